@@ -1,0 +1,67 @@
+//! Folds concurrent requests into shared round trips.
+
+use std::sync::Arc;
+
+use tokio::sync::{Semaphore, mpsc, oneshot};
+
+use super::{Error, Result};
+
+/// Calls under way at once. Beyond these, requests gather into larger calls.
+const CALLS_IN_FLIGHT: usize = 8;
+
+type Request<Job, Answer> = (Job, oneshot::Sender<Result<Answer>>);
+
+/// Hands jobs to one function in groups. Nothing waits for a group to fill: a lone job goes at once.
+pub struct Folder<Job, Answer> {
+    // Bounded by the number of requests that the API admits.
+    queue: mpsc::UnboundedSender<Request<Job, Answer>>,
+}
+
+impl<Job: Send + 'static, Answer: Send + 'static> Folder<Job, Answer> {
+    /// `call` gets up to `most` jobs, and returns their answers in order.
+    pub fn new<Call>(most: usize, call: impl Fn(Vec<Job>) -> Call + Send + 'static) -> Self
+    where
+        Call: Future<Output = Result<Vec<Answer>>> + Send + 'static,
+    {
+        let (queue, mut requests) = mpsc::unbounded_channel::<Request<Job, Answer>>();
+        tokio::spawn(async move {
+            let slots = Arc::new(Semaphore::new(CALLS_IN_FLIGHT));
+            let mut group = Vec::new();
+            while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
+                if requests.recv_many(&mut group, most).await == 0 {
+                    return;
+                }
+                if group.len() < most {
+                    // Lets the requests that have already been read from their sockets join.
+                    tokio::task::yield_now().await;
+                    let room = most - group.len();
+                    group.extend(std::iter::from_fn(|| requests.try_recv().ok()).take(room));
+                }
+                let (jobs, callers): (Vec<_>, Vec<_>) = group.drain(..).filter(|(_, to)| !to.is_closed()).unzip();
+                if jobs.is_empty() {
+                    continue;
+                }
+                let answers = call(jobs);
+                tokio::spawn(async move {
+                    deliver(answers.await, callers);
+                    drop(slot);
+                });
+            }
+        });
+        Self { queue }
+    }
+
+    pub async fn submit(&self, job: Job) -> Result<Answer> {
+        let (caller, answer) = oneshot::channel();
+        self.queue.send((job, caller)).map_err(|_| Error::RedisUnreachable)?;
+        let answer = tokio::time::timeout(super::Redis::TIMEOUT, answer).await.map_err(|_| Error::Timeout("Redis"))?;
+        answer.map_err(|_| Error::malformed("Redis gave fewer answers than it was asked for"))?
+    }
+}
+
+fn deliver<Answer>(answers: Result<Vec<Answer>>, callers: Vec<oneshot::Sender<Result<Answer>>>) {
+    match answers {
+        Ok(answers) => callers.into_iter().zip(answers).for_each(|(caller, answer)| drop(caller.send(Ok(answer)))),
+        Err(error) => callers.into_iter().for_each(|caller| drop(caller.send(Err(error.clone())))),
+    }
+}

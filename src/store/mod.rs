@@ -1,0 +1,59 @@
+//! Redis and SQL: connections, key names, and the relay that carries SQL changes to their copies.
+
+pub mod child;
+mod clock;
+pub mod deployment;
+mod fold;
+pub mod keys;
+pub mod private_redis;
+mod redis;
+pub mod relay;
+mod script;
+mod sql;
+mod topology;
+mod url;
+pub mod vetting;
+
+use std::sync::Arc;
+
+pub(crate) use self::script::script;
+pub use self::{
+    clock::RedisClock,
+    fold::Folder,
+    redis::Redis,
+    script::Script,
+    sql::{Sql, Transaction, json},
+    topology::Topology,
+    url::SecretUrl,
+};
+
+/// A store failed. Cheap to clone, since one failure is often the answer to many callers.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Error {
+    #[error("Redis failed: {0}")]
+    Redis(#[from] ::redis::RedisError),
+    #[error("Redis is unreachable")]
+    RedisUnreachable,
+    #[error("Redis has lost this fleet's rider statuses, which are being rebuilt from the database")]
+    Rebuilding,
+    #[error("the database failed: {0}")]
+    Sql(Arc<sqlx::Error>),
+    #[error("{0} did not answer in time")]
+    Timeout(&'static str),
+    #[error("stored data is malformed: {0}")]
+    Malformed(String),
+}
+
+impl Error {
+    pub fn malformed(cause: impl std::fmt::Display) -> Self {
+        Self::Malformed(cause.to_string())
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Sql(Arc::new(error))
+    }
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
