@@ -1,0 +1,24 @@
+-- Erases a rider's position from every key, and keeps its profile. The sweep and deletion share it.
+local function take_offline(id, profile)
+  if redis.call('ZREM', SEEN, id) == 0 then
+    return
+  end
+  local status = string.byte(profile)
+  redis.call('ZREM', KEYS[status], id)
+  if profile == NO_PROFILE then
+    redis.call('HDEL', RECORDS, id)
+  else
+    redis.call('HSET', RECORDS, id, NO_FIX .. profile)
+  end
+  local entry = redis.call('HGET', ZONES, id)
+  if entry then
+    local last, announced = last_and_announced(entry)
+    add_supply(last, status, '-1')
+    for zone in each(announced) do
+      announce('zone.exited', id, zone)
+    end
+    redis.call('HDEL', ZONES, id)
+  end
+  announce('rider.offline', id)
+end
+

@@ -1,0 +1,63 @@
+//! Each rider's last refused fix, which answers "why is this rider not on the map?".
+
+use std::collections::HashMap;
+
+use futures_util::future::try_join_all;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Fleet;
+use crate::{
+    ids::RiderId,
+    spatial::Position,
+    store::{Error, Result, json},
+};
+
+const KEPT_S: u32 = 86_400;
+/// A parser's complaint may quote its input, which can be long.
+const MAX_REASON_BYTES: usize = 300;
+
+/// A fix that did not move its rider. The last is kept for a day.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Refusal {
+    /// When it arrived.
+    pub at: Timestamp,
+    pub reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lat: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lon: Option<f64>,
+}
+
+impl Fleet {
+    /// A note is a courtesy: failing to keep one changes no answer.
+    pub(super) async fn note_refusals(&self, refused: Vec<(&RiderId, &str, Option<Position>)>) {
+        if refused.is_empty() {
+            return;
+        }
+        let last: HashMap<_, _> = refused.into_iter().map(|(rider, reason, at)| (rider, (reason, at))).collect();
+        let mut notes = Vec::new();
+        for (rider, (reason, position)) in last {
+            let reason = reason[..reason.floor_char_boundary(MAX_REASON_BYTES)].to_owned();
+            let refusal =
+                Refusal { at: self.now(), reason, lat: position.map(Position::lat), lon: position.map(Position::lon) };
+            notes
+                .push(redis::cmd("SET").arg(self.keys.refusal(rider)).arg(json(&refusal)).arg("EX").arg(KEPT_S).take());
+        }
+        for slice in notes.chunks(super::ingest::SLICE) {
+            if try_join_all(slice.iter().map(|note| self.redis.query::<()>(note))).await.is_err() {
+                return;
+            }
+        }
+    }
+
+    pub async fn last_refusal(&self, rider: &RiderId) -> Result<Option<Refusal>> {
+        let note: Option<String> = self.redis.query(redis::cmd("GET").arg(self.keys.refusal(rider))).await?;
+        note.map(|note| serde_json::from_str(&note).map_err(Error::malformed)).transpose()
+    }
+
+    pub(super) async fn forget_refusal(&self, rider: &RiderId) -> Result<()> {
+        self.redis.query(redis::cmd("DEL").arg(self.keys.refusal(rider))).await
+    }
+}

@@ -1,0 +1,110 @@
+//! What a search asks for, and what it finds.
+
+use std::sync::Arc;
+
+use crate::{
+    fleet::{Rider, Status},
+    ids::{RiderId, Tag},
+    spatial::{Area, BoundingBox, Position},
+};
+
+#[derive(Debug, Clone)]
+pub struct Search {
+    pub region: Region,
+    pub limit: usize,
+    pub filter: Filter,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Region {
+    Circle { centre: Position, radius_m: f64 },
+    Rectangle(BoundingBox),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    /// `None` is any status.
+    pub status: Option<Status>,
+    pub vehicle: Option<Tag>,
+    /// A rider must have all of these.
+    pub tags: Vec<Tag>,
+    pub exclude: std::collections::BTreeSet<RiderId>,
+    pub zone: Option<Arc<Area>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Found {
+    pub rider: Rider,
+    /// From the region's centre.
+    pub distance_m: f64,
+}
+
+impl Search {
+    pub(super) fn measure(&self, rider: Rider) -> Found {
+        Found { distance_m: self.region.centre().distance_m(rider.position), rider }
+    }
+
+    /// Everything but the status, which is settled by the choice of GEO sets.
+    pub(super) fn accepts(&self, Found { rider, distance_m }: &Found) -> bool {
+        let Filter { vehicle, tags, exclude, zone, .. } = &self.filter;
+        let inside = match self.region {
+            Region::Circle { radius_m, .. } => *distance_m <= radius_m,
+            Region::Rectangle(bbox) => bbox.contains(rider.position),
+        };
+        inside
+            && rider.live
+            && rider.traits.satisfy(vehicle.as_ref(), tags)
+            && !exclude.contains(&rider.id)
+            && zone.as_ref().is_none_or(|zone| zone.covers(rider.position))
+    }
+}
+
+impl Region {
+    pub(super) fn centre(&self) -> Position {
+        match self {
+            Self::Circle { centre, .. } => *centre,
+            Self::Rectangle(bbox) => bbox.centre(),
+        }
+    }
+
+    pub(super) fn bounds(&self) -> BoundingBox {
+        match self {
+            Self::Circle { centre, radius_m } => BoundingBox::around(*centre, *radius_m),
+            Self::Rectangle(bbox) => *bbox,
+        }
+    }
+
+    /// No point of the region is farther from its centre.
+    pub(super) fn reach_m(&self) -> f64 {
+        match self {
+            Self::Circle { radius_m, .. } => *radius_m,
+            Self::Rectangle(bbox) => {
+                let (width_m, height_m) = bbox.covering_size_m();
+                f64::midpoint(width_m, height_m)
+            }
+        }
+    }
+}
+
+impl Filter {
+    pub(super) fn statuses(&self) -> &'static [Status] {
+        let all: &'static [Status] = &Status::ALL;
+        self.status.map_or(all, |status| &all[status.index()..=status.index()])
+    }
+
+    /// Whether an unknown share of a set's members will be passed over.
+    pub(super) fn looks_at_traits(&self) -> bool {
+        self.vehicle.is_some() || !self.tags.is_empty() || self.zone.is_some()
+    }
+}
+
+impl Found {
+    pub fn nearest_first(&self, other: &Self) -> std::cmp::Ordering {
+        self.distance_m.total_cmp(&other.distance_m).then_with(|| self.rider.id.cmp(&other.rider.id))
+    }
+
+    pub(super) fn keep_nearest(found: &mut Vec<Self>, limit: usize) {
+        found.sort_by(Self::nearest_first);
+        found.truncate(limit);
+    }
+}

@@ -1,0 +1,61 @@
+//! The radius that searches have lately needed in each neighbourhood. A wrong guess costs time, never accuracy.
+
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
+
+use super::{Found, Search};
+use crate::{ids::FleetId, spatial::Cell};
+
+/// Cells of about 600 by 300 metres.
+const STEP: u8 = 16;
+const UNLEARNT_RADIUS_M: f64 = 60.0;
+
+/// The squared radius per rider found, as the bits of an `f32`. Neighbourhoods that share a slot share a guess, which
+/// keeps the table's size fixed whatever is asked.
+static SPREADS: [AtomicU32; 1 << 17] = [const { AtomicU32::new(0) }; 1 << 17];
+
+pub struct Neighbourhood {
+    slot: &'static AtomicU32,
+    limit: usize,
+}
+
+impl Neighbourhood {
+    pub fn of(fleet: &FleetId, search: &Search) -> Self {
+        let filter = &search.filter;
+        let kind = (filter.status, &filter.vehicle, &filter.tags, filter.zone.is_some(), search.limit.max(1).ilog(4));
+        let cell = Cell::containing(search.region.centre(), STEP);
+        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one((fleet, cell, kind));
+        Self { slot: &SPREADS[hash as usize % SPREADS.len()], limit: search.limit }
+    }
+
+    fn spread(&self) -> Option<f64> {
+        Some(f64::from(f32::from_bits(self.slot.load(Relaxed)))).filter(|spread| *spread > 0.0)
+    }
+
+    pub fn first_radius_m(&self) -> f64 {
+        (self.spread().unwrap_or(UNLEARNT_RADIUS_M.powi(2)) * with_margin(self.limit)).sqrt()
+    }
+
+    pub fn learn(&self, search: &Search, found: &[Found]) {
+        let spread = |radius_m: f64| radius_m.max(1.0).powi(2) / self.limit as f64;
+        let learnt = match (found.get(self.limit.saturating_sub(1)), self.spread()) {
+            (Some(last), Some(known)) => (known.powi(3) * spread(last.distance_m)).powf(0.25),
+            (Some(last), None) => spread(last.distance_m),
+            // Too few were found, which shows only that the region was not enough.
+            (None, known) => spread(search.region.reach_m()).max(known.unwrap_or(0.0)),
+        };
+        self.slot.store((learnt as f32).to_bits(), Relaxed);
+    }
+}
+
+/// By how much to widen a circle that held `found` riders.
+pub fn growth(found: usize, limit: usize) -> f64 {
+    (with_margin(limit) / found as f64).sqrt().clamp(1.25, 4.0)
+}
+
+/// A circle that holds this many on average holds `limit` nearly always.
+fn with_margin(limit: usize) -> f64 {
+    limit as f64 + 2.0 * (limit as f64).sqrt() + 1.0
+}

@@ -1,0 +1,76 @@
+//! What an admin can set for a fleet.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use validator::Validate;
+
+use crate::spatial::BoundingBox;
+
+/// How orders are given to riders.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Policy {
+    /// All waiting orders are solved together, for the least delay and empty riding.
+    #[default]
+    Optimal,
+    /// The oldest order takes the closest free rider.
+    Nearest,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Validate, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// A rider silent for this long is offline.
+    #[validate(range(min = 1, max = 86_400))]
+    #[schema(minimum = 1, maximum = 86_400)]
+    pub stale_after_s: u32,
+    /// Fixes outside this box are refused.
+    pub service_area: Option<BoundingBox>,
+    pub matching: Policy,
+    /// How long a rider has to accept an offer.
+    #[validate(range(min = 1, max = 86_400))]
+    #[schema(minimum = 1, maximum = 86_400)]
+    pub offer_ttl_s: u32,
+    /// How long an order searches, from the later of its creation and its `ready_at`.
+    #[validate(range(min = 1, max = 86_400))]
+    #[schema(minimum = 1, maximum = 86_400)]
+    pub search_timeout_s: u32,
+    /// A rider's pace as the crow flies, from which travel times are estimated.
+    #[validate(range(min = 0.1, max = 1000.0))]
+    #[schema(minimum = 0.1, maximum = 1000)]
+    pub speed_mps: f64,
+    /// The time from reaching a stop to handing over, and again from then to leaving.
+    #[validate(range(max = 3600))]
+    #[schema(maximum = 3600)]
+    pub handover_s: u32,
+    /// A coarser fix keeps its rider alive without moving it.
+    #[validate(range(min = 1.0, max = 1e7))]
+    #[schema(minimum = 1, maximum = 10_000_000)]
+    pub max_accuracy_m: f64,
+    /// Heartbeats and coarse fixes keep a rider alive until its position is this old.
+    #[validate(range(min = 1, max = 604_800))]
+    #[schema(minimum = 1, maximum = 604_800)]
+    pub max_fix_age_s: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            stale_after_s: 30,
+            service_area: None,
+            matching: Policy::Optimal,
+            offer_ttl_s: 20,
+            search_timeout_s: 1800,
+            speed_mps: 5.3,
+            handover_s: 0,
+            max_accuracy_m: 500.0,
+            max_fix_age_s: 900,
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn stale_after_us(&self) -> i64 {
+        i64::from(self.stale_after_s) * 1_000_000
+    }
+}
