@@ -1,0 +1,181 @@
+//! Reading, changing and deleting riders.
+
+use std::{collections::HashMap, sync::Arc};
+
+use axum::{extract::State, http::StatusCode};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+use validator::Validate;
+
+use super::{
+    access::{FleetStaff, InPath, RiderOrStaff},
+    body::{Json, LARGE, MAX_BATCH, at_most, present},
+    problem::{Problem, Result},
+    query::NoQuery,
+    search::FixView,
+};
+use crate::{
+    app::App,
+    fleet::{ChosenStatus, Deletion, Fleet, Profile, ProfileChange, Refusal, Rider, Status},
+    ids::{FleetId, MAX_TAGS, RiderId, Tag},
+};
+
+#[derive(Serialize, ToSchema)]
+pub struct RiderDetail {
+    id: RiderId,
+    fleet: FleetId,
+    online: bool,
+    /// Present while the rider is online.
+    #[serde(flatten)]
+    fix: Option<FixView>,
+    status: Status,
+    vehicle: Option<String>,
+    tags: Vec<String>,
+    /// The offer or order that it holds.
+    #[schema(value_type = Option<Object>)]
+    dispatch: Option<Box<RawValue>>,
+    last_seen_at: Option<Timestamp>,
+    /// Shown by `GET` alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_refusal: Option<Refusal>,
+}
+
+impl RiderDetail {
+    fn new(fleet: &Fleet, profile: Profile, online: Option<&Rider>, last_refusal: Option<Refusal>) -> Self {
+        let seen_ms = online.map_or(profile.last_seen_ms, |rider| rider.seen_ms);
+        Self {
+            fleet: fleet.id().clone(),
+            online: online.is_some(),
+            fix: online.map(FixView::of),
+            status: profile.status(),
+            vehicle: profile.traits.vehicle().map(String::from),
+            tags: profile.traits.tags().map(String::from).collect(),
+            dispatch: profile.dispatch.and_then(|json| RawValue::from_string(json).ok()),
+            last_seen_at: Timestamp::from_millisecond(seen_ms).ok().filter(|_| seen_ms > 0),
+            last_refusal,
+            id: profile.id,
+        }
+    }
+}
+
+/// Read a rider
+#[utoipa::path(
+    get, path = "/v1/fleets/{fleet}/riders/{id}", tag = "riders",
+    responses((status = OK, description = "The rider", body = RiderDetail))
+)]
+pub async fn get_rider(RiderOrStaff(_caller, fleet, id): RiderOrStaff, _: NoQuery) -> Result<Json<RiderDetail>> {
+    let (profile, online, refusal) = fleet.describe(&id).await?.ok_or_else(|| Problem::not_found("rider", &id))?;
+    Ok(Json(RiderDetail::new(&fleet, profile, online.as_ref(), refusal)))
+}
+
+/// A field that is left out keeps its value.
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RiderPatch {
+    /// Needed in a batch.
+    id: Option<RiderId>,
+    /// While the rider is busy, the status that it returns to.
+    status: Option<ChosenStatus>,
+    /// `null` takes it away.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Tag>)]
+    #[expect(clippy::option_option, reason = "absent and null differ in a merge")]
+    vehicle: Option<Option<Tag>>,
+    /// Replaces them all.
+    #[serde(default, deserialize_with = "some_tags")]
+    #[schema(max_items = 32, nullable = false)]
+    tags: Option<Vec<Tag>>,
+}
+
+fn some_tags<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Vec<Tag>>, D::Error> {
+    at_most::<MAX_TAGS, _, _>(from).map(Some)
+}
+
+impl From<RiderPatch> for ProfileChange {
+    fn from(RiderPatch { status, vehicle, tags, .. }: RiderPatch) -> Self {
+        Self { status, vehicle, tags }
+    }
+}
+
+/// Change a rider, creating it if need be
+///
+/// A rider's own token may set `status` alone.
+#[utoipa::path(
+    patch, path = "/v1/fleets/{fleet}/riders/{id}", tag = "riders", request_body = RiderPatch,
+    responses((status = OK, description = "The rider", body = RiderDetail))
+)]
+pub async fn patch_rider(
+    RiderOrStaff(caller, fleet, id): RiderOrStaff,
+    Json(patch): Json<RiderPatch>,
+) -> Result<Json<RiderDetail>> {
+    if caller.rider().is_some() && (patch.vehicle.is_some() || patch.tags.is_some()) {
+        return Err(Problem::forbidden("a rider may set its own status, but not its vehicle or tags"));
+    }
+    if patch.id.as_ref().is_some_and(|named| *named != id) {
+        return Err(Problem::invalid("id", "must match the path"));
+    }
+    let changed = change(&fleet, vec![(id.clone(), patch.into())]).await?.pop();
+    changed.map(Json).ok_or_else(|| Problem::not_found("rider", id))
+}
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RiderPatches {
+    #[serde(deserialize_with = "at_most::<MAX_BATCH, _, _>")]
+    #[schema(max_items = 10_000)]
+    riders: Vec<RiderPatch>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct RiderDetails {
+    /// One for each change, in order.
+    riders: Vec<RiderDetail>,
+}
+
+/// Change many riders, all or none
+#[utoipa::path(
+    patch, path = "/v1/fleets/{fleet}/riders", tag = "riders", request_body = RiderPatches,
+    responses((status = OK, description = "The riders", body = RiderDetails))
+)]
+pub async fn patch_riders(
+    FleetStaff(_, fleet): FleetStaff,
+    Json(patches): Json<RiderPatches, LARGE>,
+) -> Result<Json<RiderDetails>> {
+    let changes = patches.riders.into_iter().enumerate().map(|(index, mut patch)| {
+        let id = patch.id.take().ok_or_else(|| Problem::invalid(format!("riders[{index}].id"), "is missing"))?;
+        Ok((id, patch.into()))
+    });
+    Ok(Json(RiderDetails { riders: change(&fleet, changes.collect::<Result<_>>()?).await? }))
+}
+
+async fn change(fleet: &Fleet, changes: Vec<(RiderId, ProfileChange)>) -> Result<Vec<RiderDetail>> {
+    let profiles = fleet.change_profiles(&changes).await?;
+    let online = fleet.lookup(&profiles.keys().cloned().collect::<Vec<_>>()).await?;
+    let online: HashMap<_, _> = online.iter().map(|rider| (&rider.id, rider)).collect();
+    let detail = |id| Some(RiderDetail::new(fleet, profiles.get(id)?.clone(), online.get(id).copied(), None));
+    Ok(changes.iter().filter_map(|(id, _)| detail(id)).collect())
+}
+
+/// Delete a rider
+///
+/// Erases its position and profile, and revokes its tokens. 409 while it is busy.
+#[utoipa::path(delete, path = "/v1/fleets/{fleet}/riders/{id}", tag = "riders", responses((status = NO_CONTENT, description = "Deleted")))]
+pub async fn delete_rider(
+    State(app): State<Arc<App>>,
+    FleetStaff(_, fleet): FleetStaff,
+    InPath(id): InPath<RiderId, 1>,
+    _: NoQuery,
+) -> Result<StatusCode> {
+    let deletion = fleet.delete_rider(&id).await?;
+    if deletion == Deletion::Busy {
+        return Err(Problem::conflict(
+            "rider_busy",
+            "the rider holds an offer or an order: reassign or cancel it first",
+        ));
+    }
+    // A rider that was never seen may hold tokens all the same, and a deletion that failed half-way is tried again.
+    app.revocations.revoke(fleet.id(), &id).await?;
+    if deletion == Deletion::Unknown { Err(Problem::not_found("rider", id)) } else { Ok(StatusCode::NO_CONTENT) }
+}

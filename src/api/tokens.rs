@@ -1,0 +1,68 @@
+//! Issuing and revoking riders' tokens.
+
+use std::sync::Arc;
+
+use axum::{extract::State, http::StatusCode};
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use validator::Validate;
+
+use super::{
+    access::{FleetStaff, InPath},
+    body::Json,
+    problem::Result,
+    query::NoQuery,
+};
+use crate::{
+    app::App,
+    auth::{Claims, Role},
+    ids::RiderId,
+};
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TokenRequest {
+    /// 30 days unless given.
+    #[validate(range(min = 1, max = 315_360_000))]
+    #[schema(minimum = 1, maximum = 315_360_000)]
+    ttl_s: Option<i64>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Token {
+    token: String,
+}
+
+/// Issue a token for a rider's phone
+#[utoipa::path(
+    post, path = "/v1/fleets/{fleet}/riders/{id}/tokens", tag = "riders", request_body = Option<TokenRequest>,
+    responses((status = OK, description = "The token", body = Token))
+)]
+pub async fn issue_token(
+    State(app): State<Arc<App>>,
+    FleetStaff(_, fleet): FleetStaff,
+    InPath(id): InPath<RiderId, 1>,
+    Json(request): Json<TokenRequest>,
+) -> Result<Json<Token>> {
+    let ttl = request.ttl_s.map_or(SignedDuration::from_hours(30 * 24), SignedDuration::from_secs);
+    let at = app.revocations.issue_time(fleet.id(), &id).await?;
+    Ok(Json(Token { token: app.signer.sign(&Claims::new(Role::Rider, Some(fleet.id().clone()), Some(id), at, ttl)) }))
+}
+
+/// Revoke every token issued to a rider so far
+///
+/// Holds on every instance within a second, and closes the rider's event streams.
+#[utoipa::path(
+    delete, path = "/v1/fleets/{fleet}/riders/{id}/tokens", tag = "riders",
+    responses((status = NO_CONTENT, description = "Revoked"))
+)]
+pub async fn revoke_tokens(
+    State(app): State<Arc<App>>,
+    FleetStaff(_, fleet): FleetStaff,
+    InPath(id): InPath<RiderId, 1>,
+    _: NoQuery,
+) -> Result<StatusCode> {
+    app.revocations.revoke(fleet.id(), &id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,156 @@
+//! Opens the stores, and wires up everything that a request can reach.
+
+use std::{
+    fs::{self, File},
+    os::unix::fs::DirBuilderExt,
+    path::PathBuf,
+    sync::Arc,
+};
+
+use anyhow::Context;
+use metrics_exporter_prometheus::PrometheusHandle;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+
+use crate::{
+    auth::{Revocations, Secret, Signer},
+    fleet::Fleets,
+    spatial::SharedZones,
+    store::{
+        Redis, SecretUrl, Sql, Topology,
+        deployment::Deployment,
+        private_redis::PrivateRedis,
+        vetting::{Purpose, vet},
+    },
+    telemetry,
+};
+
+pub struct Config {
+    pub data_dir: PathBuf,
+    /// `None` runs a private Redis.
+    pub redis: Option<Topology>,
+    /// `None` is an SQLite file in the data directory.
+    pub database: Option<SecretUrl>,
+    pub secret: Secret,
+    /// Its tokens are still accepted, and the stores move on from it to `secret`.
+    pub previous_secret: Option<Secret>,
+    /// Moves the stores to `secret` from any other.
+    pub replace_secret: bool,
+    pub max_in_flight: usize,
+}
+
+pub struct App {
+    pub redis: Redis,
+    pub sql: Sql,
+    pub deployment: Deployment,
+    pub signer: Signer,
+    pub revocations: Revocations,
+    pub zones: SharedZones,
+    pub fleets: Fleets,
+    pub metrics: PrometheusHandle,
+    pub max_in_flight: usize,
+    /// Cancelled when shutdown begins.
+    pub draining: CancellationToken,
+    private_redis: Option<(AbortOnDropHandle<()>, File)>,
+}
+
+impl App {
+    /// Returns once the service can answer every request.
+    pub async fn open(config: Config) -> anyhow::Result<Arc<Self>> {
+        let metrics = telemetry::install_metrics()?;
+        let (topology, private_redis) = if let Some(topology) = config.redis.clone() {
+            (topology, None)
+        } else {
+            let lock = config.lock_data_dir()?;
+            let redis = PrivateRedis::start().await?;
+            (Topology::Single(redis.url()?), Some((AbortOnDropHandle::new(tokio::spawn(redis.supervise())), lock)))
+        };
+        let redis = connect(topology, Purpose::Riders).await?;
+        let sql = Sql::open(&config.database()?).await?;
+        let previous = config.previous_secret.as_ref().map(Secret::fingerprint);
+        let replaces = |old: &str| config.replace_secret || previous.as_deref() == Some(old);
+        let deployment = Deployment::join(redis.clone(), sql.clone(), config.secret.fingerprint(), replaces).await?;
+
+        let zones = SharedZones::default();
+        let app = Self {
+            signer: Signer::new(&config.secret, config.previous_secret.as_ref())?,
+            revocations: Revocations::new(sql.clone()),
+            fleets: Fleets::new(redis.clone(), sql.clone(), zones.clone()),
+            max_in_flight: config.max_in_flight,
+            draining: CancellationToken::new(),
+            redis,
+            sql,
+            deployment,
+            zones,
+            metrics,
+            private_redis,
+        };
+        app.warm_up().await?;
+        Ok(Arc::new(app))
+    }
+
+    async fn warm_up(&self) -> anyhow::Result<()> {
+        self.revocations.refresh().await?;
+        self.fleets.refresh().await?;
+        for fleet in self.fleets.all() {
+            // One shard that is down must not keep the other fleets from being served.
+            if let Err(error) = fleet.mend().await {
+                tracing::warn!(%error, fleet = %fleet.id(), "the fleet is not ready");
+            }
+        }
+        Ok(())
+    }
+
+    /// Stops the private Redis, if there is one.
+    pub fn close(&self) {
+        if let Some((supervisor, _)) = &self.private_redis {
+            supervisor.abort();
+        }
+    }
+}
+
+async fn connect(topology: Topology, purpose: Purpose) -> anyhow::Result<Redis> {
+    let redis = Redis::connect(topology.clone()).await.with_context(|| format!("connecting to {topology}"))?;
+    vet(&redis, purpose).await.with_context(|| format!("checking {topology}"))?;
+    Ok(redis)
+}
+
+impl Config {
+    pub const MAX_IN_FLIGHT: usize = 4096;
+
+    /// A service that needs nothing but a directory.
+    pub fn new(secret: Secret, data_dir: PathBuf) -> Self {
+        Self {
+            data_dir,
+            redis: None,
+            database: None,
+            secret,
+            previous_secret: None,
+            replace_secret: false,
+            max_in_flight: Self::MAX_IN_FLIGHT,
+        }
+    }
+
+    fn in_data_dir(&self, name: &str) -> anyhow::Result<PathBuf> {
+        let created = fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.data_dir);
+        let directory = created.and_then(|()| self.data_dir.canonicalize());
+        Ok(directory.with_context(|| format!("creating the data directory {}", self.data_dir.display()))?.join(name))
+    }
+
+    fn database(&self) -> anyhow::Result<SecretUrl> {
+        if let Some(url) = &self.database {
+            return Ok(url.clone());
+        }
+        let file =
+            url::Url::from_file_path(self.in_data_dir("nearhand.db")?).ok().context("the data directory has no URL")?;
+        Ok(format!("sqlite://{}", file.path()).parse()?)
+    }
+
+    /// Two services with a private Redis each would each see half the riders.
+    fn lock_data_dir(&self) -> anyhow::Result<File> {
+        let lock = File::create(self.in_data_dir("serve.lock")?).context("writing to the data directory")?;
+        lock.try_lock().ok().with_context(|| {
+            format!("another nearhand is serving {}: stop it, or give both the same --redis", self.data_dir.display())
+        })?;
+        Ok(lock)
+    }
+}

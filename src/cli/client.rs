@@ -1,0 +1,108 @@
+//! A client of a running service, for the commands that feed one.
+
+use std::time::Duration;
+
+use anyhow::Context;
+use indicatif::{ProgressBar, ProgressStyle};
+use reqwest::{Method, StatusCode};
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::ids::FleetId;
+
+const ATTEMPTS: u32 = 5;
+const BATCH: usize = 2_000;
+
+#[derive(clap::Args)]
+#[group(id = "service")]
+pub struct Args {
+    /// The service; its token is read from the environment
+    #[arg(long, env = "NEARHAND_URL", default_value = "http://127.0.0.1:8080")]
+    url: Url,
+}
+
+impl Args {
+    pub fn connect(self) -> anyhow::Result<Client> {
+        let token = std::env::var("NEARHAND_TOKEN").ok();
+        let token =
+            token.context("NEARHAND_TOKEN is not set: try `export NEARHAND_TOKEN=$(nearhand token --role admin)`")?;
+        Client::new(self.url, token.trim().to_owned())
+    }
+}
+
+/// The service understood a request and said no.
+#[derive(Debug, thiserror::Error)]
+#[error("{detail}")]
+pub struct Refused {
+    pub status: StatusCode,
+    pub detail: String,
+}
+
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    base: Url,
+    token: String,
+}
+
+impl Client {
+    pub fn new(base: Url, token: String) -> anyhow::Result<Self> {
+        anyhow::ensure!(matches!(base.scheme(), "http" | "https"), "--url must start with http:// or https://");
+        let mut http = reqwest::Client::builder().timeout(Duration::from_mins(1));
+        if base.scheme() == "http" {
+            // Plain HTTP then works on a host that has no root certificates.
+            http = http.tls_certs_only([]);
+        }
+        Ok(Self { http: http.build()?, base, token })
+    }
+
+    /// The address of a route below `/v1`. Each segment is escaped.
+    pub fn url(&self, segments: &[&str]) -> Url {
+        let mut url = self.base.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().push("v1").extend(segments);
+        }
+        url
+    }
+
+    /// Sends a request, and again after a 503, since every route is safe to repeat.
+    pub async fn send(&self, method: Method, url: Url, body: Option<&Value>) -> anyhow::Result<Value> {
+        let mut attempt = 1;
+        loop {
+            let request = self.http.request(method.clone(), url.clone()).bearer_auth(&self.token);
+            let response = body.into_iter().fold(request, reqwest::RequestBuilder::json).send().await;
+            let response =
+                response.map_err(reqwest::Error::without_url).with_context(|| format!("reaching {}", self.base))?;
+            let status = response.status();
+            let answer = response.json::<Value>().await;
+            if status.is_success() {
+                return answer.with_context(|| format!("{} does not answer as Nearhand does", self.base));
+            }
+            if status != StatusCode::SERVICE_UNAVAILABLE || attempt == ATTEMPTS {
+                let detail = answer.ok().and_then(|problem| problem["detail"].as_str().map(String::from));
+                return Err(Refused { status, detail: detail.unwrap_or_else(|| status.to_string()) }.into());
+            }
+            attempt += 1;
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+    }
+
+    /// Posts positions, and returns the result of each.
+    pub async fn post_locations(&self, fleet: &FleetId, locations: &[Value]) -> anyhow::Result<Vec<Value>> {
+        let mut results = Vec::new();
+        for batch in locations.chunks(BATCH) {
+            let url = self.url(&["fleets", fleet.as_str(), "locations"]);
+            let mut answer = self.send(Method::POST, url, Some(&json!({ "locations": batch }))).await?;
+            results.append(answer["results"].as_array_mut().context("the answer has no results")?);
+        }
+        Ok(results)
+    }
+}
+
+/// Drawn only on a terminal.
+pub fn progress_bar(length: usize, unit: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {msg}, {eta} left");
+    ProgressBar::new(length as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_message(unit)
+}

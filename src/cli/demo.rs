@@ -1,0 +1,78 @@
+//! `nearhand demo`
+
+use std::{net::SocketAddr, sync::Arc, time::Duration};
+
+use indicatif::ProgressBar;
+use jiff::{SignedDuration, Timestamp};
+
+use super::{
+    client::Client,
+    serve::{listen, stop_signal},
+    simulate::{Plan, Simulation},
+};
+use crate::{
+    app::{App, Config},
+    auth::{Claims, Role, Secret},
+    ids::FleetId,
+    server,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long, env = "NEARHAND_LISTEN", default_value = "127.0.0.1:8080")]
+    listen: SocketAddr,
+    #[command(flatten)]
+    plan: Plan,
+}
+
+impl Args {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let stop = stop_signal(Duration::ZERO)?;
+        let listener = listen(self.listen)?;
+        let directory = tempfile::Builder::new().prefix("nearhand-demo-").tempdir()?;
+        // Never NEARHAND_SECRET: the token that is printed must open nothing else.
+        let app = App::open(Config::new(Secret::generate(), directory.path().into())).await?;
+        let token = app.signer.sign(&Claims::new(
+            Role::Admin,
+            None,
+            None,
+            Timestamp::now(),
+            SignedDuration::from_hours(7 * 24),
+        ));
+        let url = format!("http://{}", listener.local_addr()?);
+        let city = async {
+            let client = Client::new(url.parse()?, token.clone())?;
+            let mut simulation = Simulation::start(client, FleetId::default(), &self.plan).await?;
+            self.introduce(&url, &token);
+            simulation.run(None, &ProgressBar::hidden()).await
+        };
+        let mut outcome = Ok(());
+        let end = async {
+            tokio::select! {
+                _ = stop => (),
+                failure = city => outcome = failure,
+            }
+            Duration::ZERO
+        };
+        server::run(listener, Arc::clone(&app), end).await;
+        outcome
+    }
+
+    fn introduce(&self, url: &str, token: &str) {
+        let Plan { riders, lat, lon, .. } = self.plan;
+        let (curl, fleet) = (r#"curl -H "Authorization: Bearer $NEARHAND_TOKEN""#, format!("{url}/v1/fleets/default"));
+        println!(
+            "
+Nearhand is running with {riders} simulated riders. Ctrl-C stops it and removes its data.
+
+  API docs  {url}/docs/
+
+Paste into another terminal:
+
+  export NEARHAND_TOKEN={token}
+  {curl} '{fleet}/nearest?lat={lat}&lon={lon}&limit=3'
+  {curl} '{fleet}/riders/me/location' -d '{{\"lat\": {lat}, \"lon\": {lon}}}'
+"
+        );
+    }
+}

@@ -1,0 +1,153 @@
+//! Reads CSV files as people and spreadsheets save them.
+
+mod cells;
+mod columns;
+mod times;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use csv::StringRecord;
+use encoding_rs::Encoding;
+
+pub use self::{
+    cells::{is_blank, number},
+    columns::{Column, LATITUDE, LONGITUDE},
+    times::read_times,
+};
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+/// How far down the header is looked for.
+const TITLE_ROWS: usize = 50;
+
+#[derive(clap::Args)]
+#[group(id = "source")]
+pub struct Source {
+    pub file: PathBuf,
+    /// The file's encoding, such as windows-1252 or euc-kr
+    #[arg(long, env = "NEARHAND_ENCODING", default_value = "utf-8", value_parser = encoding)]
+    encoding: &'static Encoding,
+    /// Say which column holds a field, as in lat=Northing; may be repeated
+    #[arg(long = "column", env = "NEARHAND_COLUMN", value_name = "FIELD=NAME", value_parser = columns::choice)]
+    choices: Vec<(String, String)>,
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    let known =
+        Encoding::for_label(label.as_bytes()).or_else(|| Encoding::for_label(label.replace(['-', '_'], "").as_bytes()));
+    known.ok_or("must be an encoding such as utf-8, windows-1252, euc-kr or shift_jis")
+}
+
+pub struct Row<'a> {
+    pub line: u64,
+    record: StringRecord,
+    layout: &'a Layout,
+}
+
+/// Where each field is.
+pub struct Layout {
+    header: StringRecord,
+    separator: u8,
+    header_line: u64,
+    places: Vec<(&'static str, usize)>,
+}
+
+impl Source {
+    pub fn text(&self) -> anyhow::Result<String> {
+        let bytes = std::fs::read(&self.file).with_context(|| format!("reading {}", self.file.display()))?;
+        let (text, used, is_malformed) = self.encoding.decode(&bytes);
+        if is_malformed {
+            let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
+            bail!(
+                "{}, line {line}, is not {}: name its encoding, as in --encoding windows-1252",
+                self.file.display(),
+                used.name()
+            );
+        }
+        Ok(text.into_owned())
+    }
+
+    /// Finds the separator and the header: the first row that names every required column.
+    pub fn layout(&self, text: &str, columns: &[Column]) -> anyhow::Result<Layout> {
+        let mut closest = None;
+        for separator in SEPARATORS {
+            for (header_line, header) in records(text, separator).take(TITLE_ROWS) {
+                let places = self.find(&header.iter().collect::<Vec<_>>(), columns)?;
+                let layout = Layout { header, separator, header_line, places };
+                if self.missing(&layout.places, columns).is_none() {
+                    return Ok(layout);
+                }
+                let likeness = |layout: &Layout| (layout.places.len(), layout.header.len());
+                closest = closest.filter(|closest| likeness(closest) >= likeness(&layout)).or(Some(layout));
+            }
+        }
+        let closest = closest.with_context(|| format!("{} is empty", self.file.display()))?;
+        Err(self.complain(&closest.header.iter().collect::<Vec<_>>(), &closest.places, columns))
+    }
+}
+
+/// The rows that have anything in them, with their line numbers.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = (u64, StringRecord)> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+    // The reader's own line numbers leave out the empty lines before a record.
+    let (mut counted, mut line) = (0, 1);
+    let numbered = reader.from_reader(text.as_bytes()).into_records().flatten().map(move |record| {
+        let from = record.position().map_or(counted, |position| position.byte() as usize);
+        let start = from + text.as_bytes()[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        line += text[counted..start].matches('\n').count() as u64;
+        counted = start;
+        (line, record)
+    });
+    numbered.filter(|(_, record)| record.iter().any(|cell| !cell.is_empty()))
+}
+
+impl Layout {
+    pub fn rows<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Row<'a>> {
+        let below = records(text, self.separator).skip_while(|(_, record)| *record != self.header);
+        below.filter(|(_, record)| *record != self.header).map(|(line, record)| Row { line, record, layout: self })
+    }
+}
+
+impl Row<'_> {
+    /// Refuses a row whose cells have shifted, which would put values under the wrong names.
+    pub fn check_width(&self) -> Result<(), String> {
+        match self.record.iter().skip(self.layout.header.len()).any(|cell| !cell.is_empty()) {
+            true => Err(format!(
+                "has more cells than the header on line {}: quote any that hold the separator",
+                self.layout.header_line
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// A field's cell, unless it is blank.
+    pub fn get(&self, field: &str) -> Option<&str> {
+        let (_, index) = self.layout.places.iter().find(|(known, _)| *known == field)?;
+        let cell = self.record.get(*index)?;
+        // A space after the separator hides the quotes from the CSV reader.
+        let bare = cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).filter(|bare| !bare.contains('"'));
+        Some(bare.map_or(cell, str::trim)).filter(|cell| !cell.is_empty())
+    }
+
+    pub fn required(&self, field: &str) -> Result<&str, String> {
+        self.get(field).ok_or_else(|| format!("{field} is missing"))
+    }
+
+    pub fn number(&self, field: &str) -> Result<Option<f64>, String> {
+        self.get(field).filter(|cell| !is_blank(cell)).map(|cell| number(field, cell)).transpose()
+    }
+
+    pub fn required_number(&self, field: &str) -> Result<f64, String> {
+        self.number(field)?.ok_or_else(|| format!("{field} is missing"))
+    }
+}
+
+/// Lists what was refused, and fails if anything was.
+pub fn report_refusals(file: &Path, refusals: &[(String, String)]) -> anyhow::Result<()> {
+    for (place, reason) in refusals {
+        eprintln!("{}, {place}: {reason}", file.display());
+    }
+    anyhow::ensure!(refusals.is_empty(), "{} refused", refusals.len());
+    Ok(())
+}

@@ -1,0 +1,29 @@
+//! Nearhand knows where every rider is, answers "who is closest?" exactly, and gives each order to one rider.
+//!
+//! Imports point down this list:
+//!
+//! | Module | Job |
+//! | --- | --- |
+//! | [`cli`] | arguments and subcommands |
+//! | [`server`] | connections, background jobs and shutdown |
+//! | [`api`] | the only code that knows HTTP |
+//! | [`app`], [`telemetry`] | opens the stores and wires the rest together; logs and metrics |
+//! | [`auth`] | tokens and their revocation |
+//! | [`fleet`] | ingest, search, sweep and rider profiles |
+//! | [`events`] | each fleet's stream and its fan-out |
+//! | [`city`], [`spatial`] | a made-up city; positions, boxes, polygons and the zone index; no I/O |
+//! | [`store`] | Redis, SQL, key names and the change relay |
+//! | [`ids`] | names that users choose |
+
+pub mod api;
+pub mod app;
+pub mod auth;
+pub mod city;
+pub mod cli;
+pub mod events;
+pub mod fleet;
+pub mod ids;
+pub mod server;
+pub mod spatial;
+pub mod store;
+pub mod telemetry;

@@ -1,0 +1,73 @@
+//! Every background job, and how often it runs. Any number of instances may run them all at once.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::{task::JoinSet, time::timeout};
+
+use super::schedule::{Watch, briefly, for_each_due, repeat};
+use crate::{
+    app::App,
+    fleet::Fleet,
+    ids::FleetId,
+    store::{Error, Result, deployment::BEAT_PERIOD, relay},
+};
+
+/// How often SQL is asked what other instances and programs have changed.
+const POLL: Duration = Duration::from_millis(200);
+const PULSE: Duration = Duration::from_millis(250);
+const SWEEP: Duration = Duration::from_millis(500);
+const RECONCILE: Duration = Duration::from_secs(30);
+
+pub fn start(app: &Arc<App>) -> JoinSet<()> {
+    let mut jobs = JoinSet::new();
+    macro_rules! spawn {
+        ($app:ident => $job:expr) => {{
+            let $app = Arc::clone(app);
+            jobs.spawn(async move { $job.await });
+        }};
+    }
+    spawn!(app => repeat("deployment", BEAT_PERIOD, || briefly(app.deployment.beat())));
+    spawn!(app => repeat("fleets", POLL, || briefly(app.fleets.refresh())));
+    spawn!(app => repeat("revocations", POLL, || briefly(app.revocations.refresh())));
+    spawn!(app => repeat("metrics", Duration::from_secs(1), || async {
+        app.metrics.run_upkeep();
+        Ok(())
+    }));
+    spawn!(app => for_each_due("relay", POLL, || relay::pending_topics(&app.sql), |topic| relay(Arc::clone(&app), topic)));
+    spawn!(app => for_each_due("upkeep", POLL, || fleet_ids(&app), |id| tend(Arc::clone(&app), id)));
+    jobs
+}
+
+async fn fleet(app: &App, id: &FleetId) -> Result<Arc<Fleet>> {
+    app.fleets.get(id).await?.ok_or_else(|| Error::malformed(format!("there is no fleet {id}")))
+}
+
+#[expect(clippy::unused_async, reason = "other sources of keys ask SQL")]
+async fn fleet_ids(app: &App) -> Result<Vec<FleetId>> {
+    Ok(app.fleets.all().iter().map(|fleet| fleet.id().clone()).collect())
+}
+
+async fn relay(app: Arc<App>, topic: String) -> Result<()> {
+    fleet(&app, &topic.parse().map_err(Error::malformed)?).await?.relay().await
+}
+
+/// Looks after one fleet for as long as the service runs.
+async fn tend(app: Arc<App>, id: FleetId) -> Result<()> {
+    let fleet = fleet(&app, &id).await?;
+    let mend = async {
+        let mut watch = Watch::new("mend");
+        loop {
+            if watch.note(fleet.mend().await).is_some() {
+                drop(timeout(PULSE, fleet.found_wanting()).await);
+            } else {
+                tokio::time::sleep(PULSE).await;
+            }
+        }
+    };
+    let reconcile = async {
+        tokio::time::sleep(RECONCILE).await;
+        repeat("reconcile", RECONCILE, || fleet.reconcile(Duration::from_millis(100))).await;
+    };
+    tokio::join!(mend, reconcile, repeat("sweep", SWEEP, || fleet.sweep()));
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! Logs, and the list of every metric.
+
+use std::io::IsTerminal;
+
+use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use tracing_subscriber::{filter::Targets, fmt, prelude::*};
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+/// Logs to standard error. Libraries are held to errors, since their own logs can show URLs and values.
+pub fn install_logs(format: LogFormat, level: tracing::Level) {
+    let targets = Targets::new().with_target("nearhand", level).with_default(tracing::Level::ERROR);
+    let lines = fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let lines = match format {
+        LogFormat::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        LogFormat::Json => lines.json().flatten_event(true).boxed(),
+    };
+    tracing_subscriber::registry().with(targets).with(lines).init();
+}
+
+enum Kind {
+    /// With its one label and that label's values, if they are known beforehand. They start at zero, so that a rate
+    /// sees the first increase.
+    Counter(&'static str, &'static [&'static str]),
+    Gauge,
+    Histogram,
+}
+
+const PLAIN: Kind = Kind::Counter("", &[]);
+
+const METRICS: &[(&str, Kind, &str)] = &[
+    ("nearhand_http_requests_total", Kind::Counter("route", &[]), "Requests by route pattern, method and status"),
+    ("nearhand_http_request_seconds", Kind::Histogram, "Time to answer, by route pattern"),
+    (
+        "nearhand_fixes_total",
+        Kind::Counter(
+            "outcome",
+            &["applied", "superseded", "too_old", "too_coarse", "heartbeat", "rejected", "ignored"],
+        ),
+        "Messages from phones, by outcome",
+    ),
+    ("nearhand_riders_online", Kind::Gauge, "Riders online in all fleets, by status; every instance reports the same"),
+    ("nearhand_swept_riders_total", PLAIN, "Riders taken offline by this instance's sweeps"),
+    ("nearhand_sweep_lag_seconds", Kind::Histogram, "How long a stale rider waited to be swept"),
+    ("nearhand_search_widenings_total", PLAIN, "Extra GEOSEARCH rounds"),
+    ("nearhand_tiled_searches_total", PLAIN, "Searches too big for one command"),
+    ("nearhand_redis_seconds", Kind::Histogram, "Round trips to Redis"),
+    (
+        "nearhand_redis_errors_total",
+        Kind::Counter("kind", &["unreachable", "io", "timeout", "refused"]),
+        "Failed Redis commands",
+    ),
+    ("nearhand_changes_pending", Kind::Gauge, "Committed changes that have yet to reach Redis"),
+    ("nearhand_copies_mended_total", PLAIN, "Rider profiles that Redis had lost or missed"),
+    ("nearhand_job_failures_total", Kind::Counter("job", &[]), "Failed runs of background jobs"),
+];
+
+const BUCKETS_S: [f64; 17] =
+    [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 15.0, 60.0, 300.0, 1800.0];
+
+pub fn install_metrics() -> anyhow::Result<PrometheusHandle> {
+    let handle = PrometheusBuilder::new().set_buckets(&BUCKETS_S)?.install_recorder()?;
+    for &(name, ref kind, help) in METRICS {
+        match *kind {
+            Kind::Counter(label, values) => {
+                metrics::describe_counter!(name, help);
+                for &value in values {
+                    metrics::counter!(name, label => value).increment(0);
+                }
+                if label.is_empty() {
+                    metrics::counter!(name).increment(0);
+                }
+            }
+            Kind::Gauge => metrics::describe_gauge!(name, help),
+            Kind::Histogram => metrics::describe_histogram!(name, help),
+        }
+    }
+    Ok(handle)
+}

@@ -1,0 +1,58 @@
+//! Real servers and the real binary, started by each test on loopback and gone when it ends.
+//!
+//! | Variable | Chooses |
+//! | --- | --- |
+//! | `TEST_TOPOLOGY` | `single` (the default), `cluster` or `sentinel` |
+//! | `TEST_DATABASE` | `sqlite` (the default) or `postgres` |
+//! | `TEST_REDIS_SERVER` | the server program, by default `redis-server` or `valkey-server` from PATH |
+
+mod api;
+mod postgres;
+mod proxy;
+mod redis_servers;
+mod service;
+mod stack;
+
+use std::{
+    net::TcpListener,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+    time::{Duration, Instant},
+};
+
+pub use self::{
+    api::{Api, EventStream, Reply},
+    proxy::Proxy,
+    redis_servers::{RedisServer, RedisServers},
+    service::{SECRET, Service, nearhand, token},
+    stack::Stack,
+};
+
+/// Far longer than anything should take: tests show that things happen, and benchmarks how fast.
+pub const PATIENCE: Duration = Duration::from_secs(40);
+
+/// Waits for `check` to give a value.
+pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(value) = check().await {
+            return value;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}
+
+pub async fn until(what: &str, mut check: impl AsyncFnMut() -> bool) {
+    eventually(what, async || check().await.then_some(())).await;
+}
+
+pub async fn pause_ms(ms: u64) {
+    tokio::time::sleep(Duration::from_millis(ms)).await;
+}
+
+/// A port below the range that the kernel hands out, so that no connection takes it before its server does.
+pub fn free_port() -> u16 {
+    static TAKEN: AtomicU32 = AtomicU32::new(0);
+    let ports = std::iter::repeat_with(|| 10_000 + (std::process::id() * 997 + TAKEN.fetch_add(1, Relaxed)) % 20_000);
+    ports.map(|port| port as u16).find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
+}
