@@ -401,6 +401,31 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/map:
+    get:
+      tags:
+      - operations
+      summary: Read the live map's settings
+      operationId: get_map_settings
+      responses:
+        '200':
+          description: The settings
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MapSettings'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/fleets/{fleet}/locations:
     post:
       tags:
@@ -429,6 +454,593 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/BatchReceipt'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/track/osmand:
+    get:
+      tags:
+      - trackers
+      summary: Take a message from the `OsmAnd` app
+      operationId: get_osmand
+      parameters:
+      - name: token
+        in: query
+        description: A rider's token
+        required: false
+        schema:
+          type: string
+      - name: speed_unit
+        in: query
+        description: '`knots` unless given; the app needs `mps`'
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Received, whether or not it was usable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TrackReceipt'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - trackers
+      summary: Take a message from Traccar Client, or anything else that speaks the `OsmAnd` protocol
+      description: Fields come in the query or a form, or as Traccar Client 9's JSON. The token may also be the Basic password.
+      operationId: post_osmand
+      parameters:
+      - name: token
+        in: query
+        description: A rider's token
+        required: false
+        schema:
+          type: string
+      - name: speed_unit
+        in: query
+        description: '`knots` unless given, or `mps`, `kmh` or `mph`'
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Received, whether or not it was usable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TrackReceipt'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/track/owntracks:
+    post:
+      tags:
+      - trackers
+      summary: Take a message from `OwnTracks`
+      description: The token may also be the Basic password.
+      operationId: post_owntracks
+      parameters:
+      - name: token
+        in: query
+        description: A rider's token
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type:
+              - object
+              - 'null'
+      responses:
+        '200':
+          description: Received; always an empty array
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/track/background-geolocation:
+    post:
+      tags:
+      - trackers
+      summary: Take one location or a backlog from Transistor Software's background-geolocation
+      operationId: post_geolocation
+      parameters:
+      - name: token
+        in: query
+        description: A rider's token
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type:
+              - object
+              - 'null'
+      responses:
+        '200':
+          description: Received, whether or not it was usable
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TrackReceipt'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/restaurants:
+    get:
+      tags:
+      - catalog
+      summary: List restaurants, nearest first if a point is given
+      operationId: list_restaurants
+      parameters:
+      - name: lat
+        in: query
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: lon
+        in: query
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: radius_m
+        in: query
+        description: Any distance unless given.
+        required: false
+        schema:
+          type: number
+          format: double
+          maximum: 200000
+          minimum: 0
+      - name: open
+        in: query
+        required: false
+        schema:
+          type: boolean
+      - name: min_rating
+        in: query
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: tags
+        in: query
+        description: Comma-separated. A restaurant must have them all.
+        required: false
+        schema:
+          type: string
+      - name: q
+        in: query
+        description: Text in the name, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: delivers
+        in: query
+        description: If true, only those with an active zone that covers the point.
+        required: false
+        schema:
+          type: boolean
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RestaurantList'
+        '304':
+          description: As `If-None-Match` has it
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - catalog
+      summary: Create or replace many restaurants, all or none
+      operationId: post_restaurants
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RestaurantBatch'
+        required: true
+      responses:
+        '200':
+          description: How many
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stored'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/restaurants/{id}:
+    get:
+      tags:
+      - catalog
+      summary: Read a restaurant
+      operationId: get_restaurant
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      responses:
+        '200':
+          description: The restaurant
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Restaurant'
+        '304':
+          description: As `If-None-Match` has it
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    put:
+      tags:
+      - catalog
+      summary: Create or replace a restaurant
+      operationId: put_restaurant
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RestaurantFields'
+        required: true
+      responses:
+        '200':
+          description: The restaurant
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Restaurant'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - catalog
+      summary: Delete a restaurant
+      operationId: delete_restaurant
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      responses:
+        '204':
+          description: Deleted
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/zones:
+    get:
+      tags:
+      - catalog
+      summary: 'List zones in the order of their ids: all, those at a point, or those in a box'
+      operationId: list_zones
+      parameters:
+      - name: lat
+        in: query
+        description: 'With `lon`: the active zones that cover this point, edge included.'
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: lon
+        in: query
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: bbox
+        in: query
+        description: '`west,south,east,north`: the zones that touch this box, active or not.'
+        required: false
+        schema:
+          type: string
+      - name: geometry
+        in: query
+        description: Whether to include each zone's geometry. A page may then be shorter than `limit`.
+        required: false
+        schema:
+          type: boolean
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ZoneList'
+        '304':
+          description: As `If-None-Match` has it
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - catalog
+      summary: Create or replace many zones, all or none
+      operationId: post_zones
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ZoneBatch'
+        required: true
+      responses:
+        '200':
+          description: How many
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stored'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/zones/{id}:
+    get:
+      tags:
+      - catalog
+      summary: Read a zone
+      operationId: get_zone
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      - name: format
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - geojson
+          - wkt
+      responses:
+        '200':
+          description: The zone
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Zone'
+        '304':
+          description: As `If-None-Match` has it
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    put:
+      tags:
+      - catalog
+      summary: Create or replace a zone
+      description: A zone across 180° must be split there into two parts.
+      operationId: put_zone
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ZoneFields'
+        required: true
+      responses:
+        '200':
+          description: The zone
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Zone'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - catalog
+      summary: Delete a zone
+      operationId: delete_zone
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      responses:
+        '204':
+          description: Deleted
         4XX:
           description: Refused; `code` says why
           content:
@@ -758,6 +1370,498 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/summary:
+    get:
+      tags:
+      - fleets
+      summary: Count a fleet's riders and open dispatches
+      operationId: get_summary
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      responses:
+        '200':
+          description: The totals
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Summary'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches:
+    get:
+      tags:
+      - dispatch
+      summary: List dispatches, oldest first
+      operationId: list_dispatches
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: state
+        in: query
+        description: Comma-separated states, or `open` for the four that are.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DispatchList'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}:
+    get:
+      tags:
+      - dispatch
+      summary: Read a dispatch
+      operationId: get_dispatch
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    put:
+      tags:
+      - dispatch
+      summary: Place an order
+      description: 'Safe to repeat: the same body again is 200, and a different one is 409.'
+      operationId: put_dispatch
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OrderRequest'
+        required: true
+      responses:
+        '200':
+          description: The dispatch that this order has already
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '201':
+          description: The new dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/accept:
+    post:
+      tags:
+      - dispatch
+      summary: Accept an offer
+      operationId: accept_offer
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf:
+              - $ref: '#/components/schemas/Actor'
+              - type: 'null'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/decline:
+    post:
+      tags:
+      - dispatch
+      summary: Decline an offer, which moves on to the next rider
+      operationId: decline_offer
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf:
+              - $ref: '#/components/schemas/Actor'
+              - type: 'null'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/pickup:
+    post:
+      tags:
+      - dispatch
+      summary: Report that the order has been picked up
+      operationId: pick_up_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf:
+              - $ref: '#/components/schemas/Actor'
+              - type: 'null'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/complete:
+    post:
+      tags:
+      - dispatch
+      summary: Report that the order has been delivered, which frees its rider
+      operationId: complete_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf:
+              - $ref: '#/components/schemas/Actor'
+              - type: 'null'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/cancel:
+    post:
+      tags:
+      - dispatch
+      summary: Cancel an order, which frees its rider
+      operationId: cancel_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf:
+              - $ref: '#/components/schemas/Actor'
+              - type: 'null'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/reassign:
+    post:
+      tags:
+      - dispatch
+      summary: Take an order from the rider named, and search afresh without that rider
+      operationId: reassign_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf:
+              - $ref: '#/components/schemas/Actor'
+              - type: 'null'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/admin/cache/purge:
+    post:
+      tags:
+      - catalog
+      summary: Put every cached restaurant, or every cached zone, out of date
+      description: Bumps the namespace's version. No key is scanned or deleted.
+      operationId: purge_cache
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Purge'
+        required: true
+      responses:
+        '200':
+          description: Purged
+          content:
+            application/json:
+              schema:
+                type: object
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/fleets/{fleet}/riders:
     patch:
       tags:
@@ -879,6 +1983,15 @@ paths:
                 $ref: '#/components/schemas/Problem'
 components:
   schemas:
+    Actor:
+      type: object
+      properties:
+        rider_id:
+          oneOf:
+          - $ref: '#/components/schemas/RiderId'
+            description: Implied by a rider's token.
+          - type: 'null'
+      additionalProperties: false
     Batch:
       type: object
       required:
@@ -956,6 +2069,81 @@ components:
         busy:
           type: integer
           minimum: 0
+    Dispatch:
+      allOf:
+      - $ref: '#/components/schemas/Order'
+      - type: object
+        required:
+        - order_id
+        - state
+        - version
+        - created_at
+        - updated_at
+        - search_expires_at
+        properties:
+          order_id:
+            $ref: '#/components/schemas/OrderId'
+          state:
+            $ref: '#/components/schemas/State'
+          version:
+            type: integer
+            format: int32
+            description: Rises by one with each change of state.
+            minimum: 0
+          rider_id:
+            oneOf:
+            - $ref: '#/components/schemas/RiderId'
+              description: Who holds it, or held it when it closed.
+            - type: 'null'
+          offer_expires_at:
+            type:
+            - string
+            - 'null'
+            format: date-time
+          distance_m:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: How far the rider was from the pickup when it was chosen.
+          created_at:
+            type: string
+            format: date-time
+          updated_at:
+            type: string
+            format: date-time
+            description: When it entered this state.
+          search_expires_at:
+            type: string
+            format: date-time
+          picked_up_at:
+            type:
+            - string
+            - 'null'
+            format: date-time
+          passed:
+            type: array
+            items:
+              $ref: '#/components/schemas/Pass'
+            description: Riders who will not be offered it again. A rider's token is not shown them.
+          shortage:
+            oneOf:
+            - $ref: '#/components/schemas/Shortage'
+              description: Why it has found nobody, if it has not.
+            - type: 'null'
+    DispatchList:
+      type: object
+      required:
+      - dispatches
+      properties:
+        dispatches:
+          type: array
+          items:
+            $ref: '#/components/schemas/Dispatch'
+        next_cursor:
+          type:
+          - string
+          - 'null'
     FieldError:
       type: object
       required:
@@ -1062,6 +2250,17 @@ components:
         status:
           type: string
           description: Always `ok`.
+    ListedRestaurant:
+      allOf:
+      - $ref: '#/components/schemas/Restaurant'
+      - type: object
+        properties:
+          distance_m:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: From the point, if one was given.
     Location:
       type: object
       description: One fix. `latitude`, `longitude` and `lng` are accepted too.
@@ -1133,6 +2332,23 @@ components:
           - object
           - 'null'
           description: The offer or order that the rider holds.
+    MapSettings:
+      type: object
+      properties:
+        tile_url:
+          type:
+          - string
+          - 'null'
+          description: The template given as `--tile-url`. It needs a token, since it may hold a key.
+        tile_attribution:
+          type:
+          - string
+          - 'null'
+    Namespace:
+      type: string
+      enum:
+      - restaurants
+      - zones
     Nearest:
       type: object
       required:
@@ -1143,12 +2359,148 @@ components:
           items:
             $ref: '#/components/schemas/FoundRider'
           description: Nearest first.
+    Order:
+      type: object
+      description: What was asked for.
+      required:
+      - pickup
+      - radius_m
+      - tags
+      - auto_accept
+      properties:
+        pickup:
+          $ref: '#/components/schemas/Position'
+          description: The restaurant's position, if one was named.
+        restaurant_id:
+          oneOf:
+          - $ref: '#/components/schemas/RestaurantId'
+          - type: 'null'
+        dropoff:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+        ready_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        radius_m:
+          type: number
+          format: double
+        vehicle:
+          oneOf:
+          - $ref: '#/components/schemas/Tag'
+          - type: 'null'
+        tags:
+          type: array
+          items:
+            $ref: '#/components/schemas/Tag'
+        auto_accept:
+          type: boolean
+    OrderId:
+      type: string
+      description: An order within its fleet, spelt like a rider's id.
+    OrderRequest:
+      type: object
+      description: Give either `pickup` or `restaurant_id`.
+      properties:
+        pickup:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+        restaurant_id:
+          oneOf:
+          - $ref: '#/components/schemas/RestaurantId'
+            description: It must be open.
+          - type: 'null'
+        dropoff:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+            description: With it, later orders can wait for this one's rider to finish nearby.
+          - type: 'null'
+        ready_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: The `optimal` policy makes no offer until the rider must leave to meet this.
+        radius_m:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: 10,000 unless given.
+          maximum: 200000
+          minimum: 0
+        vehicle:
+          oneOf:
+          - $ref: '#/components/schemas/Tag'
+          - type: 'null'
+        tags:
+          type: array
+          items:
+            $ref: '#/components/schemas/Tag'
+          description: The rider must have them all.
+          maxItems: 32
+        auto_accept:
+          type:
+          - boolean
+          - 'null'
+          description: Assigns the rider without an offer.
+      additionalProperties: false
+      example:
+        pickup:
+          lat: 37.5665
+          lon: 126.978
+    Pass:
+      type: object
+      required:
+      - rider_id
+      - reason
+      - at
+      - version
+      properties:
+        rider_id:
+          $ref: '#/components/schemas/RiderId'
+        reason:
+          $ref: '#/components/schemas/PassReason'
+        at:
+          type: string
+          format: date-time
+        version:
+          type: integer
+          format: int32
+          description: The version at which the dispatch went back to searching.
+          minimum: 0
+    PassReason:
+      type: string
+      enum:
+      - declined
+      - lapsed
+      - reassigned
     Policy:
       type: string
       description: How orders are given to riders.
       enum:
       - optimal
       - nearest
+    Position:
+      type: object
+      description: Degrees of latitude and longitude. Input also takes `latitude`, `longitude` and `lng`.
+      required:
+      - lat
+      - lon
+      properties:
+        lat:
+          type: number
+          format: double
+          maximum: 85.05112878
+          minimum: -85.05112878
+        lon:
+          type: number
+          format: double
+          maximum: 180
+          minimum: -180
     Problem:
       type: object
       required:
@@ -1175,6 +2527,14 @@ components:
           items:
             $ref: '#/components/schemas/FieldError'
           description: The offending fields, if any.
+    Purge:
+      type: object
+      required:
+      - namespace
+      properties:
+        namespace:
+          $ref: '#/components/schemas/Namespace'
+      additionalProperties: false
     Refusal:
       type: object
       description: A fix that did not move its rider. The last is kept for a day.
@@ -1198,6 +2558,118 @@ components:
           - number
           - 'null'
           format: double
+    Restaurant:
+      allOf:
+      - $ref: '#/components/schemas/Position'
+      - type: object
+        required:
+        - id
+        - name
+        - open
+        - tags
+        - zone_ids
+        properties:
+          id:
+            $ref: '#/components/schemas/RestaurantId'
+          name:
+            type: string
+          open:
+            type: boolean
+          rating:
+            type:
+            - number
+            - 'null'
+            format: double
+          tags:
+            type: array
+            items:
+              $ref: '#/components/schemas/Tag'
+          zone_ids:
+            type: array
+            items:
+              $ref: '#/components/schemas/ZoneId'
+            description: The zones that it delivers to.
+    RestaurantBatch:
+      type: object
+      required:
+      - restaurants
+      properties:
+        restaurants:
+          type: array
+          items:
+            $ref: '#/components/schemas/RestaurantFields'
+          maxItems: 10000
+      additionalProperties: false
+    RestaurantFields:
+      type: object
+      description: '`latitude`, `longitude` and `lng` are accepted too.'
+      required:
+      - name
+      - lat
+      - lon
+      properties:
+        id:
+          oneOf:
+          - $ref: '#/components/schemas/RestaurantId'
+            description: Needed in a batch.
+          - type: 'null'
+        name:
+          type: string
+          maxLength: 256
+          minLength: 1
+        lat:
+          type: number
+          format: double
+          example: 37.5665
+          maximum: 85.05112878
+          minimum: -85.05112878
+        lon:
+          type: number
+          format: double
+          example: 126.978
+          maximum: 180
+          minimum: -180
+        open:
+          type:
+          - boolean
+          - 'null'
+          description: True unless given.
+        rating:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: On whatever scale you use.
+          maximum: 100
+          minimum: 0
+        tags:
+          type: array
+          items:
+            $ref: '#/components/schemas/Tag'
+          maxItems: 32
+        zone_ids:
+          type: array
+          items:
+            $ref: '#/components/schemas/ZoneId'
+          description: The zones that it delivers to. They need not exist yet.
+          maxItems: 256
+      additionalProperties: false
+    RestaurantId:
+      type: string
+      description: A restaurant, spelt like a rider's id.
+    RestaurantList:
+      type: object
+      required:
+      - restaurants
+      properties:
+        restaurants:
+          type: array
+          items:
+            $ref: '#/components/schemas/ListedRestaurant'
+        next_cursor:
+          type:
+          - string
+          - 'null'
     RiderDetail:
       allOf:
       - oneOf:
@@ -1355,6 +2827,52 @@ components:
           maximum: 604800
           minimum: 1
       additionalProperties: false
+    Shortage:
+      type: object
+      description: The riders within `radius_m`, up to the nearest 1,000, each counted under the first reason that applies.
+      required:
+      - at
+      - near
+      - declined
+      - busy
+      - unavailable
+      - filtered
+      properties:
+        at:
+          type: string
+          format: date-time
+        near:
+          type: integer
+          format: int32
+          minimum: 0
+        declined:
+          type: integer
+          format: int32
+          description: Those in `passed`.
+          minimum: 0
+        busy:
+          type: integer
+          format: int32
+          minimum: 0
+        unavailable:
+          type: integer
+          format: int32
+          minimum: 0
+        filtered:
+          type: integer
+          format: int32
+          description: Without the vehicle or the tags.
+          minimum: 0
+    State:
+      type: string
+      enum:
+      - searching
+      - offered
+      - assigned
+      - picked_up
+      - completed
+      - cancelled
+      - expired
     Status:
       type: string
       description: '`busy` means that the rider holds an offer or an order.'
@@ -1362,6 +2880,36 @@ components:
       - available
       - unavailable
       - busy
+    Stored:
+      type: object
+      required:
+      - stored
+      properties:
+        stored:
+          type: integer
+          minimum: 0
+    Summary:
+      type: object
+      required:
+      - riders
+      - dispatches
+      properties:
+        riders:
+          type: object
+          description: Riders online, by status.
+          additionalProperties:
+            type: integer
+            minimum: 0
+          propertyNames:
+            type: string
+        dispatches:
+          type: object
+          description: Open dispatches, by state.
+          additionalProperties:
+            type: integer
+            format: int64
+          propertyNames:
+            type: string
     SupplyList:
       type: object
       required:
@@ -1397,6 +2945,25 @@ components:
           maximum: 315360000
           minimum: 1
       additionalProperties: false
+    TrackReceipt:
+      type: object
+      required:
+      - received
+      properties:
+        received:
+          type: integer
+          description: How many messages there were.
+          minimum: 0
+        outcome:
+          type:
+          - string
+          - 'null'
+          description: 'What became of a lone message: as for a posted position, or `heartbeat`, `rejected` or `ignored`.'
+        dispatch:
+          type:
+          - object
+          - 'null'
+          description: The offer or order that the rider holds, in the answer to a lone message.
     Viewport:
       type: object
       required:
@@ -1411,9 +2978,79 @@ components:
         truncated:
           type: boolean
           description: Whether the box holds more than `limit`.
+    Zone:
+      type: object
+      required:
+      - id
+      - name
+      - active
+      - bbox
+      properties:
+        id:
+          $ref: '#/components/schemas/ZoneId'
+        name:
+          type: string
+        active:
+          type: boolean
+        bbox:
+          $ref: '#/components/schemas/BoundingBox'
+        geometry:
+          description: GeoJSON, or WKT with `format=wkt`. A list leaves it out unless asked.
+    ZoneBatch:
+      type: object
+      required:
+      - zones
+      properties:
+        zones:
+          type: array
+          items:
+            $ref: '#/components/schemas/ZoneFields'
+          maxItems: 10000
+      additionalProperties: false
+    ZoneFields:
+      type: object
+      required:
+      - name
+      - geometry
+      properties:
+        id:
+          oneOf:
+          - $ref: '#/components/schemas/ZoneId'
+            description: Needed in a batch.
+          - type: 'null'
+        name:
+          type: string
+          maxLength: 256
+          minLength: 1
+        geometry:
+          description: 'A Polygon or a multi-polygon, wound either way: a GeoJSON object, or WKT in a string.'
+        active:
+          type:
+          - boolean
+          - 'null'
+          description: True unless given.
+        bbox:
+          oneOf:
+          - $ref: '#/components/schemas/BoundingBox'
+            description: Ignored, so that a zone can be put back as it was read.
+          - type: 'null'
+      additionalProperties: false
     ZoneId:
       type: string
       description: A zone, spelt like a rider's id.
+    ZoneList:
+      type: object
+      required:
+      - zones
+      properties:
+        zones:
+          type: array
+          items:
+            $ref: '#/components/schemas/Zone'
+        next_cursor:
+          type:
+          - string
+          - 'null'
     ZoneSupply:
       type: object
       required:

@@ -5,6 +5,7 @@ use std::{
     os::unix::fs::DirBuilderExt,
     path::PathBuf,
     sync::Arc,
+    time::Duration,
 };
 
 use anyhow::Context;
@@ -13,6 +14,8 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
     auth::{Revocations, Secret, Signer},
+    catalog::Catalog,
+    dispatch::Desks,
     fleet::Fleets,
     spatial::SharedZones,
     store::{
@@ -28,6 +31,8 @@ pub struct Config {
     pub data_dir: PathBuf,
     /// `None` runs a private Redis.
     pub redis: Option<Topology>,
+    /// `None` keeps the cache in the same Redis as the riders.
+    pub cache_redis: Option<SecretUrl>,
     /// `None` is an SQLite file in the data directory.
     pub database: Option<SecretUrl>,
     pub secret: Secret,
@@ -36,6 +41,17 @@ pub struct Config {
     /// Moves the stores to `secret` from any other.
     pub replace_secret: bool,
     pub max_in_flight: usize,
+    /// How long a finished dispatch is kept.
+    pub keep_dispatches: Duration,
+    pub tiles: Option<Tiles>,
+}
+
+/// Street tiles for the map.
+pub struct Tiles {
+    pub template: String,
+    /// As a content security policy names it.
+    pub origin: String,
+    pub attribution: Option<String>,
 }
 
 pub struct App {
@@ -46,6 +62,9 @@ pub struct App {
     pub revocations: Revocations,
     pub zones: SharedZones,
     pub fleets: Fleets,
+    pub catalog: Catalog,
+    pub desks: Desks,
+    pub tiles: Option<Tiles>,
     pub metrics: PrometheusHandle,
     pub max_in_flight: usize,
     /// Cancelled when shutdown begins.
@@ -65,6 +84,10 @@ impl App {
             (Topology::Single(redis.url()?), Some((AbortOnDropHandle::new(tokio::spawn(redis.supervise())), lock)))
         };
         let redis = connect(topology, Purpose::Riders).await?;
+        let cache_redis = match config.cache_redis.clone() {
+            Some(url) => connect(Topology::Single(url), Purpose::CacheOnly).await?,
+            None => redis.clone(),
+        };
         let sql = Sql::open(&config.database()?).await?;
         let previous = config.previous_secret.as_ref().map(Secret::fingerprint);
         let replaces = |old: &str| config.replace_secret || previous.as_deref() == Some(old);
@@ -75,6 +98,9 @@ impl App {
             signer: Signer::new(&config.secret, config.previous_secret.as_ref())?,
             revocations: Revocations::new(sql.clone()),
             fleets: Fleets::new(redis.clone(), sql.clone(), zones.clone()),
+            catalog: Catalog::new(cache_redis, sql.clone(), zones.clone()),
+            desks: Desks::new(redis.clone(), sql.clone(), config.keep_dispatches),
+            tiles: config.tiles,
             max_in_flight: config.max_in_flight,
             draining: CancellationToken::new(),
             redis,
@@ -91,6 +117,7 @@ impl App {
     async fn warm_up(&self) -> anyhow::Result<()> {
         self.revocations.refresh().await?;
         self.fleets.refresh().await?;
+        self.catalog.warm_up().await?;
         for fleet in self.fleets.all() {
             // One shard that is down must not keep the other fleets from being served.
             if let Err(error) = fleet.mend().await {
@@ -122,11 +149,14 @@ impl Config {
         Self {
             data_dir,
             redis: None,
+            cache_redis: None,
             database: None,
             secret,
             previous_secret: None,
             replace_secret: false,
             max_in_flight: Self::MAX_IN_FLIGHT,
+            keep_dispatches: Duration::from_hours(30 * 24),
+            tiles: None,
         }
     }
 

@@ -9,7 +9,10 @@
 //! | [`api`] | the only code that knows HTTP |
 //! | [`app`], [`telemetry`] | opens the stores and wires the rest together; logs and metrics |
 //! | [`auth`] | tokens and their revocation |
+//! | [`dispatch`] | the order lifecycle, and matching |
 //! | [`fleet`] | ingest, search, sweep and rider profiles |
+//! | [`catalog`] | restaurants and zones |
+//! | [`cache`] | a stampede-proof read-through cache |
 //! | [`events`] | each fleet's stream and its fan-out |
 //! | [`city`], [`spatial`] | a made-up city; positions, boxes, polygons and the zone index; no I/O |
 //! | [`store`] | Redis, SQL, key names and the change relay |
@@ -18,8 +21,11 @@
 pub mod api;
 pub mod app;
 pub mod auth;
+pub mod cache;
+pub mod catalog;
 pub mod city;
 pub mod cli;
+pub mod dispatch;
 pub mod events;
 pub mod fleet;
 pub mod ids;

@@ -56,6 +56,45 @@ const METRICS: &[(&str, Kind, &str)] = &[
     ),
     ("nearhand_changes_pending", Kind::Gauge, "Committed changes that have yet to reach Redis"),
     ("nearhand_copies_mended_total", PLAIN, "Rider profiles that Redis had lost or missed"),
+    (
+        "nearhand_dispatch_changes_total",
+        Kind::Counter("state", &["searching", "offered", "assigned", "picked_up", "completed", "cancelled", "expired"]),
+        "Dispatches that entered each state",
+    ),
+    (
+        "nearhand_dispatch_wait_seconds",
+        Kind::Histogram,
+        "From when an order needed a rider, and was ready, to its offer",
+    ),
+    ("nearhand_dispatches_waiting", Kind::Gauge, "Orders looking for a rider now; every instance reports the same"),
+    ("nearhand_matching_round_seconds", Kind::Histogram, "Time to go through one fleet's waiting orders"),
+    (
+        "nearhand_cache_reads_total",
+        Kind::Counter("layer", &["memory", "redis", "collapsed", "origin", "bypass"]),
+        "Cached reads, by the layer that answered",
+    ),
+    (
+        "nearhand_cache_loads_total",
+        Kind::Counter("outcome", &["loaded", "failed", "rejected"]),
+        "Loads from SQL; the circuit breaker rejects",
+    ),
+    ("nearhand_cache_refreshes_total", Kind::Counter("cause", &["early", "stale"]), "Background refreshes"),
+    ("nearhand_cache_refresh_failures_total", PLAIN, "Background refreshes that failed"),
+    ("nearhand_cache_stale_answers_total", PLAIN, "Reads answered past the soft expiry"),
+    (
+        "nearhand_cache_lock_events_total",
+        Kind::Counter("event", &["won", "waited", "timed_out", "extended", "lost"]),
+        "What became of cache locks and of those waiting for them",
+    ),
+    ("nearhand_cache_corrupt_entries_total", PLAIN, "Entries deleted because they did not decode"),
+    ("nearhand_cache_invalidation_lag_seconds", Kind::Histogram, "From a change in SQL to the deletion of its entry"),
+    ("nearhand_cache_invalidation_failures_total", PLAIN, "Attempts to invalidate that Redis failed"),
+    (
+        "nearhand_cache_divergence_ratio",
+        Kind::Gauge,
+        "The share of the last 100 sampled entries that differed from SQL",
+    ),
+    ("nearhand_catalog_unusable_rows_total", PLAIN, "Rows written by other programs that Nearhand cannot use"),
     ("nearhand_job_failures_total", Kind::Counter("job", &[]), "Failed runs of background jobs"),
 ];
 

@@ -1,6 +1,6 @@
-//! Counts of riders: on a grid, and by zone.
+//! Counts: riders on a grid and by zone, and a fleet's totals.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
@@ -11,9 +11,15 @@ use super::{
     access::FleetStaff,
     body::Json,
     problem::Result,
-    query::{Page, Query, after, paginate, parsed},
+    query::{NoQuery, Page, Query, after, paginate, parsed},
 };
-use crate::{app::App, fleet::Supply, ids::ZoneId, spatial::BoundingBox};
+use crate::{
+    app::App,
+    dispatch,
+    fleet::{Status, Supply},
+    ids::ZoneId,
+    spatial::BoundingBox,
+};
 
 #[derive(Deserialize, Validate, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -92,4 +98,29 @@ pub async fn list_supply(
         busy,
     });
     Ok(Json(SupplyList { zones: zones.collect(), next_cursor }))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Summary {
+    /// Riders online, by status.
+    riders: BTreeMap<&'static str, usize>,
+    /// Open dispatches, by state.
+    dispatches: BTreeMap<&'static str, i64>,
+}
+
+/// Count a fleet's riders and open dispatches
+#[utoipa::path(
+    get, path = "/v1/fleets/{fleet}/summary", tag = "fleets",
+    responses((status = OK, description = "The totals", body = Summary))
+)]
+pub async fn get_summary(
+    State(app): State<Arc<App>>,
+    FleetStaff(_, fleet): FleetStaff,
+    _: NoQuery,
+) -> Result<Json<Summary>> {
+    let (desk, mut dispatches) = (app.desks.of(&fleet), BTreeMap::new());
+    for state in dispatch::State::ALL.into_iter().filter(|state| state.is_open()) {
+        dispatches.insert(state.name(), desk.count(state).await?);
+    }
+    Ok(Json(Summary { riders: Status::ALL.map(|status| (status.name(), fleet.online(status))).into(), dispatches }))
 }

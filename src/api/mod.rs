@@ -1,20 +1,28 @@
 //! The only code that knows HTTP. One list of routes gives both the router and the OpenAPI document.
 
 mod access;
+mod actions;
 mod body;
+mod cached;
+mod catalog;
 mod coverage;
+mod dispatches;
 mod events;
 mod fleets;
 mod flood;
 mod locations;
+mod map;
 mod observe;
 mod openapi;
 mod operations;
 mod problem;
 mod query;
+mod restaurants;
 mod riders;
 mod search;
 mod tokens;
+mod track;
+mod zones;
 
 use std::{sync::Arc, time::Duration};
 
@@ -28,8 +36,8 @@ use tower::{ServiceBuilder, layer::layer_fn, limit::GlobalConcurrencyLimitLayer,
 use tower_http::catch_panic::CatchPanicLayer;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-pub use self::openapi::document;
 use self::{observe::Observe, problem::Problem};
+pub use self::{openapi::document, problem::describe_invalid};
 use crate::app::App;
 
 type Routes = OpenApiRouter<Arc<App>>;
@@ -43,20 +51,46 @@ fn routes(max_in_flight: usize) -> Routes {
         .routes(routes!(search::find_in_viewport))
         .routes(routes!(coverage::get_density))
         .routes(routes!(coverage::list_supply))
-        .routes(routes!(events::stream_events));
-    let uploads = Routes::new().routes(routes!(locations::post_locations));
+        .routes(routes!(events::stream_events))
+        .routes(routes!(map::get_map_settings));
+    let cached = Routes::new()
+        .routes(routes!(restaurants::list_restaurants))
+        .routes(routes!(restaurants::get_restaurant))
+        .routes(routes!(zones::list_zones))
+        .routes(routes!(zones::get_zone));
+    let uploads = Routes::new()
+        .routes(routes!(locations::post_locations))
+        .routes(routes!(track::post_osmand, track::get_osmand))
+        .routes(routes!(track::post_owntracks))
+        .routes(routes!(track::post_geolocation));
     let durable = Routes::new()
         .routes(routes!(fleets::list_fleets))
         .routes(routes!(fleets::put_fleet, fleets::get_fleet))
         .routes(routes!(riders::get_rider, riders::patch_rider, riders::delete_rider))
-        .routes(routes!(tokens::issue_token, tokens::revoke_tokens));
-    let durable_uploads = Routes::new().routes(routes!(riders::patch_riders));
+        .routes(routes!(tokens::issue_token, tokens::revoke_tokens))
+        .routes(routes!(coverage::get_summary))
+        .routes(routes!(dispatches::list_dispatches))
+        .routes(routes!(dispatches::put_dispatch, dispatches::get_dispatch))
+        .routes(routes!(actions::accept_offer))
+        .routes(routes!(actions::decline_offer))
+        .routes(routes!(actions::pick_up_order))
+        .routes(routes!(actions::complete_order))
+        .routes(routes!(actions::cancel_order))
+        .routes(routes!(actions::reassign_order))
+        .routes(routes!(restaurants::put_restaurant, restaurants::delete_restaurant))
+        .routes(routes!(zones::delete_zone))
+        .routes(routes!(catalog::purge_cache));
+    let durable_uploads = Routes::new()
+        .routes(routes!(riders::patch_riders))
+        .routes(routes!(restaurants::post_restaurants))
+        .routes(routes!(zones::put_zone))
+        .routes(routes!(zones::post_zones));
     let never_shed = Routes::new()
         .routes(routes!(operations::check_live))
         .routes(routes!(operations::check_ready))
         .routes(routes!(operations::get_metrics));
 
-    let groups = [(live, 5), (uploads, 60), (durable, 5), (durable_uploads, 30)];
+    let groups = [(live, 5), (uploads, 60), (cached, 8), (durable, 5), (durable_uploads, 30)];
     let guarded = groups.map(|(routes, timeout_s)| guard(routes, max_in_flight, Duration::from_secs(timeout_s)));
     guarded.into_iter().fold(Routes::new(), Routes::merge).merge(never_shed)
 }
@@ -82,6 +116,7 @@ pub fn router(app: Arc<App>) -> Router {
         .layer(CatchPanicLayer::custom(panicked));
     Router::from(routes(app.max_in_flight))
         .merge(openapi::pages())
+        .merge(map::pages())
         .fallback(async |uri: Uri| Problem::not_found("route", uri.path()))
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "this route does not take that method")

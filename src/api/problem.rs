@@ -123,7 +123,7 @@ impl IntoResponse for Problem {
 
 impl From<store::Error> for Problem {
     fn from(error: store::Error) -> Self {
-        use store::Error::{Malformed, Rebuilding, Redis, RedisUnreachable, Sql, Timeout};
+        use store::Error::{CircuitOpen, Malformed, Rebuilding, Redis, RedisUnreachable, Sql, Timeout};
         // A store's own words are for the operator. An outage is logged once, by the job that notices it.
         tracing::debug!(%error, "request failed");
         match &error {
@@ -131,7 +131,7 @@ impl From<store::Error> for Problem {
             Timeout(_) => Self::unavailable("timeout", error),
             Redis(cause) if cause.code() == Some("OOM") => Self::unavailable("redis_full", "Redis is out of memory"),
             Redis(_) | RedisUnreachable => Self::unavailable("redis_unavailable", "Redis is unavailable"),
-            Sql(_) => Self::unavailable("database_unavailable", "the database is unavailable"),
+            Sql(_) | CircuitOpen => Self::unavailable("database_unavailable", "the database is unavailable"),
             Malformed(_) => {
                 tracing::error!(%error, "request failed");
                 Self::new(StatusCode::INTERNAL_SERVER_ERROR, "malformed_data", error)
@@ -161,6 +161,11 @@ impl From<ValidationErrors> for Problem {
         fields.sort_by(|a, b| a.field.cmp(&b.field));
         Self::invalid_fields(fields)
     }
+}
+
+/// The API's wording, for a command that checks its input before sending it.
+pub fn describe_invalid(errors: ValidationErrors) -> String {
+    Problem::from(errors).detail
 }
 
 fn describe(error: &ValidationError) -> String {

@@ -113,9 +113,7 @@ pub async fn patch_rider(
     if caller.rider().is_some() && (patch.vehicle.is_some() || patch.tags.is_some()) {
         return Err(Problem::forbidden("a rider may set its own status, but not its vehicle or tags"));
     }
-    if patch.id.as_ref().is_some_and(|named| *named != id) {
-        return Err(Problem::invalid("id", "must match the path"));
-    }
+    super::catalog::same_id(patch.id.as_ref(), &id)?;
     let changed = change(&fleet, vec![(id.clone(), patch.into())]).await?.pop();
     changed.map(Json).ok_or_else(|| Problem::not_found("rider", id))
 }

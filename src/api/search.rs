@@ -154,6 +154,11 @@ struct FoundRider<'a> {
     tags: &'a Traits,
 }
 
+/// To the centimetre.
+pub fn shown_m(distance_m: f64) -> f64 {
+    (distance_m * 100.0).round() / 100.0
+}
+
 fn tags_of<S: Serializer>(traits: &Traits, to: S) -> Result<S::Ok, S::Error> {
     to.collect_seq(traits.tags())
 }
@@ -186,7 +191,7 @@ impl Results {
             id: &rider.id,
             fleet,
             fix: FixView::of(rider),
-            distance_m: (distance_m * 100.0).round() / 100.0,
+            distance_m: shown_m(*distance_m),
             status: rider.status,
             vehicle: rider.traits.vehicle(),
             tags: &rider.traits,

@@ -23,6 +23,8 @@ pub struct Args {
     listen: SocketAddr,
     #[command(flatten)]
     plan: Plan,
+    #[command(flatten)]
+    tiles: super::tiles::Args,
 }
 
 impl Args {
@@ -31,7 +33,11 @@ impl Args {
         let listener = listen(self.listen)?;
         let directory = tempfile::Builder::new().prefix("nearhand-demo-").tempdir()?;
         // Never NEARHAND_SECRET: the token that is printed must open nothing else.
-        let app = App::open(Config::new(Secret::generate(), directory.path().into())).await?;
+        let app = App::open(Config {
+            tiles: self.tiles.tiles()?,
+            ..Config::new(Secret::generate(), directory.path().into())
+        })
+        .await?;
         let token = app.signer.sign(&Claims::new(
             Role::Admin,
             None,
@@ -43,6 +49,7 @@ impl Args {
         let city = async {
             let client = Client::new(url.parse()?, token.clone())?;
             let mut simulation = Simulation::start(client, FleetId::default(), &self.plan).await?;
+            simulation.furnish().await?;
             self.introduce(&url, &token);
             simulation.run(None, &ProgressBar::hidden()).await
         };
@@ -54,7 +61,7 @@ impl Args {
             }
             Duration::ZERO
         };
-        server::run(listener, Arc::clone(&app), end).await;
+        server::run(listener, Arc::clone(&app), Box::pin(end)).await;
         outcome
     }
 
@@ -65,6 +72,7 @@ impl Args {
             "
 Nearhand is running with {riders} simulated riders. Ctrl-C stops it and removes its data.
 
+  Live map  {url}/#token={token}
   API docs  {url}/docs/
 
 Paste into another terminal:
@@ -72,6 +80,8 @@ Paste into another terminal:
   export NEARHAND_TOKEN={token}
   {curl} '{fleet}/nearest?lat={lat}&lon={lon}&limit=3'
   {curl} '{fleet}/riders/me/location' -d '{{\"lat\": {lat}, \"lon\": {lon}}}'
+  {curl} '{fleet}/dispatches/first' -X PUT -d '{{\"restaurant_id\": 1}}'
+  {curl} '{fleet}/dispatches/first'
 "
         );
     }

@@ -1,11 +1,14 @@
 //! Arguments and subcommands.
 
+mod backtest;
 mod client;
 mod demo;
+mod import;
 mod replay;
 mod serve;
 mod simulate;
 mod table;
+mod tiles;
 mod token;
 
 use std::num::NonZeroUsize;
@@ -38,10 +41,14 @@ enum Command {
     Demo(demo::Args),
     /// Print a signed token
     Token(token::Args),
+    /// Load restaurants or zones from a CSV or GeoJSON file into a running service
+    Import(import::Args),
     /// Feed a CSV file of positions to a running service, as if they were happening now
     Replay(replay::Args),
     /// Feed a simulated city to a running service
     Simulate(simulate::Args),
+    /// Play a day of orders through both matching policies, on a simulated clock
+    Backtest(backtest::Args),
 }
 
 pub fn run() -> anyhow::Result<()> {
@@ -55,6 +62,8 @@ pub fn run() -> anyhow::Result<()> {
             Command::Serve(args) => args.run().await,
             Command::Demo(args) => args.run().await,
             Command::Token(args) => args.run(),
+            Command::Import(args) => args.run().await,
+            Command::Backtest(args) => args.run(),
             Command::Replay(args) => args.run().await,
             Command::Simulate(args) => args.run().await,
         }

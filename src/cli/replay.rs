@@ -150,7 +150,7 @@ impl Args {
             match time {
                 Some(at_ms) => fixes.push(Fix { at_ms: at_ms - first_ms, ..fix }),
                 None => {
-                    refusals.push((fix.line, format!("`{cell}` is not a date with a time of day: see --time-format")))
+                    refusals.push((fix.line, format!("`{cell}` is not a date with a time of day: see --time-format")));
                 }
             }
         }

@@ -48,6 +48,9 @@ pub struct Args {
     #[arg(long, env = "NEARHAND_REDIS_MASTER_LOGIN", hide_env_values = true, value_name = "[USER:]PASSWORD")]
     #[arg(requires = "redis_sentinel")]
     redis_master_login: Option<String>,
+    /// A Redis of its own for the cache, which may evict [default: the same Redis]
+    #[arg(long, env = "NEARHAND_CACHE_REDIS", hide_env_values = true, value_name = "URL", value_parser = Url)]
+    cache_redis: Option<SecretUrl>,
     /// postgres:// or sqlite:// [default: nearhand.db in the data directory]
     #[arg(long, env = "NEARHAND_DATABASE", hide_env_values = true, value_name = "URL", value_parser = Url)]
     database: Option<SecretUrl>,
@@ -58,6 +61,11 @@ pub struct Args {
     #[arg(long, env = "NEARHAND_MAX_IN_FLIGHT", default_value_t = Config::MAX_IN_FLIGHT)]
     #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=1_000_000))]
     max_in_flight: usize,
+    /// How long a finished dispatch is kept, and so how long its order's id is safe to repeat
+    #[arg(long, env = "NEARHAND_KEEP_DISPATCHES", default_value = "30d", value_name = "TIME", value_parser = super::duration)]
+    keep_dispatches: jiff::SignedDuration,
+    #[command(flatten)]
+    tiles: super::tiles::Args,
 }
 
 /// Parses a URL without quoting it in the error, as clap otherwise would, password and all.
@@ -98,7 +106,10 @@ impl Args {
         };
         Ok(Config {
             redis,
+            cache_redis: self.cache_redis,
             database: self.database,
+            keep_dispatches: self.keep_dispatches.unsigned_abs(),
+            tiles: self.tiles.tiles()?,
             previous_secret: Secret::from_env("NEARHAND_PREVIOUS_SECRET")?,
             replace_secret: self.replace_secret,
             max_in_flight: self.max_in_flight,

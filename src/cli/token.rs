@@ -26,6 +26,33 @@ pub struct Args {
     ttl: SignedDuration,
     #[arg(long, env = "NEARHAND_DATA_DIR", default_value = DEFAULT_DATA_DIR)]
     data_dir: PathBuf,
+    /// Print the address to paste into this tracker app, with the rider's token in it
+    #[arg(long, env = "NEARHAND_APP", requires = "rider")]
+    app: Option<Tracker>,
+    /// The service, as the phone reaches it
+    #[arg(long, env = "NEARHAND_URL", default_value = "http://127.0.0.1:8080")]
+    url: url::Url,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Tracker {
+    Traccar,
+    Osmand,
+    Owntracks,
+    BackgroundGeolocation,
+}
+
+impl Tracker {
+    fn address(self, service: &url::Url, token: &str) -> String {
+        let (route, rest) = match self {
+            Self::Traccar => ("osmand", ""),
+            // The app fills in the numbered blanks.
+            Self::Osmand => ("osmand", "&speed_unit=mps&lat={0}&lon={1}&timestamp={2}&hdop={3}&speed={5}&bearing={6}"),
+            Self::Owntracks => ("owntracks", ""),
+            Self::BackgroundGeolocation => ("background-geolocation", ""),
+        };
+        format!("{}/v1/track/{route}?token={token}{rest}", service.as_str().trim_end_matches('/'))
+    }
 }
 
 impl Args {
@@ -37,7 +64,8 @@ impl Args {
         );
         let fleet = self.fleet.or_else(|| is_rider.then(FleetId::default));
         let claims = Claims::new(self.role, fleet, self.rider, Timestamp::now(), self.ttl);
-        println!("{}", Signer::new(&Secret::load(&self.data_dir)?, None)?.sign(&claims));
+        let token = Signer::new(&Secret::load(&self.data_dir)?, None)?.sign(&claims);
+        println!("{}", self.app.map(|app| app.address(&self.url, &token)).unwrap_or(token));
         Ok(())
     }
 }

@@ -39,7 +39,7 @@ use crate::{
     events::EventStream,
     ids::FleetId,
     spatial::SharedZones,
-    store::{Error, Folder, Redis, RedisClock, Result, Script, Sql, keys::FleetKeys, relay::Topic},
+    store::{Backend, Error, Folder, Redis, RedisClock, Result, Script, Sql, keys::FleetKeys, relay::Topic},
 };
 
 /// One city or tenant. It holds handles and hints only: its state is in Redis and SQL.
@@ -140,7 +140,7 @@ where
     Call: Future<Output = Result<Vec<Answer>>> + Send + 'static,
 {
     let fleet = fleet.clone();
-    Folder::new(most, move |jobs| {
+    Folder::new(Backend::Redis, most, move |jobs| {
         let call = fleet.upgrade().map(|fleet| call(fleet, jobs));
         async move { call.ok_or(Error::RedisUnreachable)?.await }
     })

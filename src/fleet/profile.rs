@@ -150,6 +150,9 @@ impl Fleet {
         transaction: &mut Transaction,
         mut ids: Vec<&RiderId>,
     ) -> Result<BTreeMap<RiderId, Profile>> {
+        if ids.is_empty() {
+            return Ok(BTreeMap::new());
+        }
         // Every writer locks in this order, so none can deadlock.
         ids.sort();
         ids.dedup();

@@ -70,6 +70,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The one estimate of travel time.
+    pub fn travel_s(&self, distance_m: f64) -> f64 {
+        distance_m / self.speed_mps
+    }
+
     pub(super) fn stale_after_us(&self) -> i64 {
         i64::from(self.stale_after_s) * 1_000_000
     }

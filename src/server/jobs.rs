@@ -7,6 +7,8 @@ use tokio::{task::JoinSet, time::timeout};
 use super::schedule::{Watch, briefly, for_each_due, repeat};
 use crate::{
     app::App,
+    cache::Sampler,
+    catalog,
     fleet::Fleet,
     ids::FleetId,
     store::{Error, Result, deployment::BEAT_PERIOD, relay},
@@ -14,6 +16,7 @@ use crate::{
 
 /// How often SQL is asked what other instances and programs have changed.
 const POLL: Duration = Duration::from_millis(200);
+const MATCH: Duration = Duration::from_millis(50);
 const PULSE: Duration = Duration::from_millis(250);
 const SWEEP: Duration = Duration::from_millis(500);
 const RECONCILE: Duration = Duration::from_secs(30);
@@ -35,6 +38,15 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
     }));
     spawn!(app => for_each_due("relay", POLL, || relay::pending_topics(&app.sql), |topic| relay(Arc::clone(&app), topic)));
     spawn!(app => for_each_due("upkeep", POLL, || fleet_ids(&app), |id| tend(Arc::clone(&app), id)));
+    spawn!(app => for_each_due("matching", MATCH, || app.desks.due(), |id| match_orders(Arc::clone(&app), id)));
+    spawn!(app => repeat("retention", Duration::from_secs(5), || briefly(app.desks.delete_old())));
+    spawn!(app => repeat("cache_bus", POLL, || async { Err(app.catalog.cache().listen().await?.await) }));
+    spawn!(app => repeat("catalog", Duration::ZERO, || async {
+        drop(timeout(POLL, app.catalog.cache().news()).await);
+        app.catalog.follow().await
+    }));
+    let sampler = Sampler::new(Arc::clone(app.catalog.cache()));
+    jobs.spawn(async move { repeat("cache_sampler", Duration::from_secs(2), || sampler.sample()).await });
     jobs
 }
 
@@ -48,7 +60,14 @@ async fn fleet_ids(app: &App) -> Result<Vec<FleetId>> {
 }
 
 async fn relay(app: Arc<App>, topic: String) -> Result<()> {
+    if topic == catalog::TOPIC {
+        return app.catalog.relay().await;
+    }
     fleet(&app, &topic.parse().map_err(Error::malformed)?).await?.relay().await
+}
+
+async fn match_orders(app: Arc<App>, id: FleetId) -> Result<()> {
+    app.desks.of(&fleet(&app, &id).await?).work().await
 }
 
 /// Looks after one fleet for as long as the service runs.

@@ -58,6 +58,10 @@ impl Area {
         self.parts.iter().map(|part| part.bounds)
     }
 
+    pub fn vertices(&self) -> usize {
+        self.shape.coords_count()
+    }
+
     pub fn bounds(&self) -> BoundingBox {
         let nothing = BoundingBox { west: 180.0, south: 90.0, east: -180.0, north: -90.0 };
         self.part_bounds().fold(nothing, |all, part| BoundingBox {

@@ -12,6 +12,6 @@ pub use self::{
     bbox::BoundingBox,
     cell::Cell,
     outline::InvalidArea,
-    position::{EARTH_RADIUS_M, InvalidPosition, MAX_LATITUDE, METRES_PER_DEGREE, Position},
+    position::{EARTH_RADIUS_M, InvalidPosition, MAX_LATITUDE, METRES_PER_DEGREE, Position, chord_m},
     zones::{SharedZones, Zone, ZoneIndex},
 };

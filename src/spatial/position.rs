@@ -1,7 +1,7 @@
 //! A point on the Earth.
 
 use geo::{Bearing, Destination, Distance, HaversineMeasure, Point};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::ToSchema;
 
 /// The radius that Redis measures with.
@@ -35,8 +35,7 @@ impl InvalidPosition {
 }
 
 /// Degrees of latitude and longitude. Input also takes `latitude`, `longitude` and `lng`.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(try_from = "Unchecked")]
+#[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
 pub struct Position {
     #[schema(minimum = -85.051_128_78, maximum = 85.051_128_78)]
     pub(super) lat: f64,
@@ -53,11 +52,23 @@ struct Unchecked {
     lon: f64,
 }
 
-impl TryFrom<Unchecked> for Position {
-    type Error = String;
+/// Takes only an object. The derived code would take an array too, and read GeoJSON's order the wrong way round.
+impl<'de> Deserialize<'de> for Position {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        struct Named;
+        impl<'de> de::Visitor<'de> for Named {
+            type Value = Position;
 
-    fn try_from(Unchecked { lat, lon }: Unchecked) -> Result<Self, String> {
-        Self::reported(lat, lon).map_err(InvalidPosition::sentence)
+            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.write_str("an object with lat and lon")
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, object: A) -> Result<Position, A::Error> {
+                let Unchecked { lat, lon } = Unchecked::deserialize(de::value::MapAccessDeserializer::new(object))?;
+                Position::reported(lat, lon).map_err(|error| de::Error::custom(error.sentence()))
+            }
+        }
+        from.deserialize_map(Named)
     }
 }
 
@@ -124,6 +135,11 @@ impl Position {
             (self.lat.to_radians().sin_cos(), self.lon.to_radians().sin_cos());
         [cos_lat * cos_lon, cos_lat * sin_lon, sin_lat].map(|part| part * EARTH_RADIUS_M)
     }
+}
+
+/// The straight line between two points [in space](Position::in_space) that are this far apart on the sphere.
+pub fn chord_m(distance_m: f64) -> f64 {
+    2.0 * EARTH_RADIUS_M * (distance_m / (2.0 * EARTH_RADIUS_M)).sin()
 }
 
 impl From<Position> for Point {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use geo::Rect;
-use rstar::{AABB, RTree, RTreeObject};
+use rstar::{AABB, Envelope, RTree, RTreeObject};
 
 use super::{Area, BoundingBox, Position, area::spellings};
 use crate::ids::ZoneId;
@@ -56,15 +56,17 @@ fn parts(zone: &Arc<Zone>) -> impl Iterator<Item = Part> {
 }
 
 impl ZoneIndex {
-    /// Replaces a zone, or with `None` removes it.
-    pub fn set(&mut self, id: &ZoneId, zone: Option<Zone>) {
+    pub fn remove(&mut self, id: &str) {
         if let Some(old) = self.by_id.remove(id) {
             parts(&old).for_each(|part| drop(self.parts.remove(&part)));
         }
-        if let Some(zone) = zone.map(Arc::new) {
-            parts(&zone).for_each(|part| self.parts.insert(part));
-            self.by_id.insert(id.clone(), zone);
-        }
+    }
+
+    pub fn insert(&mut self, zone: Zone) {
+        self.remove(zone.id.as_str());
+        let zone = Arc::new(zone);
+        parts(&zone).for_each(|part| self.parts.insert(part));
+        self.by_id.insert(zone.id.clone(), zone);
     }
 
     pub fn get(&self, id: &ZoneId) -> Option<&Arc<Zone>> {
@@ -84,25 +86,29 @@ impl ZoneIndex {
             let covering = near.filter(|part| part.zone.active && part.zone.area.part_covers(part.index, point));
             zones.extend(covering.map(|part| &part.zone));
         }
-        in_order(zones)
+        zones.sort_unstable_by_key(|zone| &zone.id);
+        zones.dedup_by_key(|zone| Arc::as_ptr(zone));
+        zones
     }
 
-    /// The zones that touch a box, active or not, in the order of their ids.
-    pub fn touching(&self, bbox: &BoundingBox) -> Vec<&Arc<Zone>> {
-        let mut zones = Vec::new();
+    /// The first zones past an id that touch a box, active or not, in the order of their ids.
+    pub fn touching(&self, bbox: &BoundingBox, after: &str, most: usize) -> Vec<&Arc<Zone>> {
+        let mut zones: BTreeMap<&ZoneId, _> = BTreeMap::new();
         for half in bbox.halves() {
             let rect = Rect::new((half.west, half.south), (half.east, half.north));
-            let near = self.parts.locate_in_envelope_intersecting(envelope(rect));
-            zones.extend(near.filter(|part| part.zone.area.part_touches(part.index, &rect)).map(|part| &part.zone));
+            for Part { bounds, zone, index } in self.parts.locate_in_envelope_intersecting(envelope(rect)) {
+                let is_on_page = zone.id.as_str() > after
+                    && (zones.len() < most || zones.last_key_value().is_some_and(|(last, _)| zone.id < **last));
+                if is_on_page && (envelope(rect).contains_envelope(bounds) || zone.area.part_touches(*index, &rect)) {
+                    zones.insert(&zone.id, zone);
+                    if zones.len() > most {
+                        zones.pop_last();
+                    }
+                }
+            }
         }
-        in_order(zones)
+        zones.into_values().collect()
     }
-}
-
-fn in_order(mut zones: Vec<&Arc<Zone>>) -> Vec<&Arc<Zone>> {
-    zones.sort_unstable_by_key(|zone| &zone.id);
-    zones.dedup_by_key(|zone| Arc::as_ptr(zone));
-    zones
 }
 
 /// The index that the catalog writes and ingest reads.

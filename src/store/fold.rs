@@ -1,31 +1,52 @@
 //! Folds concurrent requests into shared round trips.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use tokio::sync::{Semaphore, mpsc, oneshot};
 
-use super::{Error, Result};
+use super::{Error, Redis, Result, Sql};
 
-/// Calls under way at once. Beyond these, requests gather into larger calls.
-const CALLS_IN_FLIGHT: usize = 8;
+#[derive(Clone, Copy)]
+pub enum Backend {
+    Redis,
+    Sql,
+}
+
+impl Backend {
+    /// Beyond these, requests gather into larger calls.
+    fn calls_in_flight(self) -> usize {
+        match self {
+            Self::Redis => 8,
+            Self::Sql => 2,
+        }
+    }
+
+    async fn within_limit<T>(self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        match self {
+            Self::Redis => tokio::time::timeout(Redis::TIMEOUT, work).await.map_err(|_| Error::Timeout("Redis"))?,
+            Self::Sql => Sql::within(Duration::from_secs(4), work).await,
+        }
+    }
+}
 
 type Request<Job, Answer> = (Job, oneshot::Sender<Result<Answer>>);
 
 /// Hands jobs to one function in groups. Nothing waits for a group to fill: a lone job goes at once.
 pub struct Folder<Job, Answer> {
+    backend: Backend,
     // Bounded by the number of requests that the API admits.
     queue: mpsc::UnboundedSender<Request<Job, Answer>>,
 }
 
 impl<Job: Send + 'static, Answer: Send + 'static> Folder<Job, Answer> {
     /// `call` gets up to `most` jobs, and returns their answers in order.
-    pub fn new<Call>(most: usize, call: impl Fn(Vec<Job>) -> Call + Send + 'static) -> Self
+    pub fn new<Call>(backend: Backend, most: usize, call: impl Fn(Vec<Job>) -> Call + Send + 'static) -> Self
     where
         Call: Future<Output = Result<Vec<Answer>>> + Send + 'static,
     {
         let (queue, mut requests) = mpsc::unbounded_channel::<Request<Job, Answer>>();
         tokio::spawn(async move {
-            let slots = Arc::new(Semaphore::new(CALLS_IN_FLIGHT));
+            let slots = Arc::new(Semaphore::new(backend.calls_in_flight()));
             let mut group = Vec::new();
             while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
                 if requests.recv_many(&mut group, most).await == 0 {
@@ -43,19 +64,20 @@ impl<Job: Send + 'static, Answer: Send + 'static> Folder<Job, Answer> {
                 }
                 let answers = call(jobs);
                 tokio::spawn(async move {
-                    deliver(answers.await, callers);
+                    deliver(backend.within_limit(answers).await, callers);
                     drop(slot);
                 });
             }
         });
-        Self { queue }
+        Self { backend, queue }
     }
 
     pub async fn submit(&self, job: Job) -> Result<Answer> {
         let (caller, answer) = oneshot::channel();
         self.queue.send((job, caller)).map_err(|_| Error::RedisUnreachable)?;
-        let answer = tokio::time::timeout(super::Redis::TIMEOUT, answer).await.map_err(|_| Error::Timeout("Redis"))?;
-        answer.map_err(|_| Error::malformed("Redis gave fewer answers than it was asked for"))?
+        self.backend
+            .within_limit(async { answer.await.map_err(|_| Error::malformed("a call gave too few answers"))? })
+            .await
     }
 }
 

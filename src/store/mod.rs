@@ -5,6 +5,7 @@ mod clock;
 pub mod deployment;
 mod fold;
 pub mod keys;
+mod lease;
 pub mod private_redis;
 mod redis;
 pub mod relay;
@@ -19,7 +20,8 @@ use std::sync::Arc;
 pub(crate) use self::script::script;
 pub use self::{
     clock::RedisClock,
-    fold::Folder,
+    fold::{Backend, Folder},
+    lease::Lease,
     redis::Redis,
     script::Script,
     sql::{Sql, Transaction, json},
@@ -38,6 +40,8 @@ pub enum Error {
     Rebuilding,
     #[error("the database failed: {0}")]
     Sql(Arc<sqlx::Error>),
+    #[error("the database has been failing, and is being given a moment to recover")]
+    CircuitOpen,
     #[error("{0} did not answer in time")]
     Timeout(&'static str),
     #[error("stored data is malformed: {0}")]
@@ -57,3 +61,13 @@ impl From<sqlx::Error> for Error {
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Runs long work on stored data without holding up the async threads.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(done) => done,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is shutting down, and is about to drop the caller too.
+        Err(Err(_)) => std::future::pending().await,
+    }
+}

@@ -39,6 +39,9 @@ impl Topic {
 
     /// Adds (kind, payload) rows, to be applied in this order.
     pub async fn record(&self, transaction: &mut Transaction, changes: &[(&str, String)]) -> Result<()> {
+        if changes.is_empty() {
+            return Ok(());
+        }
         let insert = "INSERT INTO changes (topic, kind, payload) SELECT $2, value ->> 0, value ->> 1 FROM {rows}";
         sqlx::query(self.sql.dialect(insert)).bind(json(changes)).bind(&self.name).execute(&mut **transaction).await?;
         Ok(())

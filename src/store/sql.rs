@@ -22,7 +22,18 @@ use super::{Error, Result, SecretUrl};
 
 /// Each migration's name and its parts: for both databases, then for SQLite alone, then for PostgreSQL alone.
 /// A released migration never changes.
-const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[("fleets", include_str!("../../migrations/1_fleets.sql"), ["", ""])];
+const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
+    ("fleets", include_str!("../../migrations/1_fleets.sql"), ["", ""]),
+    (
+        "catalog",
+        include_str!("../../migrations/2_catalog.sql"),
+        [
+            include_str!("../../migrations/2_catalog.sqlite.sql"),
+            include_str!("../../migrations/2_catalog.postgres.sql"),
+        ],
+    ),
+    ("dispatches", include_str!("../../migrations/3_dispatches.sql"), ["", ""]),
+];
 
 /// Where the two databases differ: the placeholder, SQLite's words, PostgreSQL's words.
 ///

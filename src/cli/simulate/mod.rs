@@ -1,5 +1,7 @@
 //! `nearhand simulate`
 
+mod catalog;
+mod orders;
 mod rider;
 
 use std::time::Duration;
@@ -37,6 +39,9 @@ pub struct Args {
 pub struct Plan {
     #[arg(long, env = "NEARHAND_RIDERS", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=2_000_000))]
     pub riders: u32,
+    /// [default: one for every 20 riders, up to 600]
+    #[arg(long, env = "NEARHAND_ORDERS_PER_MINUTE", value_parser = clap::value_parser!(u32).range(..=600_000))]
+    orders_per_minute: Option<u32>,
     /// The latitude of the city's centre
     #[arg(long, env = "NEARHAND_LAT", default_value_t = 37.5665, allow_negative_numbers = true)]
     pub lat: f64,
@@ -63,7 +68,12 @@ pub struct Simulation {
     city: City,
     riders: Vec<Rider>,
     random: StdRng,
+    /// Where orders start, with the id of each place that is in the catalog.
+    restaurants: Vec<(Option<String>, Position)>,
+    orders_per_minute: f64,
     fixes: usize,
+    placed: usize,
+    delivered: usize,
 }
 
 impl Simulation {
@@ -73,7 +83,20 @@ impl Simulation {
         let mut random = StdRng::seed_from_u64(plan.seed);
         let city = City::new(centre, (f64::from(plan.riders).sqrt() * 300.0).clamp(4_000.0, 30_000.0), &mut random);
         let riders = (0..plan.riders).map(|number| Rider::new(number, &city, &mut random)).collect();
-        let mut simulation = Self { client, fleet, city, riders, random, fixes: 0 };
+        let restaurants = (0..(plan.riders / 16).clamp(5, 2_000)).map(|_| (None, city.place(&mut random))).collect();
+        let orders_per_minute = plan.orders_per_minute.map_or((f64::from(plan.riders) / 20.0).min(600.0), f64::from);
+        let mut simulation = Self {
+            client,
+            fleet,
+            city,
+            riders,
+            random,
+            restaurants,
+            orders_per_minute,
+            fixes: 0,
+            placed: 0,
+            delivered: 0,
+        };
         for batch in simulation.riders.chunks(2_000) {
             let profiles = json!({ "riders": batch.iter().map(Rider::profile).collect::<Vec<_>>() });
             simulation.call(Method::PATCH, &["riders"], &profiles).await?;
@@ -95,6 +118,7 @@ impl Simulation {
                 locations.push(rider.location());
             }
             self.post(&locations).await?;
+            self.trade().await?;
             progress.set_message(self.summary());
         }
         progress.finish_and_clear();
@@ -102,7 +126,7 @@ impl Simulation {
     }
 
     fn summary(&self) -> String {
-        format!("{} fixes sent", self.fixes)
+        format!("{} fixes sent, {} orders placed, {} delivered", self.fixes, self.placed, self.delivered)
     }
 
     async fn post(&mut self, locations: &[Value]) -> anyhow::Result<()> {

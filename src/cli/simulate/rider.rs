@@ -15,17 +15,27 @@ pub struct Rider {
     speed_mps: f64,
     position: Position,
     destination: Position,
+    /// Where its order takes it, if it has one.
+    pub errand: Option<Position>,
 }
 
 impl Rider {
     pub fn new(number: u32, city: &City, random: &mut impl Rng) -> Self {
         let (vehicle, speed_mps) = VEHICLES[random.random_range(0..VEHICLES.len())];
         let position = city.place(random);
-        Self { number, vehicle, speed_mps, position, destination: position }
+        Self { number, vehicle, speed_mps, position, destination: position, errand: None }
     }
 
     fn id(&self) -> String {
         format!("sim-{}", self.number)
+    }
+
+    pub fn number_of(id: &str) -> Option<usize> {
+        id.strip_prefix("sim-")?.parse().ok()
+    }
+
+    pub fn is_at(&self, place: Position) -> bool {
+        self.position == place
     }
 
     pub fn profile(&self) -> Value {
@@ -45,6 +55,7 @@ impl Rider {
     }
 
     pub fn ride(&mut self, time: Duration, city: &City, random: &mut impl Rng) {
+        self.destination = self.errand.unwrap_or(self.destination);
         let step_m = self.speed_mps * time.as_secs_f64();
         if self.position.distance_m(self.destination) > step_m {
             self.position = self.position.travel(self.position.bearing_deg(self.destination), step_m);

@@ -24,7 +24,7 @@ pub fn choice(text: &str) -> Result<(String, String), &'static str> {
 }
 
 /// A name without its case, spacing or punctuation.
-fn plain(name: &str) -> String {
+pub fn plain(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

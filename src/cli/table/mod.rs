@@ -12,7 +12,7 @@ use encoding_rs::Encoding;
 
 pub use self::{
     cells::{is_blank, number},
-    columns::{Column, LATITUDE, LONGITUDE},
+    columns::{Column, LATITUDE, LONGITUDE, plain},
     times::read_times,
 };
 
@@ -53,6 +53,21 @@ pub struct Layout {
 }
 
 impl Source {
+    /// A file in UTF-8 whose columns have their usual names.
+    pub fn plain(file: PathBuf) -> Self {
+        Self { file, encoding: encoding_rs::UTF_8, choices: Vec::new() }
+    }
+
+    /// For rows that come from elsewhere than CSV.
+    pub fn layout_of(&self, header: &[String], columns: &[Column]) -> anyhow::Result<Layout> {
+        let names: Vec<_> = header.iter().map(String::as_str).collect();
+        let places = self.find(&names, columns)?;
+        if self.missing(&places, columns).is_some() {
+            return Err(self.complain(&names, &places, columns));
+        }
+        Ok(Layout { header: names.into(), separator: b',', header_line: 0, places })
+    }
+
     pub fn text(&self) -> anyhow::Result<String> {
         let bytes = std::fs::read(&self.file).with_context(|| format!("reading {}", self.file.display()))?;
         let (text, used, is_malformed) = self.encoding.decode(&bytes);
@@ -103,6 +118,14 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (u64, StringRecord
 }
 
 impl Layout {
+    pub fn has(&self, field: &str) -> bool {
+        self.places.iter().any(|(known, _)| *known == field)
+    }
+
+    pub fn row(&self, cells: &[String]) -> Row<'_> {
+        Row { line: 0, record: cells.iter().map(|cell| cell.trim()).collect(), layout: self }
+    }
+
     pub fn rows<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Row<'a>> {
         let below = records(text, self.separator).skip_while(|(_, record)| *record != self.header);
         below.filter(|(_, record)| *record != self.header).map(|(line, record)| Row { line, record, layout: self })
@@ -119,6 +142,10 @@ impl Row<'_> {
             )),
             false => Ok(()),
         }
+    }
+
+    pub fn has(&self, field: &str) -> bool {
+        self.layout.has(field)
     }
 
     /// A field's cell, unless it is blank.

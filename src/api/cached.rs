@@ -1,0 +1,68 @@
+//! Answers that a client can revalidate, and that say which layer of the cache gave them.
+
+use std::convert::Infallible;
+
+use axum::{
+    extract::FromRequestParts,
+    http::{HeaderName, HeaderValue, StatusCode, header, request::Parts},
+    response::{IntoResponse, Response},
+};
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::{body::json_response, problem::Problem};
+use crate::{
+    cache::{Layer, Read},
+    catalog::Kind,
+    store::json,
+};
+
+const CACHE_STATUS: HeaderName = HeaderName::from_static("cache-status");
+
+/// The request's `If-None-Match`.
+pub struct Conditional(Option<HeaderValue>);
+
+impl<S: Sync> FromRequestParts<S> for Conditional {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        Ok(Self(parts.headers.get(header::IF_NONE_MATCH).cloned()))
+    }
+}
+
+impl Conditional {
+    /// `body` is the entry's value as the caller wants it, if there is one.
+    pub fn answer_read(&self, read: &Read, body: Option<String>, kind: Kind, id: &str) -> Response {
+        let mut response =
+            body.map_or_else(|| Problem::not_found(kind.singular(), id).into_response(), |body| self.answer(body));
+        // RFC 9211. A negative `ttl` is a stale answer.
+        let (how, detail) = match read.layer {
+            Layer::Memory => ("hit", "; detail=memory"),
+            Layer::Redis => ("hit", "; detail=redis"),
+            Layer::Collapsed => ("fwd=miss; collapsed", ""),
+            Layer::Origin => ("fwd=miss; stored", ""),
+            Layer::Bypass => ("fwd=bypass", ""),
+        };
+        let status = format!("nearhand; {how}; ttl={}{detail}", read.entry.fresh_for_ms().div_euclid(1000));
+        response.headers_mut().extend(status.try_into().map(|status| (CACHE_STATUS, status)));
+        response
+    }
+
+    pub fn answer_list(&self, list: &impl Serialize) -> Response {
+        let mut response = self.answer(json(list));
+        response.headers_mut().insert(CACHE_STATUS, HeaderValue::from_static("nearhand; hit; detail=index"));
+        response
+    }
+
+    fn answer(&self, body: String) -> Response {
+        let tag = ["\"", &BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(&body)[..12]), "\""].concat();
+        let known = self.0.as_ref().and_then(|tags| tags.to_str().ok());
+        let mut response = match known.is_some_and(|tags| tags == "*" || tags.contains(&tag)) {
+            true => StatusCode::NOT_MODIFIED.into_response(),
+            false => json_response(body),
+        };
+        response.headers_mut().extend(tag.try_into().map(|tag| (header::ETAG, tag)));
+        response
+    }
+}

@@ -1,0 +1,161 @@
+//! Stock tracker apps: a thin decoder for each, in front of the one ingest path.
+//!
+//! An app resends a refused message for ever, and every later one waits behind it. So whatever is wrong with a
+//! message, it is acknowledged and counted. Only a bad token or an outage is an error.
+
+mod geolocation;
+mod message;
+mod osmand;
+mod owntracks;
+
+use std::sync::Arc;
+
+use axum::{
+    extract::{FromRequest, Request},
+    http::{HeaderMap, header},
+    response::Response,
+};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::Serialize;
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+
+use self::message::{Fields, Message};
+use super::{
+    access::{Caller, credentials},
+    body::{Json, LARGE, Payload, json_response},
+    problem::{Problem, Result},
+};
+use crate::{app::App, fleet::Fleet, ids::RiderId};
+
+/// A request from a rider's phone.
+pub struct Upload {
+    fleet: Arc<Fleet>,
+    rider: RiderId,
+    query: String,
+    is_form: bool,
+    body: Payload<LARGE>,
+    _caller: Caller,
+}
+
+/// Each app can send its token in only some of these ways. Old Traccar Client on iOS has just its device id.
+fn token(headers: &HeaderMap, query: &str) -> Option<String> {
+    let basic = || {
+        let login = String::from_utf8(BASE64_STANDARD.decode(credentials(headers, "Basic")?).ok()?).ok()?;
+        Some(login.rsplit_once(':')?.1.to_owned())
+    };
+    let in_query = || {
+        let fields = Fields::of_forms([query.as_bytes()]);
+        fields.text(&["token"]).or_else(|| fields.text(&["id"]).filter(|id| id.starts_with("eyJ"))).map(String::from)
+    };
+    credentials(headers, "Bearer").map(String::from).or_else(in_query).or_else(basic)
+}
+
+impl FromRequest<Arc<App>> for Upload {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
+        let (headers, query) = (request.headers(), request.uri().query().unwrap_or_default().to_owned());
+        let caller = Caller::with_token(app, token(headers, &query).as_deref())?;
+        let (fleet, rider) =
+            caller.claims.rider().ok_or_else(|| Problem::forbidden("a tracker needs a rider's token"))?;
+        let is_form = headers
+            .get(header::CONTENT_TYPE)
+            .is_some_and(|kind| kind.as_bytes().starts_with(b"application/x-www-form"));
+        let (fleet, rider) = (caller.fleet(app, fleet).await?, rider.clone());
+        Ok(Self { fleet, rider, query, is_form, body: Payload::read(request.into_body()).await?, _caller: caller })
+    }
+}
+
+#[derive(Default, Serialize, ToSchema)]
+pub struct TrackReceipt {
+    /// How many messages there were.
+    received: usize,
+    /// What became of a lone message: as for a posted position, or `heartbeat`, `rejected` or `ignored`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<&'static str>,
+    /// The offer or order that the rider holds, in the answer to a lone message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    dispatch: Option<Box<RawValue>>,
+}
+
+impl Upload {
+    async fn ingest(&self, messages: Vec<Message>) -> Result<TrackReceipt> {
+        let mut receipt = TrackReceipt { received: messages.len(), ..TrackReceipt::default() };
+        let (mut reports, mut rejected) = (Vec::new(), Vec::new());
+        for message in messages {
+            match message {
+                Ok(Some(sighting)) => reports.push(sighting.report(self.rider.clone())),
+                Ok(None) => metrics::counter!("nearhand_fixes_total", "outcome" => "ignored").increment(1),
+                Err(reason) => rejected.push((Some(self.rider.clone()), reason)),
+            }
+        }
+        let mut outcome = if rejected.is_empty() { "ignored" } else { "rejected" };
+        if let [report] = &reports[..] {
+            let answer = self.fleet.report(report).await?;
+            (outcome, receipt.dispatch) = (answer.outcome.name(), answer.dispatch);
+        } else {
+            self.fleet.report_all(&reports).await?;
+        }
+        self.fleet.reject(&rejected).await;
+        Ok(TrackReceipt { outcome: (receipt.received == 1).then_some(outcome), ..receipt })
+    }
+}
+
+/// Take a message from Traccar Client, or anything else that speaks the `OsmAnd` protocol
+///
+/// Fields come in the query or a form, or as Traccar Client 9's JSON. The token may also be the Basic password.
+#[utoipa::path(
+    post, path = "/v1/track/osmand", tag = "trackers",
+    params(
+        ("token" = Option<String>, Query, description = "A rider's token"),
+        ("speed_unit" = Option<String>, Query, description = "`knots` unless given, or `mps`, `kmh` or `mph`")
+    ),
+    responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
+)]
+pub async fn post_osmand(upload: Upload) -> Result<Json<TrackReceipt>> {
+    let messages = upload.body.parse(|body| match body.trim_ascii_start().first() {
+        Some(b'{' | b'[') => geolocation::decode(body),
+        _ => {
+            vec![osmand::decode(&Fields::of_forms([upload.query.as_bytes(), if upload.is_form { body } else { b"" }]))]
+        }
+    });
+    upload.ingest(messages).await.map(Json)
+}
+
+/// Take a message from the `OsmAnd` app
+#[utoipa::path(
+    get, path = "/v1/track/osmand", tag = "trackers",
+    params(
+        ("token" = Option<String>, Query, description = "A rider's token"),
+        ("speed_unit" = Option<String>, Query, description = "`knots` unless given; the app needs `mps`")
+    ),
+    responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
+)]
+pub async fn get_osmand(upload: Upload) -> Result<Json<TrackReceipt>> {
+    post_osmand(upload).await
+}
+
+/// Take a message from `OwnTracks`
+///
+/// The token may also be the Basic password.
+#[utoipa::path(
+    post, path = "/v1/track/owntracks", tag = "trackers", request_body = Option<Object>,
+    params(("token" = Option<String>, Query, description = "A rider's token")),
+    responses((status = OK, description = "Received; always an empty array", body = Vec<Object>))
+)]
+pub async fn post_owntracks(upload: Upload) -> Result<Response> {
+    upload.ingest(upload.body.parse(owntracks::decode)).await?;
+    Ok(json_response("[]"))
+}
+
+/// Take one location or a backlog from Transistor Software's background-geolocation
+#[utoipa::path(
+    post, path = "/v1/track/background-geolocation", tag = "trackers", request_body = Option<Object>,
+    params(("token" = Option<String>, Query, description = "A rider's token")),
+    responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
+)]
+pub async fn post_geolocation(upload: Upload) -> Result<Json<TrackReceipt>> {
+    upload.ingest(upload.body.parse(geolocation::decode)).await.map(Json)
+}

@@ -1,0 +1,122 @@
+//! Restaurants and zones. SQL holds them; a read by id goes through the cache, and a list through an index in memory.
+
+mod follow;
+mod records;
+mod restaurant_index;
+mod tables;
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use serde::Deserialize;
+use tokio::sync::Mutex;
+use utoipa::ToSchema;
+
+pub use self::{
+    records::{MAX_NAME_CHARS, Restaurant, RestaurantFields, ZoneFields, ZoneRecord},
+    restaurant_index::{Listed, RestaurantQuery, SortKey},
+};
+use self::{restaurant_index::RestaurantIndex, tables::Tables};
+use crate::{
+    cache::{Cache, Limits, Read},
+    ids::RestaurantId,
+    spatial::{SharedZones, Zone},
+    store::{Redis, Result, Sql, relay::Topic},
+};
+
+/// The topic under which the triggers record changes. No fleet can have this name.
+pub const TOPIC: &str = ":catalog";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, ToSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[schema(as = Namespace)]
+pub enum Kind {
+    Restaurants,
+    Zones,
+}
+
+impl Kind {
+    /// How the log, change rows and cache keys spell it.
+    pub fn singular(self) -> &'static str {
+        ["restaurant", "zone"][self as usize]
+    }
+}
+
+fn cache_key(kind: &str, id: &str) -> String {
+    [kind, ":", id].concat()
+}
+
+pub struct Catalog {
+    tables: Arc<Tables>,
+    cache: Arc<Cache>,
+    changes: Topic,
+    restaurants: RwLock<RestaurantIndex>,
+    zones: SharedZones,
+    /// How far the indexes have followed the log. Locked while they catch up.
+    followed: Mutex<tables::LogCursor>,
+}
+
+impl Catalog {
+    pub fn new(redis: Redis, sql: Sql, zones: SharedZones) -> Self {
+        let tables = Arc::new(Tables::new(sql.clone()));
+        Self {
+            cache: Cache::new(redis, Arc::clone(&tables) as _, Limits::default()),
+            changes: Topic::new(sql, TOPIC),
+            restaurants: RwLock::default(),
+            followed: Mutex::default(),
+            tables,
+            zones,
+        }
+    }
+
+    pub fn cache(&self) -> &Arc<Cache> {
+        &self.cache
+    }
+
+    /// A restaurant or a zone, as JSON.
+    pub async fn read(&self, kind: Kind, id: &str) -> Result<Read> {
+        self.cache.get(&cache_key(kind.singular(), id)).await
+    }
+
+    /// Straight from SQL, for decisions that a cached value must not make.
+    pub async fn current_restaurant(&self, id: &RestaurantId) -> Result<Option<Restaurant>> {
+        self.tables.restaurants(&[id.as_str()]).await?.pop().transpose()
+    }
+
+    pub fn find_restaurants(&self, query: &RestaurantQuery) -> Vec<Listed> {
+        let delivering = query
+            .point
+            .filter(|_| query.delivers)
+            .map(|point| self.zones.read().covering(point).iter().map(|zone| zone.id.clone()).collect::<Vec<_>>());
+        self.restaurants.read().unwrap_or_else(PoisonError::into_inner).find(query, delivering.as_deref())
+    }
+
+    /// Creates or replaces them all, or none.
+    pub async fn put_restaurants(&self, restaurants: &[Restaurant]) -> Result<()> {
+        self.tables.put_restaurants(restaurants).await?;
+        self.spread().await
+    }
+
+    pub async fn put_zones(&self, zones: &[Zone]) -> Result<()> {
+        self.tables.put_zones(zones).await?;
+        self.spread().await
+    }
+
+    /// Returns whether there was such a row.
+    pub async fn delete(&self, kind: Kind, id: &str) -> Result<bool> {
+        let deleted = self.tables.delete(kind, id).await?;
+        self.spread().await.map(|()| deleted)
+    }
+
+    /// Puts every cached entry of a kind out of date, without touching any.
+    pub async fn purge(&self, kind: Kind) -> Result<()> {
+        self.tables.touch(kind, "").await?;
+        self.spread().await
+    }
+
+    /// Makes a committed write visible: here for certain, and elsewhere at once unless Redis is away.
+    async fn spread(&self) -> Result<()> {
+        // If this fails the relay job tries again, and meanwhile versions keep the old entries from being used.
+        drop(self.relay().await);
+        self.follow().await
+    }
+}

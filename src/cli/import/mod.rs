@@ -1,0 +1,119 @@
+//! `nearhand import`
+
+mod features;
+mod rows;
+
+use std::collections::HashMap;
+
+use anyhow::ensure;
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use self::rows::Item;
+use super::{
+    client::{self, Client, progress_bar},
+    table::{Row, Source, report_refusals},
+};
+use crate::catalog::Kind;
+
+const BATCH_ITEMS: usize = 1_000;
+const BATCH_BYTES: usize = 2 << 20;
+
+#[derive(clap::Args)]
+#[command(after_help = "Reads CSV or GeoJSON. Fields for --column:
+  restaurants: id, name, lat, lon, open, rating, tags, zone_ids
+  zones:       id, name, geometry (WKT or GeoJSON), active")]
+pub struct Args {
+    kind: Kind,
+    #[command(flatten)]
+    source: Source,
+    /// Print what would be imported as JSON lines, and send nothing
+    #[arg(long, env = "NEARHAND_DRY_RUN")]
+    dry_run: bool,
+    #[command(flatten)]
+    service: client::Args,
+}
+
+/// What a file holds, and the places in it that were refused, with why.
+#[derive(Default)]
+struct Contents {
+    items: Vec<Item>,
+    refusals: Vec<(String, String)>,
+    /// Where each id was first seen, and its index in `items`.
+    seen: HashMap<String, (String, usize)>,
+}
+
+impl Contents {
+    fn add(&mut self, place: String, item: Result<Item, String>) {
+        let item = match item {
+            Ok(item) => item,
+            Err(reason) => return self.refusals.push((place, reason)),
+        };
+        match self.seen.get(&item.id) {
+            Some((_, index)) if self.items[*index].body == item.body => (),
+            Some((first, _)) => {
+                let reason =
+                    format!("has the id `{}`, as {first} has: name a unique column with --column id=NAME", item.id);
+                self.refusals.push((place, reason));
+            }
+            None => {
+                self.seen.insert(item.id.clone(), (place, self.items.len()));
+                self.items.push(item);
+            }
+        }
+    }
+}
+
+impl Args {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let Contents { items, refusals, .. } = self.read()?;
+        let (file, plural) = (&self.source.file, format!("{}s", self.kind.singular()));
+        if self.dry_run {
+            for item in &items {
+                println!("{}", item.body);
+            }
+        } else if !items.is_empty() {
+            upload(&self.service.connect()?, &plural, &items).await?;
+            println!("Imported {} {plural}", items.len());
+        }
+        report_refusals(file, &refusals)?;
+        ensure!(!items.is_empty(), "{} has no {plural}", file.display());
+        Ok(())
+    }
+
+    fn read(&self) -> anyhow::Result<Contents> {
+        let (text, columns, mut contents) = (self.source.text()?, rows::columns(self.kind), Contents::default());
+        let item = |row: &Row| row.check_width().and_then(|()| Item::read(self.kind, row));
+        if text.trim_start().starts_with('{') {
+            let (header, features) = features::flatten(&text, self.kind, &self.source)?;
+            let layout = self.source.layout_of(&header, columns)?;
+            for (cells, number) in features.into_iter().zip(1..) {
+                contents.add(format!("feature {number}"), cells.and_then(|cells| item(&layout.row(&cells))));
+            }
+        } else {
+            let layout = self.source.layout(&text, columns)?;
+            let file = self.source.file.display();
+            ensure!(layout.has("id") || layout.has("name"), "{file} has no column for id or name: see --column");
+            layout.rows(&text).for_each(|row| contents.add(format!("line {}", row.line), item(&row)));
+        }
+        Ok(contents)
+    }
+}
+
+async fn upload(client: &Client, plural: &str, mut items: &[Item]) -> anyhow::Result<()> {
+    let progress = progress_bar(items.len(), "imported");
+    while !items.is_empty() {
+        let mut bytes = 0;
+        let fits = |item: &&Item| {
+            let is_first = bytes == 0;
+            bytes += item.body.to_string().len();
+            is_first || bytes <= BATCH_BYTES
+        };
+        let batch: Vec<&Value> = items.iter().take(BATCH_ITEMS).take_while(fits).map(|item| &item.body).collect();
+        client.send(Method::POST, client.url(&[plural]), Some(&json!({ plural: batch }))).await?;
+        progress.inc(batch.len() as u64);
+        items = &items[batch.len()..];
+    }
+    progress.finish_and_clear();
+    Ok(())
+}

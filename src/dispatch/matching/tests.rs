@@ -1,0 +1,85 @@
+use proptest::{prelude::*, test_runner::RngSeed};
+
+use super::*;
+use crate::dispatch::lifecycle::tests::order_at;
+
+/// Everything is on one street, and riders do a metre a second.
+fn street(metres: f64) -> Position {
+    Position::new(1.0, 1.0).unwrap().travel(0.0, metres)
+}
+
+fn second(seconds: i64) -> Timestamp {
+    Timestamp::from_second(seconds).unwrap()
+}
+
+fn free(metres: f64) -> Candidate {
+    Candidate {
+        id: metres.to_string().parse().unwrap(),
+        position: street(metres),
+        traits: Traits::default(),
+        free_at: None,
+    }
+}
+
+fn plan(matching: Policy, now_s: i64, orders: &[Dispatch], riders: &[Candidate]) -> Vec<(usize, usize)> {
+    let settings = Settings { matching, speed_mps: 1.0, ..Settings::default() };
+    let round = Round { settings: &settings, now: second(now_s), interval_s: 1.0 };
+    round.plan(orders, riders).iter().map(|pair| (pair.order, pair.rider)).collect()
+}
+
+#[test]
+fn optimal_leaves_a_rider_for_the_order_that_needs_it_more() {
+    let (orders, riders) = ([order_at(street(100.0)), order_at(street(0.0))], [free(10.0), free(200.0)]);
+    assert_eq!(plan(Policy::Nearest, 0, &orders, &riders), [(0, 0), (1, 1)]);
+    assert_eq!(plan(Policy::Optimal, 0, &orders, &riders), [(0, 1), (1, 0)]);
+}
+
+#[test]
+fn an_offer_waits_until_the_rider_must_leave() {
+    let mut order = order_at(street(0.0));
+    order.order.ready_at = Some(second(1000));
+    // 300 s to ride, 20 s to answer, and 1 s to the next round.
+    assert_eq!(plan(Policy::Optimal, 678, &[order.clone()], &[free(300.0)]), []);
+    assert_eq!(plan(Policy::Optimal, 680, &[order.clone()], &[free(300.0)]), [(0, 0)]);
+    assert_eq!(plan(Policy::Nearest, 0, &[order], &[free(300.0)]), [(0, 0)]);
+}
+
+#[test]
+fn an_order_waits_for_a_rider_about_to_finish_nearby_and_offers_it_nothing() {
+    let finishing = |free_s| [Candidate { free_at: Some(second(free_s)), ..free(10.0) }, free(300.0)];
+    assert_eq!(plan(Policy::Optimal, 0, &[order_at(street(0.0))], &finishing(60)), []);
+    assert_eq!(plan(Policy::Optimal, 0, &[order_at(street(0.0))], &finishing(500)), [(0, 1)]);
+}
+
+#[test]
+fn a_remote_order_wins_a_scarce_rider_once_it_has_waited() {
+    let winner = |now_s| {
+        let fresh = Dispatch { created_at: second(now_s), ..order_at(street(0.0)) };
+        plan(Policy::Optimal, now_s, &[order_at(street(1500.0)), fresh], &[free(0.0)])
+    };
+    assert_eq!([winner(60), winner(1000)], [[(1, 0)], [(0, 0)]]);
+}
+
+fn least_total(orders: &[f64], riders: &[f64]) -> f64 {
+    let Some((order, rest)) = orders.split_first() else { return 0.0 };
+    let with = |index: usize| {
+        (order - riders[index]).abs() + least_total(rest, &[&riders[..index], &riders[index + 1..]].concat())
+    };
+    (0..riders.len()).map(with).fold(f64::INFINITY, f64::min)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn optimal_equals_brute_force(
+        orders in prop::collection::vec(0.0..5000.0, 1..5),
+        riders in prop::collection::vec(0.0..5000.0, 4..7),
+    ) {
+        let dispatches: Vec<_> = orders.iter().map(|&metres| order_at(street(metres))).collect();
+        let pairs = plan(Policy::Optimal, 0, &dispatches, &riders.iter().copied().map(free).collect::<Vec<_>>());
+        prop_assert_eq!(pairs.iter().map(|pair| pair.1).collect::<HashSet<_>>().len(), orders.len());
+        let total: f64 = pairs.iter().map(|&(order, rider)| (orders[order] - riders[rider]).abs()).sum();
+        prop_assert!((total - least_total(&orders, &riders)).abs() < 0.1);
+    }
+}

@@ -1,0 +1,87 @@
+//! Gives each order to exactly one rider.
+//!
+//! SQL is the judge. Redis only suggests candidates, and the lease only saves instances from repeating each other's
+//! work: were either wrong, an offer would be refused in `ledger.rs`, and nothing worse.
+
+mod ledger;
+mod lifecycle;
+mod matcher;
+pub mod matching;
+mod order;
+mod queries;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
+
+use tokio::sync::Notify;
+
+use self::ledger::{Ledger, Verdict};
+pub use self::{
+    lifecycle::{Action, Denial},
+    order::{Dispatch, Order, State},
+    queries::ListKey,
+};
+use crate::{
+    fleet::Fleet,
+    ids::{FleetId, OrderId},
+    store::{Backend, Folder, Redis, Result, Sql},
+};
+
+/// Concurrent requests share a transaction, up to this many, and so share the wait for the disk.
+const PER_TRANSACTION: usize = 128;
+
+/// Every fleet's desk.
+pub struct Desks {
+    redis: Redis,
+    sql: Sql,
+    keep_closed_for: Duration,
+    open: Mutex<HashMap<FleetId, Arc<Desk>>>,
+}
+
+/// Where one fleet's orders are placed, changed and matched.
+pub struct Desk {
+    redis: Redis,
+    ledger: Ledger,
+    placements: Folder<Dispatch, (Dispatch, bool)>,
+    actions: Folder<(OrderId, Action), Verdict>,
+    /// Tells a matcher on this instance that there may be an order or a rider to match.
+    stirred: Notify,
+}
+
+impl Desks {
+    pub fn new(redis: Redis, sql: Sql, keep_closed_for: Duration) -> Self {
+        Self { redis, sql, keep_closed_for, open: Mutex::default() }
+    }
+
+    pub fn of(&self, fleet: &Arc<Fleet>) -> Arc<Desk> {
+        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let desk = open.entry(fleet.id().clone()).or_insert_with(|| {
+            let ledger = Ledger { sql: self.sql.clone(), fleet: Arc::clone(fleet) };
+            let (placing, changing) = (ledger.clone(), ledger.clone());
+            Arc::new(Desk {
+                placements: Folder::new(Backend::Sql, PER_TRANSACTION, move |new| placing.clone().place(new)),
+                actions: Folder::new(Backend::Sql, PER_TRANSACTION, move |actions| changing.clone().change(actions)),
+                redis: self.redis.clone(),
+                stirred: Notify::new(),
+                ledger,
+            })
+        });
+        Arc::clone(desk)
+    }
+}
+
+impl Desk {
+    /// The dispatch with this id, and whether this call created it.
+    pub async fn place(&self, id: OrderId, order: Order) -> Result<(Dispatch, bool)> {
+        let fleet = &self.ledger.fleet;
+        let dispatch = Dispatch::new(id, order, fleet.now(), &fleet.settings());
+        self.placements.submit(dispatch).await.inspect(|_| self.stirred.notify_one())
+    }
+
+    pub async fn act(&self, id: OrderId, action: Action) -> Result<Verdict> {
+        self.actions.submit((id, action)).await.inspect(|_| self.stirred.notify_one())
+    }
+}
