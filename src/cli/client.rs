@@ -16,9 +16,9 @@ const BATCH: usize = 2_000;
 #[derive(clap::Args)]
 #[group(id = "service")]
 pub struct Args {
-    /// The service; its token is read from the environment
+    /// The service; a token for it is read from the environment
     #[arg(long, env = "NEARHAND_URL", default_value = "http://127.0.0.1:8080")]
-    url: Url,
+    pub url: Url,
 }
 
 impl Args {
@@ -45,15 +45,19 @@ pub struct Client {
     token: String,
 }
 
+pub fn http(base: &Url) -> anyhow::Result<reqwest::Client> {
+    anyhow::ensure!(matches!(base.scheme(), "http" | "https"), "--url must start with http:// or https://");
+    let mut http = reqwest::Client::builder().timeout(Duration::from_mins(1));
+    if base.scheme() == "http" {
+        // Plain HTTP then works on a host that has no root certificates.
+        http = http.tls_certs_only([]);
+    }
+    Ok(http.build()?)
+}
+
 impl Client {
     pub fn new(base: Url, token: String) -> anyhow::Result<Self> {
-        anyhow::ensure!(matches!(base.scheme(), "http" | "https"), "--url must start with http:// or https://");
-        let mut http = reqwest::Client::builder().timeout(Duration::from_mins(1));
-        if base.scheme() == "http" {
-            // Plain HTTP then works on a host that has no root certificates.
-            http = http.tls_certs_only([]);
-        }
-        Ok(Self { http: http.build()?, base, token })
+        Ok(Self { http: http(&base)?, base, token })
     }
 
     /// The address of a route below `/v1`. Each segment is escaped.

@@ -3,6 +3,7 @@
 mod backtest;
 mod client;
 mod demo;
+mod health;
 mod import;
 mod replay;
 mod serve;
@@ -49,6 +50,8 @@ enum Command {
     Simulate(simulate::Args),
     /// Play a day of orders through both matching policies, on a simulated clock
     Backtest(backtest::Args),
+    /// Succeed if a running service is ready, for a container's health check
+    Health(health::Args),
 }
 
 pub fn run() -> anyhow::Result<()> {
@@ -63,6 +66,7 @@ pub fn run() -> anyhow::Result<()> {
             Command::Demo(args) => args.run().await,
             Command::Token(args) => args.run(),
             Command::Import(args) => args.run().await,
+            Command::Health(args) => args.run().await,
             Command::Backtest(args) => args.run(),
             Command::Replay(args) => args.run().await,
             Command::Simulate(args) => args.run().await,

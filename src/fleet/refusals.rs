@@ -58,6 +58,6 @@ impl Fleet {
     }
 
     pub(super) async fn forget_refusal(&self, rider: &RiderId) -> Result<()> {
-        self.redis.query(redis::cmd("DEL").arg(self.keys.refusal(rider))).await
+        self.redis.query(redis::cmd("UNLINK").arg(self.keys.refusal(rider))).await
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Service, Stack, eventually, nearhand, until};
+use crate::harness::{Service, Stack, eventually, until};
 
 const TRACE: &str = "\
 id,vehicle_id,timestamp,latitude,longitude,bearing
@@ -23,11 +23,7 @@ async fn a_replay_leaves_each_vehicle_at_its_last_fix_until_it_goes_stale() {
 }
 
 fn dry_run(content: impl AsRef<[u8]>, args: &[&str]) -> Result<String, String> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, content).unwrap();
-    let output = nearhand(&["replay", "--dry-run"]).arg(file.path()).args(args).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+    crate::harness::dry_run(&["replay"], content, args)
 }
 
 #[test]
@@ -63,13 +59,27 @@ fn a_trace_that_cannot_be_read_says_where_and_why() {
 }
 
 #[tokio::test]
-async fn simulated_riders_appear_and_move() {
+async fn simulated_riders_move_and_take_orders() {
     let (_stack, service) = Stack::with_service().await;
-    let (succeeded, output) =
-        service.run(&["simulate", "--riders", "40", "--lat", "-33.9", "--lon", "18.4", "--duration", "2s"]).await;
+    let (succeeded, output) = service
+        .run(&[
+            "simulate",
+            "--riders",
+            "40",
+            "--lat",
+            "-33.9",
+            "--lon",
+            "18.4",
+            "--duration",
+            "3s",
+            "--orders-per-minute",
+            "300",
+        ])
+        .await;
     assert!(succeeded, "{output}");
     assert_eq!(service.riders("viewport?bbox=18,-34.5,19,-33.5").await.len(), 40);
     assert!(service.metric("nearhand_fixes_total{outcome=\"applied\"}").await > 40.0);
+    assert!(!service.get("dispatches?state=assigned,picked_up").await.each("dispatches", "rider_id").is_empty());
 }
 
 #[tokio::test]

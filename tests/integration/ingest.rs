@@ -81,7 +81,7 @@ async fn a_script_that_is_sent_again_does_not_overtake_a_newer_fix() {
     outcome(&api, json!({"lat": 1, "lon": 1, "recorded_at": recorded_at})).await;
     outcome(&api, json!({"lat": 2, "lon": 1, "recorded_at": recorded_at})).await;
 
-    let log: Vec<(i64, i64, i64, Vec<Vec<u8>>, String, String)> = redis.call("SLOWLOG GET -1");
+    let log: Vec<crate::harness::SlowCommand> = redis.call("SLOWLOG GET -1");
     let is_first_fix = |args: &Vec<Vec<u8>>| args[0] == b"EVALSHA" && args.contains(&b"ann".to_vec());
     let call = log.into_iter().rev().map(|entry| entry.3).find(is_first_fix).unwrap();
     redis::Cmd::new().arg(call).exec(&mut redis::Client::open(redis.url()).unwrap()).unwrap();

@@ -3,12 +3,26 @@
 #![allow(clippy::unwrap_used, clippy::float_cmp)]
 
 mod access;
+mod backtest;
+mod cache;
+mod catalog;
 mod commands;
+mod dispatch;
+mod events;
 mod exactness;
+mod faults;
+mod guarantee;
 mod harness;
+mod import;
 mod ingest;
+mod invalidation;
+mod monitoring;
 mod openapi;
+mod overload;
 mod riders;
 mod search;
 mod startup;
 mod sweep;
+mod topologies;
+mod trackers;
+mod zone_events;

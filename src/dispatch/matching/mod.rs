@@ -20,6 +20,10 @@ const MAX_CANDIDATES: usize = 100;
 const CLOSE_BY_M: f64 = 500.0;
 /// A second of empty riding costs this much beside a second of delay, since it delays the rider's next order.
 const EMPTY_RIDE_SHARE: f64 = 0.5;
+/// Travel times are estimates, and a rider who is early delays nobody.
+const SPARE_S: u32 = 60;
+/// A rider who means to accept has done so by then, however long the offer stands.
+const SLOW_ANSWER_S: u32 = 30;
 /// An order's claim on scarce riders grows with its wait, and after this long mostly with the square of it.
 const PATIENCE_S: f64 = 600.0;
 /// A busy rider is waited for if it should be free between these times from now. One that is later has stalled.
@@ -161,8 +165,8 @@ fn shifted(time: Timestamp, seconds: f64) -> Timestamp {
 impl Dispatch {
     /// How long before `ready_at` a rider this far away must be asked.
     fn notice_s(&self, distance_m: f64, settings: &Settings) -> f64 {
-        let answer_s = if self.order.auto_accept { 0 } else { settings.offer_ttl_s };
-        f64::from(answer_s + settings.handover_s) + settings.travel_s(distance_m)
+        let answer_s = if self.order.auto_accept { 0 } else { settings.offer_ttl_s.min(SLOW_ANSWER_S) };
+        f64::from(answer_s + settings.handover_s + SPARE_S) + settings.travel_s(distance_m)
     }
 
     /// From when the matcher must look at it. An order for much later waits until its farthest rider might be asked.

@@ -38,9 +38,9 @@ fn optimal_leaves_a_rider_for_the_order_that_needs_it_more() {
 fn an_offer_waits_until_the_rider_must_leave() {
     let mut order = order_at(street(0.0));
     order.order.ready_at = Some(second(1000));
-    // 300 s to ride, 20 s to answer, and 1 s to the next round.
-    assert_eq!(plan(Policy::Optimal, 678, &[order.clone()], &[free(300.0)]), []);
-    assert_eq!(plan(Policy::Optimal, 680, &[order.clone()], &[free(300.0)]), [(0, 0)]);
+    // 300 s to ride, 20 s to answer, 60 s to spare, and 1 s to the next round.
+    assert_eq!(plan(Policy::Optimal, 618, &[order.clone()], &[free(300.0)]), []);
+    assert_eq!(plan(Policy::Optimal, 620, &[order.clone()], &[free(300.0)]), [(0, 0)]);
     assert_eq!(plan(Policy::Nearest, 0, &[order], &[free(300.0)]), [(0, 0)]);
 }
 

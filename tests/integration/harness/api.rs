@@ -27,6 +27,10 @@ impl Api {
         Self { http: reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap(), url, token }
     }
 
+    pub fn address(&self) -> &str {
+        self.url.trim_start_matches("http://")
+    }
+
     pub fn with_token(&self, token: impl Into<String>) -> Self {
         Self { token: token.into(), ..self.clone() }
     }
@@ -83,6 +87,17 @@ impl Api {
     /// The ids that a search lists.
     pub async fn riders(&self, path: &str) -> Vec<String> {
         self.get(path).await.each("riders", "id")
+    }
+
+    /// Waits until a dispatch is in a state, and Redis has heard.
+    pub async fn dispatch_in(&self, order: &str, state: &str) -> Value {
+        let read = async || {
+            Some(self.get(&format!("dispatches/{order}")).await.body).filter(|dispatch| dispatch["state"] == state)
+        };
+        let dispatch = super::eventually(&format!("order {order} is {state}"), read).await;
+        // Any write returns only once every earlier change has reached Redis.
+        self.patch("riders", json!({"riders": []})).await.ok();
+        dispatch
     }
 
     /// The sum of the series whose name and labels start so.

@@ -7,11 +7,13 @@
 //! | `TEST_REDIS_SERVER` | the server program, by default `redis-server` or `valkey-server` from PATH |
 
 mod api;
+mod origin;
 mod postgres;
 mod proxy;
 mod redis_servers;
 mod service;
 mod stack;
+mod traffic;
 
 use std::{
     net::TcpListener,
@@ -21,10 +23,12 @@ use std::{
 
 pub use self::{
     api::{Api, EventStream, Reply},
+    origin::{CacheInstance, TestOrigin, value_of},
     proxy::Proxy,
-    redis_servers::{RedisServer, RedisServers},
-    service::{SECRET, Service, nearhand, token},
+    redis_servers::{RedisServer, RedisServers, SlowCommand},
+    service::{SECRET, Service, dry_run, nearhand, resident_mb, token},
     stack::Stack,
+    traffic::{Call, Traffic},
 };
 
 /// Far longer than anything should take: tests show that things happen, and benchmarks how fast.
@@ -48,6 +52,12 @@ pub async fn until(what: &str, mut check: impl AsyncFnMut() -> bool) {
 
 pub async fn pause_ms(ms: u64) {
     tokio::time::sleep(Duration::from_millis(ms)).await;
+}
+
+/// A square as WKT.
+pub fn square(west: f64, south: f64, side: f64) -> String {
+    let (east, north) = (west + side, south + side);
+    format!("POLYGON(({west} {south},{east} {south},{east} {north},{west} {north},{west} {south}))")
 }
 
 /// A port below the range that the kernel hands out, so that no connection takes it before its server does.

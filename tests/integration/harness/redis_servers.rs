@@ -9,6 +9,16 @@ use tempfile::TempDir;
 
 use super::{free_port, until};
 
+/// An entry of `SLOWLOG GET`: its id, time, microseconds, arguments, client and client's name.
+pub type SlowCommand = (i64, i64, i64, Vec<Vec<u8>>, String, String);
+
+const LOGIN: &str = "nearhand:PASSWORD";
+
+/// The service logs in with the rights that the manual gives it, and no others.
+fn documented_user() -> &'static str {
+    include_str!("../../../docs/operations.md").lines().find(|line| line.starts_with("user nearhand ")).unwrap()
+}
+
 pub struct RedisServer {
     pub port: u16,
     args: Vec<String>,
@@ -31,7 +41,7 @@ pub fn command(words: &str) -> Cmd {
 impl RedisServer {
     /// `config` is lines of `redis.conf`.
     pub async fn start(config: &str) -> Self {
-        Self::start_with(config, &[]).await
+        Self::start_with(&format!("{}\n{config}", documented_user()), &[]).await
     }
 
     async fn start_with(config: &str, args: &[&str]) -> Self {
@@ -56,12 +66,14 @@ impl RedisServer {
         self.process = None;
     }
 
-    pub fn is_alive(&self) -> bool {
-        self.process.is_some()
+    /// Goes back to the last `SAVE`, as a failover to a replica that lagged does.
+    pub async fn rewind(&mut self) {
+        self.kill();
+        self.revive().await;
     }
 
-    pub fn pid(&self) -> u32 {
-        self.process.as_ref().unwrap().pid().as_raw_pid() as u32
+    pub fn is_alive(&self) -> bool {
+        self.process.is_some()
     }
 
     pub fn signal(&self, signal: Signal) {
@@ -162,11 +174,16 @@ impl RedisServers {
 
     pub fn args(&self) -> Vec<String> {
         let urls = |servers: &[RedisServer]| servers.iter().map(RedisServer::url).collect::<Vec<_>>().join(",");
+        let nodes = urls(&self.nodes).replace("://", &format!("://{LOGIN}@"));
         match self.topology() {
-            Topology::Single(_) => vec![format!("--redis={}", urls(&self.nodes))],
-            Topology::Cluster(_) => vec![format!("--redis-cluster={}", urls(&self.nodes))],
+            Topology::Single(_) => vec![format!("--redis={nodes}")],
+            Topology::Cluster(_) => vec![format!("--redis-cluster={nodes}")],
             Topology::Sentinel { .. } => {
-                vec![format!("--redis-sentinel={}", urls(&self.sentinels)), "--redis-master=main".into()]
+                vec![
+                    format!("--redis-sentinel={}", urls(&self.sentinels)),
+                    "--redis-master=main".into(),
+                    format!("--redis-master-login={LOGIN}"),
+                ]
             }
         }
     }

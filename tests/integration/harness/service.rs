@@ -33,6 +33,21 @@ pub fn nearhand(args: &[&str]) -> Command {
     command
 }
 
+/// What a command prints for a file with `--dry-run`, or its complaint.
+pub fn dry_run(command: &[&str], content: impl AsRef<[u8]>, args: &[&str]) -> Result<String, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, content).unwrap();
+    let output = nearhand(command).arg("--dry-run").arg(file.path()).args(args).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+}
+
+pub fn resident_mb(pid: u32) -> f64 {
+    let (mut system, pid) = (sysinfo::System::new(), sysinfo::Pid::from_u32(pid));
+    system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), false);
+    system.process(pid).unwrap().memory() as f64 / 1e6
+}
+
 pub fn token(role: Role, fleet: Option<&str>, rider: Option<&str>) -> String {
     let (fleet, rider) = (fleet.map(|id| id.parse().unwrap()), rider.map(|id| id.parse().unwrap()));
     let claims = Claims::new(role, fleet, rider, Timestamp::now(), SignedDuration::from_hours(2));

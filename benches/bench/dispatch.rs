@@ -1,0 +1,75 @@
+//! From order to offer, and from event to client.
+
+use std::{
+    cell::RefCell,
+    time::{Duration, Instant},
+};
+
+use futures_util::future::join_all;
+
+use crate::{
+    harness::EventStream,
+    load::{Load, percentile_ms},
+    subject::{FLEET, Subject},
+    wire::http,
+    world::{World, fields},
+};
+
+/// Places orders, and returns how long after each was sent each listener heard of it, and how long all that took.
+async fn trade(
+    ours: &Subject,
+    world: &World,
+    orders: std::ops::Range<usize>,
+    pace: Option<f64>,
+    mut listeners: Vec<EventStream>,
+) -> (Vec<Duration>, Duration) {
+    let order = |number: usize| {
+        let body = format!(
+            r#"{{"pickup":{{{}}},"dropoff":{{{}}}}}"#,
+            fields(world.places[number]),
+            fields(world.places[number + 1])
+        );
+        http("PUT", &format!("{FLEET}/dispatches/{number}"), &ours.service.token, &body)
+    };
+    let mut load = Load::new(ours.target(), orders.clone().map(order), ("201 Created", 1));
+    load.pace = pace;
+    let (started, sent) = (Instant::now(), RefCell::new(vec![Instant::now(); orders.len()]));
+    let listen = async |events: &mut EventStream| {
+        let mut waits = Vec::new();
+        for _ in orders.clone() {
+            let number: usize = events.next().await.unwrap()["order_id"].as_str().unwrap().parse().unwrap();
+            waits.push(sent.borrow()[number - orders.start].elapsed());
+        }
+        waits
+    };
+    let (_, waits) = tokio::join!(
+        load.run_once(|index| sent.borrow_mut()[index] = Instant::now()),
+        join_all(listeners.iter_mut().map(listen))
+    );
+    (waits.concat(), started.elapsed())
+}
+
+fn spread(mut waits: Vec<Duration>) -> String {
+    format!("p50 {:.0} ms, p99 {:.0} ms", percentile_ms(&mut waits, 0.5), percentile_ms(&mut waits, 0.99))
+}
+
+pub async fn run() {
+    let world = World::reference();
+    let ours = Subject::with_riders(&world).await;
+    let listen = async |kind: &str, count| {
+        let path = format!("events?types=dispatch.{kind}");
+        join_all((0..count).map(|_| ours.service.events(&path, ""))).await
+    };
+    println!("\ndispatch among 100,000 riders, on SQLite");
+
+    let (pings, offers) = (ours.pings(&world).paced(25_000.0), listen("offered", 1).await);
+    let ((waits, _), pinged) =
+        tokio::join!(trade(&ours, &world, 0..2000, Some(200.0), offers), pings.run_for(Duration::from_secs(10)));
+    println!("  order to offer, at 200 orders/s beside {:.0} fixes/s: {}", pinged.per_second, spread(waits));
+
+    let (_, all) = trade(&ours, &world, 2000..7000, None, listen("offered", 1).await).await;
+    println!("  a burst of 5,000 orders: all offered in {:.1} s", all.as_secs_f64());
+
+    let (waits, _) = trade(&ours, &world, 7000..7200, Some(20.0), listen("searching", 1000).await).await;
+    println!("  order to its event at 1,000 clients, at 20 orders/s: {}", spread(waits));
+}

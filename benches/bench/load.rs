@@ -1,0 +1,91 @@
+//! Sends prepared requests over 64 connections, one in flight on each.
+
+use std::{
+    cell::{Cell, RefCell},
+    time::Duration,
+};
+
+use futures_util::{StreamExt, stream::FuturesUnordered};
+use sysinfo::{Pid, ProcessesToUpdate, System};
+use tokio::time::{Instant, sleep_until};
+
+use crate::wire::{Connection, Target};
+
+const CONNECTIONS: usize = 64;
+/// One reply in this many is checked, so that empty or refused ones are never what is timed.
+const CHECK_EVERY: usize = 61;
+
+pub struct Load {
+    target: Target,
+    requests: Vec<Vec<u8>>,
+    /// A text that a good reply holds, and how many times at least.
+    expected: (&'static str, usize),
+    /// Requests a second, or as fast as they are answered.
+    pub pace: Option<f64>,
+    /// Goes on from run to run.
+    sent: Cell<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub per_second: f64,
+    pub p50_ms: f64,
+    pub p99_ms: f64,
+}
+
+impl Load {
+    pub fn new(target: Target, requests: impl IntoIterator<Item = Vec<u8>>, expected: (&'static str, usize)) -> Self {
+        Self { target, requests: requests.into_iter().collect(), expected, pace: None, sent: Cell::new(0) }
+    }
+
+    pub fn paced(self, per_second: f64) -> Self {
+        Self { pace: Some(per_second), ..self }
+    }
+
+    pub async fn run_for(&self, time: Duration) -> Timing {
+        self.run(time, usize::MAX, |_| ()).await
+    }
+
+    /// Sends each request once, and tells `sending` its index as it goes out.
+    pub async fn run_once(&self, sending: impl Fn(usize)) -> Timing {
+        self.run(Duration::from_hours(1), self.requests.len(), sending).await
+    }
+
+    async fn run(&self, time: Duration, most: usize, sending: impl Fn(usize)) -> Timing {
+        let (started, first, latencies) = (Instant::now(), self.sent.get(), RefCell::new(Vec::with_capacity(1 << 18)));
+        let caller = async || {
+            let mut connection = Connection::to(&self.target);
+            while self.sent.get() - first < most && started.elapsed() < time {
+                let number = self.sent.replace(self.sent.get() + 1);
+                let due = self.pace.map(|pace| started + Duration::from_secs_f64((number - first) as f64 / pace));
+                if let Some(due) = due.filter(|due| *due > Instant::now()) {
+                    sleep_until(due).await;
+                }
+                let (index, sent) = (number % self.requests.len(), Instant::now());
+                sending(index);
+                let reply = connection.call(&self.requests[index]).await;
+                latencies.borrow_mut().push(sent.elapsed());
+                if number.is_multiple_of(CHECK_EVERY) {
+                    let reply = String::from_utf8_lossy(reply);
+                    assert!(reply.matches(self.expected.0).count() >= self.expected.1, "a bad reply: {reply:.500}");
+                }
+            }
+        };
+        // Unconstrained, since all the connections share one task and so one budget.
+        tokio::task::unconstrained((0..CONNECTIONS).map(|_| caller()).collect::<FuturesUnordered<_>>().count()).await;
+        let (elapsed, mut latencies) = (started.elapsed(), latencies.take());
+        let [p50_ms, p99_ms] = [0.5, 0.99].map(|share| percentile_ms(&mut latencies, share));
+        Timing { per_second: latencies.len() as f64 / elapsed.as_secs_f64(), p50_ms, p99_ms }
+    }
+}
+
+pub fn percentile_ms(times: &mut [Duration], share: f64) -> f64 {
+    let index = ((times.len() as f64 * share) as usize).min(times.len() - 1);
+    times.select_nth_unstable(index).1.as_secs_f64() * 1e3
+}
+
+pub fn cpu_seconds(pids: &[u32]) -> f64 {
+    let (mut system, pids) = (System::new(), pids.iter().copied().map(Pid::from_u32).collect::<Vec<_>>());
+    system.refresh_processes(ProcessesToUpdate::Some(&pids), false);
+    pids.iter().map(|pid| system.process(*pid).unwrap().accumulated_cpu_time() as f64 / 1e3).sum()
+}

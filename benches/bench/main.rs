@@ -1,0 +1,61 @@
+//! The benchmarks. Everything runs on loopback and shares this machine, so only ratios from one run mean anything.
+//!
+//! Arguments name the parts to run. The default is `riders cache dispatch`; `corners` and `soak` take longer.
+//!
+//! | Variable | Sets |
+//! | --- | --- |
+//! | `TILE38` | the path of a `tile38-server` to compare with |
+//! | `ROWS` | only the rows of `riders` or `corners` whose names hold this text |
+//! | `ROUNDS` | how many times each row is measured, in turn with its rivals (3) |
+//! | `MINUTES` | the length of the soak (20) |
+
+#![allow(clippy::unwrap_used)]
+
+mod cache;
+mod corners;
+mod dispatch;
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../../tests/integration/harness/mod.rs"]
+mod harness;
+mod load;
+mod report;
+mod riders;
+mod soak;
+mod subject;
+mod tile38;
+mod wire;
+mod world;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn setting(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+}
+
+fn is_wanted(row: &str) -> bool {
+    row.contains(&std::env::var("ROWS").unwrap_or_default())
+}
+
+// One thread, so that the load generator takes one core at most.
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let files = rustix::process::getrlimit(rustix::process::Resource::Nofile);
+    let enough = rustix::process::Rlimit { current: Some(files.maximum.unwrap_or(u64::MAX).min(8192)), ..files };
+    rustix::process::setrlimit(rustix::process::Resource::Nofile, enough).unwrap();
+
+    let mut parts: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    if parts.is_empty() {
+        parts = ["riders", "cache", "dispatch"].map(String::from).into();
+    }
+    for part in parts {
+        match part.as_str() {
+            "riders" => Box::pin(riders::run()).await,
+            "cache" => Box::pin(cache::run()).await,
+            "dispatch" => Box::pin(dispatch::run()).await,
+            "corners" => Box::pin(corners::run()).await,
+            "soak" => Box::pin(soak::run()).await,
+            other => panic!("`{other}` is none of riders, cache, dispatch, corners and soak"),
+        }
+    }
+}

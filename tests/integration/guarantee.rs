@@ -1,0 +1,177 @@
+//! No rider ever holds two dispatches and no order is lost, while instances are killed and Redis is emptied or
+//! restarted. A trigger of the test's own records the history.
+
+use std::{
+    cell::RefCell,
+    collections::{HashMap, HashSet},
+};
+
+use futures_util::{StreamExt, stream};
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+use serde_json::{Value, json};
+
+use crate::harness::{Api, RedisServers, Reply, Stack, pause_ms, until};
+
+const HISTORY: [&str; 2] = [
+    "CREATE TABLE history (step INTEGER PRIMARY KEY, order_id TEXT, holder TEXT);
+    CREATE TRIGGER keep_history AFTER UPDATE ON dispatches BEGIN
+        INSERT INTO history (order_id, holder) VALUES (NEW.order_id, NEW.holder);
+    END",
+    "CREATE TABLE history (step BIGSERIAL, order_id TEXT, holder TEXT);
+    CREATE FUNCTION keep_history() RETURNS trigger LANGUAGE plpgsql AS
+        'BEGIN INSERT INTO history (order_id, holder) VALUES (NEW.order_id, NEW.holder); RETURN NULL; END';
+    CREATE TRIGGER keep_history AFTER UPDATE ON dispatches FOR EACH ROW EXECUTE FUNCTION keep_history()",
+];
+const RIDERS: u32 = 120;
+
+struct Clients {
+    instances: RefCell<Vec<Api>>,
+    random: RefCell<StdRng>,
+    /// The rider whose completion of each order was acknowledged.
+    completed_by: RefCell<HashMap<String, String>>,
+}
+
+impl Clients {
+    fn below(&self, bound: usize) -> usize {
+        self.random.borrow_mut().random_range(0..bound)
+    }
+
+    /// Tries instances at random until one answers.
+    async fn insist(&self, send: impl AsyncFn(Api) -> Reply) -> Reply {
+        loop {
+            let api = self.instances.borrow()[self.below(3)].clone();
+            match send(api).await {
+                Reply { status: 0 | 503, .. } => pause_ms(30).await,
+                reply => return reply,
+            }
+        }
+    }
+
+    async fn ping_all(&self) {
+        let fixes =
+            (0..RIDERS).map(|number| json!({"rider_id": number, "lat": 1.0 + f64::from(number) * 1e-4, "lon": 1}));
+        let body = json!({"locations": fixes.collect::<Vec<_>>()});
+        self.insist(async |api| api.post("locations", body.clone()).await).await.ok();
+    }
+
+    async fn place(&self, number: usize) {
+        let order = json!({"pickup": {"lat": 1.0 + (number % 97) as f64 * 1e-4, "lon": 1}, "auto_accept": number.is_multiple_of(2)});
+        let send = || self.insist(async |api| api.put(&format!("dispatches/{number}"), order.clone()).await);
+        let (first, second) = tokio::join!(send(), send());
+        assert!([(201, 200), (200, 201), (200, 200)].contains(&(first.status, second.status)), "{first:?} {second:?}");
+    }
+
+    /// Each action races a rival, on another instance as often as not.
+    async fn answer(&self, dispatch: &Value) {
+        let [order, rider] = ["order_id", "rider_id"].map(|field| dispatch[field].as_str().unwrap());
+        let act = async |action: &str| {
+            let reply = self
+                .insist(async |api| api.post(&format!("dispatches/{order}/{action}"), json!({"rider_id": rider})).await)
+                .await;
+            assert!([200, 409].contains(&reply.status), "{reply:?}");
+            if action == "complete" && reply.status == 200 {
+                let earlier = self.completed_by.borrow_mut().insert(order.into(), rider.into());
+                assert!(earlier.is_none_or(|earlier| earlier == rider), "two riders delivered {order}");
+            }
+        };
+        match (dispatch["state"] == "offered", self.below(10)) {
+            (true, 0) => drop(tokio::join!(act("accept"), act("decline"))),
+            (true, _) => act("accept").await,
+            (false, 0) => drop(tokio::join!(act("complete"), act("reassign"))),
+            (false, _) => act("complete").await,
+        }
+    }
+}
+
+async fn run(on_postgres: bool, orders: usize) {
+    let mut stack = Stack::of(RedisServers::single().await, on_postgres).await;
+    let mut services: [_; 3] = tokio::join!(stack.serve(), stack.serve(), stack.serve()).into();
+    stack.execute(HISTORY[usize::from(on_postgres)]).await;
+    services[0].configure(json!({"offer_ttl_s": 2, "stale_after_s": 600})).await;
+    let clients = Clients {
+        instances: RefCell::new(services.iter().map(|service| Api::clone(service)).collect()),
+        random: RefCell::new(StdRng::seed_from_u64(1)),
+        completed_by: RefCell::default(),
+    };
+
+    let done = || clients.completed_by.borrow().len();
+    let place = stream::iter(0..orders).for_each_concurrent(8, async |number| {
+        until("there is room for another order", async || number < done() + 300).await;
+        clients.place(number).await;
+    });
+    let deliver = async {
+        while done() < orders {
+            let before = done();
+            until("another order is delivered", async || {
+                clients.ping_all().await;
+                let held = clients
+                    .insist(async |api| api.get("dispatches?state=offered,assigned&limit=1000").await)
+                    .await
+                    .ok();
+                stream::iter(held["dispatches"].as_array().unwrap())
+                    .for_each_concurrent(48, |one| clients.answer(one))
+                    .await;
+                done() > before
+            })
+            .await;
+        }
+    };
+    let disrupt = async {
+        for turn in 0..8 {
+            until("more are delivered", async || done() >= orders * turn / 8).await;
+            pause_ms(clients.below(200) as u64).await;
+            match turn % 4 {
+                1 => stack.redis.empty(),
+                3 => stack.redis.nodes[0].rewind().await,
+                _ => stack.redis.call::<()>("SAVE"),
+            }
+            services[turn % 3].signal(rustix::process::Signal::KILL);
+            services[turn % 3] = stack.serve().await;
+            clients.instances.borrow_mut()[turn % 3] = Api::clone(&services[turn % 3]);
+        }
+    };
+    tokio::join!(place, deliver, disrupt);
+
+    check_history(&stack, &clients.completed_by.take()).await;
+    assert_eq!(stack.count("dispatches WHERE state = 'completed'").await, orders as i64);
+    assert_eq!(stack.count("riders WHERE dispatch IS NOT NULL").await, 0);
+    until("Redis has every rider free", async || {
+        clients.ping_all().await;
+        let free = clients.insist(async |api| api.get("viewport?bbox=0,0,2,2&status=available").await).await;
+        free.each("riders", "id").len() == RIDERS as usize
+    })
+    .await;
+}
+
+async fn check_history(stack: &Stack, completed_by: &HashMap<String, String>) {
+    let select = sqlx::query_as("SELECT order_id, holder FROM history ORDER BY step");
+    let steps: Vec<(String, Option<String>)> = select.fetch_all(stack.connect().await.pool()).await.unwrap();
+    let (mut holders, mut busy, mut last_holders) = (HashMap::new(), HashSet::new(), HashMap::new());
+    for (order, holder) in steps {
+        match (holders.remove(&order), holder) {
+            (None, Some(rider)) => {
+                assert!(busy.insert(rider.clone()), "rider {rider} was given {order} while it held another");
+                last_holders.insert(order.clone(), rider.clone());
+                holders.insert(order, rider);
+            }
+            (Some(before), Some(rider)) => {
+                assert_eq!(before, rider, "{order} had two riders");
+                holders.insert(order, rider);
+            }
+            (Some(before), None) => assert!(busy.remove(&before)),
+            (None, None) => (),
+        }
+    }
+    assert!(busy.is_empty());
+    assert_eq!(last_holders, *completed_by);
+}
+
+#[tokio::test]
+async fn on_postgres() {
+    Box::pin(run(true, 2000)).await;
+}
+
+#[tokio::test]
+async fn on_sqlite() {
+    Box::pin(run(false, 400)).await;
+}

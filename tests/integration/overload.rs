@@ -1,0 +1,68 @@
+//! More than the service can take. With `--nocapture`, each prints what it cost.
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+};
+
+use crate::harness::{Api, Call, Stack, Traffic, eventually, resident_mb};
+
+/// Starts pings whose bodies never end, until one is refused.
+async fn saturate(api: &Api) -> Vec<TcpStream> {
+    let mut streams = Vec::new();
+    for _ in 0..150 {
+        let mut stream = TcpStream::connect(api.address()).await.unwrap();
+        let head =
+            format!("POST /v1/fleets/default/riders/ann/location HTTP/1.1\r\nAuthorization: Bearer {}\r\n", api.token);
+        stream.write_all(format!("{head}Content-Length: 60000\r\n\r\n{{").as_bytes()).await.unwrap();
+        streams.push(stream);
+    }
+    let mut answer = [0; 12];
+    streams[149].read_exact(&mut answer).await.unwrap();
+    assert_eq!(&answer, b"HTTP/1.1 503");
+    streams
+}
+
+#[tokio::test]
+async fn requests_past_the_limit_are_shed_and_health_checks_are_not() {
+    let stack = Stack::new().await;
+    let api = stack.serve_with(&["--max-in-flight", "8"]).await;
+    let held = saturate(&api).await;
+    let shed = api.ping("bob", 1.0, 1.0).await;
+    assert_eq!((shed.header("retry-after"), &shed.body["code"]), ("1", &"overloaded".into()));
+    api.get("/health/ready").await.ok();
+    api.get("/v1/restaurants").await.ok();
+    drop(held);
+    eventually("it serves again", async || (api.ping("bob", 1.0, 1.0).await.status == 200).then_some(())).await;
+}
+
+#[tokio::test]
+async fn one_rider_flooding_leaves_room_for_the_others() {
+    let stack = Stack::new().await;
+    let api = stack.serve_with(&["--max-in-flight", "100"]).await;
+    let _flood = saturate(&api.as_rider("ann")).await;
+    api.as_rider("bob").ping("bob", 1.0, 1.0).await.ok();
+}
+
+#[tokio::test]
+async fn idle_and_dribbling_connections_hold_little_and_block_nobody() {
+    let limit = getrlimit(Resource::Nofile);
+    let files = limit.maximum.unwrap_or(u64::MAX).min(20_000);
+    setrlimit(Resource::Nofile, Rlimit { current: Some(files), ..limit }).unwrap();
+    let (_stack, api) = Stack::with_service().await;
+    let traffic = Traffic::start(&api, "default").await;
+    let (before, mut connections) = (resident_mb(api.pid()), Vec::new());
+    for number in 0..files / 2 {
+        let mut stream = TcpStream::connect(api.address()).await.unwrap();
+        if number % 2 == 0 {
+            stream.write_all(b"GET /health/live HTTP/1.1\r\nX-Slow: ").await.unwrap();
+        }
+        connections.push(stream);
+    }
+    assert!(api.run(&["health"]).await.0);
+    traffic.recovers("10,000 connections").await;
+    let grown = resident_mb(api.pid()) - before;
+    println!("{} connections hold {grown:.0} MB", connections.len());
+    assert!(grown < 400.0 && traffic.statuses(Call::Ping) == [200].into());
+}
