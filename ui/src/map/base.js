@@ -1,0 +1,67 @@
+// The Leaflet map, which pans and zooms, and its optional streets.
+
+/** @import { Box, MapSettings } from "../types.js" */
+
+import { byId, h } from "../dom.js";
+import { wrapBox } from "./geometry.js";
+
+/** @param {AbortSignal} signal Removes the map. */
+export function createMap(signal) {
+  // Leaflet animates a zoom by stretching its layers, which would leave the canvas behind.
+  const map = L.map(byId("map"), {
+    center: [20, 0],
+    zoom: 2,
+    minZoom: 2,
+    maxZoom: 19,
+    zoomSnap: 0.25,
+    zoomAnimation: false,
+    preferCanvas: true,
+    trackResize: false,
+  });
+  map.attributionControl.setPrefix(false);
+  L.control.scale({ position: "bottomright", imperial: false }).addTo(map);
+  const sizes = new ResizeObserver(() => map.invalidateSize());
+  sizes.observe(map.getContainer());
+  signal.addEventListener("abort", () => {
+    sizes.disconnect();
+    map.off().remove();
+  });
+  return map;
+}
+
+/**
+ * @param {L.Map} map
+ * @param {Box} box Unwrapped.
+ */
+export function showBox(map, [west, south, east, north]) {
+  const bounds = L.latLngBounds([south, west], [north, east]);
+  map.fitBounds(bounds, { maxZoom: 15, paddingTopLeft: [16, 16], paddingBottomRight: [16, 64], animate: false });
+}
+
+/**
+ * What the map shows and a margin around it, as the service takes it.
+ * @param {L.Map} map
+ * @param {number} margin A share of the map's size.
+ */
+export function viewBox(map, margin) {
+  const bounds = map.getBounds().pad(margin);
+  return wrapBox([bounds.getWest(), bounds.getSouth(), bounds.getEast(), bounds.getNorth()]);
+}
+
+/**
+ * Shows the switch for street tiles if there are any. No tile is asked for until it is turned on.
+ * @param {L.Map} map
+ * @param {MapSettings} settings
+ * @param {AbortSignal} signal
+ */
+export function offerStreets(map, { tile_url, tile_attribution }, signal) {
+  byId("streets-switch").hidden = !tile_url;
+  if (!tile_url) return;
+  // Leaflet takes an attribution only as markup.
+  const attribution = new XMLSerializer().serializeToString(h("span", {}, tile_attribution));
+  const tiles = L.tileLayer(tile_url, { attribution, maxZoom: 19 });
+  const toggle = byId("streets", HTMLInputElement);
+  const apply = () => (toggle.checked ? tiles.addTo(map) : tiles.remove());
+  toggle.addEventListener("change", apply, { signal });
+  apply();
+}

@@ -1,0 +1,116 @@
+/** @typedef {Record<string, string | number | boolean | number[] | undefined>} Query */
+
+const TIMEOUT_MS = 10_000;
+
+/** A failed request. `status` is 0 when nothing answered. */
+export class Problem extends Error {
+  /**
+   * @param {number} status
+   * @param {string} detail
+   */
+  constructor(status, detail) {
+    super(detail);
+    this.status = status;
+  }
+}
+
+/**
+ * @param {unknown} error
+ * @param {number} status
+ */
+export const hasStatus = (error, status) => error instanceof Problem && error.status === status;
+
+/**
+ * An id as one segment of a path.
+ * @param {string} id
+ */
+export function segment(id) {
+  // Escaped or not, a browser resolves these, and the request would reach another route.
+  if (id === "." || id === "..") throw new Problem(400, `A browser cannot ask for the id “${id}”.`);
+  return encodeURIComponent(id);
+}
+
+/** The service, as one token sees it. Paths are relative, so that a proxy may add a prefix. */
+export class Api {
+  /**
+   * @param {string} token
+   * @param {AbortSignal} signal Ends every request.
+   * @param {(problem: Problem) => void} onRefused Hears when the token is no good.
+   */
+  constructor(token, signal, onRefused) {
+    this.token = token;
+    this.signal = signal;
+    this.onRefused = onRefused;
+  }
+
+  /**
+   * @param {string} path
+   * @param {Query} [query]
+   */
+  get(path, query = {}) {
+    const search = new URLSearchParams();
+    for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value));
+    return this.send("GET", `${path}?${search}`);
+  }
+
+  /**
+   * Follows a list's pages, to its end or until there are `most` items.
+   * @param {string} path Its last segment is the name of the list.
+   * @param {Query} query
+   * @param {number} most
+   * @returns {Promise<{items: any[], more: boolean}>}
+   */
+  async list(path, query, most) {
+    const items = [];
+    let cursor;
+    do {
+      const page = await this.get(path, { ...query, limit: Math.min(1000, most - items.length), cursor });
+      items.push(...page[path.slice(path.lastIndexOf("/") + 1)]);
+      cursor = page.next_cursor;
+    } while (cursor && items.length < most);
+    return { items, more: Boolean(cursor) };
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} path
+   * @param {object} [body]
+   * @returns {Promise<any>}
+   */
+  async send(method, path, body) {
+    const request = new AbortController();
+    const abort = () => request.abort();
+    const timer = setTimeout(abort, TIMEOUT_MS);
+    this.signal.addEventListener("abort", abort);
+    try {
+      this.signal.throwIfAborted();
+      const headers = body && { "Content-Type": "application/json" };
+      const response = await this.open(path, { method, headers, body: JSON.stringify(body), signal: request.signal });
+      return await response.json().catch(unreachable);
+    } finally {
+      clearTimeout(timer);
+      this.signal.removeEventListener("abort", abort);
+    }
+  }
+
+  /**
+   * A successful response, with its body still to come.
+   * @param {string} path
+   * @param {RequestInit} init
+   */
+  async open(path, init) {
+    const headers = { ...init.headers, Authorization: `Bearer ${this.token}` };
+    const response = await fetch(path, { ...init, headers, cache: "no-store" }).catch(unreachable);
+    if (response.ok) return response;
+    // A proxy's error page is not JSON.
+    const body = await response.json().catch(() => null);
+    const problem = new Problem(response.status, body?.detail ?? `The service answered ${response.status}.`);
+    if (response.status === 401 && !this.signal.aborted) this.onRefused(problem);
+    throw problem;
+  }
+}
+
+/** @returns {never} */
+export function unreachable() {
+  throw new Problem(0, "The service is not answering.");
+}
