@@ -35,7 +35,7 @@ function write(revision) {
 /** @returns {number} The revision. */
 function read() {
   const response = send("GET", PATH, { name: "read", token: READER });
-  originLoads.add(/fwd=miss; stored|fwd=bypass/.test(response.headers["Cache-Status"]) ? 1 : 0);
+  originLoads.add(response.headers["Cache-Status"].includes("fwd=miss; stored") ? 1 : 0);
   return Number(response.json().name.split(" ")[1]);
 }
 

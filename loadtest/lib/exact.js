@@ -53,11 +53,12 @@ export function findOrProbe(fleet, searchOf, turn, solutions) {
   const search = searchOf(probe);
   const { surely, possibly } = solutions[probe];
   const { riders, truncated } = find(fleet, search);
+  const isInItsRank = ({ distance_m }, rank) =>
+    distance_m >= possibly[rank] - TOLERANCE_M && distance_m <= (surely[rank] ?? Infinity) + TOLERANCE_M;
   check(riders, {
     "riders are where they were put": () => riders.every((r) => distanceM(r, riderPlace(Number(r.id))) <= TOLERANCE_M),
     "nobody is missing": () => riders.length >= Math.min(surely.length, search.limit),
-    "the answer equals brute force": () =>
-      riders.every((r, i) => r.distance_m >= possibly[i] - TOLERANCE_M && r.distance_m <= (surely[i] ?? Infinity) + TOLERANCE_M),
+    "the answer equals brute force": () => riders.every(isInItsRank),
   });
   if (truncated !== undefined) {
     check(truncated, {

@@ -58,7 +58,7 @@ export function deliver(fleet, turn, order) {
   advance("accept", "assigned");
   advance("pickup", "picked_up");
   sleep(RIDE_S);
-  check(ping(fleet, Number(rider)), { "the rider still holds this order": ({ dispatch }) => dispatch?.order_id === id });
+  check(ping(fleet, Number(rider)), { "the rider still holds it": ({ dispatch }) => dispatch?.order_id === id });
   advance("complete", "completed");
 }
 

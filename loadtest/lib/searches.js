@@ -62,7 +62,7 @@ export function find(fleet, { name, query, centre, limit, admits, depthM }) {
     "nobody is listed twice": (riders) => new Set(riders.map(({ id }) => id)).size === riders.length,
     "the nearest come first": (riders) => riders.every((r, i) => i === 0 || riders[i - 1].distance_m <= r.distance_m),
     "all were asked for": (riders) => riders.every((r) => admits(r.status) && depthM(r) >= -TOLERANCE_M),
-    "distances are right": (riders) => riders.every((r) => Math.abs(distanceM(centre, r) - r.distance_m) <= TOLERANCE_M),
+    "distances agree": (riders) => riders.every((r) => Math.abs(distanceM(centre, r) - r.distance_m) <= TOLERANCE_M),
   });
   return answer;
 }
