@@ -41,7 +41,7 @@ export function watch(api, fleet, settings) {
     redraw();
     if (!highlight || !reveal) return;
     const at = L.latLng(highlight.at.lat, nearLon(highlight.at.lon, map.getCenter().lng));
-    if (scene.mode === "cells") map.setView(at, Math.max(map.getZoom(), 15));
+    if (scene.mode === "cells") map.setView(at, Math.max(map.getZoom(), 17));
     else if (!map.getBounds().pad(-0.1).contains(at)) map.panTo(at);
   });
   addPointer(map, scene, inspect);

@@ -42,7 +42,7 @@ function drawCells(pen, view, { cells, densest }) {
     const { x, y, width, height } = view.rectangle(bbox);
     // On a linear scale, a few hot spots would leave the rest of a city looking empty.
     const heat = Math.sqrt(count / densest);
-    pen.globalAlpha = 0.85;
+    pen.globalAlpha = 0.55;
     pen.fillStyle = sparse;
     pen.fillRect(x + 0.5, y + 0.5, width - 1, height - 1);
     pen.globalAlpha = heat;

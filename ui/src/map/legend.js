@@ -17,6 +17,11 @@ export function showShortfall(things, isShort) {
   else shortfalls.delete(things);
 }
 
+export function clearLegend() {
+  shortfalls.clear();
+  say(byId("caption"), "");
+}
+
 /**
  * @param {L.Map} map
  * @param {Scene} scene

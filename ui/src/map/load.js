@@ -8,7 +8,7 @@
 import { poll } from "../service/poll.js";
 import { viewBox } from "./base.js";
 import { toPosition } from "./geometry.js";
-import { showLegend, showShortfall } from "./legend.js";
+import { clearLegend, showLegend, showShortfall } from "./legend.js";
 
 /** From further out, riders would be a smudge however few they were. */
 const RIDERS_FROM_ZOOM = 10;
@@ -79,6 +79,7 @@ export function loadScene(map, scene, api, path, supervisor, redraw) {
     redraw();
   });
 
+  supervisor.signal.addEventListener("abort", clearLegend);
   map.on("moveend", () => {
     moved = true;
     refreshRiders();

@@ -58,6 +58,7 @@ export function openFeed(signal, zoneName) {
   signal.addEventListener("abort", () => {
     clearInterval(timer);
     list.replaceChildren();
+    byId("rate").textContent = "";
   });
   return (frames) => backlog.add(frames);
 }

@@ -67,9 +67,10 @@ export function openInspector(api, path, mark) {
   }
 
   /** @param {MouseEvent} event */
-  function onClick({ target }) {
+  function onClick({ target, detail: clicks }) {
     const { kind, id, act: acts } = (target instanceof Element && target.closest("button")?.dataset) || {};
-    if (acts) act();
+    // The second half of a double click on "Send" could land on "Cancel".
+    if (acts && clicks < 2) act();
     else if (kind && id) inspect(/** @type {Target} */ ({ kind, id }), true);
   }
 

@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { sees, setUp, until } from "./browser.js";
+import { startProxy } from "./proxy.js";
+
+const rig = setUp();
+const LISBON = { lat: 38.72, lon: -9.14 };
+
+async function signIn(page, token) {
+  await page.getByLabel("Dispatcher or admin token").fill(token);
+  await page.getByRole("button", { name: "Open the map" }).click();
+}
+
+test("the prompt says what is wrong with a token, and takes a good one", async (t) => {
+  const { page } = await rig.open(t);
+  await signIn(page, "nonsense");
+  await sees(page, "#refusal", "The token was refused");
+  await signIn(page, "tökén");
+  await sees(page, "#refusal", "That is not a token");
+  await signIn(page, rig.service.token("--role", "monitor"));
+  await sees(page, "#refusal", "The token was refused");
+  await signIn(page, rig.service.admin);
+  await sees(page, "#connection", "Live");
+  assert.ok(await page.getByLabel("Streets").isHidden());
+});
+
+test("a token leaves the address, lasts a reload, and is forgotten once refused", async (t) => {
+  const { admin, url } = rig.service;
+  const { page, requests } = await rig.open(t, admin);
+  await sees(page, "#connection", "Live");
+  assert.equal(page.url(), `${url}/`);
+  await page.reload();
+  await sees(page, "#connection", "Live");
+  assert.ok(!requests.some((address) => address.includes(admin)));
+
+  await page.route("**/summary?", (route) => route.continue({ headers: { authorization: "Bearer spoilt" } }));
+  await sees(page, "#refusal", "The token was refused");
+  const stored = await page.evaluate(() => JSON.stringify([sessionStorage, localStorage, document.cookie]));
+  assert.ok(!stored.includes(admin));
+  assert.equal(await page.locator("canvas").count(), 0);
+});
+
+test("the picker changes fleet, and an empty fleet opens on the catalog until it has a rider", async (t) => {
+  const { admin, call, fleet } = rig.service;
+  await fleet("porto", { a: { lat: 41.15, lon: -8.61 }, b: { lat: 41.16, lon: -8.6 } });
+  await call("PUT", "zones/old", { name: "Old town", geometry: "POLYGON((10 50, 10.1 50, 10.1 50.1, 10 50.1, 10 50))" });
+  const { page } = await rig.open(t, admin);
+  await sees(page, ".zone-label", "Old town");
+  await call("POST", "fleets/default/riders/first/location", LISBON);
+  await sees(page, "#caption", "1 rider in view");
+  await page.getByLabel("Fleet", { exact: true }).selectOption("porto");
+  await sees(page, "#caption", "2 riders in view");
+  assert.equal(await page.locator("#feed li").count(), 0);
+});
+
+test("behind a path prefix, a cut link is shown, and events missed meanwhile arrive once", async (t) => {
+  const { call, fleet, url } = rig.service;
+  const proxy = await startProxy(url);
+  t.after(proxy.stop);
+  const token = await fleet("cut", { first: LISBON });
+  const { page } = await rig.open(t, token, { url: proxy.url });
+  await sees(page, "#caption", "1 rider in view");
+  await call("POST", "fleets/cut/riders/before/location", LISBON);
+  await sees(page, "#feed li", "before");
+
+  proxy.cut();
+  await sees(page, "#banner", /Disconnected since \d\d:\d\d/);
+  await call("POST", "fleets/cut/riders/during/location", LISBON);
+  proxy.mend();
+  await sees(page, "#connection", "Live");
+  await sees(page, "#feed li", "during");
+  assert.equal(await page.locator("#feed li", { hasText: /before|during/ }).count(), 2);
+  assert.ok(await page.locator("#banner").isHidden());
+});
+
+test("a flood of events leaves a short feed, and a gap is admitted", async (t) => {
+  const { page } = await rig.open(t);
+  const frame = (type, data) => `event: ${type}\ndata: ${JSON.stringify(data)}\n\n`;
+  const flood = Array.from({ length: 20_000 }, (_, n) => frame("rider.online", { rider_id: `r${n}` }));
+  const body = flood.join("") + frame("stream.gap", {});
+  await page.route("**/events", (route) => route.fulfill({ contentType: "text/event-stream", body }), { times: 1 });
+  await signIn(page, await rig.service.fleet("flood"));
+  await sees(page, "#feed li:nth-child(1)", "Some events were missed");
+  await sees(page, "#feed li:nth-child(2)", "r19999");
+  assert.equal(await page.locator("#feed li").count(), 100);
+});
+
+test("a hidden tab hangs up its stream, and catches up when shown", async (t) => {
+  const { call, fleet } = rig.service;
+  const { page } = await rig.open(t, await fleet("hidden", { first: LISBON }));
+  await sees(page, "#caption", "1 rider in view");
+  await call("POST", "fleets/hidden/riders/before/location", LISBON);
+  await sees(page, "#feed li", "before");
+  // A headless browser's tabs are always visible.
+  const setHidden = (value) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, value);
+  let hungUp = false;
+  page.on("requestfailed", (request) => (hungUp ||= request.url().endsWith("/events")));
+  await setHidden(true);
+  await until("the stream to close", () => hungUp);
+  await call("POST", "fleets/hidden/riders/meanwhile/location", LISBON);
+  await setHidden(false);
+  await sees(page, "#feed li", "meanwhile");
+  await sees(page, "#caption", "3 riders in view");
+});
