@@ -28,13 +28,12 @@ groups:
         annotations:
           summary: The p99 of {{ $labels.route }} is over 250 ms
 
-      # Prometheus keeps `job` for itself, and renames the metric's label of that name.
       - alert: NearhandJobFailing
-        expr: sum by (exported_job) (rate(nearhand_job_failures_total[2m])) > 0
+        expr: sum by (task) (rate(nearhand_job_failures_total[2m])) > 0
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: The background job {{ $labels.exported_job }} keeps failing
+          summary: The background job {{ $labels.task }} keeps failing
 
       # The minimum, since a busy service often has a few on their way.
       - alert: NearhandChangesPending

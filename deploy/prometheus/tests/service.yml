@@ -62,14 +62,14 @@ tests:
   - name: repeated failures count, and a single one does not
     interval: 1m
     input_series:
-      - { series: 'nearhand_job_failures_total{exported_job="sweep"}', values: 0x10 5+5x30 }
-      - { series: 'nearhand_job_failures_total{exported_job="relay"}', values: 0x2 1x38 }
+      - { series: 'nearhand_job_failures_total{task="sweep"}', values: 0x10 5+5x30 }
+      - { series: 'nearhand_job_failures_total{task="relay"}', values: 0x2 1x38 }
     alert_rule_test:
       - { alertname: NearhandJobFailing, eval_time: 10m, exp_alerts: [] }
       - alertname: NearhandJobFailing
         eval_time: 30m
         exp_alerts:
-          - exp_labels: { severity: warning, exported_job: sweep }
+          - exp_labels: { severity: warning, task: sweep }
             exp_annotations: { summary: "The background job sweep keeps failing" }
 
   - name: a backlog counts, and a burst does not
