@@ -2,23 +2,68 @@
 
 export PATH := $(PATH):$(CURDIR)/target/tools/bin
 
-.PHONY: demo release test test-cluster test-all lint bench openapi
+LEAFLET := ui/node_modules/leaflet/package.json
+UI_TOOLS := ui/node_modules/eslint/package.json
+SCRIPT ?= city
+
+.PHONY: demo release test test-cluster test-others test-ui test-deploy lint bench loadtest smoke openapi testbed
 
 demo: release ## Run the service with a simulated city
 	target/release/nearhand demo
 
-release: ## Build target/release/nearhand
+release: $(LEAFLET) ## Build target/release/nearhand
 	@.ci/install cc redis
 	cargo build --release --locked
 
-test: ## Run the tests, on real Redis, SQLite and PostgreSQL
-	@.ci/install cc redis postgres openssl
+test: testbed ## Run the tests, on real Redis, SQLite and PostgreSQL
 	cargo test --locked
 
-lint:
+test-cluster: testbed ## The integration tests on Redis Cluster and PostgreSQL
+	TEST_TOPOLOGY=cluster TEST_DATABASE=postgres cargo test --locked --test integration
+
+test-others: testbed ## The integration tests on Sentinel, Redis 8 and Valkey
+	@.ci/install redis8 valkey
+	TEST_TOPOLOGY=sentinel cargo test --locked --test integration
+	TEST_REDIS_SERVER=$(CURDIR)/target/tools-redis8/bin/redis-server cargo test --locked --test integration
+	TEST_REDIS_SERVER=$(CURDIR)/target/tools-valkey/bin/valkey-server cargo test --locked --test integration
+
+test-ui: $(UI_TOOLS) ## Drive the map in Chromium
+	@.ci/install cc redis chromium
+	cargo test --locked --test integration --no-run
+	cd ui && npm test
+
+test-deploy: ## Check the Compose file, and the Prometheus configuration and alerts
+	@.ci/install promtool compose
+	deploy/check
+
+lint: $(UI_TOOLS)
 	@.ci/install cc
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
+	cd ui && npm run lint
+
+bench: ## Benchmark; TILE38=/path/to/tile38-server adds the peer, and PARTS=corners or soak runs those
+	@.ci/install cc redis
+	cargo bench --locked --bench bench -- $(PARTS)
+
+loadtest: release ## Run one k6 script, such as SCRIPT=nearest, against a fresh service
+	@.ci/install k6
+	loadtest/run $(SCRIPT)
+
+smoke: ## Run every k6 script for a moment
+	@.ci/install cc redis k6
+	cargo test --locked --test integration --no-run
+	NEARHAND_BIN=target/debug/nearhand loadtest/run --smoke
 
 openapi: ## Regenerate openapi/openapi.yaml
 	UPDATE_OPENAPI=1 cargo test --locked --test integration openapi
+
+testbed:
+	@.ci/install cc redis postgres openssl
+
+$(LEAFLET): NPM_FLAGS := --omit=dev
+$(LEAFLET) $(UI_TOOLS): ui/package-lock.json
+	@.ci/install node
+	cd ui && npm ci --no-audit --no-fund $(NPM_FLAGS)
+	@# Cargo cannot see that files to embed have appeared.
+	@touch $@ src/api/map.rs

@@ -26,7 +26,7 @@ pub enum InvalidName {
 fn check_text(text: &str, max_bytes: usize) -> Result<(), InvalidName> {
     if text.is_empty() || text.len() > max_bytes {
         Err(InvalidName::Length(max_bytes))
-    } else if text.contains(|c: char| c == ',' || c.is_control()) {
+    } else if text.chars().any(|c| c == ',' || c.is_control()) {
         Err(InvalidName::Separator)
     } else {
         Ok(())

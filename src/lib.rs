@@ -29,6 +29,8 @@ pub mod dispatch;
 pub mod events;
 pub mod fleet;
 pub mod ids;
+#[cfg(test)]
+mod mangle;
 pub mod server;
 pub mod spatial;
 pub mod store;

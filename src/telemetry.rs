@@ -95,7 +95,7 @@ const METRICS: &[(&str, Kind, &str)] = &[
         "The share of the last 100 sampled entries that differed from SQL",
     ),
     ("nearhand_catalog_unusable_rows_total", PLAIN, "Rows written by other programs that Nearhand cannot use"),
-    ("nearhand_job_failures_total", Kind::Counter("job", &[]), "Failed runs of background jobs"),
+    ("nearhand_job_failures_total", Kind::Counter("task", &[]), "Failed runs of background jobs"),
 ];
 
 const BUCKETS_S: [f64; 17] =

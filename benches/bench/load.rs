@@ -1,4 +1,4 @@
-//! Sends prepared requests over 64 connections, one in flight on each.
+//! Sends prepared requests over 64 connections unless told otherwise, one in flight on each.
 
 use std::{
     cell::{Cell, RefCell},
@@ -11,7 +11,6 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::wire::{Connection, Target};
 
-const CONNECTIONS: usize = 64;
 /// One reply in this many is checked, so that empty or refused ones are never what is timed.
 const CHECK_EVERY: usize = 61;
 
@@ -22,6 +21,9 @@ pub struct Load {
     expected: (&'static str, usize),
     /// Requests a second, or as fast as they are answered.
     pub pace: Option<f64>,
+    pub connections: usize,
+    /// Fixes in each request, or 1.
+    items: usize,
     /// Goes on from run to run.
     sent: Cell<usize>,
 }
@@ -31,11 +33,25 @@ pub struct Timing {
     pub per_second: f64,
     pub p50_ms: f64,
     pub p99_ms: f64,
+    /// The share answered with 503.
+    pub refused: f64,
 }
 
 impl Load {
     pub fn new(target: Target, requests: impl IntoIterator<Item = Vec<u8>>, expected: (&'static str, usize)) -> Self {
-        Self { target, requests: requests.into_iter().collect(), expected, pace: None, sent: Cell::new(0) }
+        Self {
+            target,
+            requests: requests.into_iter().collect(),
+            expected,
+            pace: None,
+            connections: 64,
+            items: 1,
+            sent: Cell::new(0),
+        }
+    }
+
+    pub fn carrying(self, items: usize) -> Self {
+        Self { items, ..self }
     }
 
     pub fn paced(self, per_second: f64) -> Self {
@@ -53,11 +69,15 @@ impl Load {
 
     async fn run(&self, time: Duration, most: usize, sending: impl Fn(usize)) -> Timing {
         let (started, first, latencies) = (Instant::now(), self.sent.get(), RefCell::new(Vec::with_capacity(1 << 18)));
+        let refusals = Cell::new(0);
         let caller = async || {
             let mut connection = Connection::to(&self.target);
             while self.sent.get() - first < most && started.elapsed() < time {
                 let number = self.sent.replace(self.sent.get() + 1);
                 let due = self.pace.map(|pace| started + Duration::from_secs_f64((number - first) as f64 / pace));
+                if due.is_some_and(|due| due - started > time) {
+                    break;
+                }
                 if let Some(due) = due.filter(|due| *due > Instant::now()) {
                     sleep_until(due).await;
                 }
@@ -65,6 +85,7 @@ impl Load {
                 sending(index);
                 let reply = connection.call(&self.requests[index]).await;
                 latencies.borrow_mut().push(sent.elapsed());
+                refusals.set(refusals.get() + usize::from(reply.starts_with(b"HTTP/1.1 503")));
                 if number.is_multiple_of(CHECK_EVERY) {
                     let reply = String::from_utf8_lossy(reply);
                     assert!(reply.matches(self.expected.0).count() >= self.expected.1, "a bad reply: {reply:.500}");
@@ -72,10 +93,16 @@ impl Load {
             }
         };
         // Unconstrained, since all the connections share one task and so one budget.
-        tokio::task::unconstrained((0..CONNECTIONS).map(|_| caller()).collect::<FuturesUnordered<_>>().count()).await;
+        tokio::task::unconstrained((0..self.connections).map(|_| caller()).collect::<FuturesUnordered<_>>().count())
+            .await;
         let (elapsed, mut latencies) = (started.elapsed(), latencies.take());
         let [p50_ms, p99_ms] = [0.5, 0.99].map(|share| percentile_ms(&mut latencies, share));
-        Timing { per_second: latencies.len() as f64 / elapsed.as_secs_f64(), p50_ms, p99_ms }
+        Timing {
+            per_second: (latencies.len() * self.items) as f64 / elapsed.as_secs_f64(),
+            p50_ms,
+            p99_ms,
+            refused: refusals.get() as f64 / latencies.len() as f64,
+        }
     }
 }
 

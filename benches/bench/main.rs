@@ -1,6 +1,7 @@
 //! The benchmarks. Everything runs on loopback and shares this machine, so only ratios from one run mean anything.
 //!
-//! Arguments name the parts to run. The default is `riders cache dispatch`; `corners` and `soak` take longer.
+//! Arguments name the parts to run. The default is `riders cache dispatch`; the others are `corners`, `overload`
+//! and `soak`.
 //!
 //! | Variable | Sets |
 //! | --- | --- |
@@ -18,6 +19,7 @@ mod dispatch;
 #[path = "../../tests/integration/harness/mod.rs"]
 mod harness;
 mod load;
+mod overload;
 mod report;
 mod riders;
 mod soak;
@@ -54,8 +56,9 @@ async fn main() {
             "cache" => Box::pin(cache::run()).await,
             "dispatch" => Box::pin(dispatch::run()).await,
             "corners" => Box::pin(corners::run()).await,
+            "overload" => Box::pin(overload::run()).await,
             "soak" => Box::pin(soak::run()).await,
-            other => panic!("`{other}` is none of riders, cache, dispatch, corners and soak"),
+            other => panic!("`{other}` is none of riders, cache, dispatch, corners, overload and soak"),
         }
     }
 }

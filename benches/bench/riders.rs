@@ -35,6 +35,8 @@ pub async fn run() {
     bench.ingest().await;
     bench.mixed().await;
     bench.memory();
+    // After memory is read, since its huge replies leave their mark on Redis.
+    bench.textbook().await;
     bench.zones().await;
     bench.scarce().await;
     bench.sweep().await;
@@ -77,7 +79,15 @@ impl Bench {
     }
 
     async fn nearest(&self) {
-        if !is_wanted("nearest") {
+        if is_wanted("nearest") {
+            let (ours, theirs) = (self.our_nearest(10), self.peers(|peer| peer.nearest(&self.world, "")));
+            race("nearest 10 within 3 km", [Some(self.ours(&ours)), self.theirs("Tile38 NEARBY", theirs.as_ref())])
+                .await;
+        }
+    }
+
+    async fn textbook(&self) {
+        if !is_wanted("textbook") {
             return;
         }
         let search = |at: &Position| {
@@ -93,13 +103,8 @@ impl Bench {
             self.world.places.iter().map(search),
             ("rider", 10),
         );
-        let (ours, theirs) = (self.our_nearest(10), self.peers(|peer| peer.nearest(&self.world, "")));
-        let textbook = contender("textbook GEOSEARCH, straight to Redis", &textbook, &self.ours.pids);
-        race(
-            "nearest 10 within 3 km",
-            [Some(self.ours(&ours)), Some(textbook), self.theirs("Tile38 NEARBY", theirs.as_ref())],
-        )
-        .await;
+        let textbook = contender("one GEOSEARCH of 3 km, straight to Redis", &textbook, &self.ours.pids);
+        compare("nearest, beside the textbook", &[self.ours(&self.our_nearest(10)), textbook]).await;
     }
 
     async fn viewport(&self) {
@@ -130,11 +135,11 @@ impl Bench {
             self.world.pings().map(|(rider, to)| format!(r#"{{"rider_id":"rider{rider}",{}}}"#, fields(to))).collect();
         let bodies = fixes.chunks(BATCH).map(|batch| format!(r#"{{"locations":[{}]}}"#, batch.join(",")));
         let requests = bodies.map(|body| http("POST", &format!("{FLEET}/locations"), &subject.service.token, &body));
-        Load::new(subject.target(), requests, ("applied", BATCH))
+        Load::new(subject.target(), requests, ("applied", BATCH)).carrying(BATCH)
     }
 
     async fn ingest(&self) {
-        let over_resp = self.peers(|peer| peer.pings(&self.world));
+        let over_resp = self.peers(|peer| peer.pings(&self.world, 1));
         let theirs = || self.theirs("Tile38 SET over RESP", over_resp.as_ref());
         if is_wanted("single ingest") {
             let (ours, over_http) =
@@ -146,10 +151,10 @@ impl Bench {
             .await;
         }
         if is_wanted("batch ingest") {
-            let ours = self.batches(&self.ours);
+            let (ours, pipelined) = (self.batches(&self.ours), self.peers(|peer| peer.pings(&self.world, BATCH)));
             race(
                 "batch ingest, 100 a request, in fixes",
-                [Some(Contender { items: BATCH, ..self.ours(&ours) }), theirs()],
+                [Some(self.ours(&ours)), theirs(), self.theirs("Tile38 SET, pipelined by 100", pipelined.as_ref())],
             )
             .await;
         }
@@ -159,17 +164,19 @@ impl Bench {
         if !is_wanted("mixed") {
             return;
         }
-        let (ours, our_pings) = (self.our_nearest(10), self.ours.pings(&self.world).paced(FIXES_PER_SECOND));
-        let theirs = self.peers(|peer| peer.nearest(&self.world, ""));
-        let their_pings = self.peers(|peer| peer.pings(&self.world).paced(FIXES_PER_SECOND));
-        let theirs = self
-            .theirs("Tile38 NEARBY", theirs.as_ref())
-            .map(|theirs| Contender { background: their_pings.as_ref(), ..theirs });
-        race(
-            "nearest while 25,000 single fixes/s are offered",
-            [Some(Contender { background: Some(&our_pings), ..self.ours(&ours) }), theirs],
-        )
-        .await;
+        let (ours, theirs) = (self.our_nearest(10), self.peers(|peer| peer.nearest(&self.world, "")));
+        for (manner, size, our_fixes) in
+            [("singly", 1, self.ours.pings(&self.world)), ("100 at a time", BATCH, self.batches(&self.ours))]
+        {
+            let pace = FIXES_PER_SECOND / size as f64;
+            let (our_fixes, their_fixes) =
+                (our_fixes.paced(pace), self.peers(|peer| peer.pings(&self.world, size).paced(pace)));
+            let theirs = self
+                .theirs("Tile38 NEARBY", theirs.as_ref())
+                .map(|theirs| Contender { background: their_fixes.as_ref(), ..theirs });
+            let ours = Contender { background: Some(&our_fixes), ..self.ours(&ours) };
+            race(&format!("nearest, with 25,000 fixes/s offered {manner}"), [Some(ours), theirs]).await;
+        }
     }
 
     fn memory(&self) {

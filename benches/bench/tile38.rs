@@ -43,7 +43,7 @@ impl Tile38 {
     }
 
     pub fn commands(&self, commands: impl Iterator<Item = String>, expected: (&'static str, usize)) -> Load {
-        Load::new(Target::Resp(self.address.clone()), commands.map(|words| resp(&words)), expected)
+        Load::new(Target::Resp(self.address.clone(), 1), commands.map(|words| resp(&words)), expected)
     }
 
     pub fn nearest(&self, world: &World, filter: &str) -> Load {
@@ -52,8 +52,10 @@ impl Tile38 {
         self.commands(world.places.iter().map(search), ("rider", if filter.is_empty() { 10 } else { 1 }))
     }
 
-    pub fn pings(&self, world: &World) -> Load {
-        self.commands(world.pings().map(|(rider, to)| set(rider, to)), ("OK", 1))
+    pub fn pings(&self, world: &World, pipelined: usize) -> Load {
+        let commands: Vec<_> = world.pings().map(|(rider, to)| resp(&set(rider, to))).collect();
+        let requests = commands.chunks_exact(pipelined).map(<[_]>::concat);
+        Load::new(Target::Resp(self.address.clone(), pipelined), requests, ("OK", pipelined)).carrying(pipelined)
     }
 
     pub fn pings_over_http(&self, world: &World) -> Load {

@@ -12,7 +12,8 @@ pub enum Target {
     Http(String),
     /// Tile38 closes the connection after each HTTP reply.
     HttpOnce(String),
-    Resp(String),
+    /// With the number of commands in each request.
+    Resp(String, usize),
     RespSocket(PathBuf),
 }
 
@@ -33,7 +34,7 @@ impl Connection {
     async fn open(&self) -> Box<dyn Stream> {
         match &self.target {
             Target::RespSocket(path) => Box::new(UnixStream::connect(path).await.unwrap()),
-            Target::Http(address) | Target::HttpOnce(address) | Target::Resp(address) => {
+            Target::Http(address) | Target::HttpOnce(address) | Target::Resp(address, _) => {
                 let stream = TcpStream::connect(address).await.unwrap();
                 stream.set_nodelay(true).unwrap();
                 Box::new(stream)
@@ -48,7 +49,11 @@ impl Connection {
         };
         stream.write_all(request).await.unwrap();
         self.reply.clear();
-        let end = if matches!(self.target, Target::Http(_) | Target::HttpOnce(_)) { http_end } else { resp_end };
+        let end = |reply: &[u8]| match self.target {
+            Target::Http(_) | Target::HttpOnce(_) => http_end(reply),
+            Target::Resp(_, commands) => resp_end(reply, commands),
+            Target::RespSocket(_) => resp_end(reply, 1),
+        };
         while end(&self.reply).is_none_or(|end| end > self.reply.len()) {
             assert_ne!(stream.read_buf(&mut self.reply).await.unwrap(), 0, "the server hung up");
         }
@@ -74,8 +79,8 @@ fn http_end(reply: &[u8]) -> Option<usize> {
     None
 }
 
-fn resp_end(reply: &[u8]) -> Option<usize> {
-    let (mut at, mut values) = (0, 1);
+fn resp_end(reply: &[u8], commands: usize) -> Option<usize> {
+    let (mut at, mut values) = (0, commands);
     while values > 0 {
         let line = reply.get(at..)?.iter().position(|&byte| byte == b'\n')? + 1;
         let size = || {

@@ -27,13 +27,11 @@ mod zones;
 use std::{sync::Arc, time::Duration};
 
 use axum::{
-    BoxError, Router,
-    error_handling::HandleErrorLayer,
+    Router,
+    handler::Handler,
     http::{StatusCode, Uri},
-    response::IntoResponse,
 };
-use tower::{ServiceBuilder, layer::layer_fn, limit::GlobalConcurrencyLimitLayer, timeout::error::Elapsed};
-use tower_http::catch_panic::CatchPanicLayer;
+use tower::{ServiceBuilder, layer::layer_fn, limit::GlobalConcurrencyLimitLayer};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use self::{observe::Observe, problem::Problem};
@@ -48,11 +46,12 @@ fn routes(max_in_flight: usize) -> Routes {
     let live = Routes::new()
         .routes(routes!(locations::post_location))
         .routes(routes!(search::find_nearest))
-        .routes(routes!(search::find_in_viewport))
-        .routes(routes!(coverage::get_density))
-        .routes(routes!(coverage::list_supply))
         .routes(routes!(events::stream_events))
         .routes(routes!(map::get_map_settings));
+    let surveys = Routes::new()
+        .routes(routes!(search::find_in_viewport))
+        .routes(routes!(coverage::get_density))
+        .routes(routes!(coverage::list_supply));
     let cached = Routes::new()
         .routes(routes!(restaurants::list_restaurants))
         .routes(routes!(restaurants::get_restaurant))
@@ -90,37 +89,33 @@ fn routes(max_in_flight: usize) -> Routes {
         .routes(routes!(operations::check_ready))
         .routes(routes!(operations::get_metrics));
 
-    let groups = [(live, 5), (uploads, 60), (cached, 8), (durable, 5), (durable_uploads, 30)];
-    let guarded = groups.map(|(routes, timeout_s)| guard(routes, max_in_flight, Duration::from_secs(timeout_s)));
-    guarded.into_iter().fold(Routes::new(), Routes::merge).merge(never_shed)
+    // A survey costs as much as dozens of pings, so fewer may queue.
+    let (all, few) = (max_in_flight, max_in_flight.div_ceil(16));
+    let groups = [
+        (live, all, 5),
+        (surveys, few, 5),
+        (uploads, all, 60),
+        (cached, all, 8),
+        (durable, all, 5),
+        (durable_uploads, all, 30),
+    ];
+    let guarded = groups.map(|(routes, most, timeout_s)| guard(routes, most, Duration::from_secs(timeout_s)));
+    guarded.into_iter().fold(Routes::new(), Routes::merge).merge(never_shed.layer(layer_fn(Observe::new)))
 }
 
+/// Outermost first. They are applied in one go, since axum boxes and clones a route once more for each application.
 fn guard(routes: Routes, max_in_flight: usize, timeout: Duration) -> Routes {
-    let explain = move |error: BoxError| async move {
-        match error.is::<Elapsed>() {
-            true => Problem::unavailable("timeout", format!("the request took more than {timeout:?}")),
-            false => Problem::unavailable("overloaded", format!("{max_in_flight} such requests are under way already")),
-        }
-    };
     let limit = GlobalConcurrencyLimitLayer::new(max_in_flight);
-    routes.route_layer(
-        ServiceBuilder::new().layer(HandleErrorLayer::new(explain)).load_shed().layer(limit).timeout(timeout),
-    )
+    routes.route_layer(ServiceBuilder::new().layer_fn(Observe::new).load_shed().layer(limit).timeout(timeout))
 }
 
 pub fn router(app: Arc<App>) -> Router {
-    let panicked = |_| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", "a bug in Nearhand").into_response();
-    let outermost = ServiceBuilder::new()
-        .layer(layer_fn(Observe::new))
-        .map_response(IntoResponse::into_response)
-        .layer(CatchPanicLayer::custom(panicked));
+    let pages = openapi::pages().merge(map::pages()).fallback(async |uri: Uri| Problem::not_found("route", uri.path()));
+    let wrong_method = async || {
+        Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "this route does not take that method")
+    };
     Router::from(routes(app.max_in_flight))
-        .merge(openapi::pages())
-        .merge(map::pages())
-        .fallback(async |uri: Uri| Problem::not_found("route", uri.path()))
-        .method_not_allowed_fallback(async || {
-            Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "this route does not take that method")
-        })
-        .layer(outermost)
+        .method_not_allowed_fallback(wrong_method.layer(layer_fn(Observe::new)))
+        .merge(pages.layer(layer_fn(Observe::new)))
         .with_state(app)
 }

@@ -1,10 +1,11 @@
-//! A layer that gives each request an id, a log line and its metrics.
+//! A layer that gives each request an id, a log line and its metrics, and an answer even if what is below it fails.
 //!
 //! They name the route's pattern, never the URL, whose query can hold a position or a token.
 
 use std::{
     collections::HashMap,
     convert::Infallible,
+    panic::AssertUnwindSafe,
     sync::{
         Arc, LazyLock, PoisonError, RwLock,
         atomic::{AtomicU64, Ordering::Relaxed},
@@ -16,11 +17,13 @@ use std::{
 use axum::{
     extract::{MatchedPath, Request},
     http::{HeaderName, HeaderValue, Method, StatusCode},
-    response::Response,
+    response::{IntoResponse, Response},
 };
-use futures_util::future::BoxFuture;
-use tower::Service;
+use futures_util::{FutureExt, future::BoxFuture};
+use tower::{BoxError, Service, timeout::error::Elapsed};
 use tracing::Instrument;
+
+use super::problem::Problem;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -39,7 +42,7 @@ impl<S> Observe<S> {
     }
 }
 
-impl<S: Service<Request, Response = Response, Error = Infallible, Future: Send + 'static>> Service<Request>
+impl<S: Service<Request, Response = Response, Error: Into<BoxError>, Future: Send + 'static>> Service<Request>
     for Observe<S>
 {
     type Response = Response;
@@ -47,7 +50,8 @@ impl<S: Service<Request, Response = Response, Error = Infallible, Future: Send +
     type Future = BoxFuture<'static, Result<Response, Infallible>>;
 
     fn poll_ready(&mut self, context: &mut Context) -> Poll<Result<(), Infallible>> {
-        self.inner.poll_ready(context)
+        // No route is ever unready: an overloaded one refuses the call instead.
+        self.inner.poll_ready(context).map(|_| Ok(()))
     }
 
     fn call(&mut self, request: Request) -> Self::Future {
@@ -60,7 +64,12 @@ impl<S: Service<Request, Response = Response, Error = Infallible, Future: Send +
         let span = tracing::debug_span!("request", ?id);
         let (answer, meters) = (self.inner.call(request), Arc::clone(&self.meters));
         Box::pin(async move {
-            let mut response = answer.instrument(span).await?;
+            let mut response = match AssertUnwindSafe(answer).catch_unwind().instrument(span).await {
+                Ok(answer) => answer.unwrap_or_else(|error| explain(&error.into()).into_response()),
+                Err(_) => {
+                    Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", "a bug in Nearhand").into_response()
+                }
+            };
             let (route, status, elapsed) =
                 (path.as_ref().map_or("other", MatchedPath::as_str), response.status(), started.elapsed());
             tracing::debug!(?id, %method, route, status = status.as_u16(), elapsed_us = elapsed.as_micros() as u64, "answered");
@@ -83,6 +92,13 @@ impl<S: Service<Request, Response = Response, Error = Infallible, Future: Send +
             response.headers_mut().insert(REQUEST_ID, id);
             Ok(response)
         })
+    }
+}
+
+fn explain(error: &BoxError) -> Problem {
+    match error.is::<Elapsed>() {
+        true => Problem::unavailable("timeout", "the request took too long"),
+        false => Problem::unavailable("overloaded", "too many such requests are under way already"),
     }
 }
 

@@ -173,7 +173,7 @@ impl Results {
             return Ok(Self(vec![(fleet, found)]));
         }
         let ids: std::collections::BTreeSet<_> = also.iter().chain([fleet.id()]).collect();
-        try_join_all(ids.into_iter().map(|id| Self::of_one(app, &caller, id, search))).await.map(Self)
+        Box::pin(try_join_all(ids.into_iter().map(|id| Self::of_one(app, &caller, id, search)))).await.map(Self)
     }
 
     async fn of_one(app: &App, caller: &Caller, id: &FleetId, search: &Search) -> Result<(Arc<Fleet>, Vec<Found>)> {

@@ -1,10 +1,12 @@
 //! HS256 JSON Web Tokens.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use hmac::{Hmac, KeyInit, Mac};
 use jiff::{SignedDuration, Timestamp};
-use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header};
+use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
+use sha2::Sha256;
 
 use super::Secret;
 use crate::ids::{FleetId, RiderId};
@@ -78,13 +80,13 @@ impl Claims {
 
 pub struct Signer {
     signing: EncodingKey,
-    verifying: Vec<DecodingKey>,
+    verifying: Vec<Hmac<Sha256>>,
 }
 
 impl Signer {
     /// Signs with `secret`, and also accepts what `previous` signed.
-    pub fn new(secret: &Secret, previous: Option<&Secret>) -> jsonwebtoken::errors::Result<Self> {
-        let verifying = [secret].into_iter().chain(previous).map(|secret| DecodingKey::from_secret(secret.bytes()));
+    pub fn new(secret: &Secret, previous: Option<&Secret>) -> anyhow::Result<Self> {
+        let verifying = [secret].into_iter().chain(previous).map(|secret| Hmac::new_from_slice(secret.bytes()));
         Ok(Self { signing: EncodingKey::from_secret(secret.bytes())?, verifying: verifying.collect::<Result<_, _>>()? })
     }
 
@@ -94,11 +96,11 @@ impl Signer {
     }
 
     /// The algorithm is fixed, so the header has no say and is not parsed. This runs for every ping,
-    /// and `jsonwebtoken::decode` would parse the header once and the claims twice.
+    /// and `jsonwebtoken::decode` would set up the key, parse the header, and parse the claims twice.
     pub fn verify(&self, token: &str) -> Result<Claims, InvalidToken> {
         let (message, signature) = token.rsplit_once('.').ok_or(InvalidToken::Signature)?;
-        let signed =
-            |key| jsonwebtoken::crypto::verify(signature, message.as_bytes(), key, Algorithm::HS256).unwrap_or(false);
+        let signature = BASE64_URL_SAFE_NO_PAD.decode(signature).map_err(|_| InvalidToken::Signature)?;
+        let signed = |key: &Hmac<Sha256>| key.clone().chain_update(message).verify_slice(&signature).is_ok();
         let (_, payload) =
             message.split_once('.').filter(|_| self.verifying.iter().any(signed)).ok_or(InvalidToken::Signature)?;
         let payload = BASE64_URL_SAFE_NO_PAD.decode(payload).map_err(|_| InvalidToken::Signature)?;

@@ -55,10 +55,7 @@ impl Entry {
 
 #[cfg(test)]
 mod tests {
-    use proptest::{
-        prelude::{ProptestConfig, any, prop_assert, proptest},
-        test_runner::RngSeed,
-    };
+    use proptest::prelude::{any, prop_assert, proptest};
     use rand::{SeedableRng, rngs::StdRng};
 
     use super::*;
@@ -74,7 +71,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(crate::mangle::seeded())]
 
         #[test]
         fn every_entry_gets_a_bounded_life(fresh_s in 0_u64..10_000, stale_s in 0_u64..10_000, seed in any::<u64>()) {

@@ -42,11 +42,6 @@ fn unusable<'a>(kind: Kind, id: &'a str, column: &'a str) -> impl Fn(&dyn Displa
     move |cause| Error::malformed(format!("{} `{id}`: {column} {cause}", kind.singular()))
 }
 
-/// People type a space after a comma.
-fn names<T: std::str::FromStr>(text: &str) -> Result<Vec<T>, T::Err> {
-    text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::parse).collect()
-}
-
 impl Tables {
     pub fn new(sql: Sql) -> Self {
         Self { sql, changed_at: RwLock::default() }
@@ -62,8 +57,8 @@ impl Tables {
             let bad = |column| unusable(Kind::Restaurants, &id, column);
             Ok(Restaurant {
                 position: Position::reported(lat, lon).map_err(|error| bad(error.field())(&error))?,
-                tags: names(&tags).map_err(|error| bad("tags")(&error))?,
-                zone_ids: names(&zone_ids).map_err(|error| bad("zone_ids")(&error))?,
+                tags: ids::split(&tags).map_err(|error| bad("tags")(&error))?,
+                zone_ids: ids::split(&zone_ids).map_err(|error| bad("zone_ids")(&error))?,
                 id: id.parse().map_err(|error| bad("id")(&error))?,
                 open: open != 0,
                 name,

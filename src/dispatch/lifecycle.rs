@@ -144,7 +144,7 @@ impl Order {
 
 #[cfg(test)]
 pub(super) mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     use super::*;
     use crate::spatial::Position;
@@ -177,7 +177,7 @@ pub(super) mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(crate::mangle::seeded())]
 
         #[test]
         fn any_history_keeps_the_rules(steps in prop::collection::vec((0_u8..18, "[a-c]", 0_u32..15), 0..40)) {

@@ -50,7 +50,7 @@ impl Fleet {
             call.arg(profile.dispatch.as_deref().unwrap_or_default()).arg(fate);
             any = true;
         }
-        if any { self.run(&COPY, &call).await } else { Ok(0) }
+        if any { self.redis.run(&COPY, &call).await } else { Ok(0) }
     }
 
     /// Checks on Redis, and copies every profile again if it has been emptied, restarted or replaced.

@@ -71,6 +71,7 @@ impl Fleet {
 
         let mut outcomes: Vec<_> = verdicts.iter().map(|verdict| verdict.unwrap_or(Outcome::Superseded)).collect();
         for (indexes, fixes) in slices {
+            let _turn = self.bulk.acquire().await;
             for (index, receipt) in indexes.into_iter().zip(self.store_fixes(&fixes, false).await?) {
                 outcomes[index] = verdicts[index].unwrap_or(receipt.outcome);
             }
@@ -105,7 +106,7 @@ impl Fleet {
         // A rider renewed at this age goes offline just as its position becomes `max_fix_age_s` old.
         let renewable_us = i64::from(settings.max_fix_age_s) * 1_000_000 - settings.stale_after_us();
         let mut call = INGEST.call(self.keys.all());
-        call.arg(renewable_us).arg(with_dispatches);
+        call.arg(renewable_us).arg(settings.stale_after_us() / 2).arg(with_dispatches);
         for fix in fixes {
             call.arg(fix.rider.as_str());
         }
@@ -133,7 +134,9 @@ impl Fleet {
             }
             refused.extend(outcome.complaint().map(|reason| (&report.rider, reason, report.position)));
         }
-        self.note_refusals(refused).await;
+        if !refused.is_empty() {
+            Box::pin(self.note_refusals(refused)).await;
+        }
     }
 
     /// Counts a message that was too malformed to become a [`Report`], and notes why.
@@ -141,7 +144,7 @@ impl Fleet {
         if !rejected.is_empty() {
             fix_counter("rejected").increment(rejected.len() as u64);
             let named = rejected.iter().filter_map(|(rider, reason)| Some((rider.as_ref()?, reason.as_str(), None)));
-            self.note_refusals(named.collect()).await;
+            Box::pin(self.note_refusals(named.collect())).await;
         }
     }
 }

@@ -21,8 +21,8 @@ use std::{
 };
 
 use arc_swap::{ArcSwap, Guard};
-use redis::{Cmd, FromRedisValue};
-use tokio::sync::Notify;
+use redis::{Cmd, FromRedisValue, Pipeline, Value};
+use tokio::sync::{Notify, Semaphore};
 
 pub use self::{
     ingest::Receipt,
@@ -42,6 +42,8 @@ use crate::{
     store::{Backend, Error, Folder, Redis, RedisClock, Result, Script, Sql, keys::FleetKeys, relay::Topic},
 };
 
+const BULK_CALLS_AT_ONCE: usize = 4;
+
 /// One city or tenant. It holds handles and hints only: its state is in Redis and SQL.
 pub struct Fleet {
     id: FleetId,
@@ -54,7 +56,9 @@ pub struct Fleet {
     changes: Topic,
     events: EventStream,
     fixes: Folder<report::Fix, Receipt>,
-    probes: Folder<search::Probe, search::Sightings>,
+    probes: Folder<search::Probe, Vec<Value>>,
+    /// Large reads and batches take turns. All commands share a connection, so this bounds what a ping waits behind.
+    bulk: Semaphore,
     /// The size of each status's GEO set at the last pulse.
     sizes: [AtomicUsize; 3],
     /// Rung when Redis is found to need its copies mended.
@@ -74,6 +78,7 @@ impl Fleet {
                 search::PROBES_PER_CALL,
                 |fleet, probes| async move { fleet.send_probes(&probes).await },
             ),
+            bulk: Semaphore::new(BULK_CALLS_AT_ONCE),
             clock: RedisClock::default(),
             sizes: Default::default(),
             needs_mending: Notify::new(),
@@ -111,20 +116,38 @@ impl Fleet {
         self.sizes[status.index()].load(Relaxed)
     }
 
-    async fn run<T: FromRedisValue>(&self, script: &Script, call: &Cmd) -> Result<T> {
-        match self.redis.run(script, call).await {
-            Err(Error::Redis(error)) if error.code() == Some("REBUILDING") => {
-                self.needs_mending.notify_one();
-                Err(Error::Rebuilding)
-            }
-            reply => reply,
+    /// Sends the commands that `add` queues, and returns their replies. Reads need no script, which saves Redis a
+    /// fifth of its time.
+    async fn read_all(&self, add: impl FnOnce(&mut Pipeline)) -> Result<Vec<Value>> {
+        // Until the copies are back, riders on a break or with an order would look available.
+        let ask_if_ready = |commands: &mut Pipeline| _ = commands.cmd("HEXISTS").arg(self.keys.state()).arg("ready");
+        let mut commands = Pipeline::new();
+        ask_if_ready(&mut commands);
+        add(&mut commands);
+        ask_if_ready(&mut commands);
+        let mut replies = self.redis.query_all(&commands).await?;
+        if replies.pop() == Some(Value::Int(1)) && replies.remove(0) == Value::Int(1) {
+            return Ok(replies);
         }
+        self.needs_mending.notify_one();
+        Err(Error::Rebuilding)
+    }
+
+    /// One value for each field of a hash.
+    async fn read_fields<T: FromRedisValue>(&self, key: &str, fields: &[impl AsRef<str>]) -> Result<Vec<Option<T>>> {
+        let mut values = Vec::new();
+        for slice in fields.chunks(1_000).map(|slice| slice.iter().map(AsRef::as_ref).collect::<Vec<_>>()) {
+            for reply in self.read_all(|commands| _ = commands.cmd("HMGET").arg(key).arg(slice)).await? {
+                values.append(&mut redis::from_redis_value(reply).map_err(Error::malformed)?);
+            }
+        }
+        Ok(values)
     }
 
     /// Runs a script whose reply is Redis's time and two more values, and sets the clock by it.
     async fn run_timed<A: FromRedisValue, B: FromRedisValue>(&self, script: &Script, call: &Cmd) -> Result<(A, B)> {
         let sent = Instant::now();
-        let (now_us, first, second) = self.run(script, call).await?;
+        let (now_us, first, second) = self.redis.run(script, call).await?;
         self.clock.observe(sent, now_us);
         Ok((first, second))
     }

@@ -1,4 +1,5 @@
-//! A rider as Redis holds it: one packed record, so that a ping and a search each need one lookup.
+//! A rider as Redis holds it: one packed record. Its member in a GEO set is that record followed by its id, so that
+//! a search has all it needs from `GEOSEARCH` alone.
 //!
 //! | Bytes | Fix (zeros while offline) | Bytes | Profile |
 //! | --- | --- | --- | --- |
@@ -16,14 +17,13 @@ use utoipa::ToSchema;
 use crate::{
     ids::{RiderId, Tag},
     spatial::Position,
-    store::{Error, Result},
 };
 
 pub(super) const FIX_BYTES: usize = 36;
 const HEAD_BYTES: usize = FIX_BYTES + 5;
 
 /// `busy` means that the rider holds an offer or an order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Available,
@@ -123,23 +123,10 @@ pub(super) fn pack_profile(status: Status, version: i64, traits: &Traits) -> Vec
     [&[status.number()], &(version as u32).to_le_bytes()[..], traits.0.as_bytes(), b"\n"].concat()
 }
 
-/// Unpacks comma-separated ids and their records, laid end to end, as of Redis's time `now_us`.
-pub(super) fn unpack<'a>(
-    ids: &'a [u8],
-    mut records: &'a [u8],
-    now_us: i64,
-    stale_after_us: i64,
-) -> Result<impl Iterator<Item = Result<Rider>> + 'a> {
-    let ids = str::from_utf8(ids).map_err(Error::malformed)?.split_terminator(',');
-    Ok(ids.map(move |id| {
-        unpack_one(id, &mut records, now_us, stale_after_us).ok_or_else(|| Error::malformed("a rider's record"))
-    }))
-}
-
-fn unpack_one(id: &str, records: &mut &[u8], now_us: i64, stale_after_us: i64) -> Option<Rider> {
-    let (mut head, tail) = records.split_at_checked(HEAD_BYTES)?;
-    let (traits, rest) = tail.split_at(tail.iter().position(|&byte| byte == b'\n')?);
-    *records = &rest[1..];
+/// Unpacks a member of a GEO set, as of Redis's time `now_us`.
+pub(super) fn unpack(member: &[u8], now_us: i64, stale_after_us: i64) -> Option<Rider> {
+    let (mut head, tail) = member.split_at_checked(HEAD_BYTES)?;
+    let (traits, id) = str::from_utf8(tail).ok()?.split_once('\n')?;
     let (recorded_us, seen_us) = (head.get_f64_le() as i64, head.get_f64_le() as i64);
     let position = Position::from_e7([head.get_i32_le(), head.get_i32_le()]);
     let mut reading = || Some(head.get_f32_le()).filter(|reading| !reading.is_nan());
@@ -151,7 +138,7 @@ fn unpack_one(id: &str, records: &mut &[u8], now_us: i64, stale_after_us: i64) -
         seen_ms: seen_us / 1000,
         readings,
         status: *Status::ALL.get(usize::from(head.get_u8()).checked_sub(1)?)?,
-        traits: Traits::from_stored(str::from_utf8(traits).ok()?),
+        traits: Traits::from_stored(traits),
         live: now_us - seen_us <= stale_after_us,
     })
 }

@@ -33,9 +33,6 @@ pub struct Refusal {
 impl Fleet {
     /// A note is a courtesy: failing to keep one changes no answer.
     pub(super) async fn note_refusals(&self, refused: Vec<(&RiderId, &str, Option<Position>)>) {
-        if refused.is_empty() {
-            return;
-        }
         let last: HashMap<_, _> = refused.into_iter().map(|(rider, reason, at)| (rider, (reason, at))).collect();
         let mut notes = Vec::new();
         for (rider, (reason, position)) in last {

@@ -31,7 +31,7 @@ impl Fleets {
             return Ok(Some(Arc::clone(fleet)));
         }
         // Another instance may have created it a moment ago.
-        Sql::within(Duration::from_secs(2), self.refresh()).await?;
+        Box::pin(Sql::within(Duration::from_secs(2), self.refresh())).await?;
         Ok(self.known.load().get(id).cloned())
     }
 

@@ -4,10 +4,8 @@ use super::{Fleet, Status};
 use crate::{
     ids::ZoneId,
     spatial::{BoundingBox, Cell},
-    store::{Result, script},
+    store::Result,
 };
-
-script!(SUPPLY, "no-writes", "lua/prelude.lua", "lua/read.lua", "lua/supply.lua");
 
 /// A density grid is between half this and this many cells across.
 const GRID: u32 = 48;
@@ -29,11 +27,10 @@ impl Fleet {
 
     /// The riders whose last fix is in each zone. Ingest keeps these counts.
     pub async fn supply(&self, zones: &[ZoneId]) -> Result<Vec<Supply>> {
-        let mut call = SUPPLY.call(self.keys.all());
-        for zone in zones {
-            call.arg(&[Status::Available, Status::Busy].map(|status| format!("{}:{zone}", status.number())));
-        }
-        let counts: Vec<Option<u64>> = self.run(&SUPPLY, &call).await?;
+        let fields = zones
+            .iter()
+            .flat_map(|zone| [Status::Available, Status::Busy].map(|status| format!("{}:{zone}", status.number())));
+        let counts = self.read_fields::<u64>(self.keys.supply(), &fields.collect::<Vec<_>>()).await?;
         let pairs = counts.as_chunks::<2>().0.iter().map(|pair| pair.map(Option::unwrap_or_default));
         Ok(pairs.map(|[available, busy]| Supply { available, busy }).collect())
     }

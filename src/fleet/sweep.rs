@@ -17,7 +17,7 @@ script!(
 );
 
 /// Riders per script, which keeps each to about a millisecond.
-const SLICE: usize = 128;
+const SLICE: usize = 64;
 
 impl Fleet {
     /// Sweeps until no rider is stale. Any number of instances may do so at once.
@@ -31,10 +31,13 @@ impl Fleet {
             for (id, _) in &silent {
                 call.arg(id);
             }
-            let removed;
-            (removed, silent) = self.run_timed(&SWEEP, &call).await?;
+            let (removed, is_more): (u64, bool);
+            ((removed, is_more), silent) = self.run_timed(&SWEEP, &call).await?;
             metrics::counter!("nearhand_swept_riders_total").increment(removed);
-            let Some((_, oldest_ms)) = silent.first() else { return Ok(()) };
+            if !is_more {
+                return Ok(());
+            }
+            let Some((_, oldest_ms)) = silent.first() else { continue };
             let lag_ms = (self.now().as_millisecond() - stale_after_ms) as f64 - oldest_ms;
             metrics::histogram!("nearhand_sweep_lag_seconds").record(lag_ms / 1000.0);
             database_answers = database_answers && self.remember(&silent).await.is_ok();

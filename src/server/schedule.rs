@@ -15,7 +15,7 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(job: &'static str) -> Self {
-        metrics::counter!("nearhand_job_failures_total", "job" => job).increment(0);
+        metrics::counter!("nearhand_job_failures_total", "task" => job).increment(0);
         Self { job, failing: false }
     }
 
@@ -23,7 +23,7 @@ impl Watch {
         let (job, was_failing) = (self.job, std::mem::replace(&mut self.failing, outcome.is_err()));
         match &outcome {
             Err(error) => {
-                metrics::counter!("nearhand_job_failures_total", "job" => job).increment(1);
+                metrics::counter!("nearhand_job_failures_total", "task" => job).increment(1);
                 if !was_failing {
                     tracing::warn!(job, %error, "a background job is failing");
                 }

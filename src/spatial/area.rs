@@ -102,7 +102,7 @@ impl fmt::Debug for Area {
 
 #[cfg(test)]
 mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     use super::*;
 
@@ -124,7 +124,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..ProptestConfig::default() })]
+        #![proptest_config(crate::mangle::seeded())]
 
         #[test]
         fn an_indexed_outline_agrees_with_a_plain_one(

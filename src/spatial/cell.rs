@@ -91,7 +91,7 @@ impl Cell {
 
 #[cfg(test)]
 mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::prelude::*;
 
     use super::*;
 
@@ -106,7 +106,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(crate::mangle::seeded())]
 
         #[test]
         fn a_cell_splits_into_cells_that_tile_its_scores(position in position(), step in 1..26_u8) {

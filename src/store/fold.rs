@@ -16,7 +16,7 @@ impl Backend {
     /// Beyond these, requests gather into larger calls.
     fn calls_in_flight(self) -> usize {
         match self {
-            Self::Redis => 8,
+            Self::Redis => 4,
             Self::Sql => 2,
         }
     }

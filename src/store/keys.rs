@@ -34,9 +34,17 @@ impl FleetKeys {
         Self { all: all.map(|name| format!("{prefix}:{name}")), prefix }
     }
 
-    /// The keys that a search needs: the GEO sets, the records and the fleet's state.
-    pub fn searchable(&self) -> &[String] {
-        &self.all[..5]
+    /// The GEO set of each status.
+    pub fn positions(&self) -> &[String] {
+        &self.all[..3]
+    }
+
+    pub fn records(&self) -> &str {
+        &self.all[3]
+    }
+
+    pub fn state(&self) -> &str {
+        &self.all[4]
     }
 
     pub fn all(&self) -> &[String] {

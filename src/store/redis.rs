@@ -7,7 +7,7 @@ use std::{
 
 use arc_swap::ArcSwapOption;
 use redis::{
-    Cmd, ErrorKind, FromRedisValue, RedisError, ServerErrorKind, Value,
+    Cmd, ErrorKind, FromRedisValue, Pipeline, RedisError, RedisResult, ServerErrorKind, Value,
     aio::PubSub,
     cluster_routing::{MultipleNodeRoutingInfo, RoutingInfo},
 };
@@ -56,7 +56,12 @@ impl Redis {
     }
 
     pub async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
-        T::from_redis_value(self.send(command).await?).map_err(Error::malformed)
+        T::from_redis_value(self.send(|connection| connection.send(command)).await?).map_err(Error::malformed)
+    }
+
+    /// Sends commands in one round trip. Their keys must share a hash tag.
+    pub async fn query_all(&self, commands: &Pipeline) -> Result<Vec<Value>> {
+        Ok(self.send(|connection| connection.send_all(commands)).await?.into_sequence().unwrap_or_default())
     }
 
     /// Runs a call made by [`Script::call`].
@@ -80,10 +85,13 @@ impl Redis {
         self.0.connection.load_full().ok_or(Error::RedisUnreachable)
     }
 
-    async fn send(&self, command: &Cmd) -> Result<Value> {
+    async fn send<Reply>(&self, request: impl FnOnce(Connection) -> Reply) -> Result<Value>
+    where
+        Reply: Future<Output = RedisResult<Value>>,
+    {
         let connection = self.connection().inspect_err(|_| count_error("unreachable"))?;
         let started = Instant::now();
-        let reply = timeout(Self::TIMEOUT, Connection::clone(&connection).send(command)).await;
+        let reply = timeout(Self::TIMEOUT, request(Connection::clone(&connection))).await;
         self.0.latency.record(started.elapsed());
         let (error, kind, broken) = match reply {
             Ok(Ok(value)) => return Ok(value),

@@ -84,6 +84,6 @@ impl Topic {
 pub async fn pending_topics(sql: &Sql) -> Result<Vec<String>> {
     let select = sqlx::query_as("SELECT topic, COUNT(*) FROM changes GROUP BY topic");
     let pending: Vec<(String, i64)> = select.fetch_all(sql.pool()).await?;
-    metrics::gauge!("nearhand_changes_pending").set(pending.iter().map(|(_, count)| *count as f64).sum::<f64>());
+    metrics::gauge!("nearhand_changes_pending").set(pending.iter().map(|(_, count)| count).sum::<i64>() as f64);
     Ok(pending.into_iter().map(|(topic, _)| topic).collect())
 }

@@ -4,8 +4,8 @@ use std::{fmt, time::Duration};
 
 use futures_util::{FutureExt, future::select_ok};
 use redis::{
-    AsyncConnectionConfig, Client, Cmd, ConnectionAddr, ConnectionInfo, ErrorKind, IntoConnectionInfo, RedisResult,
-    Value,
+    AsyncConnectionConfig, Client, Cmd, ConnectionAddr, ConnectionInfo, ErrorKind, IntoConnectionInfo, Pipeline,
+    RedisResult, Value,
     aio::{ConnectionLike, MultiplexedConnection, PubSub},
     cluster::ClusterClient,
     cluster_async::ClusterConnection,
@@ -43,6 +43,19 @@ impl Connection {
             Self::Cluster(connection) => connection.req_packed_command(command).await,
         }?
         .extract_error()
+    }
+
+    /// The replies, as an array.
+    pub(super) async fn send_all(mut self, commands: &Pipeline) -> RedisResult<Value> {
+        let replies = match &mut self {
+            Self::Node(connection, _) => connection.send_packed_commands(commands, 0, commands.len()).await,
+            Self::Cluster(connection) => connection.req_packed_commands(commands, 0, commands.len()).await,
+        }?;
+        // `extract_error` would rebuild every array on its way down, and errors are only ever at the top.
+        match replies.iter().find(|reply| matches!(reply, Value::ServerError(_))) {
+            Some(error) => error.clone().extract_error(),
+            None => Ok(Value::Array(replies)),
+        }
     }
 }
 

@@ -36,7 +36,7 @@ async fn hand_typed_sql_is_noticed(on_postgres: bool, empty: &str) {
     let stack = Stack::of(RedisServers::from_env().await, on_postgres).await;
     let api = stack.serve().await;
     shows(&api, "").await;
-    stack.execute("INSERT INTO restaurants (id, name, lat, lon, tags) VALUES ('1', 'Typed', 1, 1, 'a, b')").await;
+    stack.execute("INSERT INTO restaurants (id, name, lat, lon, tags) VALUES ('1', 'Typed', 1, 1, 'a,b')").await;
     shows(&api, "Typed").await;
     stack.execute("UPDATE restaurants SET name = 'Retyped', open = false").await;
     shows(&api, "Retyped").await;

@@ -16,6 +16,7 @@ mod harness;
 mod import;
 mod ingest;
 mod invalidation;
+mod limits;
 mod monitoring;
 mod openapi;
 mod overload;

@@ -95,7 +95,7 @@ async fn redis_is_asked_by_geosearch_in_ascending_order() {
     stack.redis.call_masters::<()>("CONFIG SET slowlog-log-slower-than 0 slowlog-max-len 10000");
     api.riders("nearest?lat=50&lon=8").await;
     api.riders("viewport?bbox=7.99,50,8.01,50.01").await;
-    let log = stack.redis.call_masters::<Vec<(i64, i64, i64, Vec<Vec<u8>>, String, String)>>("SLOWLOG GET -1").concat();
+    let log = stack.redis.call_masters::<Vec<crate::harness::SlowCommand>>("SLOWLOG GET -1").concat();
     let commands = log.iter().map(|entry| String::from_utf8_lossy(&entry.3.join(&b' ')).into_owned());
     let searches: Vec<_> = commands.filter(|command| command.starts_with("GEOSEARCH")).collect();
     assert!(["BYRADIUS", "BYBOX"].iter().all(|shape| searches.iter().any(|search| search.contains(shape))));

@@ -159,3 +159,36 @@ pub async fn post_owntracks(upload: Upload) -> Result<Response> {
 pub async fn post_geolocation(upload: Upload) -> Result<Json<TrackReceipt>> {
     upload.ingest(upload.body.parse(geolocation::decode)).await.map(Json)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::{
+        mangle::{mangled, seeded},
+        spatial::Position,
+    };
+
+    const SAMPLES: &[&str] = &[
+        "id=1&lat=1.5&lon=2&timestamp=1798761600&speed=10&bearing=90&accuracy=5&speed_unit=kmh",
+        "location=1.5,2&timestamp=2027-01-01 10:00:00&hdop=3&valid=true",
+        r#"{"_type":"location","lat":1.5,"lon":2,"tst":1798761600,"created_at":1798761900,"vel":36,"cog":1,"acc":9}"#,
+        r#"{"location":[{"timestamp":"2027-01-01T10:00:00Z","coords":{"latitude":1,"longitude":2,"speed":3,"heading":-1}}]}"#,
+    ];
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_damaged_message_gives_sane_values_or_a_reason(text in mangled(SAMPLES)) {
+            let body = text.as_bytes();
+            let messages = [vec![osmand::decode(&Fields::of_forms([body]))], owntracks::decode(body), geolocation::decode(body)];
+            for sighting in messages.into_iter().flatten().flatten().flatten() {
+                prop_assert!(sighting.position.is_none_or(|at| Position::reported(at.lat(), at.lon()).is_ok()));
+                let readings = [sighting.readings.accuracy_m, sighting.readings.speed_mps, sighting.readings.heading_deg];
+                prop_assert!(readings.iter().flatten().all(|reading| (0.0..=1e8).contains(reading)));
+            }
+        }
+    }
+}

@@ -66,7 +66,7 @@ impl Contents {
 
 impl Args {
     pub async fn run(self) -> anyhow::Result<()> {
-        let Contents { items, refusals, .. } = self.read()?;
+        let Contents { items, refusals, .. } = read(self.kind, &self.source, &self.source.text()?)?;
         let (file, plural) = (&self.source.file, format!("{}s", self.kind.singular()));
         if self.dry_run {
             for item in &items {
@@ -80,24 +80,24 @@ impl Args {
         ensure!(!items.is_empty(), "{} has no {plural}", file.display());
         Ok(())
     }
+}
 
-    fn read(&self) -> anyhow::Result<Contents> {
-        let (text, columns, mut contents) = (self.source.text()?, rows::columns(self.kind), Contents::default());
-        let item = |row: &Row| row.check_width().and_then(|()| Item::read(self.kind, row));
-        if text.trim_start().starts_with('{') {
-            let (header, features) = features::flatten(&text, self.kind, &self.source)?;
-            let layout = self.source.layout_of(&header, columns)?;
-            for (cells, number) in features.into_iter().zip(1..) {
-                contents.add(format!("feature {number}"), cells.and_then(|cells| item(&layout.row(&cells))));
-            }
-        } else {
-            let layout = self.source.layout(&text, columns)?;
-            let file = self.source.file.display();
-            ensure!(layout.has("id") || layout.has("name"), "{file} has no column for id or name: see --column");
-            layout.rows(&text).for_each(|row| contents.add(format!("line {}", row.line), item(&row)));
+fn read(kind: Kind, source: &Source, text: &str) -> anyhow::Result<Contents> {
+    let (columns, mut contents) = (rows::columns(kind), Contents::default());
+    let item = |row: &Row| row.check_width().and_then(|()| Item::read(kind, row));
+    if text.trim_start().starts_with('{') {
+        let (header, features) = features::flatten(text, kind, source)?;
+        let layout = source.layout_of(&header, columns)?;
+        for (cells, number) in features.into_iter().zip(1..) {
+            contents.add(format!("feature {number}"), cells.and_then(|cells| item(&layout.row(&cells))));
         }
-        Ok(contents)
+    } else {
+        let layout = source.layout(text, columns)?;
+        let file = source.file.display();
+        ensure!(layout.has("id") || layout.has("name"), "{file} has no column for id or name: see --column");
+        layout.rows(text).for_each(|row| contents.add(format!("line {}", row.line), item(&row)));
     }
+    Ok(contents)
 }
 
 async fn upload(client: &Client, plural: &str, mut items: &[Item]) -> anyhow::Result<()> {
@@ -116,4 +116,48 @@ async fn upload(client: &Client, plural: &str, mut items: &[Item]) -> anyhow::Re
     }
     progress.finish_and_clear();
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::{
+        catalog::{RestaurantFields, ZoneFields},
+        cli::table::read_times,
+        mangle::{mangled, seeded},
+    };
+
+    const FILES: &[&str] = &[
+        "Title\n\nid;name;lat;lon;rating;open;tags\n1;\"Café; Uno\";19,43 N;99,13° W;4,5;yes;a|b\n",
+        "name,wkt\nRing,\"POLYGON((0 0,0 4,4 4,4 0,0 0),(1 1,3 1,3 3,1 3,1 1))\"\n",
+        "name\twkt\nTwo\tSRID=4326;MULTIPOLYGON(((179 0,180 0,180 1,179 0)),((-180 0,-179 0,-179 1,-180 0)))\n",
+        r#"{"type":"Feature","id":1,"properties":{"name":"A"},"geometry":{"type":"Point","coordinates":[1,2]}}"#,
+        r#"{"type":"Polygon","coordinates":[[[0,0],[0,3],[3,3],[2,1],[3,0],[0,0]]]}"#,
+    ];
+    const TIMES: &[&str] =
+        &["2027-01-26T15:58:00+09:00", "26/01/2027 3:58 PM", "Jan 26, 2027 15:58:00,5", "1798761600", "46000,5"];
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn whatever_a_damaged_file_yields_the_service_would_accept(text in mangled(FILES)) {
+            let source = Source::plain("file".into());
+            for item in read(Kind::Zones, &source, &text).map(|contents| contents.items).unwrap_or_default() {
+                let fields: ZoneFields = serde_json::from_str(&item.body.to_string())?;
+                prop_assert!(fields.into_zone(item.id.parse()?).is_ok());
+            }
+            for item in read(Kind::Restaurants, &source, &text).map(|contents| contents.items).unwrap_or_default() {
+                let fields: RestaurantFields = serde_json::from_str(&item.body.to_string())?;
+                prop_assert!(fields.into_restaurant(item.id.parse()?).is_ok());
+            }
+        }
+
+        #[test]
+        fn a_damaged_time_is_read_or_refused(cell in mangled(TIMES)) {
+            prop_assert!(read_times(&[&cell], None).ok().is_none_or(|times| times.len() == 1));
+        }
+    }
 }

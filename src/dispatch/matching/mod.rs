@@ -20,8 +20,8 @@ const MAX_CANDIDATES: usize = 100;
 const CLOSE_BY_M: f64 = 500.0;
 /// A second of empty riding costs this much beside a second of delay, since it delays the rider's next order.
 const EMPTY_RIDE_SHARE: f64 = 0.5;
-/// Travel times are estimates, and a rider who is early delays nobody.
-const SPARE_S: u32 = 60;
+/// Allowed on top of each ride, since travel times are estimates and a rider who is early delays nobody.
+const SPARE_S: f64 = 90.0;
 /// A rider who means to accept has done so by then, however long the offer stands.
 const SLOW_ANSWER_S: u32 = 30;
 /// An order's claim on scarce riders grows with its wait, and after this long mostly with the square of it.
@@ -139,12 +139,10 @@ impl Round<'_> {
     }
 
     fn cost_s(&self, dispatch: &Dispatch, rider: &Candidate, distance_m: f64) -> f64 {
-        let travel_s = self.settings.travel_s(distance_m);
-        // Waiting for a rider is never free, even one who should have finished by now.
-        let busy_s = rider.free_at.map_or(0.0, |_| self.seconds_until(rider.free_at).max(self.interval_s));
+        let busy_s = rider.free_at.map_or(0.0, |_| self.seconds_until(rider.free_at) + SPARE_S);
         let until_pickup_s =
-            (busy_s + travel_s + f64::from(self.settings.handover_s)).max(self.seconds_until(dispatch.order.ready_at));
-        until_pickup_s + EMPTY_RIDE_SHARE * travel_s
+            (busy_s + approach_s(distance_m, self.settings)).max(self.seconds_until(dispatch.order.ready_at));
+        until_pickup_s + EMPTY_RIDE_SHARE * self.settings.travel_s(distance_m)
     }
 
     fn urgency_s(&self, Dispatch { order, created_at, .. }: &Dispatch) -> f64 {
@@ -158,6 +156,11 @@ impl Round<'_> {
     }
 }
 
+/// From setting off to having the order in hand.
+fn approach_s(distance_m: f64, settings: &Settings) -> f64 {
+    settings.travel_s(distance_m) + SPARE_S + f64::from(settings.handover_s)
+}
+
 fn shifted(time: Timestamp, seconds: f64) -> Timestamp {
     time.checked_add(SignedDuration::from_secs_f64(seconds)).unwrap_or(time)
 }
@@ -166,7 +169,7 @@ impl Dispatch {
     /// How long before `ready_at` a rider this far away must be asked.
     fn notice_s(&self, distance_m: f64, settings: &Settings) -> f64 {
         let answer_s = if self.order.auto_accept { 0 } else { settings.offer_ttl_s.min(SLOW_ANSWER_S) };
-        f64::from(answer_s + settings.handover_s + SPARE_S) + settings.travel_s(distance_m)
+        f64::from(answer_s) + approach_s(distance_m, settings)
     }
 
     /// From when the matcher must look at it. An order for much later waits until its farthest rider might be asked.

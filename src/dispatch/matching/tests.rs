@@ -1,4 +1,4 @@
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 
 use super::*;
 use crate::dispatch::lifecycle::tests::order_at;
@@ -38,9 +38,9 @@ fn optimal_leaves_a_rider_for_the_order_that_needs_it_more() {
 fn an_offer_waits_until_the_rider_must_leave() {
     let mut order = order_at(street(0.0));
     order.order.ready_at = Some(second(1000));
-    // 300 s to ride, 20 s to answer, 60 s to spare, and 1 s to the next round.
-    assert_eq!(plan(Policy::Optimal, 618, &[order.clone()], &[free(300.0)]), []);
-    assert_eq!(plan(Policy::Optimal, 620, &[order.clone()], &[free(300.0)]), [(0, 0)]);
+    // 300 s to ride, 20 s to answer, 90 s to spare, and 1 s to the next round.
+    assert_eq!(plan(Policy::Optimal, 588, &[order.clone()], &[free(300.0)]), []);
+    assert_eq!(plan(Policy::Optimal, 590, &[order.clone()], &[free(300.0)]), [(0, 0)]);
     assert_eq!(plan(Policy::Nearest, 0, &[order], &[free(300.0)]), [(0, 0)]);
 }
 
@@ -69,7 +69,7 @@ fn least_total(orders: &[f64], riders: &[f64]) -> f64 {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(crate::mangle::seeded())]
 
     #[test]
     fn optimal_equals_brute_force(

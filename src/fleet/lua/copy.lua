@@ -18,14 +18,10 @@ for at = 1, #ARGV, 4 do
   elseif version > old_version then
     changed = changed + 1
     if fate ~= '' then
-      take_offline(id, old)
+      take_offline(id, fix .. old)
       fix = NO_FIX
-    elseif fix ~= NO_FIX and status ~= old_status then
-      local score = redis.call('ZSCORE', KEYS[old_status], id)
-      if score then
-        redis.call('ZREM', KEYS[old_status], id)
-        redis.call('ZADD', KEYS[status], score, id)
-      end
+    elseif fix ~= NO_FIX then
+      rewrite_member(id, record, fix .. profile)
       local zones = last_and_announced(redis.call('HGET', ZONES, id) or '')
       add_supply(zones, old_status, '-1')
       add_supply(zones, status, '1')

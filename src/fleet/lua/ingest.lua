@@ -1,42 +1,34 @@
 -- Stores fixes. The newest wins, and a fix that is sent again changes nothing.
 --
--- ARGV: the microseconds for which heartbeats may renew a position; whether to return dispatches; n rider ids;
---       then for each: the packed fix, lon, lat and its zones. A heartbeat has no lon.
+-- ARGV: the microseconds for which heartbeats may renew a position; those by which SEEN may lag; whether to return
+--       dispatches; n rider ids; then for each: the packed fix, lon, lat and its zones. A heartbeat has no lon.
 -- Returns the time, a letter per fix (applied, superseded, kept alive or ignored), and the dispatches by rider.
 
-local renewable_us, wants_dispatches = tonumber(ARGV[1]), ARGV[2] == '1'
-local n = (#ARGV - 2) / 5
-local records = redis.call('HMGET', RECORDS, unpack(ARGV, 3, n + 2))
-local entries = redis.call('EXISTS', ZONES) == 1 and redis.call('HMGET', ZONES, unpack(ARGV, 3, n + 2)) or {}
+local ARGV, byte, sub, read = ARGV, string.byte, string.sub, struct.unpack
+local renewable_us, grain_us, wants_dispatches = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3] == '1'
+local n = (#ARGV - 3) / 5
+local records = redis.call('HMGET', RECORDS, unpack(ARGV, 4, n + 3))
+local entries = redis.call('EXISTS', ZONES) == 1 and redis.call('HMGET', ZONES, unpack(ARGV, 4, n + 3)) or {}
 
--- Writes are gathered, since one command with many members costs far less than many commands.
-local positions, seen, written, count = { {}, {}, {} }, {}, {}, 0
-local slot_of, entry_of, outcomes, busy = {}, {}, {}, {}
-local now = string.format('%d', now_ms)
-
-local function store(id, record, seen_ms)
-  if not slot_of[id] then
-    count = count + 2
-    slot_of[id] = count
-  end
-  local slot = slot_of[id]
-  written[slot - 1], written[slot] = id, record
-  seen[slot - 1], seen[slot] = seen_ms, id
-end
+-- By the index of a rider's first fix: its new record, and where in ARGV its position is.
+local first_of, latest, moved_to = {}, {}, {}
+local outcomes, busy, seen = {}, {}, {}
 
 for i = 1, n do
-  local at = n + 4 * i - 1
-  local id, fix, lon = ARGV[i + 2], ARGV[at], ARGV[at + 1]
-  local record = written[slot_of[id]] or records[i] or NO_FIX .. NO_PROFILE
-  local recorded, arrived = struct.unpack('<dd', fix)
-  local last_recorded, last_arrived = struct.unpack('<dd', record)
-  local status = string.byte(record, FIX_BYTES + 1)
+  local at = n + 4 * i
+  local id, fix = ARGV[i + 3], ARGV[at]
+  local first = first_of[id] or i
+  first_of[id] = first
+  local record = latest[first] or records[first] or NO_FIX .. NO_PROFILE
+  local recorded, arrived = read('<dd', fix)
+  local last_recorded, last_arrived = read('<dd', record)
+  local status = byte(record, FIX_BYTES + 1)
 
-  if lon == '' then
+  if ARGV[at + 1] == '' then
     local alive = math.min(arrived, last_recorded + renewable_us)
     outcomes[i] = last_arrived > 0 and alive > last_arrived and 'k' or 'i'
     if outcomes[i] == 'k' then
-      store(id, struct.pack('<dd', last_recorded, alive) .. string.sub(record, 17), math.ceil(alive / 1e3))
+      latest[first] = struct.pack('<dd', last_recorded, alive) .. sub(record, 17)
     end
   elseif recorded == last_recorded and arrived <= last_arrived then
     outcomes[i] = arrived == last_arrived and 'a' or 's'
@@ -45,17 +37,18 @@ for i = 1, n do
     outcomes[i] = 's'
   else
     outcomes[i] = 'a'
-    store(id, fix .. string.sub(record, FIX_BYTES + 1), now)
-    local set = positions[status]
-    local size = #set
-    set[size + 1], set[size + 2], set[size + 3] = lon, ARGV[at + 2], id
+    latest[first], moved_to[first] = fix .. sub(record, FIX_BYTES + 1), at + 1
+    -- Moving a rider in SEEN is a third of a ping's cost, so it is done once a grain. The record has the exact time.
+    if arrived - arrived % grain_us ~= last_arrived - last_arrived % grain_us then
+      seen[#seen + 1], seen[#seen + 2] = math.floor(arrived / 1e3), id
+    end
     if last_arrived == 0 then
       announce('rider.online', id)
     end
-    local entry, zones = entry_of[id] or entries[i] or '', ARGV[at + 3]
+    local entry, zones = entries[first] or '', ARGV[at + 3]
     -- A phone that repeats one fix has not given a second opinion.
-    if entry ~= zones and (recorded ~= last_recorded or string.sub(fix, 17, 24) ~= string.sub(record, 17, 24)) then
-      entry_of[id] = track_zones(id, status, entry, zones)
+    if entry ~= zones and (recorded ~= last_recorded or sub(fix, 17, 24) ~= sub(record, 17, 24)) then
+      entries[first] = track_zones(id, status, entry, zones)
     end
   end
   if wants_dispatches and status == 3 then
@@ -63,13 +56,34 @@ for i = 1, n do
   end
 end
 
-if count > 0 then
-  for status, set in ipairs(positions) do
-    if #set > 0 then
-      redis.call('GEOADD', KEYS[status], unpack(set))
+-- Writes are gathered, since one command with many members costs far less than many commands.
+local leaving, arriving, written, count = {}, {}, {}, 0
+for i = 1, n do
+  local id, old, new, at = ARGV[i + 3], records[i], latest[i], moved_to[i]
+  if at then
+    local status = byte(new, FIX_BYTES + 1)
+    if not arriving[status] then
+      leaving[status], arriving[status] = {}, {}
     end
+    local gone, come = leaving[status], arriving[status]
+    local size = #come
+    gone[size / 3 + 1] = (old or '') .. id
+    come[size + 1], come[size + 2], come[size + 3] = ARGV[at], ARGV[at + 1], new .. id
+  elseif new then
+    rewrite_member(id, old, new)
   end
+  if new then
+    written[count + 1], written[count + 2], count = id, new, count + 2
+  end
+end
+for status, come in pairs(arriving) do
+  redis.call('GEOADD', KEYS[status], unpack(come))
+  redis.call('ZREM', KEYS[status], unpack(leaving[status]))
+end
+if #seen > 0 then
   redis.call('ZADD', SEEN, unpack(seen))
+end
+if count > 0 then
   redis.call('HSET', RECORDS, unpack(written))
 end
 

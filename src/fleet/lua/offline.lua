@@ -1,10 +1,12 @@
 -- Erases a rider's position from every key, and keeps its profile. The sweep and deletion share it.
-local function take_offline(id, profile)
+-- Returns 1, or 0 if it was offline already.
+local function take_offline(id, record)
   if redis.call('ZREM', SEEN, id) == 0 then
-    return
+    return 0
   end
+  local profile = string.sub(record, FIX_BYTES + 1)
   local status = string.byte(profile)
-  redis.call('ZREM', KEYS[status], id)
+  redis.call('ZREM', KEYS[status], record .. id)
   if profile == NO_PROFILE then
     redis.call('HDEL', RECORDS, id)
   else
@@ -20,5 +22,6 @@ local function take_offline(id, profile)
     redis.call('HDEL', ZONES, id)
   end
   announce('rider.offline', id)
+  return 1
 end
 

@@ -1,6 +1,6 @@
 //! Exact nearest-first search.
 //!
-//! `COUNT` does not shorten a `GEOSEARCH`: only a small radius does. So a search starts from the radius that lately
+//! `COUNT` does not shorten a `GEOSEARCH`: only a small radius does. So a circle starts from the radius that lately
 //! sufficed nearby, and widens until it has enough. One that would hold Redis for long goes by [`tiles`] instead.
 
 mod probe;
@@ -10,7 +10,7 @@ mod tiles;
 
 use std::sync::LazyLock;
 
-pub(super) use self::probe::{PROBES_PER_CALL, Probe, Sightings};
+pub(super) use self::probe::{PROBES_PER_CALL, Probe};
 pub use self::query::{Filter, Found, Region, Search};
 use self::{probe::Shape, radii::Neighbourhood};
 use super::Fleet;
@@ -26,12 +26,13 @@ static WIDENINGS: LazyLock<metrics::Counter> = LazyLock::new(|| metrics::counter
 impl Fleet {
     /// The live riders that match, nearest first.
     pub async fn search(&self, search: &Search) -> Result<Vec<Found>> {
-        let neighbourhood = Neighbourhood::of(&self.id, search);
-        let found = match self.widen(search, neighbourhood.first_radius_m()).await? {
+        let neighbourhood = matches!(search.region, Region::Circle { .. }).then(|| Neighbourhood::of(&self.id, search));
+        let found = match self.widen(search, neighbourhood.as_ref().map_or(0.0, Neighbourhood::first_radius_m)).await? {
             Some(found) => found,
-            None => self.search_tiles(search).await?,
+            // Rare paths are boxed, here and below, or every search would carry room for them and copy it about.
+            None => Box::pin(self.search_tiles(search)).await?,
         };
-        neighbourhood.learn(search, &found);
+        neighbourhood.inspect(|neighbourhood| neighbourhood.learn(search, &found));
         Ok(found)
     }
 
@@ -42,14 +43,15 @@ impl Fleet {
         while count <= MAX_COUNT {
             let Some((shape, is_whole)) = Shape::within(region, radius_m) else { break };
             let probe = Probe { centre: region.centre(), shape, count, statuses: filter.statuses() };
-            let Some(sightings) = self.probe(probe).await? else { break };
+            let Some(sets) = self.probe(probe).await? else { break };
 
             // Beyond the last member of a set that filled its count, there may be others that Redis left out.
             let mut horizon_m = f64::INFINITY;
             let mut found = Vec::with_capacity(*limit);
-            for set in sightings.sets() {
+            let mut occupied = 0;
+            for set in &sets {
                 let (mut members, mut farthest_m) = (0, 0.0_f64);
-                for rider in set? {
+                for rider in self.riders_in(set) {
                     let candidate = search.measure(rider?);
                     (members, farthest_m) = (members + 1, farthest_m.max(candidate.distance_m));
                     found.extend(search.accepts(&candidate).then_some(candidate));
@@ -57,6 +59,12 @@ impl Fleet {
                 if members == count {
                     horizon_m = horizon_m.min(farthest_m);
                 }
+                occupied += usize::from(members > 0);
+            }
+            if occupied > 1 {
+                // A rider whose status changes between two commands is in both replies.
+                let mut listed = foldhash::HashSet::default();
+                found.retain(|candidate: &Found| listed.insert(candidate.rider.id.clone()));
             }
             found.retain(|candidate| candidate.distance_m <= horizon_m);
 

@@ -104,7 +104,7 @@ impl Found {
     }
 
     pub(super) fn keep_nearest(found: &mut Vec<Self>, limit: usize) {
-        found.sort_by(Self::nearest_first);
+        found.sort_unstable_by(Self::nearest_first);
         found.truncate(limit);
     }
 }

@@ -1,7 +1,7 @@
 //! The radius that searches have lately needed in each neighbourhood. A wrong guess costs time, never accuracy.
 
 use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    hash::BuildHasher,
     sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
 
@@ -26,7 +26,7 @@ impl Neighbourhood {
         let filter = &search.filter;
         let kind = (filter.status, &filter.vehicle, &filter.tags, filter.zone.is_some(), search.limit.max(1).ilog(4));
         let cell = Cell::containing(search.region.centre(), STEP);
-        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one((fleet, cell, kind));
+        let hash = foldhash::fast::FixedState::default().hash_one((fleet, cell, kind));
         Self { slot: &SPREADS[hash as usize % SPREADS.len()], limit: search.limit }
     }
 
@@ -57,5 +57,5 @@ pub fn growth(found: usize, limit: usize) -> f64 {
 
 /// A circle that holds this many on average holds `limit` nearly always.
 fn with_margin(limit: usize) -> f64 {
-    limit as f64 + 2.0 * (limit as f64).sqrt() + 1.0
+    limit as f64 + 1.5 * (limit as f64).sqrt() + 1.0
 }

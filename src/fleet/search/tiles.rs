@@ -4,77 +4,79 @@
 //! A tile is read as the range of scores that it is. `GEOSEARCH` would scan its neighbours too, and one of those may
 //! be a whole city.
 
-use std::{
-    cmp::Reverse,
-    collections::{BinaryHeap, HashSet},
-};
+use std::{cmp::Reverse, collections::BinaryHeap};
 
-use redis::Cmd;
+use redis::Value;
 
 use super::{Found, MAX_COUNT, Search};
 use crate::{
     fleet::{Fleet, Status},
     spatial::Cell,
-    store::{Result, Script, script},
+    store::{Error, Result},
 };
 
-script!(COUNT, "no-writes", "../lua/prelude.lua", "../lua/read.lua", "../lua/count.lua");
-script!(TILES, "no-writes", "../lua/prelude.lua", "../lua/read.lua", "../lua/tiles.lua");
+/// Tiles sized or read in one round trip.
+const TILES_PER_CALL: usize = 256;
 
-/// Tiles sized or read by one command.
-const TILES_PER_CALL: usize = 192;
+/// One cell of one status's set.
+type Place = (Cell, Status);
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Tile {
     /// To its nearest point, rounded down.
     distance_m: u32,
-    cell: Cell,
+    place: Place,
     members: usize,
+}
+
+fn places(cells: impl IntoIterator<Item = Cell>, statuses: &[Status]) -> impl Iterator<Item = Place> {
+    cells.into_iter().flat_map(move |cell| statuses.iter().map(move |&status| (cell, status)))
 }
 
 impl Fleet {
     pub(super) async fn search_tiles(&self, search: &Search) -> Result<Vec<Found>> {
         metrics::counter!("nearhand_tiled_searches_total").increment(1);
-        let (centre, bounds, statuses) = (search.region.centre(), search.region.bounds(), search.filter.statuses());
+        let (centre, bounds) = (search.region.centre(), search.region.bounds());
         let zone_bounds = search.filter.zone.as_ref().map_or(bounds, |zone| zone.bounds());
         let mut horizon_m = search.region.reach_m();
-        let mut unsized_cells = Cell::covering(&bounds, 4);
+        let mut unsized_places: Vec<_> = places(Cell::covering(&bounds, 8), search.filter.statuses()).collect();
         let mut frontier = BinaryHeap::new();
-        let (mut found, mut listed) = (Vec::<Found>::new(), HashSet::new());
-        // Small bites first, since the nearest tile usually settles it.
-        let mut appetite = (search.limit / 2).clamp(64, MAX_COUNT / 2);
+        let (mut found, mut listed) = (Vec::<Found>::new(), foldhash::HashSet::default());
+        // Small bites first, since the nearest tiles usually settle it.
+        let mut appetite = search.limit.clamp(64, MAX_COUNT);
         loop {
-            unsized_cells.retain(|cell| {
+            unsized_places.retain(|(cell, _)| {
                 let cell = cell.bounds();
                 cell.intersects(&bounds) && cell.intersects(&zone_bounds) && cell.distance_m(centre) <= horizon_m
             });
-            let counts = self.count(&unsized_cells, statuses).await?;
-            for (cell, counts) in unsized_cells.drain(..).zip(counts.chunks(statuses.len())) {
-                let tile =
-                    Tile { distance_m: cell.bounds().distance_m(centre) as u32, cell, members: counts.iter().sum() };
-                frontier.extend((tile.members > 0).then_some(Reverse(tile)));
+            let counts = self.count_places(&unsized_places).await?;
+            for (place, members) in unsized_places.drain(..).zip(counts).filter(|(_, members)| *members > 0) {
+                frontier.push(Reverse(Tile { distance_m: place.0.bounds().distance_m(centre) as u32, place, members }));
             }
 
             let (mut ripe, mut taken) = (Vec::new(), 0);
             while taken < appetite
-                && ripe.len().max(unsized_cells.len()) < TILES_PER_CALL
+                && ripe.len().max(unsized_places.len()) < TILES_PER_CALL
                 && let Some(Reverse(tile)) = frontier.pop().filter(|tile| f64::from(tile.0.distance_m) <= horizon_m)
             {
-                match tile.cell.split().filter(|_| tile.members > appetite) {
-                    Some(parts) => unsized_cells.extend(parts),
-                    None => ripe.push(tile.cell),
+                let (cell, status) = tile.place;
+                match cell.split().filter(|_| tile.members > appetite / 2) {
+                    Some(parts) => unsized_places.extend(parts.map(|part| (part, status))),
+                    None => ripe.push(tile.place),
                 }
-                taken += if tile.members > appetite { appetite / 2 } else { tile.members };
+                taken += tile.members.min(appetite / 2);
             }
-            if ripe.is_empty() && unsized_cells.is_empty() {
+            if ripe.is_empty() && unsized_places.is_empty() {
+                Found::keep_nearest(&mut found, search.limit);
                 return Ok(found);
             }
             if ripe.is_empty() {
                 continue;
             }
 
-            for rider in self.sight(&TILES, &self.tile_call(&TILES, &ripe, statuses)).await?.riders()? {
-                let candidate = search.measure(rider);
+            for rider in self.ask("ZRANGE", Some("BYSCORE"), &ripe).await?.iter().flat_map(|tile| self.riders_in(tile))
+            {
+                let candidate = search.measure(rider?);
                 // A rider who moves between two reads can be in both.
                 if candidate.distance_m <= horizon_m
                     && search.accepts(&candidate)
@@ -83,30 +85,42 @@ impl Fleet {
                     found.push(candidate);
                 }
             }
-            Found::keep_nearest(&mut found, search.limit);
-            match found.get(search.limit.saturating_sub(1)) {
-                Some(last) => horizon_m = last.distance_m,
-                None => appetite = (appetite * 3 / 2).min(MAX_COUNT),
+            if found.len() < search.limit {
+                appetite = (appetite * 3 / 2).min(MAX_COUNT);
+            } else {
+                horizon_m = found.select_nth_unstable_by(search.limit - 1, Found::nearest_first).1.distance_m;
+                found.truncate(search.limit);
             }
         }
     }
 
     /// For each cell in turn, its members of each status.
     pub(in crate::fleet) async fn count(&self, cells: &[Cell], statuses: &[Status]) -> Result<Vec<usize>> {
+        self.count_places(&places(cells.iter().copied(), statuses).collect::<Vec<_>>()).await
+    }
+
+    async fn count_places(&self, places: &[Place]) -> Result<Vec<usize>> {
         let mut counts = Vec::new();
-        for slice in cells.chunks(TILES_PER_CALL) {
-            counts.append(&mut self.run(&COUNT, &self.tile_call(&COUNT, slice, statuses)).await?);
+        for slice in places.chunks(TILES_PER_CALL) {
+            let replies = Value::Array(self.ask("ZCOUNT", None, slice).await?);
+            counts.append(&mut redis::from_redis_value(replies).map_err(Error::malformed)?);
         }
         Ok(counts)
     }
 
-    fn tile_call(&self, script: &Script, cells: &[Cell], statuses: &[Status]) -> Cmd {
-        let mut call = script.call(self.keys.searchable());
-        for scores in cells.iter().map(|cell| cell.scores()) {
-            for status in statuses {
-                call.arg(status.number()).arg(scores.start).arg(scores.end - 1);
+    async fn ask(&self, command: &str, option: Option<&str>, places: &[Place]) -> Result<Vec<Value>> {
+        let _turn = self.bulk.acquire().await;
+        self.read_all(|commands| {
+            for (cell, status) in places {
+                let (mut ask, scores) = (redis::Cmd::with_capacity(5, 128), cell.scores());
+                ask.arg(command)
+                    .arg(&self.keys.positions()[status.index()])
+                    .arg(scores.start)
+                    .arg(scores.end - 1)
+                    .arg(option);
+                commands.add_command(ask);
             }
-        }
-        call
+        })
+        .await
     }
 }
