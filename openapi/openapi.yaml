@@ -163,6 +163,81 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/events:
+    get:
+      tags:
+      - events
+      summary: Follow a fleet's events
+      description: |-
+        A rider's token hears only of its own offers and orders. A client that falls far behind is disconnected, and
+        resumes with `Last-Event-ID` on any instance; `stream.gap` tells it if events were missed.
+      operationId: stream_events
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: types
+        in: query
+        description: Comma-separated types, or families such as `dispatch` or `zone.*`. `stream.gap` is always sent.
+        required: false
+        schema:
+          type: string
+      - name: Last-Event-ID
+        in: header
+        description: Resume after this event
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      responses:
+        '200':
+          description: The stream
+          content:
+            text/event-stream:
+              schema:
+                type: string
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/map:
+    get:
+      tags:
+      - operations
+      summary: Read the live map's settings
+      operationId: get_map_settings
+      responses:
+        '200':
+          description: The settings
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MapSettings'
+        4XX:
+          description: Refused; `code` says why
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Try again after `Retry-After`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/fleets/{fleet}/viewport:
     get:
       tags:
@@ -339,81 +414,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/SupplyList'
-        4XX:
-          description: Refused; `code` says why
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '503':
-          description: Try again after `Retry-After`
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-  /v1/fleets/{fleet}/events:
-    get:
-      tags:
-      - events
-      summary: Follow a fleet's events
-      description: |-
-        A rider's token hears only of its own offers and orders. A client that falls far behind is disconnected, and
-        resumes with `Last-Event-ID` on any instance; `stream.gap` tells it if events were missed.
-      operationId: stream_events
-      parameters:
-      - name: fleet
-        in: path
-        required: true
-        schema:
-          type: string
-          pattern: ^[a-z0-9_-]{1,64}$
-        example: default
-      - name: types
-        in: query
-        description: Comma-separated types, or families such as `dispatch` or `zone.*`. `stream.gap` is always sent.
-        required: false
-        schema:
-          type: string
-      - name: Last-Event-ID
-        in: header
-        description: Resume after this event
-        required: false
-        schema:
-          type:
-          - string
-          - 'null'
-      responses:
-        '200':
-          description: The stream
-          content:
-            text/event-stream:
-              schema:
-                type: string
-        4XX:
-          description: Refused; `code` says why
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '503':
-          description: Try again after `Retry-After`
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-  /v1/map:
-    get:
-      tags:
-      - operations
-      summary: Read the live map's settings
-      operationId: get_map_settings
-      responses:
-        '200':
-          description: The settings
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/MapSettings'
         4XX:
           description: Refused; `code` says why
           content:

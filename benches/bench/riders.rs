@@ -126,7 +126,7 @@ impl Bench {
         for _ in 0..20 {
             assert_eq!(self.ours.service.riders(&format!("viewport?bbox={}", self.world.bounds())).await.len(), 500);
         }
-        println!("  over the whole city, the slowest Redis command takes {:.1} ms", self.ours.slowest_command_ms());
+        println!("  over the whole city, no Redis command takes over {:.1} ms", self.ours.slowest_command_ms());
         self.ours.redis::<()>("CONFIG SET slowlog-log-slower-than 10000");
     }
 

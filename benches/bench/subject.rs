@@ -93,11 +93,12 @@ impl Subject {
         self.redis::<redis::InfoDict>("INFO memory").get("used_memory").unwrap()
     }
 
-    /// The longest that one command has held Redis since the last call, in milliseconds.
+    /// The longest that one command has held Redis since the last call, in milliseconds, or else 0.2.
     pub fn slowest_command_ms(&self) -> f64 {
         let log: Vec<SlowCommand> = self.redis("SLOWLOG GET -1");
         self.redis::<()>("CONFIG SET slowlog-log-slower-than 200 slowlog-max-len 10000");
         self.redis::<()>("SLOWLOG RESET");
-        log.iter().filter(|command| command.3[0] != b"SLOWLOG").map(|command| command.2).max().unwrap_or(0) as f64 / 1e3
+        log.iter().filter(|command| command.3[0] != b"SLOWLOG").map(|command| command.2).max().unwrap_or(200) as f64
+            / 1e3
     }
 }

@@ -74,15 +74,19 @@ impl FromRequestParts<Arc<App>> for Caller {
     }
 }
 
-/// An admin.
-pub struct Admin(pub Caller);
+/// An admin of what all fleets share.
+pub struct Admin;
 
 impl FromRequestParts<Arc<App>> for Admin {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
         let caller = Caller::from_request_parts(parts, app).await?;
-        caller.require(&[]).map(|()| Self(caller))
+        caller.require(&[])?;
+        match caller.claims.fleet {
+            Some(_) => Err(Problem::forbidden("the catalog is shared, and this token is confined to one fleet")),
+            None => Ok(Self),
+        }
     }
 }
 

@@ -18,17 +18,18 @@ use super::{
     query::{self, NoParameters},
 };
 
-const SMALL: usize = 64 << 10;
+pub const SMALL: usize = 64 << 10;
 pub const LARGE: usize = 16 << 20;
 pub const MAX_BATCH: usize = 10_000;
 
-/// Bodies past [`SMALL`] take turns, which bounds the memory that they can hold together.
-static LARGE_BODIES: Semaphore = Semaphore::const_new(8);
+/// The bytes past [`SMALL`] that all bodies may hold together. They are taken as they arrive, so an upload that stalls
+/// keeps out no other.
+static ROOM: Semaphore = Semaphore::const_new(8 * LARGE);
 
 /// A body of up to `LIMIT` bytes.
 pub struct Payload<const LIMIT: usize = SMALL> {
     pub bytes: Vec<u8>,
-    _turn: Option<SemaphorePermit<'static>>,
+    _room: Option<SemaphorePermit<'static>>,
 }
 
 impl<const LIMIT: usize> Payload<LIMIT> {
@@ -45,19 +46,24 @@ impl<const LIMIT: usize> Payload<LIMIT> {
         if declared > LIMIT as u64 {
             return Err(too_large());
         }
-        let (mut bytes, mut turn) = (Vec::with_capacity(SMALL.min(declared as usize)), None);
+        let (mut bytes, mut room) = (Vec::with_capacity(SMALL.min(declared as usize)), None::<SemaphorePermit>);
         while let Some(frame) = body.frame().await {
             let frame = frame.map_err(|_| Problem::unparsable("the body was cut short"))?;
             let data = frame.into_data().unwrap_or_default();
             if bytes.len() + data.len() > LIMIT {
                 return Err(too_large());
             }
-            if bytes.len() + data.len() > SMALL && turn.is_none() {
-                turn = LARGE_BODIES.acquire().await.ok();
+            if bytes.len() + data.len() > SMALL {
+                let full = |_| Problem::unavailable("overloaded", "too many large uploads are under way already");
+                let more = ROOM.try_acquire_many(data.len() as u32).map_err(full)?;
+                match &mut room {
+                    Some(room) => room.merge(more),
+                    None => room = Some(more),
+                }
             }
             bytes.extend_from_slice(&data);
         }
-        Ok(Self { bytes, _turn: turn })
+        Ok(Self { bytes, _room: room })
     }
 
     /// Runs `parse` on the body, off the async threads if it is large.

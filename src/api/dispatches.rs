@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     app::App,
-    dispatch::{self, Dispatch, ListKey, Order},
+    dispatch::{self, Dispatch, Order},
     fleet::MAX_RADIUS_M,
     ids::{OrderId, RestaurantId, Tag},
     spatial::Position,
@@ -149,7 +149,7 @@ pub struct DispatchesQuery {
     limit: usize,
     /// The `next_cursor` of the page before.
     #[param(value_type = Option<String>)]
-    cursor: Option<Cursor<ListKey>>,
+    cursor: Option<Cursor<(i64, OrderId)>>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -177,7 +177,7 @@ pub async fn list_dispatches(
     }
     let states: Vec<_> =
         all.into_iter().filter(|&state| names.is_empty() || names.iter().any(|name| means(name, state))).collect();
-    let after = query.cursor.map(|cursor| cursor.0).unwrap_or_default();
+    let after = query.cursor.map(|Cursor((created_ms, id))| (created_ms, id.to_string())).unwrap_or_default();
     let mut dispatches = app.desks.of(&fleet).list(&states, &after, query.limit + 1).await?;
     let next_cursor = paginate(&mut dispatches, query.limit, Dispatch::list_key);
     Ok(Json(DispatchList { dispatches, next_cursor }))

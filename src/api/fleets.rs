@@ -7,7 +7,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    access::{Admin, FleetStaff, InPath, Staff},
+    access::{FleetStaff, InPath, Staff},
     body::Json,
     problem::Result,
     query::{NoQuery, Page, Query, after, paginate},
@@ -41,12 +41,17 @@ impl FleetView {
 )]
 pub async fn put_fleet(
     State(app): State<Arc<App>>,
-    Admin(caller): Admin,
+    Staff(caller): Staff,
     InPath(id): InPath<FleetId>,
     Json(settings): Json<Settings>,
 ) -> Result<Json<FleetView>> {
-    caller.require_reach(&id)?;
+    caller.require(&[]).and_then(|()| caller.require_reach(&id))?;
+    let timing = |settings: &Settings| (settings.matching, settings.speed_mps, settings.handover_s);
+    let existing = app.fleets.get(&id).await?.filter(|fleet| timing(&fleet.settings()) != timing(&settings));
     app.fleets.put(&id, &settings).await?;
+    if let Some(fleet) = existing {
+        app.desks.of(&fleet).rouse().await?;
+    }
     Ok(Json(FleetView { id, settings }))
 }
 

@@ -166,14 +166,12 @@ pub async fn delete_rider(
     InPath(id): InPath<RiderId, 1>,
     _: NoQuery,
 ) -> Result<StatusCode> {
-    let deletion = fleet.delete_rider(&id).await?;
-    if deletion == Deletion::Busy {
-        return Err(Problem::conflict(
-            "rider_busy",
-            "the rider holds an offer or an order: reassign or cancel it first",
-        ));
+    // A rider that was never seen may hold tokens all the same.
+    match fleet.delete_rider(&id, app.revocations.revoke(fleet.id(), &id)).await? {
+        Deletion::Deleted => Ok(StatusCode::NO_CONTENT),
+        Deletion::Unknown => Err(Problem::not_found("rider", id)),
+        Deletion::Busy => {
+            Err(Problem::conflict("rider_busy", "the rider holds an offer or an order: reassign or cancel it first"))
+        }
     }
-    // A rider that was never seen may hold tokens all the same, and a deletion that failed half-way is tried again.
-    app.revocations.revoke(fleet.id(), &id).await?;
-    if deletion == Deletion::Unknown { Err(Problem::not_found("rider", id)) } else { Ok(StatusCode::NO_CONTENT) }
 }

@@ -172,7 +172,7 @@ pub async fn list_zones(
     let found = match (optional_point(query.lat, query.lon)?, query.bbox) {
         (Some(_), Some(_)) => return Err(Problem::invalid("bbox", "cannot be given with lat and lon")),
         (Some(point), None) => index.covering(point),
-        (None, Some(bbox)) => index.touching(&bbox, after, most),
+        (None, Some(bbox)) => block_in_place(|| index.touching(&bbox, after, most)),
         (None, None) => index.after(after).take(most).collect(),
     };
     let mut zones: Vec<_> = found.into_iter().filter(|zone| zone.id.as_str() > after).take(most).cloned().collect();

@@ -118,9 +118,15 @@ impl Cache {
 
     /// The only way to store an entry, so none lacks a TTL. Returns whether the lock was still held.
     async fn release(&self, key: &str, lock: &Lease, entry: Option<(&Entry, Duration)>) -> bool {
-        let mut call = RELEASE.call(&keys::cache_entry_and_lock(key));
+        let [name, lock_name] = keys::cache_entry_and_lock(key);
+        let draft = format!("{lock_name}:{}", lock.token());
+        if let Some((entry, ttl)) = entry {
+            // Written apart, since Lua would copy it several times over, and a zone can be megabytes.
+            let mut set = redis::cmd("SET");
+            drop(self.redis.query::<()>(set.arg(&draft).arg(json(entry)).arg("PX").arg(ttl.as_millis() as u64)).await);
+        }
+        let mut call = RELEASE.call(&[name, lock_name, draft]);
         call.arg(lock.token()).arg(keys::CACHE_CHANNEL).arg(bus::released(key));
-        call.arg(entry.map(|(entry, ttl)| (json(entry), ttl.as_millis() as u64)));
         let held = self.redis.run(&RELEASE, &call).await.unwrap_or(false);
         if !held {
             count_lock("lost");

@@ -1,13 +1,15 @@
--- Stores an entry, frees its lock and wakes the waiters, if the caller still holds the lock. An invalidation deletes
--- the lock, so a load that began before one cannot store its value after it.
+-- Puts an entry in place, frees its lock and wakes the waiters, if the caller still holds the lock. An invalidation
+-- deletes the lock, so a load that began before one cannot store its value after it.
 --
--- KEYS: the entry; its lock. ARGV: the token; a channel and its message; then the entry and its TTL, if there is one.
-if redis.call('GET', KEYS[2]) ~= ARGV[1] then
-  return 0
+-- KEYS: the entry; its lock; the caller's draft of the entry, which has its TTL, or is missing if the load failed.
+-- ARGV: the token; a channel and its message.
+local held = redis.call('GET', KEYS[2]) == ARGV[1]
+if held then
+  if redis.call('EXISTS', KEYS[3]) == 1 then
+    redis.call('RENAME', KEYS[3], KEYS[1])
+  end
+  redis.call('UNLINK', KEYS[2])
+  redis.call('PUBLISH', ARGV[2], ARGV[3])
 end
-if ARGV[4] then
-  redis.call('SET', KEYS[1], ARGV[4], 'PX', ARGV[5])
-end
-redis.call('UNLINK', KEYS[2])
-redis.call('PUBLISH', ARGV[2], ARGV[3])
-return 1
+redis.call('UNLINK', KEYS[3])
+return held

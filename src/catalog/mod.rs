@@ -51,6 +51,8 @@ pub struct Catalog {
     changes: Topic,
     restaurants: RwLock<RestaurantIndex>,
     zones: SharedZones,
+    /// Writers wait for each other in SQL anyway. Waiting here, they hold one connection between them.
+    writing: Mutex<()>,
     /// How far the indexes have followed the log. Locked while they catch up.
     followed: Mutex<tables::LogCursor>,
 }
@@ -62,6 +64,7 @@ impl Catalog {
             cache: Cache::new(redis, Arc::clone(&tables) as _, Limits::default()),
             changes: Topic::new(sql, TOPIC),
             restaurants: RwLock::default(),
+            writing: Mutex::default(),
             followed: Mutex::default(),
             tables,
             zones,
@@ -87,36 +90,37 @@ impl Catalog {
             .point
             .filter(|_| query.delivers)
             .map(|point| self.zones.read().covering(point).iter().map(|zone| zone.id.clone()).collect::<Vec<_>>());
-        self.restaurants.read().unwrap_or_else(PoisonError::into_inner).find(query, delivering.as_deref())
+        let index = self.restaurants.read().unwrap_or_else(PoisonError::into_inner);
+        let find = || index.find(query, delivering.as_deref());
+        if index.is_large() { tokio::task::block_in_place(find) } else { find() }
     }
 
     /// Creates or replaces them all, or none.
     pub async fn put_restaurants(&self, restaurants: &[Restaurant]) -> Result<()> {
-        self.tables.put_restaurants(restaurants).await?;
-        self.spread().await
+        self.write(self.tables.put_restaurants(restaurants)).await
     }
 
     pub async fn put_zones(&self, zones: &[Zone]) -> Result<()> {
-        self.tables.put_zones(zones).await?;
-        self.spread().await
+        self.write(self.tables.put_zones(zones)).await
     }
 
     /// Returns whether there was such a row.
     pub async fn delete(&self, kind: Kind, id: &str) -> Result<bool> {
-        let deleted = self.tables.delete(kind, id).await?;
-        self.spread().await.map(|()| deleted)
+        self.write(self.tables.delete(kind, id)).await
     }
 
     /// Puts every cached entry of a kind out of date, without touching any.
     pub async fn purge(&self, kind: Kind) -> Result<()> {
-        self.tables.touch(kind, "").await?;
-        self.spread().await
+        self.write(self.tables.touch(kind, "")).await
     }
 
-    /// Makes a committed write visible: here for certain, and elsewhere at once unless Redis is away.
-    async fn spread(&self) -> Result<()> {
+    /// Commits a write and makes it visible: here for certain, and elsewhere at once unless Redis is away.
+    async fn write<T>(&self, statement: impl Future<Output = Result<T>>) -> Result<T> {
+        let turn = self.writing.lock().await;
+        let written = statement.await?;
+        drop(turn);
         // If this fails the relay job tries again, and meanwhile versions keep the old entries from being used.
         drop(self.relay().await);
-        self.follow().await
+        self.follow().await.map(|()| written)
     }
 }

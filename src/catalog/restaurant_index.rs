@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use compact_str::CompactString;
 use rstar::{PointDistance, RTree, primitives::GeomWithData};
 
 use super::Restaurant;
@@ -54,7 +55,7 @@ impl Listed {
 #[derive(PartialEq)]
 struct Indexed {
     restaurant: Restaurant,
-    lower_case_name: String,
+    lower_case_name: CompactString,
 }
 
 type Pin = GeomWithData<[f64; 3], Arc<Indexed>>;
@@ -73,10 +74,15 @@ impl RestaurantIndex {
         for zone in &restaurant.zone_ids {
             self.by_zone.entry(zone.clone()).or_default().insert(id.clone());
         }
-        let (place, lower_case_name) = (restaurant.position.in_space(), restaurant.name.to_lowercase());
+        let (place, lower_case_name) = (restaurant.position.in_space(), restaurant.name.to_lowercase().into());
         let pin = Pin::new(place, Arc::new(Indexed { restaurant, lower_case_name }));
         self.by_place.insert(pin.clone());
         self.pins.insert(id, pin);
+    }
+
+    /// Whether a search might take milliseconds.
+    pub fn is_large(&self) -> bool {
+        self.pins.len() > 5 * LONGEST_WALK
     }
 
     pub fn remove(&mut self, id: &str) {
@@ -109,9 +115,10 @@ impl RestaurantIndex {
                 let ids: BTreeSet<_> = lists.flatten().collect();
                 ids.into_iter().filter_map(|id| self.pins.get(id)).filter(wanted).collect()
             }
-            _ => self
-                .walk(centre, reach, query.limit, wanted)
-                .unwrap_or_else(|| self.by_place.locate_within_distance(centre, reach).filter(wanted).collect()),
+            _ => self.walk(centre, reach, query.limit, wanted).unwrap_or_else(|| match query.radius_m {
+                Some(_) => self.by_place.locate_within_distance(centre, reach).filter(wanted).collect(),
+                None => self.pins.values().filter(wanted).collect(),
+            }),
         };
         let order =
             |a: &&Pin, b: &&Pin| rank(a).cmp(&rank(b)).then_with(|| a.data.restaurant.id.cmp(&b.data.restaurant.id));

@@ -17,7 +17,7 @@ use crate::{
     cache::{Loaded, Origin},
     ids,
     spatial::{Position, Zone},
-    store::{Error, Result, Sql, json, off_thread},
+    store::{Error, LooseText, Result, Sql, json, off_thread},
 };
 
 /// The longest that each kind stays fresh. Zones seldom change, and cost more to load.
@@ -27,6 +27,8 @@ const JUST_CHANGED_FRESH_FOR: Duration = Duration::from_secs(15);
 /// The length of a database outage that cached reads ride out.
 const STALE_FOR: Duration = Duration::from_hours(1);
 const MISSING_FOR: Duration = Duration::from_secs(5);
+
+const NOT_TEXT: &str = "is not UTF-8";
 
 /// A row of the log: its version, kind and id.
 pub type LogCursor = (i64, String, String);
@@ -48,20 +50,21 @@ impl Tables {
     }
 
     pub async fn restaurants(&self, ids: &[&str]) -> Result<Vec<Result<Restaurant>>> {
-        type Row = (String, String, f64, f64, i32, Option<f64>, String, String);
-        let select = "SELECT id, name, lat, lon, CAST(open AS INTEGER), rating, tags, zone_ids
-            FROM restaurants WHERE id {in list}";
+        type Row = (String, LooseText, f64, f64, i32, Option<f64>, LooseText, LooseText);
+        let select = "SELECT id, CAST(name AS {loose}), lat, lon, CAST(open AS INTEGER), rating,
+            CAST(tags AS {loose}), CAST(zone_ids AS {loose}) FROM restaurants WHERE id {in list}";
         let rows: Vec<Row> =
             sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).fetch_all(self.sql.pool()).await?;
         let read = |(id, name, lat, lon, open, rating, tags, zone_ids): Row| {
             let bad = |column| unusable(Kind::Restaurants, &id, column);
+            let text = |column, text: LooseText| text.checked().map_err(|_| bad(column)(&NOT_TEXT));
             Ok(Restaurant {
                 position: Position::reported(lat, lon).map_err(|error| bad(error.field())(&error))?,
-                tags: ids::split(&tags).map_err(|error| bad("tags")(&error))?,
-                zone_ids: ids::split(&zone_ids).map_err(|error| bad("zone_ids")(&error))?,
+                tags: ids::split(&text("tags", tags)?).map_err(|error| bad("tags")(&error))?,
+                zone_ids: ids::split(&text("zone_ids", zone_ids)?).map_err(|error| bad("zone_ids")(&error))?,
                 id: id.parse().map_err(|error| bad("id")(&error))?,
                 open: open != 0,
-                name,
+                name: text("name", name)?,
                 rating,
             })
         };
@@ -69,13 +72,16 @@ impl Tables {
     }
 
     pub async fn zones(&self, ids: &[&str]) -> Result<Vec<Result<Zone>>> {
-        type Row = (String, String, String, i32);
-        let select = "SELECT id, name, geometry, CAST(active AS INTEGER) FROM zones WHERE id {in list}";
+        type Row = (String, LooseText, LooseText, i32);
+        let select = "SELECT id, CAST(name AS {loose}), CAST(geometry AS {loose}), CAST(active AS INTEGER)
+            FROM zones WHERE id {in list}";
         let rows: Vec<Row> =
             sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).fetch_all(self.sql.pool()).await?;
         let read = |(id, name, geometry, active): Row| {
             let bad = |column| unusable(Kind::Zones, &id, column);
-            let area = Arc::new(geometry.parse().map_err(|error| bad("geometry")(&error))?);
+            let text = |column, text: LooseText| text.checked().map_err(|_| bad(column)(&NOT_TEXT));
+            let name = text("name", name)?;
+            let area = Arc::new(text("geometry", geometry)?.parse().map_err(|error| bad("geometry")(&error))?);
             Ok(Zone { id: id.parse().map_err(|error| bad("id")(&error))?, name, active: active != 0, area })
         };
         Ok(off_thread(move || rows.into_iter().map(read).collect()).await)
@@ -116,16 +122,20 @@ impl Tables {
     }
 
     pub async fn log_after(&self, (version, kind, id): &LogCursor, limit: usize) -> Result<Vec<LogCursor>> {
-        let select = "SELECT version, kind, id FROM catalog_log WHERE (version, kind, id) > ($1, $2, $3)
-            ORDER BY version, kind, id LIMIT $4";
-        let select = sqlx::query_as(select).bind(version).bind(kind).bind(id).bind(limit as i64);
-        Ok(select.fetch_all(self.sql.pool()).await?)
+        let select = "SELECT version, kind, CAST(id AS {loose}) AS text FROM catalog_log
+            WHERE (version, kind, id) > ($1, $2, $3) ORDER BY version, kind, id LIMIT $4";
+        let select = sqlx::query_as(self.sql.dialect(select)).bind(version).bind(kind).bind(id).bind(limit as i64);
+        let rows: Vec<(i64, String, LooseText)> = select.fetch_all(self.sql.pool()).await?;
+        Ok(rows.into_iter().map(|(version, kind, id)| (version, kind, id.into())).collect())
     }
 
     /// The cache keys of the rows that changed last.
     pub async fn latest_keys(&self, limit: usize) -> Result<Vec<String>> {
-        let select = "SELECT kind || ':' || id FROM catalog_log WHERE id <> '' ORDER BY version DESC LIMIT $1";
-        Ok(sqlx::query_scalar(select).bind(limit as i64).fetch_all(self.sql.pool()).await?)
+        let select =
+            "SELECT CAST(kind || ':' || id AS {loose}) FROM catalog_log WHERE id <> '' ORDER BY version DESC LIMIT $1";
+        let keys: Vec<LooseText> =
+            sqlx::query_scalar(self.sql.dialect(select)).bind(limit as i64).fetch_all(self.sql.pool()).await?;
+        Ok(keys.into_iter().map(String::from).collect())
     }
 
     pub fn note_change(&self, key: &str, version: i64) {

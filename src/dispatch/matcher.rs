@@ -1,22 +1,20 @@
 //! Runs rounds of matching for one fleet, on one instance at a time.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::BTreeMap,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::SignedDuration;
 use tokio::time::{sleep, timeout};
 
 use super::{
     Action, Desk, Dispatch, ListKey,
-    matching::{self, Candidate, FINISHING, ORDERS_PER_SOLVE, Round},
-    order::Shortage,
+    candidates::Resting,
+    matching::{self, Candidate, ORDERS_PER_SOLVE, Round},
 };
 use crate::{
-    fleet::{Filter, Policy, Region, Search, Status, Traits},
     ids::OrderId,
     store::{Lease, Result, Sql, off_thread},
 };
@@ -27,12 +25,9 @@ const BREATH: Duration = Duration::from_millis(10);
 /// Between rounds that find nothing to do.
 const REST: Duration = Duration::from_millis(200);
 const BATCH_TIMEOUT: Duration = Duration::from_secs(10);
-/// Pings queue behind these, so they are few.
-const SEARCHES_AT_ONCE: usize = 16;
-const MAX_FINISHING: usize = 1_000;
 /// Explaining a shortage reads every rider near, so it is rationed.
 const SHORTAGES_PER_BATCH: usize = 8;
-const SHORTAGE_SAMPLE: usize = 1_000;
+
 const SHORTAGE_LIFE: SignedDuration = SignedDuration::from_secs(5);
 
 impl Desk {
@@ -49,9 +44,10 @@ impl Desk {
     }
 
     async fn rounds(&self) -> Result<()> {
+        let mut resting = Resting::default();
         loop {
             let started = Instant::now();
-            let Some(moved) = self.round().await? else { return Ok(()) };
+            let Some(moved) = self.round(&mut resting).await? else { return Ok(()) };
             metrics::histogram!("nearhand_matching_round_seconds").record(started.elapsed());
             if moved {
                 sleep(BREATH).await;
@@ -64,7 +60,7 @@ impl Desk {
     }
 
     /// Goes through the waiting orders, oldest first. Returns whether any moved on, or `None` if there were none.
-    async fn round(&self) -> Result<Option<bool>> {
+    async fn round(&self, resting: &mut Resting) -> Result<Option<bool>> {
         let (mut after, mut finishing, mut moved) = (ListKey::default(), None, None);
         loop {
             let batch = Sql::within(BATCH_TIMEOUT, async {
@@ -75,7 +71,7 @@ impl Desk {
                     finishing = Some(self.finishing_riders().await?);
                 }
                 let count = orders.len();
-                let actions = self.decide(orders, finishing.clone().unwrap_or_default()).await?;
+                let actions = self.decide(orders, finishing.clone().unwrap_or_default(), resting).await?;
                 let moves = actions.iter().any(|(_, action)| !matches!(action, Action::Explain(_)));
                 if !actions.is_empty() {
                     self.ledger.clone().change(actions).await?;
@@ -89,32 +85,18 @@ impl Desk {
         }
     }
 
-    async fn finishing_riders(&self) -> Result<Vec<Candidate>> {
-        let fleet = &self.ledger.fleet;
-        let settings = Arc::clone(&fleet.settings());
-        if settings.matching == Policy::Nearest {
-            return Ok(Vec::new());
-        }
-        let rows = self.finishing(FINISHING.map(|offset| fleet.now() + offset), MAX_FINISHING).await?;
-        let mut riders: Vec<_> = rows
-            .iter()
-            .filter_map(|(dispatch, traits)| dispatch.finishing_rider(Traits::from_stored(traits), &settings))
-            .collect();
-        let online = fleet.lookup(&riders.iter().map(|rider| rider.id.clone()).collect::<Vec<_>>()).await?;
-        let online: HashSet<_> = online.iter().map(|rider| &rider.id).collect();
-        riders.retain(|rider| online.contains(&rider.id));
-        Ok(riders)
-    }
-
-    async fn decide(&self, orders: Vec<Dispatch>, mut riders: Vec<Candidate>) -> Result<Vec<(OrderId, Action)>> {
+    async fn decide(
+        &self,
+        orders: Vec<Dispatch>,
+        mut riders: Vec<Candidate>,
+        resting: &mut Resting,
+    ) -> Result<Vec<(OrderId, Action)>> {
         let fleet = &self.ledger.fleet;
         let (now, settings) = (fleet.now(), Arc::clone(&fleet.settings()));
         let (overdue, orders): (Vec<_>, Vec<_>) = orders.into_iter().partition(|order| order.is_overdue(now));
         let mut actions: Vec<_> = overdue.into_iter().map(|order| (order.order_id, Action::TimeOut)).collect();
 
-        let searches: Vec<_> = orders.iter().zip(matching::candidates_wanted(&orders)).map(free_riders_for).collect();
-        let searching: Vec<_> = searches.iter().map(|search| fleet.search(search)).collect();
-        let found: Vec<_> = stream::iter(searching).buffered(SEARCHES_AT_ONCE).try_collect().await?;
+        let (orders, found): (Vec<_>, Vec<_>) = self.free_riders(orders, resting).await?.into_iter().unzip();
 
         let mut stuck: Vec<_> =
             orders.iter().zip(&found).filter(|(_, found)| found.is_empty()).map(|(order, _)| order).collect();
@@ -150,31 +132,4 @@ impl Desk {
         actions.extend(offers.await);
         Ok(actions)
     }
-
-    async fn shortage(&self, dispatch: &Dispatch) -> Result<Shortage> {
-        let everyone = Search { filter: Filter::default(), ..free_riders_for((dispatch, SHORTAGE_SAMPLE)) };
-        let mut shortage = Shortage { at: self.ledger.fleet.now(), ..Shortage::default() };
-        for found in self.ledger.fleet.search(&everyone).await? {
-            shortage.near += 1;
-            let is_suited = found.rider.traits.satisfy(dispatch.order.vehicle.as_ref(), &dispatch.order.tags);
-            match found.rider.status {
-                _ if dispatch.pass_by(&found.rider.id).is_some() => shortage.declined += 1,
-                Status::Busy => shortage.busy += 1,
-                Status::Unavailable => shortage.unavailable += 1,
-                Status::Available => shortage.filtered += u32::from(!is_suited),
-            }
-        }
-        Ok(shortage)
-    }
-}
-
-fn free_riders_for((Dispatch { order, passed, .. }, limit): (&Dispatch, usize)) -> Search {
-    let filter = Filter {
-        status: Some(Status::Available),
-        vehicle: order.vehicle.clone(),
-        tags: order.tags.clone(),
-        exclude: passed.iter().map(|pass| pass.rider_id.clone()).collect(),
-        zone: None,
-    };
-    Search { region: Region::Circle { centre: order.pickup, radius_m: order.radius_m }, limit, filter }
 }

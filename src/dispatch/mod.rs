@@ -3,6 +3,7 @@
 //! SQL is the judge. Redis only suggests candidates, and the lease only saves instances from repeating each other's
 //! work: were either wrong, an offer would be refused in `ledger.rs`, and nothing worse.
 
+mod candidates;
 mod ledger;
 mod lifecycle;
 mod matcher;

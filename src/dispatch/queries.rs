@@ -54,6 +54,17 @@ impl Desk {
         Ok(select.bind(self.fleet_id()).bind(state.name()).fetch_one(self.ledger.sql.pool()).await?)
     }
 
+    /// Has the matcher look at the orders that are for later, whose time to wake was worked out from other settings.
+    pub async fn rouse(&self) -> Result<()> {
+        let update =
+            sqlx::query("UPDATE dispatches SET wake_ms = 0 WHERE fleet = $1 AND state = 'searching' AND wake_ms > $2");
+        self.ledger
+            .sql
+            .write(update.bind(self.fleet_id()).bind(self.ledger.fleet.now().as_millisecond()))
+            .await
+            .map(drop)
+    }
+
     /// Those that need a rider or have run out of time, oldest first.
     pub(super) async fn awake(
         &self,

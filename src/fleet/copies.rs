@@ -6,7 +6,16 @@ use super::{Fleet, Profile, record};
 use crate::store::{Error, Result, Sql, relay::Change, script};
 
 // Both must run when Redis is full, or a rider who has gone on a break would stay on offer.
-script!(COPY, "allow-oom", "lua/prelude.lua", "../events/emit.lua", "lua/zones.lua", "lua/offline.lua", "lua/copy.lua");
+script!(
+    COPY,
+    "allow-oom",
+    "lua/prelude.lua",
+    "../events/emit.lua",
+    "lua/zones.lua",
+    "lua/offline.lua",
+    "lua/traits.lua",
+    "lua/copy.lua"
+);
 script!(PULSE, "allow-oom", "lua/prelude.lua", "../events/emit.lua", "lua/pulse.lua");
 
 /// The kinds of a fleet's change rows.

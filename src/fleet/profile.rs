@@ -1,6 +1,6 @@
 //! What has been decided about a rider. SQL holds it; Redis has a copy.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use sqlx::{FromRow, Row, any::AnyRow};
@@ -12,6 +12,9 @@ use crate::{
     ids::{RiderId, Tag},
     store::{Result, Transaction, json},
 };
+
+/// By when every instance has polled for revocations, twice over.
+const REVOCATION_SPREADS: Duration = Duration::from_millis(500);
 
 /// The status that a rider or a dispatcher can set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -126,22 +129,34 @@ impl Fleet {
         Ok(profiles)
     }
 
-    /// Erases a rider's profile and position, unless it is busy.
-    pub async fn delete_rider(&self, id: &RiderId) -> Result<Deletion> {
-        let known = self.describe(id).await?.is_some();
-        let mut transaction = self.sql.begin().await?;
-        let profile = self.lock_profiles(&mut transaction, vec![id]).await?.remove(id);
-        let profile = profile.unwrap_or_else(|| Profile::blank(id.clone()));
-        if profile.dispatch.is_some() {
+    /// Erases a rider's profile and position, unless it is busy. `revoke` stops its phone from bringing it back.
+    pub async fn delete_rider(&self, id: &RiderId, revoke: impl Future<Output = Result<()>>) -> Result<Deletion> {
+        let described = self.describe(id).await?;
+        let is_online = described.as_ref().is_some_and(|(_, online, _)| online.is_some());
+        // Withdrawn first, so that it is offered nothing while its last pings come in.
+        if !self.replace_unless_busy(id, |profile| Profile { chosen: ChosenStatus::Unavailable, ..profile }).await? {
             return Ok(Deletion::Busy);
         }
+        revoke.await?;
+        if is_online {
+            tokio::time::sleep(REVOCATION_SPREADS).await;
+        }
         let deleted_at_ms = Some(self.now().as_millisecond());
-        let erased = Profile { version: profile.version, deleted_at_ms, ..Profile::blank(id.clone()) };
-        self.save(&mut transaction, vec![erased], Vec::new()).await?;
-        transaction.commit().await?;
-        self.relay().await?;
+        let erase = |Profile { id, version, .. }| Profile { version, deleted_at_ms, ..Profile::blank(id) };
+        if !self.replace_unless_busy(id, erase).await? {
+            return Ok(Deletion::Busy);
+        }
         self.forget_refusal(id).await?;
-        Ok(if known { Deletion::Deleted } else { Deletion::Unknown })
+        Ok(if described.is_some() { Deletion::Deleted } else { Deletion::Unknown })
+    }
+
+    async fn replace_unless_busy(&self, id: &RiderId, replace: impl FnOnce(Profile) -> Profile) -> Result<bool> {
+        let mut transaction = self.sql.begin().await?;
+        let profile = self.lock_profiles(&mut transaction, vec![id]).await?.remove(id);
+        let Some(profile) = profile.filter(|profile| profile.dispatch.is_none()) else { return Ok(false) };
+        self.save(&mut transaction, vec![replace(profile)], Vec::new()).await?;
+        transaction.commit().await?;
+        self.relay().await.map(|()| true)
     }
 
     /// Locks riders' rows until the transaction ends, creating those that are missing.

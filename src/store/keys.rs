@@ -12,7 +12,7 @@ pub const CACHE_CHANNEL: &str = "nearhand:v1:cache";
 #[derive(Debug, Clone)]
 pub struct FleetKeys {
     prefix: String,
-    all: [String; 10],
+    all: [String; 11],
 }
 
 impl FleetKeys {
@@ -30,6 +30,7 @@ impl FleetKeys {
             "riders:zones",
             "zones:supply",
             "events",
+            "riders:traits",
         ];
         Self { all: all.map(|name| format!("{prefix}:{name}")), prefix }
     }
@@ -57,6 +58,10 @@ impl FleetKeys {
 
     pub fn events(&self) -> &str {
         &self.all[9]
+    }
+
+    pub fn traits(&self) -> &str {
+        &self.all[10]
     }
 
     pub fn published_changes(&self) -> String {

@@ -6,6 +6,7 @@ pub mod deployment;
 mod fold;
 pub mod keys;
 mod lease;
+mod loose_text;
 pub mod private_redis;
 mod redis;
 pub mod relay;
@@ -22,6 +23,7 @@ pub use self::{
     clock::RedisClock,
     fold::{Backend, Folder},
     lease::Lease,
+    loose_text::LooseText,
     redis::Redis,
     script::Script,
     sql::{Sql, Transaction, json},

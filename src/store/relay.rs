@@ -20,6 +20,7 @@ const STATEMENT_TIMEOUT: Duration = Duration::from_secs(5);
 pub struct Change {
     pub id: i64,
     pub kind: String,
+    #[sqlx(try_from = "super::LooseText")]
     pub payload: String,
 }
 
@@ -75,7 +76,9 @@ impl Topic {
     }
 
     async fn oldest(&self) -> Result<Vec<Change>> {
-        let select = sqlx::query_as("SELECT id, kind, payload FROM changes WHERE topic = $1 ORDER BY id LIMIT $2");
+        let select =
+            "SELECT id, kind, CAST(payload AS {loose}) AS payload FROM changes WHERE topic = $1 ORDER BY id LIMIT $2";
+        let select = sqlx::query_as(self.sql.dialect(select));
         Ok(select.bind(&self.name).bind(SLICE as i64).fetch_all(self.sql.pool()).await?)
     }
 }

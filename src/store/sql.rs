@@ -52,6 +52,8 @@ const DIALECT: &[(&str, [&str; 2])] = &[
     // SQLite's transactions lock the whole database from their start.
     ("{for update}", ["", "FOR UPDATE"]),
     ("{serial key}", ["INTEGER PRIMARY KEY AUTOINCREMENT", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"]),
+    // What to cast a column to, to read it as `LooseText`.
+    ("{loose}", ["BLOB", "TEXT"]),
     // Ids sort by their bytes in both, as they do in Rust.
     ("{id}", ["TEXT", "TEXT COLLATE \"C\""]),
 ];
@@ -77,8 +79,11 @@ impl Sql {
         let mut address = url.expose().clone();
         let (kind, connections, setup) = match address.scheme() {
             "sqlite" => (Kind::Sqlite, 4, "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL"),
-            // The timeout frees the locks of an instance that froze in mid-transaction.
-            "postgres" | "postgresql" => (Kind::Postgres, 16, "SET idle_in_transaction_session_timeout = '10s'"),
+            // The first timeout frees the locks of an instance that froze in mid-transaction. The second frees a
+            // connection that is waiting behind another program's.
+            "postgres" | "postgresql" => {
+                (Kind::Postgres, 16, "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '3s'")
+            }
             other => bail!("a database URL starts with postgres: or sqlite:, not {other}:"),
         };
         // PostgreSQL's migrations take a lock by themselves.
@@ -108,7 +113,12 @@ impl Sql {
             .await
             .with_context(|| format!("connecting to the database at {url}"))?;
         let sql = Self { pool, kind, writer: Arc::default() };
-        sql.migrator().run(&sql.pool).await.context("migrating the database")?;
+        let mut connection = sql.pool.acquire().await?.detach();
+        if kind == Kind::Postgres {
+            // Another instance's migration may take any time.
+            connection.execute("SET lock_timeout = 0").await?;
+        }
+        sql.migrator().run(&mut connection).await.context("migrating the database")?;
         drop(migration_lock);
         Ok(sql)
     }

@@ -136,3 +136,15 @@ async fn a_bad_outline_is_refused_with_the_zone_and_the_cause() {
         assert!(message.starts_with(&format!("zone `z` {cause}")), "{message}");
     }
 }
+
+#[tokio::test]
+async fn only_an_admin_of_every_fleet_may_write_the_catalog() {
+    use nearhand::auth::Role::{Admin, Dispatcher, Monitor, Rider};
+    let (_stack, api) = Stack::with_service().await;
+    for (role, may_read) in [(Admin, true), (Dispatcher, true), (Rider, false), (Monitor, false)] {
+        let confined = api.with_token(crate::harness::token(role, Some("default"), Some("ann")));
+        confined.put("/v1/restaurants/1", json!({"name": "R", "lat": 1, "lon": 1})).await.is(403);
+        confined.delete("/v1/zones/1").await.is(403);
+        confined.get("/v1/zones").await.is(if may_read { 200 } else { 403 });
+    }
+}

@@ -203,3 +203,30 @@ async fn finished_dispatches_are_forgotten_after_the_stated_time_and_open_ones_n
     api.post("dispatches/done/cancel", json!({})).await.ok();
     until("it is forgotten", async || api.get("dispatches").await.each("dispatches", "order_id") == ["open"]).await;
 }
+
+#[tokio::test]
+async fn a_change_of_policy_wakes_an_order_that_is_for_later() {
+    let (_stack, api) = Stack::with_service().await;
+    line_up(&api, 1).await;
+    api.put("dispatches/1", json!({"pickup": {"lat": 1, "lon": 1}, "ready_at": "9999-01-01T00:00:00Z"})).await.is(201);
+    api.configure(json!({"matching": "nearest"})).await;
+    api.dispatch_in("1", "offered").await;
+    // A NUL in the id.
+    api.get("dispatches?cursor=WzAsIlx1MDAwMCJd").await.refuses("cursor");
+}
+
+#[tokio::test]
+async fn orders_that_no_rider_suits_hold_up_no_others_and_are_still_searched_for() {
+    let (_stack, api) = Stack::with_service().await;
+    line_up(&api, 1).await;
+    // Too many for the index of rare vehicles, and all offline.
+    api.patch("riders", json!({"riders": (0..2000).map(|number| json!({"id": format!("elf{number}"), "vehicle": "sleigh"})).collect::<Vec<_>>()})).await.ok();
+    api.place((0..20_000).map(|number| (number.to_string(), 1.01 + f64::from(number) * 2e-6, 1.0))).await;
+    let picky = |number| api.put(number, json!({"pickup": {"lat": 1, "lon": 1}, "vehicle": "sleigh"}));
+    let paths: Vec<_> = (0..150).map(|number| format!("dispatches/{number}")).collect();
+    futures_util::future::join_all(paths.iter().map(|path| picky(path))).await;
+    api.put("dispatches/plain", here()).await.is(201);
+    assert_eq!(api.dispatch_in("plain", "offered").await["rider_id"], "ann");
+    api.patch("riders/7", json!({"vehicle": "sleigh"})).await.ok();
+    until("the sleigh is sent", async || api.get("riders/7").await.ok()["status"] == "busy").await;
+}

@@ -126,3 +126,30 @@ async fn an_instance_is_warm_when_it_first_answers() {
     assert!(second.get("/v1/restaurants/1").await.header("cache-status").contains("hit"));
     assert_eq!(names(&second).await, ["Warm"; 2]);
 }
+
+#[tokio::test]
+async fn bytes_that_are_not_text_spoil_only_their_own_row() {
+    let stack = Stack::of(RedisServers::single().await, false).await;
+    let rows = "('0', CAST(x'436166e9' AS TEXT), 1, 1), (CAST(x'e9' AS TEXT), 'Lost', 1, 1), ('1', CAST('Blob' AS BLOB), 1, 1)";
+    stack.execute(&format!("INSERT INTO restaurants (id, name, lat, lon) VALUES {rows}")).await;
+    let api = stack.serve().await;
+    assert_eq!(names(&api).await, ["Blob"; 2]);
+    assert!(api.get("/v1/restaurants/0").await.is(500)["detail"].as_str().unwrap().ends_with("name is not UTF-8"));
+    until("the change table is drained", async || stack.count("changes").await == 0).await;
+}
+
+#[tokio::test]
+async fn a_transaction_left_open_holds_up_catalog_writes_and_nothing_else() {
+    let stack = Stack::of(RedisServers::single().await, true).await;
+    let (api, sql) = (stack.serve().await, stack.connect().await);
+    let mut forgotten = sql.begin().await.unwrap();
+    sqlx::query("UPDATE restaurants SET open = false").execute(&mut *forgotten).await.unwrap();
+    let writes = futures_util::future::join_all((0..20).map(|_| api.put("/v1/restaurants/1", named("Late"))));
+    let order = async {
+        crate::harness::pause_ms(300).await;
+        api.put("dispatches/1", json!({"pickup": {"lat": 1, "lon": 1}})).await.is(201)
+    };
+    assert!(tokio::join!(writes, order).0.iter().all(|write| write.status == 503));
+    drop(forgotten);
+    api.put("/v1/restaurants/1", named("After")).await.ok();
+}

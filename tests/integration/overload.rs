@@ -66,3 +66,25 @@ async fn idle_and_dribbling_connections_hold_little_and_block_nobody() {
     println!("{} connections hold {grown:.0} MB", connections.len());
     assert!(grown < 400.0 && traffic.statuses(Call::Ping) == [200].into());
 }
+
+#[tokio::test]
+async fn large_uploads_that_stall_keep_out_no_other_and_a_rider_may_have_one() {
+    let (_stack, api) = Stack::with_service().await;
+    let mut stalled = Vec::new();
+    for rider in (0..12).chain([0]) {
+        let (mut stream, token) =
+            (TcpStream::connect(api.address()).await.unwrap(), api.as_rider(&rider.to_string()).token);
+        let request = format!(
+            "POST /v1/track/osmand?token={token} HTTP/1.1\r\nContent-Length: 999999\r\n\r\n{}",
+            " ".repeat(70_000)
+        );
+        stream.write_all(request.as_bytes()).await.unwrap();
+        stalled.push(stream);
+        crate::harness::pause_ms(20).await;
+    }
+    api.place((0..3000).map(|number| (format!("rider{number}"), 1.0, 1.0))).await;
+    assert_eq!(
+        api.metric(r#"nearhand_http_requests_total{route="/v1/track/osmand",method="POST",status="503"}"#).await,
+        1.0
+    );
+}

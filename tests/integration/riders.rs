@@ -122,3 +122,14 @@ async fn a_change_left_by_a_crash_is_relayed_and_an_older_one_never_overwrites_i
     until("both are relayed", async || stack.count("changes").await == 0).await;
     assert_eq!(api.riders("nearest?lat=1&lon=1&status=unavailable").await, ["ann"]);
 }
+
+#[tokio::test]
+async fn a_phone_that_pings_another_instance_as_its_rider_is_deleted_does_not_bring_it_back() {
+    let stack = Stack::new().await;
+    let (a, b) = tokio::join!(stack.serve(), stack.serve());
+    let ann = b.as_rider("ann");
+    ann.ping("ann", 1.0, 1.0).await.ok();
+    let pinging = async { while ann.ping("ann", 1.0, 1.0).await.status == 200 {} };
+    tokio::join!(a.delete("riders/ann"), pinging).0.is(204);
+    a.get("riders/ann").await.is(404);
+}

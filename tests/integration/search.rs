@@ -119,3 +119,31 @@ async fn density_counts_each_rider_once_in_the_cell_that_holds_it() {
         assert_eq!(cell["count"], inside.count());
     }
 }
+
+#[tokio::test]
+async fn a_rare_tag_is_found_without_reading_every_rider_as_it_comes_and_goes() {
+    let (stack, api) = Stack::with_service().await;
+    api.configure(json!({"stale_after_s": 600})).await;
+    let crowd = || (0..5000).map(|number| (number.to_string(), 1.0 + f64::from(number) * 1e-5, 1.0));
+    api.place(crowd()).await;
+    let tagged = json!([{"id": 4000, "tags": ["rare", "*"]}, {"id": 4500, "tags": ["rare"], "status": "unavailable"}, {"id": 4900, "vehicle": "rare"}, {"id": "offline", "tags": ["rare"]}]);
+    api.patch("riders", json!({"riders": tagged})).await.ok();
+    let rare = async |rest: &str| api.riders(&format!("nearest?lat=1&lon=1&radius_m=200000&{rest}")).await;
+    assert_eq!(
+        [rare("tags=rare").await, rare("tags=rare,*").await, rare("vehicle=rare").await],
+        [["4000"], ["4000"], ["4900"]]
+    );
+    assert_eq!(rare("tags=rare&status=any").await, ["4000", "4500"]);
+
+    api.patch("riders", json!({"riders": [{"id": 4000, "tags": []}, {"id": 4999, "tags": ["rare"]}]})).await.ok();
+    assert_eq!((rare("tags=rare").await, rare("tags=*").await), (vec!["4999".to_owned()], vec![]));
+    stack.redis.empty();
+    api.place(crowd()).await;
+    crate::harness::until("it is rebuilt", async || {
+        api.get("summary").await.ok()["riders"]["available"] == 4999
+            && api.get("nearest?lat=1&lon=1").await.status == 200
+    })
+    .await;
+    assert_eq!(rare("tags=rare").await, ["4999"]);
+    assert_eq!(api.metric("nearhand_tiled_searches_total").await, 0.0);
+}

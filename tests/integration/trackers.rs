@@ -116,6 +116,7 @@ async fn an_unusable_fix_is_acknowledged_and_explained_and_a_bad_token_is_not() 
         ("lat=95&lon=2", "lat must be between"),
         ("lat={0}&lon={1}", "lat is not a number"),
         ("lat=1", "lon is missing"),
+        ("y=1&x=2", "no lat and lon"),
         ("lat=1&lon=2&valid=false", "not valid"),
         ("lat=1&lon=2&timestamp=noon", "timestamp is not a time"),
         ("lat=1&lon=2&timestamp=1500000000", "phone's clock"),

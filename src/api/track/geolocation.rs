@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::message::{Fields, Message, Sighting, position};
+use crate::api::body::{LARGE, at_most};
 
 /// No location is shorter. Without this, a body of empty items would take many times its size in memory.
 const SHORTEST_LOCATION: usize = r#"{"coords":{"latitude":1,"longitude":1}}"#.len();
@@ -21,7 +22,7 @@ pub fn decode(body: &[u8]) -> Vec<Message> {
     let is_object = body.trim_ascii_start().starts_with(b"{");
     let envelope = is_object.then(|| serde_json::from_slice::<Envelope>(body).ok()).flatten();
     let locations = envelope.map_or(body, |envelope| envelope.location.get().as_bytes());
-    match serde_json::from_slice::<Vec<&RawValue>>(locations) {
+    match at_most::<{ LARGE / SHORTEST_LOCATION }, _, &RawValue>(&mut serde_json::Deserializer::from_slice(locations)) {
         Ok(backlog) if backlog.len() > 1_000 + body.len() / SHORTEST_LOCATION => {
             vec![Err("the items are not locations".into())]
         }

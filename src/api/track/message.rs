@@ -6,10 +6,13 @@ use jiff::{Timestamp, civil::DateTime, tz::Offset};
 use serde_json::value::RawValue;
 
 use crate::{
+    api::body::SMALL,
     fleet::{Readings, Report},
     ids::RiderId,
     spatial::{InvalidPosition, Position},
 };
+
+const MAX_FIELDS: usize = 256;
 
 /// A fix or a heartbeat; `None` for a message of another kind; or why it is unusable.
 pub type Message = Result<Option<Sighting>, String>;
@@ -49,10 +52,13 @@ pub struct Fields<'a>(Vec<(Cow<'a, str>, Cow<'a, str>)>);
 
 impl<'a> Fields<'a> {
     pub fn of_forms<const N: usize>(forms: [&'a [u8]; N]) -> Self {
-        Self(forms.into_iter().flat_map(url::form_urlencoded::parse).collect())
+        Self(forms.into_iter().flat_map(url::form_urlencoded::parse).take(MAX_FIELDS).collect())
     }
 
     pub fn of_json(json: &'a [u8]) -> Result<Self, String> {
+        if json.len() > SMALL {
+            return Err("the message is over 64 KiB".into());
+        }
         let object: BTreeMap<Cow<str>, &RawValue> =
             serde_json::from_slice(json).map_err(|error| format!("the message is not a JSON object: {error}"))?;
         let as_text = |value: &'a RawValue| match value.get() {

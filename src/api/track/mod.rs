@@ -11,6 +11,7 @@ mod owntracks;
 use std::sync::Arc;
 
 use axum::{
+    body::HttpBody,
     extract::{FromRequest, Request},
     http::{HeaderMap, header},
     response::Response,
@@ -23,7 +24,8 @@ use utoipa::ToSchema;
 use self::message::{Fields, Message};
 use super::{
     access::{Caller, credentials},
-    body::{Json, LARGE, Payload, json_response},
+    body::{Json, LARGE, Payload, SMALL, json_response},
+    flood::RiderTurn,
     problem::{Problem, Result},
 };
 use crate::{app::App, fleet::Fleet, ids::RiderId};
@@ -35,7 +37,7 @@ pub struct Upload {
     query: String,
     is_form: bool,
     body: Payload<LARGE>,
-    _caller: Caller,
+    _turns: (Caller, Option<RiderTurn>),
 }
 
 /// Each app can send its token in only some of these ways. Old Traccar Client on iOS has just its device id.
@@ -62,8 +64,17 @@ impl FromRequest<Arc<App>> for Upload {
         let is_form = headers
             .get(header::CONTENT_TYPE)
             .is_some_and(|kind| kind.as_bytes().starts_with(b"application/x-www-form"));
+        let may_be_large = request.body().size_hint().upper().is_none_or(|bytes| bytes > SMALL as u64);
+        let large_turn = may_be_large.then(|| RiderTurn::take_large((fleet, rider))).transpose()?;
         let (fleet, rider) = (caller.fleet(app, fleet).await?, rider.clone());
-        Ok(Self { fleet, rider, query, is_form, body: Payload::read(request.into_body()).await?, _caller: caller })
+        Ok(Self {
+            fleet,
+            rider,
+            query,
+            is_form,
+            body: Payload::read(request.into_body()).await?,
+            _turns: (caller, large_turn),
+        })
     }
 }
 

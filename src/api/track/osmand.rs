@@ -11,6 +11,9 @@ pub fn decode(fields: &Fields) -> Message {
     if position.is_none() && fields.text(&["notificationToken"]).is_some() {
         return Ok(None);
     }
+    if position.is_none() && fields.text(&["id", "deviceid", "timestamp"]).is_none() {
+        return Err("the message has no lat and lon, and is not a heartbeat".into());
+    }
     if fields.text(&["valid"]).is_some_and(|valid| valid == "0" || valid.eq_ignore_ascii_case("false")) {
         return Err("the device marked the fix as not valid".into());
     }

@@ -89,12 +89,13 @@ impl Round<'_> {
     /// The nearest free riders that the order can have, nearest first, then the nearest that are finishing.
     fn shortlist(&self, index: usize, dispatch: &Dispatch, riders: &[Candidate], wanted: usize) -> Vec<Pairing> {
         let order = &dispatch.order;
+        let time_left_s = self.seconds_until(Some(dispatch.search_expires_at));
         let mut lists = [Vec::new(), Vec::new()];
         for (rider, candidate) in riders.iter().enumerate() {
             let is_busy = candidate.free_at.is_some();
             let distance_m = order.pickup.distance_m(candidate.position);
             if distance_m <= order.radius_m
-                && (!is_busy || self.settings.matching == Policy::Optimal)
+                && (!is_busy || (self.settings.matching == Policy::Optimal && self.busy_s(candidate) < time_left_s))
                 && candidate.traits.satisfy(order.vehicle.as_ref(), &order.tags)
                 && dispatch.pass_by(&candidate.id).is_none()
             {
@@ -128,7 +129,10 @@ impl Round<'_> {
             for pair in list {
                 costs[(row, columns[&pair.rider])] = in_ms(self.cost_s(dispatch, &riders[pair.rider], pair.distance_m));
             }
-            costs[(row, columns.len() + row)] = in_ms(UNSERVED_S + self.urgency_s(dispatch));
+            // An order that can still wait keeps no rider from one that cannot.
+            let is_pressing = list.first().is_some_and(|nearest| self.must_leave(dispatch, nearest.distance_m));
+            let unserved_s = if is_pressing { UNSERVED_S + self.urgency_s(dispatch) } else { UNSERVED_S / 2.0 };
+            costs[(row, columns.len() + row)] = in_ms(unserved_s);
         }
         let chosen = kuhn_munkres_min(&costs).1.into_iter().zip(shortlists);
         chosen.filter_map(|(column, list)| list.iter().find(|pair| columns[&pair.rider] == column)).copied().collect()
@@ -138,10 +142,13 @@ impl Round<'_> {
         time.map_or(0.0, |time| time.duration_since(self.now).as_secs_f64().max(0.0))
     }
 
+    fn busy_s(&self, rider: &Candidate) -> f64 {
+        rider.free_at.map_or(0.0, |_| self.seconds_until(rider.free_at) + SPARE_S)
+    }
+
     fn cost_s(&self, dispatch: &Dispatch, rider: &Candidate, distance_m: f64) -> f64 {
-        let busy_s = rider.free_at.map_or(0.0, |_| self.seconds_until(rider.free_at) + SPARE_S);
-        let until_pickup_s =
-            (busy_s + approach_s(distance_m, self.settings)).max(self.seconds_until(dispatch.order.ready_at));
+        let until_pickup_s = (self.busy_s(rider) + approach_s(distance_m, self.settings))
+            .max(self.seconds_until(dispatch.order.ready_at));
         until_pickup_s + EMPTY_RIDE_SHARE * self.settings.travel_s(distance_m)
     }
 

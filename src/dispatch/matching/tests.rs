@@ -52,6 +52,22 @@ fn an_order_waits_for_a_rider_about_to_finish_nearby_and_offers_it_nothing() {
 }
 
 #[test]
+fn an_order_does_not_wait_for_a_rider_who_would_finish_after_its_search() {
+    let hurried = Dispatch { search_expires_at: second(100), ..order_at(street(0.0)) };
+    assert_eq!(
+        plan(Policy::Optimal, 0, &[hurried], &[Candidate { free_at: Some(second(60)), ..free(10.0) }, free(300.0)]),
+        [(0, 1)]
+    );
+}
+
+#[test]
+fn a_rider_is_not_kept_idle_for_a_later_order_while_one_is_ready() {
+    let mut later = order_at(street(0.0));
+    later.order.ready_at = Some(second(1200));
+    assert_eq!(plan(Policy::Optimal, 0, &[later, order_at(street(1000.0))], &[free(0.0)]), [(1, 0)]);
+}
+
+#[test]
 fn a_remote_order_wins_a_scarce_rider_once_it_has_waited() {
     let winner = |now_s| {
         let fresh = Dispatch { created_at: second(now_s), ..order_at(street(0.0)) };

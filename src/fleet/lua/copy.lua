@@ -17,6 +17,7 @@ for at = 1, #ARGV, 4 do
     -- Nothing is left of it, or it is back as a new rider.
   elseif version > old_version then
     changed = changed + 1
+    change_traits(id, old, profile)
     if fate ~= '' then
       take_offline(id, fix .. old)
       fix = NO_FIX
@@ -36,4 +37,5 @@ for at = 1, #ARGV, 4 do
     redis.call('HDEL', RECORDS, id)
   end
 end
+save_traits()
 return changed

@@ -2,7 +2,7 @@
 
 -- KEYS[1] to KEYS[3] are the GEO sets of available, unavailable and busy riders. A rider who is online is in
 -- exactly one, whose number is its status, as its record followed by its id.
-local RECORDS, STATE, SEEN, DISPATCHES, ZONES, SUPPLY, EVENTS = unpack(KEYS, 4)
+local RECORDS, STATE, SEEN, DISPATCHES, ZONES, SUPPLY, EVENTS, TRAITS = unpack(KEYS, 4)
 
 -- A record is a fix followed by a profile, as `record.rs` lays them out.
 local FIX_BYTES = 36

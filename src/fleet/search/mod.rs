@@ -6,6 +6,7 @@
 mod probe;
 mod query;
 mod radii;
+mod rare;
 mod tiles;
 
 use std::sync::LazyLock;
@@ -30,10 +31,17 @@ impl Fleet {
         let found = match self.widen(search, neighbourhood.as_ref().map_or(0.0, Neighbourhood::first_radius_m)).await? {
             Some(found) => found,
             // Rare paths are boxed, here and below, or every search would carry room for them and copy it about.
-            None => Box::pin(self.search_tiles(search)).await?,
+            None => Box::pin(self.search_widely(search)).await?,
         };
         neighbourhood.inspect(|neighbourhood| neighbourhood.learn(search, &found));
         Ok(found)
+    }
+
+    async fn search_widely(&self, search: &Search) -> Result<Vec<Found>> {
+        match self.search_rare(search).await? {
+            Some(found) => Ok(found),
+            None => self.search_tiles(search).await,
+        }
     }
 
     /// `None` if no short `GEOSEARCH` can settle it.

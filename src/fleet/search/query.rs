@@ -93,7 +93,7 @@ impl Filter {
     }
 
     /// Whether an unknown share of a set's members will be passed over.
-    pub(super) fn looks_at_traits(&self) -> bool {
+    pub fn looks_at_traits(&self) -> bool {
         self.vehicle.is_some() || !self.tags.is_empty() || self.zone.is_some()
     }
 }

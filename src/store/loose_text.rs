@@ -1,0 +1,42 @@
+//! Text that another program may have written. SQLite lets a text column hold any bytes, and one such row must not
+//! fail a query of many.
+
+use std::string::FromUtf8Error;
+
+use sqlx::{
+    Any, Decode, Type,
+    any::{AnyTypeInfo, AnyValueRef},
+    error::BoxDynError,
+};
+
+/// Selected as `CAST(column AS {loose})`.
+pub struct LooseText(Vec<u8>);
+
+impl LooseText {
+    pub fn checked(self) -> Result<String, FromUtf8Error> {
+        String::from_utf8(self.0)
+    }
+}
+
+impl From<LooseText> for String {
+    fn from(text: LooseText) -> Self {
+        Self::from_utf8_lossy(&text.0).into_owned()
+    }
+}
+
+impl Type<Any> for LooseText {
+    fn type_info() -> AnyTypeInfo {
+        <String as Type<Any>>::type_info()
+    }
+
+    fn compatible(_: &AnyTypeInfo) -> bool {
+        true
+    }
+}
+
+impl<'r> Decode<'r, Any> for LooseText {
+    fn decode(value: AnyValueRef<'r>) -> Result<Self, BoxDynError> {
+        let text = <String as Decode<Any>>::decode(value.clone()).map(String::into_bytes);
+        text.or_else(|_| <Vec<u8> as Decode<Any>>::decode(value)).map(Self)
+    }
+}
