@@ -2672,10 +2672,7 @@ components:
           - 'null'
     RiderDetail:
       allOf:
-      - oneOf:
-        - $ref: '#/components/schemas/Fix'
-          description: Present while the rider is online.
-        - type: 'null'
+      - type: object
       - type: object
         required:
         - id
@@ -2715,6 +2712,7 @@ components:
             - $ref: '#/components/schemas/Refusal'
               description: Shown by `GET` alone.
             - type: 'null'
+      description: While the rider is online, it also has the fields of `Fix`.
     RiderDetails:
       type: object
       required:
@@ -2826,7 +2824,6 @@ components:
           default: 900
           maximum: 604800
           minimum: 1
-      additionalProperties: false
     Shortage:
       type: object
       description: The riders within `radius_m`, up to the nearest 1,000, each counted under the first reason that applies.

@@ -24,7 +24,12 @@ struct Frame;
 pub fn document() -> openapi::OpenApi {
     let mut document = Frame::openapi().merge_from(super::routes(1).into_openapi());
     let bearer = HttpBuilder::new().scheme(HttpAuthScheme::Bearer).bearer_format("JWT").build();
-    document.components.get_or_insert_default().add_security_scheme("token", SecurityScheme::Http(bearer));
+    let components = document.components.get_or_insert_default();
+    components.add_security_scheme("token", SecurityScheme::Http(bearer));
+    // A fleet is its settings and its id, which a closed schema of the settings would forbid.
+    if let Some(openapi::RefOr::T(openapi::Schema::Object(settings))) = components.schemas.get_mut("Settings") {
+        settings.additional_properties = None;
+    }
     for (path, item) in &mut document.paths.paths {
         for operation in
             [&mut item.get, &mut item.put, &mut item.post, &mut item.patch, &mut item.delete].into_iter().flatten()

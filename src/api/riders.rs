@@ -22,13 +22,14 @@ use crate::{
     ids::{FleetId, MAX_TAGS, RiderId, Tag},
 };
 
+/// While the rider is online, it also has the fields of `Fix`.
 #[derive(Serialize, ToSchema)]
 pub struct RiderDetail {
     id: RiderId,
     fleet: FleetId,
     online: bool,
-    /// Present while the rider is online.
     #[serde(flatten)]
+    #[schema(value_type = Object)]
     fix: Option<FixView>,
     status: Status,
     vehicle: Option<String>,

@@ -91,7 +91,7 @@ impl Fix {
         let fix = Self {
             line: row.line,
             at_ms: 0,
-            rider: row.required("rider")?.parse().map_err(|error| format!("rider {error}"))?,
+            rider: row.required_id("rider")?.parse().map_err(|error| format!("rider {error}"))?,
             position: position.map_err(crate::spatial::InvalidPosition::sentence)?,
             // Devices write -1 for "unknown".
             heading_deg: row.number("heading")?.filter(|heading| *heading >= 0.0),

@@ -45,9 +45,11 @@ fn restaurants_come_out_the_same_however_the_file_was_saved() {
         RESTAURANTS.replace(',', " \t ").replace("id", "Place ID").replace("rating", "Stars"),
         json!({"type": "FeatureCollection", "features": features}).to_string(),
         format!("{}\n{}\n", features[0], features[1]),
+        RESTAURANTS.replace("\n1,", "\n1.0,"),
     ] {
         assert_eq!(read(variant.as_bytes(), &[]).as_ref(), Ok(&clean), "{variant}");
     }
+    assert!(read(RESTAURANTS.replace("\n1,", "\n1.23457E+11,").as_bytes(), &[]).unwrap_err().contains("has rounded"));
     let legacy = encoding_rs::WINDOWS_1252.encode(RESTAURANTS).0;
     assert!(read(&legacy, &[]).unwrap_err().contains("--encoding"));
     assert_eq!(read(&legacy, &["--encoding", "latin1"]), Ok(clean));

@@ -107,6 +107,7 @@ impl Instance {
                     diner: place(row)?,
                 })
             })?;
+        ensure!(!orders.is_empty(), "orders.txt has no orders");
         orders.sort_by_key(|meal| meal.placed_s);
         let couriers = rows(folder, "couriers.txt", columns!["x", "y", "on_time", "off_time"], |row| {
             Ok(Shift { start: place(row)?, on_s: seconds(row, "on_time")?, off_s: seconds(row, "off_time")? })

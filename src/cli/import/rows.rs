@@ -8,7 +8,7 @@ use validator::Validate;
 use crate::{
     api::describe_invalid,
     catalog::{Kind, RestaurantFields, ZoneFields},
-    cli::table::{Column, LATITUDE, LONGITUDE, Row, is_blank},
+    cli::table::{self, Column, LATITUDE, LONGITUDE, Row, is_blank},
     spatial::InvalidPosition,
 };
 
@@ -51,7 +51,7 @@ impl Item {
     pub fn read(kind: Kind, row: &Row) -> Result<Self, String> {
         // A name stands in for an id only if the file has no ids at all, so that a repeat finds the same rows.
         let id = match row.has("id") {
-            true => row.required("id")?.to_owned(),
+            true => row.required_id("id")?.to_owned(),
             false => row.required("name")?.split(',').map(str::trim).collect::<Vec<_>>().join(" "),
         };
         let name = row.get("name").unwrap_or(&id).to_owned();
@@ -91,7 +91,7 @@ fn parse<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<T, String>
 fn list<T: FromStr<Err: Display>>(row: &Row, field: &str) -> Result<Vec<T>, String> {
     let items = row.get(field).unwrap_or_default().split([',', ';', '|', '\n']);
     let bare = items.map(|item| item.trim_matches(|c: char| c.is_whitespace() || "[]\"'".contains(c)));
-    bare.filter(|item| !is_blank(item)).map(|item| parse(field, item)).collect()
+    bare.filter(|item| !is_blank(item)).map(|item| parse(field, table::id(field, item)?)).collect()
 }
 
 fn flag(row: &Row, field: &str) -> Result<Option<bool>, String> {

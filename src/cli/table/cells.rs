@@ -7,6 +7,20 @@ pub fn is_blank(cell: &str) -> bool {
         .any(|blank| cell.eq_ignore_ascii_case(blank))
 }
 
+/// Undoes what spreadsheets and data frames do to an id that is a number, or refuses one whose digits they lost.
+pub fn id<'a>(field: &str, cell: &'a str) -> Result<&'a str, String> {
+    let are_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    match cell.split_once(['.', ',']).filter(|(whole, _)| are_digits(whole)) {
+        Some((whole, "0")) => Ok(whole),
+        Some((_, rest))
+            if rest.split_once("E+").is_some_and(|(digits, power)| are_digits(digits) && are_digits(power)) =>
+        {
+            Err(format!("{field} is `{cell}`, which a spreadsheet has rounded: save that column as text"))
+        }
+        _ => Ok(cell),
+    }
+}
+
 /// Reads a decimal point or comma. No field here reaches the thousands, where the two could be confused.
 pub fn number(field: &str, cell: &str) -> Result<f64, String> {
     let text =

@@ -72,6 +72,7 @@ impl Source {
         let field = self.missing(places, columns).map_or("", |column| column.field);
         let mut found = header.join(", ");
         found.truncate(found.floor_char_boundary(400));
-        anyhow!("{} has no column for {field} among: {found}. Name it with --column {field}=NAME", self.file.display())
+        let advice = if self.takes_choices { format!(". Name it with --column {field}=NAME") } else { String::new() };
+        anyhow!("{} has no column for {field} among: {found}{advice}", self.file.display())
     }
 }

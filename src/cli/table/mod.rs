@@ -11,7 +11,7 @@ use csv::StringRecord;
 use encoding_rs::Encoding;
 
 pub use self::{
-    cells::{is_blank, number},
+    cells::{id, is_blank, number},
     columns::{Column, LATITUDE, LONGITUDE, plain},
     times::read_times,
 };
@@ -30,6 +30,8 @@ pub struct Source {
     /// Say which column holds a field, as in lat=Northing; may be repeated
     #[arg(long = "column", env = "NEARHAND_COLUMN", value_name = "FIELD=NAME", value_parser = columns::choice)]
     choices: Vec<(String, String)>,
+    #[arg(skip = true)]
+    takes_choices: bool,
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
@@ -55,7 +57,7 @@ pub struct Layout {
 impl Source {
     /// A file in UTF-8 whose columns have their usual names.
     pub fn plain(file: PathBuf) -> Self {
-        Self { file, encoding: encoding_rs::UTF_8, choices: Vec::new() }
+        Self { file, encoding: encoding_rs::UTF_8, choices: Vec::new(), takes_choices: false }
     }
 
     /// For rows that come from elsewhere than CSV.
@@ -159,6 +161,10 @@ impl Row<'_> {
 
     pub fn required(&self, field: &str) -> Result<&str, String> {
         self.get(field).ok_or_else(|| format!("{field} is missing"))
+    }
+
+    pub fn required_id(&self, field: &str) -> Result<&str, String> {
+        id(field, self.required(field)?)
     }
 
     pub fn number(&self, field: &str) -> Result<Option<f64>, String> {
