@@ -16,11 +16,12 @@
 //! | [`events`] | each fleet's stream and its fan-out |
 //! | [`city`], [`spatial`] | a made-up city; positions, boxes, polygons and the zone index; no I/O |
 //! | [`store`] | Redis, SQL, key names and the change relay |
-//! | [`ids`] | names that users choose |
+//! | [`ids`], `bounded` | names that users choose; lists of a limited length |
 
 pub mod api;
 pub mod app;
 pub mod auth;
+mod bounded;
 pub mod cache;
 pub mod catalog;
 pub mod city;

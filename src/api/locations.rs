@@ -8,10 +8,11 @@ use validator::Validate;
 
 use super::{
     access::{FleetStaff, RiderOrStaff},
-    body::{Json, LARGE, MAX_BATCH, Payload, at_most, from_json},
+    body::{Json, LARGE, MAX_BATCH, Payload, from_json},
     problem::{Problem, Result},
 };
 use crate::{
+    bounded::at_most,
     fleet::{Outcome, Readings, Report},
     ids::RiderId,
     spatial::Position,

@@ -9,7 +9,7 @@ use validator::Validate;
 
 use super::{
     access::{Admin, InPath, Staff},
-    body::{Json, LARGE, MAX_BATCH, at_most},
+    body::{Json, LARGE, MAX_BATCH},
     cached::Conditional,
     catalog::{Stored, delete, each_with_id, same_id},
     problem::{Problem, Result},
@@ -17,6 +17,7 @@ use super::{
 };
 use crate::{
     app::App,
+    bounded::at_most,
     catalog::{Kind, Restaurant, RestaurantFields, RestaurantQuery, SortKey},
     fleet::MAX_RADIUS_M,
     ids::{RestaurantId, Tag},

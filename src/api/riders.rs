@@ -11,13 +11,14 @@ use validator::Validate;
 
 use super::{
     access::{FleetStaff, InPath, RiderOrStaff},
-    body::{Json, LARGE, MAX_BATCH, at_most, present},
+    body::{Json, LARGE, MAX_BATCH, present},
     problem::{Problem, Result},
     query::NoQuery,
     search::FixView,
 };
 use crate::{
     app::App,
+    bounded::at_most,
     fleet::{ChosenStatus, Deletion, Fleet, Profile, ProfileChange, Refusal, Rider, Status},
     ids::{FleetId, MAX_TAGS, RiderId, Tag},
 };

@@ -10,7 +10,7 @@ use validator::Validate;
 
 use super::{
     access::{Admin, InPath, Staff},
-    body::{Json, LARGE, MAX_BATCH, at_most},
+    body::{Json, LARGE, MAX_BATCH},
     cached::Conditional,
     catalog::{Stored, delete, each_with_id, same_id},
     problem::{Problem, Result},
@@ -18,6 +18,7 @@ use super::{
 };
 use crate::{
     app::App,
+    bounded::at_most,
     catalog::{Kind, ZoneFields, ZoneRecord},
     ids::ZoneId,
     spatial::{BoundingBox, Zone},

@@ -12,7 +12,7 @@ use tokio::sync::Mutex;
 use utoipa::ToSchema;
 
 pub use self::{
-    records::{MAX_NAME_CHARS, Restaurant, RestaurantFields, ZoneFields, ZoneRecord},
+    records::{Restaurant, RestaurantFields, ZoneFields, ZoneRecord},
     restaurant_index::{Listed, RestaurantQuery, SortKey},
 };
 use self::{restaurant_index::RestaurantIndex, tables::Tables};

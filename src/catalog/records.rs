@@ -8,11 +8,12 @@ use utoipa::ToSchema;
 use validator::{Validate, ValidationError};
 
 use crate::{
-    ids::{RestaurantId, Tag, ZoneId},
+    bounded::at_most,
+    ids::{MAX_TAGS, RestaurantId, Tag, ZoneId},
     spatial::{Area, BoundingBox, InvalidArea, InvalidPosition, Position, Zone},
 };
 
-pub const MAX_NAME_CHARS: u64 = 256;
+const MAX_NAME_CHARS: u64 = 256;
 
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
 pub struct Restaurant {
@@ -48,12 +49,12 @@ pub struct RestaurantFields {
     #[validate(range(min = 0.0, max = 100.0))]
     #[schema(minimum = 0, maximum = 100)]
     pub rating: Option<f64>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "at_most::<MAX_TAGS, _, _>")]
     #[validate(length(max = 32))]
     #[schema(max_items = 32)]
     pub tags: Vec<Tag>,
     /// The zones that it delivers to. They need not exist yet.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "at_most::<256, _, _>")]
     #[validate(length(max = 256))]
     #[schema(max_items = 256)]
     pub zone_ids: Vec<ZoneId>,

@@ -50,6 +50,10 @@ async fn tags_and_vertices_may_reach_their_limits_and_no_more() {
     assert!(api.put("/v1/restaurants/1", restaurant(33, 64)).await.refuses("tags").contains("32"));
     assert!(api.put("/v1/restaurants/1", restaurant(1, 65)).await.refuses("tags[0]").contains("64"));
 
+    // Given up on at the first one too many: what follows it is not even JSON.
+    let endless = format!(r#"{{"restaurants":[{{"tags":[{}"#, "1,".repeat(40));
+    send(&api, Method::POST, "/v1/restaurants", endless).await.refuses("restaurants[0].tags");
+
     let circle = |vertices: u32| {
         let corner = |step: u32| format!("{:.7} {:.7}", (f64::from(step) / 16e3).cos(), (f64::from(step) / 16e3).sin());
         json!({"name": "Z", "geometry": format!("POLYGON(({}))", (0..vertices).chain([0]).map(corner).collect::<Vec<_>>().join(","))})
