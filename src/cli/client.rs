@@ -47,7 +47,9 @@ pub struct Client {
 
 pub fn http(base: &Url) -> anyhow::Result<reqwest::Client> {
     anyhow::ensure!(matches!(base.scheme(), "http" | "https"), "--url must start with http:// or https://");
-    let mut http = reqwest::Client::builder().timeout(Duration::from_mins(1));
+    // Idle connections go before the service closes them, so that no request is sent on one that is closing.
+    let mut http =
+        reqwest::Client::builder().timeout(Duration::from_mins(1)).pool_idle_timeout(Duration::from_secs(30));
     if base.scheme() == "http" {
         // Plain HTTP then works on a host that has no root certificates.
         http = http.tls_certs_only([]);

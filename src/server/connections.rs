@@ -61,8 +61,8 @@ async fn serve(mut stream: TcpStream, router: Router, closing: CancellationToken
     {
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
-        // Answers are small, and copying one after its head costs less than a vectored write.
-        http.writev(false);
+        // Otherwise each connection keeps a buffer as large as the largest answer that it has sent.
+        http.writev(true);
         let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router)));
         if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
             connection.as_mut().graceful_shutdown();
