@@ -1,6 +1,10 @@
 //! More than the service can take. With `--nocapture`, each prints what it cost.
 
+use std::f64::consts::TAU;
+
+use reqwest::Method;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use serde_json::json;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
@@ -65,6 +69,24 @@ async fn idle_and_dribbling_connections_hold_little_and_block_nobody() {
     let grown = resident_mb(api.pid()) - before;
     println!("{} connections hold {grown:.0} MB", connections.len());
     assert!(grown < 400.0 && traffic.statuses(Call::Ping) == [200].into());
+}
+
+#[tokio::test]
+async fn an_open_connection_keeps_nothing_of_a_large_answer() {
+    let (_stack, api) = Stack::with_service().await;
+    let ring: Vec<_> = (0..=20_000).map(|step| f64::from(step % 20_000) * TAU / 20_000.0).map(f64::sin_cos).collect();
+    api.put("/v1/zones/round", json!({"name": "Round", "geometry": {"type": "Polygon", "coordinates": [ring]}}))
+        .await
+        .ok();
+    let (mut clients, mut sent_mb, before) = (Vec::new(), 0.0, resident_mb(api.pid()));
+    for _ in 0..200 {
+        let client = Api::new(format!("http://{}", api.address()), api.token.clone());
+        let answer = client.request(Method::GET, "/v1/zones/round").send().await.unwrap();
+        sent_mb += answer.bytes().await.unwrap().len() as f64 / 1e6;
+        clients.push(client);
+    }
+    let grown = resident_mb(api.pid()) - before;
+    assert!(sent_mb > 80.0 && grown < sent_mb / 2.0, "{grown:.0} MB are held after sending {sent_mb:.0} MB");
 }
 
 #[tokio::test]
