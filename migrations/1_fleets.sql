@@ -39,6 +39,7 @@ CREATE TABLE riders (
     traits        TEXT NOT NULL DEFAULT '', -- the vehicle, then the tags, separated by commas
     dispatch      TEXT,                     -- the offer or order that makes it busy, as JSON
     last_seen_ms  BIGINT NOT NULL DEFAULT 0,
+    changed_at_ms BIGINT NOT NULL DEFAULT 0,
     deleted_at_ms BIGINT,
     PRIMARY KEY (fleet, id)
 );

@@ -24,7 +24,7 @@ pub(super) const EVENT: &str = "event";
 
 const PAGE: usize = 250;
 /// Longer than any copy can be on its way.
-const FORGET_DELETED_AFTER_MS: i64 = 60_000;
+const FORGET_BLANK_AFTER_MS: i64 = 60_000;
 
 impl Fleet {
     /// Returns once Redis has every change committed so far.
@@ -50,13 +50,10 @@ impl Fleet {
         let mut call = COPY.call(self.keys.all());
         let mut any = false;
         for profile in profiles.iter().filter(|profile| profile.version > 0) {
-            let fate = match profile.deleted_at_ms {
-                Some(at_ms) if self.now().as_millisecond() - at_ms > FORGET_DELETED_AFTER_MS => "forgotten",
-                Some(_) => "deleted",
-                None => "",
-            };
+            let is_settled = self.now().as_millisecond() - profile.changed_at_ms > FORGET_BLANK_AFTER_MS;
             call.arg(profile.id.as_str()).arg(record::pack_profile(profile.status(), profile.version, &profile.traits));
-            call.arg(profile.dispatch.as_deref().unwrap_or_default()).arg(fate);
+            call.arg(profile.dispatch.as_deref().unwrap_or_default());
+            call.arg(profile.deleted_at_ms.is_some()).arg(is_settled && profile.is_blank());
             any = true;
         }
         if any { self.redis.run(&COPY, &call).await } else { Ok(0) }

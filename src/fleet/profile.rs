@@ -35,6 +35,7 @@ pub struct Profile {
     pub dispatch: Option<String>,
     /// When it last went silent, or 0.
     pub last_seen_ms: i64,
+    pub(super) changed_at_ms: i64,
     pub deleted_at_ms: Option<i64>,
 }
 
@@ -57,7 +58,11 @@ impl Profile {
     /// A rider about whom nothing has been decided.
     pub fn blank(id: RiderId) -> Self {
         let (chosen, traits) = Default::default();
-        Self { id, version: 0, chosen, traits, dispatch: None, last_seen_ms: 0, deleted_at_ms: None }
+        Self { id, version: 0, chosen, traits, dispatch: None, last_seen_ms: 0, changed_at_ms: 0, deleted_at_ms: None }
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.status() == Status::Available && self.traits == Traits::default()
     }
 
     pub fn status(&self) -> Status {
@@ -94,6 +99,7 @@ impl FromRow<'_, AnyRow> for Profile {
             traits: Traits::from_stored(row.try_get("traits")?),
             dispatch: row.try_get("dispatch")?,
             last_seen_ms: row.try_get("last_seen_ms")?,
+            changed_at_ms: row.try_get("changed_at_ms")?,
             deleted_at_ms: row.try_get("deleted_at_ms")?,
         })
     }
@@ -188,14 +194,18 @@ impl Fleet {
     ) -> Result<()> {
         for profile in &mut profiles {
             profile.version += 1;
+            profile.changed_at_ms = self.now().as_millisecond();
         }
         if !profiles.is_empty() {
-            let upsert = "INSERT INTO riders (fleet, id, version, status, traits, dispatch, deleted_at_ms)
+            let upsert =
+                "INSERT INTO riders (fleet, id, version, status, traits, dispatch, changed_at_ms, deleted_at_ms)
                 SELECT $2, value ->> 'id', CAST(value ->> 'version' AS BIGINT), value ->> 'chosen', value ->> 'traits',
-                    value ->> 'dispatch', CAST(value ->> 'deleted_at_ms' AS BIGINT)
+                    value ->> 'dispatch', CAST(value ->> 'changed_at_ms' AS BIGINT),
+                    CAST(value ->> 'deleted_at_ms' AS BIGINT)
                 FROM {rows} WHERE true
                 ON CONFLICT (fleet, id) DO UPDATE SET version = excluded.version, status = excluded.status,
-                    traits = excluded.traits, dispatch = excluded.dispatch, deleted_at_ms = excluded.deleted_at_ms";
+                    traits = excluded.traits, dispatch = excluded.dispatch,
+                    changed_at_ms = excluded.changed_at_ms, deleted_at_ms = excluded.deleted_at_ms";
             let upsert = sqlx::query(self.sql.dialect(upsert)).bind(json(&profiles)).bind(self.id.as_str());
             upsert.execute(&mut **transaction).await?;
         }

@@ -115,7 +115,7 @@ async fn a_change_left_by_a_crash_is_relayed_and_an_older_one_never_overwrites_i
     let (stack, api) = Stack::with_service().await;
     api.ping("ann", 1.0, 1.0).await.ok();
     let change = |version, status| {
-        let profile = json!({"id": "ann", "version": version, "chosen": status, "traits": "", "last_seen_ms": 0});
+        let profile = json!({"id": "ann", "version": version, "chosen": status, "traits": "", "last_seen_ms": 0, "changed_at_ms": 0});
         format!("INSERT INTO changes (topic, kind, payload) VALUES ('default', 'profile', '{profile}');")
     };
     stack.execute(&(change(5, "unavailable") + &change(4, "available"))).await;

@@ -1,5 +1,7 @@
 //! Silent riders vanish, and nothing else does.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use crate::harness::{Stack, pause_ms, until};
@@ -57,4 +59,27 @@ async fn two_instances_sweep_each_rider_once_and_spare_those_who_ping_meanwhile(
     assert_eq!(swept().await, 5000.0);
     assert_eq!(first.riders("viewport?bbox=0,0,2,2").await.len(), 200);
     assert_eq!(stack.redis.call::<usize>("HLEN nearhand:v1:{default}:riders:records"), 200);
+}
+
+#[tokio::test]
+async fn redis_forgets_an_offline_rider_whose_profile_has_long_said_nothing() {
+    let (stack, api) = Stack::with_service().await;
+    let riders = json!([
+        {"id": "gone", "status": "available"}, {"id": "lately", "status": "available"},
+        {"id": "online", "status": "available"}, {"id": "resting", "status": "unavailable"},
+        {"id": "cyclist", "vehicle": "bike"}, {"id": "deleted", "vehicle": "bike"},
+    ]);
+    api.patch("riders", json!({"riders": riders})).await.ok();
+    api.ping("online", 1.0, 1.0).await.ok();
+    api.delete("riders/deleted").await.is(204);
+    stack.execute("UPDATE riders SET changed_at_ms = changed_at_ms - 61000 WHERE id <> 'lately'").await;
+    // As after a failover, every profile is copied again.
+    stack.redis.call::<()>("HDEL nearhand:v1:{default}:state run");
+    let kept = || stack.redis.call::<BTreeSet<String>>("HKEYS nearhand:v1:{default}:riders:records");
+    until("two are forgotten", async || kept().iter().eq(["cyclist", "lately", "online", "resting"])).await;
+
+    api.ping("gone", 1.001, 1.0).await.ok();
+    assert_eq!(api.riders("nearest?lat=1&lon=1").await, ["online", "gone"]);
+    api.patch("riders/gone", json!({"status": "unavailable"})).await.ok();
+    assert_eq!(api.riders("nearest?lat=1&lon=1").await, ["online"]);
 }

@@ -1,24 +1,25 @@
 -- Copies profiles from SQL. An older version never overwrites a newer.
 --
--- ARGV, for each rider: its id, the packed profile, its dispatch or '', and '', 'deleted' or 'forgotten'.
--- A deleted rider's profile stays for a while to keep older copies out, and is then forgotten.
+-- ARGV, for each rider: its id, the packed profile, its dispatch or '', whether it is deleted, and whether it may be
+-- forgotten. A profile that says nothing stays for a while to keep older copies out, and goes once its rider is offline.
 -- Returns how many copies were out of date.
 
 local changed = 0
-for at = 1, #ARGV, 4 do
-  local id, profile, dispatch, fate = unpack(ARGV, at, at + 3)
+for at = 1, #ARGV, 5 do
+  local id, profile, dispatch = unpack(ARGV, at, at + 2)
+  local deleted, forgettable = ARGV[at + 3] == '1', ARGV[at + 4] == '1'
   local record = redis.call('HGET', RECORDS, id)
   local fix = record and string.sub(record, 1, FIX_BYTES) or NO_FIX
   local old = record and string.sub(record, FIX_BYTES + 1) or NO_PROFILE
   local status, version = struct.unpack('<BI4', profile)
   local old_status, old_version = struct.unpack('<BI4', old)
 
-  if fate == 'forgotten' and old == NO_PROFILE then
-    -- Nothing is left of it, or it is back as a new rider.
+  if forgettable and old == NO_PROFILE then
+    -- Nothing is left of it, or it has pinged since it was forgotten.
   elseif version > old_version then
     changed = changed + 1
     change_traits(id, old, profile)
-    if fate ~= '' then
+    if deleted then
       take_offline(id, fix .. old)
       fix = NO_FIX
     elseif fix ~= NO_FIX then
@@ -33,7 +34,7 @@ for at = 1, #ARGV, 4 do
     else
       redis.call('HSET', DISPATCHES, id, dispatch)
     end
-  elseif fate == 'forgotten' and version == old_version and fix == NO_FIX then
+  elseif forgettable and version == old_version and fix == NO_FIX then
     redis.call('HDEL', RECORDS, id)
   end
 end
