@@ -66,4 +66,4 @@ $(LEAFLET) $(UI_TOOLS): ui/package-lock.json
 	@.ci/install node
 	cd ui && npm ci --no-audit --no-fund $(NPM_FLAGS)
 	@# Cargo cannot see that files to embed have appeared.
-	@touch $@ src/api/map.rs
+	@touch $@ src/api/routes/map.rs

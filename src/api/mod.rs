@@ -1,28 +1,8 @@
 //! The only code that knows HTTP. One list of routes gives both the router and the OpenAPI document.
 
-mod access;
-mod actions;
-mod body;
-mod cached;
-mod catalog;
-mod coverage;
-mod dispatches;
-mod events;
-mod fleets;
-mod flood;
-mod locations;
-mod map;
-mod observe;
+mod http;
 mod openapi;
-mod operations;
-mod problem;
-mod query;
-mod restaurants;
-mod riders;
-mod search;
-mod tokens;
-mod track;
-mod zones;
+mod routes;
 
 use std::{sync::Arc, time::Duration};
 
@@ -34,15 +14,21 @@ use axum::{
 use tower::{ServiceBuilder, layer::layer_fn, limit::GlobalConcurrencyLimitLayer};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use self::{observe::Observe, problem::Problem};
-pub use self::{openapi::document, problem::describe_invalid};
+pub use self::{http::problem::describe_invalid, openapi::document};
+use self::{
+    http::{observe::Observe, problem::Problem},
+    routes::{
+        actions, catalog, coverage, dispatches, events, fleets, locations, map, operations, restaurants, riders,
+        search, tokens, track, zones,
+    },
+};
 use crate::app::App;
 
 type Routes = OpenApiRouter<Arc<App>>;
 
 /// Routes are grouped by what they wait for, and each group is shed by itself: writes stuck behind a stalled database
 /// take no room from pings.
-fn routes(max_in_flight: usize) -> Routes {
+fn route_list(max_in_flight: usize) -> Routes {
     let live = Routes::new()
         .routes(routes!(locations::post_location))
         .routes(routes!(search::find_nearest))
@@ -114,7 +100,7 @@ pub fn router(app: Arc<App>) -> Router {
     let wrong_method = async || {
         Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "this route does not take that method")
     };
-    Router::from(routes(app.max_in_flight))
+    Router::from(route_list(app.max_in_flight))
         .method_not_allowed_fallback(wrong_method.layer(layer_fn(Observe::new)))
         .merge(pages.layer(layer_fn(Observe::new)))
         .with_state(app)

@@ -11,7 +11,7 @@ use utoipa::{
 };
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use super::problem::Problem;
+use super::http::problem::Problem;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -22,7 +22,7 @@ use super::problem::Problem;
 struct Frame;
 
 pub fn document() -> openapi::OpenApi {
-    let mut document = Frame::openapi().merge_from(super::routes(1).into_openapi());
+    let mut document = Frame::openapi().merge_from(super::route_list(1).into_openapi());
     let bearer = HttpBuilder::new().scheme(HttpAuthScheme::Bearer).bearer_format("JWT").build();
     let components = document.components.get_or_insert_default();
     components.add_security_scheme("token", SecurityScheme::Http(bearer));

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::{
-    access::{FleetStaff, InPath},
-    body::Json,
-    problem::Result,
-    query::NoQuery,
-};
 use crate::{
+    api::http::{
+        access::{FleetStaff, InPath},
+        body::Json,
+        problem::Result,
+        query::NoQuery,
+    },
     app::App,
     auth::{Claims, Role},
     ids::RiderId,

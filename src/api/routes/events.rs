@@ -15,12 +15,12 @@ use tokio::time::{Instant, timeout};
 use utoipa::IntoParams;
 use validator::Validate;
 
-use super::{
-    access::Member,
-    problem::{Problem, Result},
-    query::{Query, comma_separated},
-};
 use crate::{
+    api::http::{
+        access::Member,
+        problem::{Problem, Result},
+        query::{Query, comma_separated},
+    },
     app::App,
     auth::Claims,
     events::{Event, EventId, GAP, Listener, TYPES},

@@ -6,12 +6,12 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::{
-    access::{FleetStaff, RiderOrStaff},
-    body::{Json, LARGE, MAX_BATCH, Payload, from_json},
-    problem::{Problem, Result},
-};
 use crate::{
+    api::http::{
+        access::{FleetStaff, RiderOrStaff},
+        body::{Json, LARGE, MAX_BATCH, Payload, from_json},
+        problem::{Problem, Result},
+    },
     bounded::at_most,
     fleet::{Outcome, Readings, Report},
     ids::RiderId,

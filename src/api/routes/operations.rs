@@ -10,12 +10,17 @@ use axum::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{
-    access::Caller,
-    body::Json,
-    problem::{Problem, Result},
+use crate::{
+    api::http::{
+        access::Caller,
+        body::Json,
+        problem::{Problem, Result},
+    },
+    app::App,
+    auth::Role,
+    fleet::Status,
+    store,
 };
-use crate::{app::App, auth::Role, fleet::Status, store};
 
 #[derive(Serialize, ToSchema)]
 pub struct Health {

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
-use super::{
-    access::{Caller, FleetStaff, InPath, Member},
-    body::Json,
-    problem::{Problem, Result},
-    query::{Cursor, NoQuery, Query, comma_separated, default_page, paginate},
-};
 use crate::{
+    api::http::{
+        access::{Caller, FleetStaff, InPath, Member},
+        body::Json,
+        problem::{Problem, Result},
+        query::{Cursor, NoQuery, Query, comma_separated, default_page, paginate},
+    },
     app::App,
     dispatch::{self, Dispatch, Order},
     fleet::MAX_RADIUS_M,

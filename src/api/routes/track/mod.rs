@@ -22,13 +22,17 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use self::message::{Fields, Message};
-use super::{
-    access::{Caller, credentials},
-    body::{Json, LARGE, Payload, SMALL, json_response},
-    flood::RiderTurn,
-    problem::{Problem, Result},
+use crate::{
+    api::http::{
+        access::{Caller, credentials},
+        body::{Json, LARGE, Payload, SMALL, json_response},
+        problem::{Problem, Result},
+        quota::RiderTurn,
+    },
+    app::App,
+    fleet::Fleet,
+    ids::RiderId,
 };
-use crate::{app::App, fleet::Fleet, ids::RiderId};
 
 /// A request from a rider's phone.
 pub struct Upload {

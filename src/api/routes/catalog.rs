@@ -7,12 +7,15 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::{
-    access::Admin,
-    body::Json,
-    problem::{Problem, Result},
+use crate::{
+    api::http::{
+        access::Admin,
+        body::Json,
+        problem::{Problem, Result},
+    },
+    app::App,
+    catalog::Kind,
 };
-use crate::{app::App, catalog::Kind};
 
 #[derive(Serialize, ToSchema)]
 pub struct Stored {

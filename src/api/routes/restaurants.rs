@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
-use super::{
-    access::{Admin, InPath, Staff},
-    body::{Json, LARGE, MAX_BATCH},
-    cached::Conditional,
-    catalog::{Stored, delete, each_with_id, same_id},
-    problem::{Problem, Result},
-    query::{Cursor, NoQuery, Query, a_number, comma_separated, default_page, optional_point, paginate},
-};
+use super::catalog::{Stored, delete, each_with_id, same_id};
 use crate::{
+    api::http::{
+        access::{Admin, InPath, Staff},
+        body::{Json, LARGE, MAX_BATCH},
+        cached::Conditional,
+        problem::{Problem, Result},
+        query::{Cursor, NoQuery, Query, a_number, comma_separated, default_page, optional_point, paginate},
+    },
     app::App,
     bounded::at_most,
     catalog::{Kind, Restaurant, RestaurantFields, RestaurantQuery, SortKey},

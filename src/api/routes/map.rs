@@ -13,13 +13,15 @@ use rust_embed::Embed;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{
-    access::Staff,
-    body::Json,
-    problem::{Problem, Result},
-    query::NoQuery,
+use crate::{
+    api::http::{
+        access::Staff,
+        body::Json,
+        problem::{Problem, Result},
+        query::NoQuery,
+    },
+    app::App,
 };
-use crate::app::App;
 
 /// The version in `ui/package.json`. The page checks its files against the same hashes from either place.
 const LEAFLET_CDN: &str = "https://unpkg.com/leaflet@1.9.4/dist/";

@@ -8,8 +8,8 @@ use axum::{
 };
 
 use super::{
-    flood::RiderTurn,
     problem::{Problem, Result},
+    quota::RiderTurn,
 };
 use crate::{
     app::App,

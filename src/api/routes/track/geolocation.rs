@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::message::{Fields, Message, Sighting, position};
-use crate::{api::body::LARGE, bounded::at_most};
+use crate::{api::http::body::LARGE, bounded::at_most};
 
 /// No location is shorter. Without this, a body of empty items would take many times its size in memory.
 const SHORTEST_LOCATION: usize = r#"{"coords":{"latitude":1,"longitude":1}}"#.len();

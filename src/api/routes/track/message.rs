@@ -6,7 +6,7 @@ use jiff::{Timestamp, civil::DateTime, tz::Offset};
 use serde_json::value::RawValue;
 
 use crate::{
-    api::body::SMALL,
+    api::http::body::SMALL,
     fleet::{Readings, Report},
     ids::RiderId,
     spatial::{InvalidPosition, Position},

@@ -8,15 +8,15 @@ use tokio::task::block_in_place;
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
-use super::{
-    access::{Admin, InPath, Staff},
-    body::{Json, LARGE, MAX_BATCH},
-    cached::Conditional,
-    catalog::{Stored, delete, each_with_id, same_id},
-    problem::{Problem, Result},
-    query::{Cursor, NoQuery, Query, after, default_page, optional_point, paginate, parsed_if_given},
-};
+use super::catalog::{Stored, delete, each_with_id, same_id};
 use crate::{
+    api::http::{
+        access::{Admin, InPath, Staff},
+        body::{Json, LARGE, MAX_BATCH},
+        cached::Conditional,
+        problem::{Problem, Result},
+        query::{Cursor, NoQuery, Query, after, default_page, optional_point, paginate, parsed_if_given},
+    },
     app::App,
     bounded::at_most,
     catalog::{Kind, ZoneFields, ZoneRecord},

@@ -12,13 +12,13 @@ use serde::{Deserialize, Serialize, Serializer};
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
-use super::{
-    access::{Caller, FleetStaff},
-    body::Json,
-    problem::{Problem, Result},
-    query::{Query, a_number, comma_separated, parsed},
-};
 use crate::{
+    api::http::{
+        access::{Caller, FleetStaff},
+        body::Json,
+        problem::{Problem, Result},
+        query::{Query, a_number, comma_separated, parsed},
+    },
     app::App,
     fleet::{Filter, Fleet, Found, MAX_RADIUS_M, Region, Rider, Search, Status, Traits},
     ids::{FleetId, RiderId, Tag, ZoneId},

@@ -6,13 +6,13 @@ use axum::extract::State;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{
-    access::{FleetStaff, InPath, Staff},
-    body::Json,
-    problem::Result,
-    query::{NoQuery, Page, Query, after, paginate},
-};
 use crate::{
+    api::http::{
+        access::{FleetStaff, InPath, Staff},
+        body::Json,
+        problem::Result,
+        query::{NoQuery, Page, Query, after, paginate},
+    },
     app::App,
     fleet::{Fleet, Settings},
     ids::FleetId,

@@ -9,14 +9,14 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::{
-    access::{FleetStaff, InPath, RiderOrStaff},
-    body::{Json, LARGE, MAX_BATCH, present},
-    problem::{Problem, Result},
-    query::NoQuery,
-    search::FixView,
-};
+use super::search::FixView;
 use crate::{
+    api::http::{
+        access::{FleetStaff, InPath, RiderOrStaff},
+        body::{Json, LARGE, MAX_BATCH, present},
+        problem::{Problem, Result},
+        query::NoQuery,
+    },
     app::App,
     bounded::at_most,
     fleet::{ChosenStatus, Deletion, Fleet, Profile, ProfileChange, Refusal, Rider, Status},

@@ -7,13 +7,13 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::{
-    access::{Caller, InPath, Member},
-    body::Json,
-    dispatches::{not_their_own, shown_to},
-    problem::{Problem, Result},
-};
+use super::dispatches::{not_their_own, shown_to};
 use crate::{
+    api::http::{
+        access::{Caller, InPath, Member},
+        body::Json,
+        problem::{Problem, Result},
+    },
     app::App,
     auth::Role,
     dispatch::{Action, Denial, Desk, Dispatch},

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
-use super::{
-    access::FleetStaff,
-    body::Json,
-    problem::Result,
-    query::{NoQuery, Page, Query, after, paginate, parsed},
-};
 use crate::{
+    api::http::{
+        access::FleetStaff,
+        body::Json,
+        problem::Result,
+        query::{NoQuery, Page, Query, after, paginate, parsed},
+    },
     app::App,
     dispatch,
     fleet::{Status, Supply},

@@ -1,0 +1,9 @@
+//! What every route shares: who may call, reading requests, writing errors, and limits.
+
+pub mod access;
+pub mod body;
+pub mod cached;
+pub mod observe;
+pub mod problem;
+pub mod query;
+pub mod quota;

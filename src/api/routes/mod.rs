@@ -1,0 +1,17 @@
+//! The handlers, with their requests and answers: a file for each resource.
+
+pub mod actions;
+pub mod catalog;
+pub mod coverage;
+pub mod dispatches;
+pub mod events;
+pub mod fleets;
+pub mod locations;
+pub mod map;
+pub mod operations;
+pub mod restaurants;
+pub mod riders;
+pub mod search;
+pub mod tokens;
+pub mod track;
+pub mod zones;
