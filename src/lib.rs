@@ -30,9 +30,9 @@ pub mod dispatch;
 pub mod events;
 pub mod fleet;
 pub mod ids;
-#[cfg(test)]
-mod mangle;
 pub mod server;
 pub mod spatial;
 pub mod store;
 pub mod telemetry;
+#[cfg(test)]
+mod test_support;

@@ -71,7 +71,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::mangle::seeded())]
+        #![proptest_config(crate::test_support::seeded())]
 
         #[test]
         fn every_entry_gets_a_bounded_life(fresh_s in 0_u64..10_000, stale_s in 0_u64..10_000, seed in any::<u64>()) {

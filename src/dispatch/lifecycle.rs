@@ -177,7 +177,7 @@ pub(super) mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::mangle::seeded())]
+        #![proptest_config(crate::test_support::seeded())]
 
         #[test]
         fn any_history_keeps_the_rules(steps in prop::collection::vec((0_u8..18, "[a-c]", 0_u32..15), 0..40)) {

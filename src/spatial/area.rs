@@ -124,7 +124,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::mangle::seeded())]
+        #![proptest_config(crate::test_support::seeded())]
 
         #[test]
         fn an_indexed_outline_agrees_with_a_plain_one(

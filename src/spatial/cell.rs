@@ -106,7 +106,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::mangle::seeded())]
+        #![proptest_config(crate::test_support::seeded())]
 
         #[test]
         fn a_cell_splits_into_cells_that_tile_its_scores(position in position(), step in 1..26_u8) {

@@ -126,7 +126,7 @@ mod tests {
     use crate::{
         catalog::{RestaurantFields, ZoneFields},
         cli::table::read_times,
-        mangle::{mangled, seeded},
+        test_support::{damaged, seeded},
     };
 
     const FILES: &[&str] = &[
@@ -143,7 +143,7 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn whatever_a_damaged_file_yields_the_service_would_accept(text in mangled(FILES)) {
+        fn whatever_a_damaged_file_yields_the_service_would_accept(text in damaged(FILES)) {
             let source = Source::plain("file".into());
             for item in read(Kind::Zones, &source, &text).map(|contents| contents.items).unwrap_or_default() {
                 let fields: ZoneFields = serde_json::from_str(&item.body.to_string())?;
@@ -156,7 +156,7 @@ mod tests {
         }
 
         #[test]
-        fn a_damaged_time_is_read_or_refused(cell in mangled(TIMES)) {
+        fn a_damaged_time_is_read_or_refused(cell in damaged(TIMES)) {
             prop_assert!(read_times(&[&cell], None).ok().is_none_or(|times| times.len() == 1));
         }
     }

@@ -85,7 +85,7 @@ fn least_total(orders: &[f64], riders: &[f64]) -> f64 {
 }
 
 proptest! {
-    #![proptest_config(crate::mangle::seeded())]
+    #![proptest_config(crate::test_support::seeded())]
 
     #[test]
     fn optimal_equals_brute_force(

@@ -181,8 +181,8 @@ mod tests {
 
     use super::*;
     use crate::{
-        mangle::{mangled, seeded},
         spatial::Position,
+        test_support::{damaged, seeded},
     };
 
     const SAMPLES: &[&str] = &[
@@ -196,7 +196,7 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn a_damaged_message_gives_sane_values_or_a_reason(text in mangled(SAMPLES)) {
+        fn a_damaged_message_gives_sane_values_or_a_reason(text in damaged(SAMPLES)) {
             let body = text.as_bytes();
             let messages = [vec![osmand::decode(&Fields::of_forms([body]))], owntracks::decode(body), geolocation::decode(body)];
             for sighting in messages.into_iter().flatten().flatten().flatten() {

@@ -1,8 +1,8 @@
-//! Fuzzing for the decoders: valid samples, damaged. `PROPTEST_CASES` makes a run longer.
+//! For property tests: a fixed seed, and damaged copies of valid input. `PROPTEST_CASES` makes a run longer.
 
 use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 
-const SPLINTERS: [&str; 30] = [
+const FRAGMENTS: [&str; 30] = [
     "",
     ",",
     ";",
@@ -39,15 +39,15 @@ pub fn seeded() -> ProptestConfig {
     ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() }
 }
 
-/// One of the samples, with a few stretches replaced by splinters or by other parts of itself.
-pub fn mangled(samples: &'static [&'static str]) -> impl Strategy<Value = String> {
-    let edits = prop::collection::vec((any::<[Index; 2]>(), 0_usize..6, 0..SPLINTERS.len() + 10), 0..5);
+/// One of the samples, with a few stretches replaced by fragments or by other parts of itself.
+pub fn damaged(samples: &'static [&'static str]) -> impl Strategy<Value = String> {
+    let edits = prop::collection::vec((any::<[Index; 2]>(), 0_usize..6, 0..FRAGMENTS.len() + 10), 0..5);
     (prop::sample::select(samples), edits).prop_map(|(sample, edits)| {
         let mut text: Vec<char> = sample.chars().collect();
-        for ([at, from], length, splinter) in edits {
+        for ([at, from], length, fragment) in edits {
             let (at, from) = (at.index(text.len() + 1), from.index(text.len() + 1));
-            let patch: Vec<_> = match SPLINTERS.get(splinter) {
-                Some(splinter) => splinter.chars().collect(),
+            let patch: Vec<_> = match FRAGMENTS.get(fragment) {
+                Some(fragment) => fragment.chars().collect(),
                 None => text[from..].iter().take(12).copied().collect(),
             };
             text.splice(at..text.len().min(at + length), patch);
