@@ -15,7 +15,7 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use crate::{
     auth::{Revocations, Secret, Signer},
     catalog::Catalog,
-    dispatch::Desks,
+    dispatch::Dispatchers,
     fleet::Fleets,
     spatial::SharedZones,
     store::{
@@ -63,7 +63,7 @@ pub struct App {
     pub zones: SharedZones,
     pub fleets: Fleets,
     pub catalog: Catalog,
-    pub desks: Desks,
+    pub dispatchers: Dispatchers,
     pub tiles: Option<Tiles>,
     pub metrics: PrometheusHandle,
     pub max_in_flight: usize,
@@ -99,7 +99,7 @@ impl App {
             revocations: Revocations::new(sql.clone()),
             fleets: Fleets::new(redis.clone(), sql.clone(), zones.clone()),
             catalog: Catalog::new(cache_redis, sql.clone(), zones.clone()),
-            desks: Desks::new(redis.clone(), sql.clone(), config.keep_dispatches),
+            dispatchers: Dispatchers::new(redis.clone(), sql.clone(), config.keep_dispatches),
             tiles: config.tiles,
             max_in_flight: config.max_in_flight,
             draining: CancellationToken::new(),

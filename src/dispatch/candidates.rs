@@ -9,7 +9,7 @@ use std::{
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::{
-    Desk, Dispatch,
+    Dispatch, Dispatcher,
     matching::{self, Candidate, FINISHING},
     order::Shortage,
 };
@@ -35,7 +35,7 @@ const LONGEST_REST: Duration = Duration::from_secs(10);
 #[derive(Default)]
 pub struct Resting(HashMap<OrderId, Instant>);
 
-impl Desk {
+impl Dispatcher {
     /// The orders that were searched for, in the order given, each with its nearest free riders.
     pub(super) async fn free_riders(
         &self,

@@ -10,7 +10,7 @@ use jiff::SignedDuration;
 use tokio::time::{sleep, timeout};
 
 use super::{
-    Action, Desk, Dispatch, ListKey,
+    Action, Dispatch, Dispatcher, ListKey,
     candidates::Resting,
     matching::{self, Candidate, ORDERS_PER_SOLVE, Round},
 };
@@ -30,7 +30,7 @@ const SHORTAGES_PER_BATCH: usize = 8;
 
 const SHORTAGE_LIFE: SignedDuration = SignedDuration::from_secs(5);
 
-impl Desk {
+impl Dispatcher {
     /// Matches until no order is waiting. Returns at once if another instance is doing so.
     pub async fn work(&self) -> Result<()> {
         let Some(lease) = Lease::acquire(&self.redis, self.ledger.fleet.keys().matcher_lease(), LEASE).await? else {

@@ -28,53 +28,53 @@ pub use self::{
 use crate::{
     fleet::Fleet,
     ids::{FleetId, OrderId},
-    store::{Backend, Folder, Redis, Result, Sql},
+    store::{Backend, Batcher, Redis, Result, Sql},
 };
 
 /// Concurrent requests share a transaction, up to this many, and so share the wait for the disk.
 const PER_TRANSACTION: usize = 128;
 
-/// Every fleet's desk.
-pub struct Desks {
+/// Every fleet's dispatcher.
+pub struct Dispatchers {
     redis: Redis,
     sql: Sql,
     keep_closed_for: Duration,
-    open: Mutex<HashMap<FleetId, Arc<Desk>>>,
+    open: Mutex<HashMap<FleetId, Arc<Dispatcher>>>,
 }
 
 /// Where one fleet's orders are placed, changed and matched.
-pub struct Desk {
+pub struct Dispatcher {
     redis: Redis,
     ledger: Ledger,
-    placements: Folder<Dispatch, (Dispatch, bool)>,
-    actions: Folder<(OrderId, Action), Verdict>,
+    placements: Batcher<Dispatch, (Dispatch, bool)>,
+    actions: Batcher<(OrderId, Action), Verdict>,
     /// Tells a matcher on this instance that there may be an order or a rider to match.
     stirred: Notify,
 }
 
-impl Desks {
+impl Dispatchers {
     pub fn new(redis: Redis, sql: Sql, keep_closed_for: Duration) -> Self {
         Self { redis, sql, keep_closed_for, open: Mutex::default() }
     }
 
-    pub fn of(&self, fleet: &Arc<Fleet>) -> Arc<Desk> {
+    pub fn of(&self, fleet: &Arc<Fleet>) -> Arc<Dispatcher> {
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
-        let desk = open.entry(fleet.id().clone()).or_insert_with(|| {
+        let dispatcher = open.entry(fleet.id().clone()).or_insert_with(|| {
             let ledger = Ledger { sql: self.sql.clone(), fleet: Arc::clone(fleet) };
             let (placing, changing) = (ledger.clone(), ledger.clone());
-            Arc::new(Desk {
-                placements: Folder::new(Backend::Sql, PER_TRANSACTION, move |new| placing.clone().place(new)),
-                actions: Folder::new(Backend::Sql, PER_TRANSACTION, move |actions| changing.clone().change(actions)),
+            Arc::new(Dispatcher {
+                placements: Batcher::new(Backend::Sql, PER_TRANSACTION, move |new| placing.clone().place(new)),
+                actions: Batcher::new(Backend::Sql, PER_TRANSACTION, move |actions| changing.clone().change(actions)),
                 redis: self.redis.clone(),
                 stirred: Notify::new(),
                 ledger,
             })
         });
-        Arc::clone(desk)
+        Arc::clone(dispatcher)
     }
 }
 
-impl Desk {
+impl Dispatcher {
     /// The dispatch with this id, and whether this call created it.
     pub async fn place(&self, id: OrderId, order: Order) -> Result<(Dispatch, bool)> {
         let fleet = &self.ledger.fleet;

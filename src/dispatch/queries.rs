@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Desk, Desks, Dispatch, State};
+use super::{Dispatch, Dispatcher, Dispatchers, State};
 use crate::{
     ids::{FleetId, OrderId},
     store::{Error, Result},
@@ -23,7 +23,7 @@ impl Dispatch {
     }
 }
 
-impl Desk {
+impl Dispatcher {
     fn fleet_id(&self) -> &str {
         self.ledger.fleet.id().as_str()
     }
@@ -92,7 +92,7 @@ impl Desk {
     }
 }
 
-impl Desks {
+impl Dispatchers {
     /// The fleets whose matcher has work to do.
     pub async fn due(&self) -> Result<Vec<FleetId>> {
         let select = sqlx::query_as("SELECT fleet, COUNT(*) FROM dispatches WHERE wake_ms <= $1 GROUP BY fleet");

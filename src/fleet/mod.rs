@@ -39,7 +39,7 @@ use crate::{
     events::EventStream,
     ids::FleetId,
     spatial::SharedZones,
-    store::{Backend, Error, Folder, Redis, RedisClock, Result, Script, Sql, keys::FleetKeys, relay::Topic},
+    store::{Backend, Batcher, Error, Redis, RedisClock, Result, Script, Sql, keys::FleetKeys, relay::Topic},
 };
 
 const BULK_CALLS_AT_ONCE: usize = 4;
@@ -55,8 +55,8 @@ pub struct Fleet {
     clock: RedisClock,
     changes: Topic,
     events: EventStream,
-    fixes: Folder<report::Fix, Receipt>,
-    probes: Folder<search::Probe, Vec<Value>>,
+    fixes: Batcher<report::Fix, Receipt>,
+    probes: Batcher<search::Probe, Vec<Value>>,
     /// Large reads and batches take turns. All commands share a connection, so this bounds what a ping waits behind.
     bulk: Semaphore,
     /// The size of each status's GEO set at the last pulse.
@@ -158,12 +158,12 @@ fn fold<Job: Send + 'static, Answer: Send + 'static, Call>(
     fleet: &Weak<Fleet>,
     most: usize,
     call: fn(Arc<Fleet>, Vec<Job>) -> Call,
-) -> Folder<Job, Answer>
+) -> Batcher<Job, Answer>
 where
     Call: Future<Output = Result<Vec<Answer>>> + Send + 'static,
 {
     let fleet = fleet.clone();
-    Folder::new(Backend::Redis, most, move |jobs| {
+    Batcher::new(Backend::Redis, most, move |jobs| {
         let call = fleet.upgrade().map(|fleet| call(fleet, jobs));
         async move { call.ok_or(Error::RedisUnreachable)?.await }
     })

@@ -38,8 +38,8 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
     }));
     spawn!(app => for_each_due("relay", POLL, || relay::pending_topics(&app.sql), |topic| relay(Arc::clone(&app), topic)));
     spawn!(app => for_each_due("upkeep", POLL, || fleet_ids(&app), |id| tend(Arc::clone(&app), id)));
-    spawn!(app => for_each_due("matching", MATCH, || app.desks.due(), |id| match_orders(Arc::clone(&app), id)));
-    spawn!(app => repeat("retention", Duration::from_secs(5), || briefly(app.desks.delete_old())));
+    spawn!(app => for_each_due("matching", MATCH, || app.dispatchers.due(), |id| match_orders(Arc::clone(&app), id)));
+    spawn!(app => repeat("retention", Duration::from_secs(5), || briefly(app.dispatchers.delete_old())));
     spawn!(app => repeat("cache_bus", POLL, || async { Err(app.catalog.cache().listen().await?.await) }));
     spawn!(app => repeat("catalog", Duration::ZERO, || async {
         drop(timeout(POLL, app.catalog.cache().news()).await);
@@ -67,7 +67,7 @@ async fn relay(app: Arc<App>, topic: String) -> Result<()> {
 }
 
 async fn match_orders(app: Arc<App>, id: FleetId) -> Result<()> {
-    app.desks.of(&fleet(&app, &id).await?).work().await
+    app.dispatchers.of(&fleet(&app, &id).await?).work().await
 }
 
 /// Looks after one fleet for as long as the service runs.

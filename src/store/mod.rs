@@ -1,9 +1,9 @@
 //! Redis and SQL: connections, key names, and the relay that carries SQL changes to their copies.
 
+mod batcher;
 pub mod child;
 mod clock;
 pub mod deployment;
-mod fold;
 pub mod keys;
 mod lease;
 mod loose_text;
@@ -20,8 +20,8 @@ use std::sync::Arc;
 
 pub(crate) use self::script::script;
 pub use self::{
+    batcher::{Backend, Batcher},
     clock::RedisClock,
-    fold::{Backend, Folder},
     lease::Lease,
     loose_text::LooseText,
     redis::Redis,

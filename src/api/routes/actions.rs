@@ -16,7 +16,7 @@ use crate::{
     },
     app::App,
     auth::Role,
-    dispatch::{Action, Denial, Desk, Dispatch},
+    dispatch::{Action, Denial, Dispatch, Dispatcher},
     ids::{OrderId, RiderId},
 };
 
@@ -30,7 +30,7 @@ pub struct Actor {
 /// Who is acting, on which dispatch, and for which rider.
 pub struct Step {
     caller: Caller,
-    desk: Arc<Desk>,
+    dispatcher: Arc<Dispatcher>,
     order: OrderId,
     rider: Option<RiderId>,
 }
@@ -46,7 +46,12 @@ impl FromRequest<Arc<App>> for Step {
         if caller.rider().zip(rider_id.as_ref()).is_some_and(|(own, named)| own != named) {
             return Err(not_their_own());
         }
-        Ok(Self { rider: rider_id.or_else(|| caller.rider().cloned()), desk: app.desks.of(&fleet), caller, order })
+        Ok(Self {
+            rider: rider_id.or_else(|| caller.rider().cloned()),
+            dispatcher: app.dispatchers.of(&fleet),
+            caller,
+            order,
+        })
     }
 }
 
@@ -58,7 +63,7 @@ impl Step {
     async fn take(&self, action: Action) -> Result<Json<Dispatch>> {
         let needs_ownership =
             self.caller.rider().is_some() && matches!(action, Action::Pickup(_) | Action::Complete(_));
-        match self.desk.act(self.order.clone(), action).await? {
+        match self.dispatcher.act(self.order.clone(), action).await? {
             Ok(dispatch) => shown_to(&self.caller, dispatch),
             Err(Denial::NoSuchOrder) => Err(Problem::not_found("order", &self.order)),
             Err(Denial::NotTheirs) if needs_ownership => Err(not_their_own()),

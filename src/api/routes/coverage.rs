@@ -118,9 +118,9 @@ pub async fn get_summary(
     FleetStaff(_, fleet): FleetStaff,
     _: NoQuery,
 ) -> Result<Json<Summary>> {
-    let (desk, mut dispatches) = (app.desks.of(&fleet), BTreeMap::new());
+    let (dispatcher, mut dispatches) = (app.dispatchers.of(&fleet), BTreeMap::new());
     for state in dispatch::State::ALL.into_iter().filter(|state| state.is_open()) {
-        dispatches.insert(state.name(), desk.count(state).await?);
+        dispatches.insert(state.name(), dispatcher.count(state).await?);
     }
     Ok(Json(Summary { riders: Status::ALL.map(|status| (status.name(), fleet.online(status))).into(), dispatches }))
 }

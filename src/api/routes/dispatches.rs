@@ -97,10 +97,10 @@ pub async fn put_dispatch(
     InPath(id): InPath<OrderId, 1>,
     Json(request): Json<OrderRequest>,
 ) -> Result<(StatusCode, Json<Dispatch>)> {
-    let desk = app.desks.of(&fleet);
+    let dispatcher = app.dispatchers.of(&fleet);
     let (dispatch, created) = match request.pickup(&app).await? {
-        Ok(pickup) => desk.place(id, request.order(pickup)).await?,
-        Err(problem) => (desk.get(&id).await?.ok_or(problem)?, false),
+        Ok(pickup) => dispatcher.place(id, request.order(pickup)).await?,
+        Err(problem) => (dispatcher.get(&id).await?.ok_or(problem)?, false),
     };
     if request.order(dispatch.order.pickup) != dispatch.order {
         return Err(Problem::conflict("order_exists", "an order with this id was placed with another body"));
@@ -119,7 +119,7 @@ pub async fn get_dispatch(
     InPath(id): InPath<OrderId, 1>,
     _: NoQuery,
 ) -> Result<Json<Dispatch>> {
-    let dispatch = app.desks.of(&fleet).get(&id).await?.ok_or_else(|| Problem::not_found("order", id))?;
+    let dispatch = app.dispatchers.of(&fleet).get(&id).await?.ok_or_else(|| Problem::not_found("order", id))?;
     if caller.rider().is_some_and(|rider| dispatch.rider_id.as_ref() != Some(rider)) {
         return Err(not_their_own());
     }
@@ -178,7 +178,7 @@ pub async fn list_dispatches(
     let states: Vec<_> =
         all.into_iter().filter(|&state| names.is_empty() || names.iter().any(|name| means(name, state))).collect();
     let after = query.cursor.map(|Cursor((created_ms, id))| (created_ms, id.to_string())).unwrap_or_default();
-    let mut dispatches = app.desks.of(&fleet).list(&states, &after, query.limit + 1).await?;
+    let mut dispatches = app.dispatchers.of(&fleet).list(&states, &after, query.limit + 1).await?;
     let next_cursor = paginate(&mut dispatches, query.limit, Dispatch::list_key);
     Ok(Json(DispatchList { dispatches, next_cursor }))
 }

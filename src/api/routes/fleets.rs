@@ -50,7 +50,7 @@ pub async fn put_fleet(
     let existing = app.fleets.get(&id).await?.filter(|fleet| timing(&fleet.settings()) != timing(&settings));
     app.fleets.put(&id, &settings).await?;
     if let Some(fleet) = existing {
-        app.desks.of(&fleet).rouse().await?;
+        app.dispatchers.of(&fleet).rouse().await?;
     }
     Ok(Json(FleetView { id, settings }))
 }

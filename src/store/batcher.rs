@@ -1,4 +1,4 @@
-//! Folds concurrent requests into shared round trips.
+//! Gathers concurrent requests into shared round trips.
 
 use std::{sync::Arc, time::Duration};
 
@@ -31,34 +31,34 @@ impl Backend {
 
 type Request<Job, Answer> = (Job, oneshot::Sender<Result<Answer>>);
 
-/// Hands jobs to one function in groups. Nothing waits for a group to fill: a lone job goes at once.
-pub struct Folder<Job, Answer> {
+/// Hands jobs to one function in batches. Nothing waits for a batch to fill: a lone job goes at once.
+pub struct Batcher<Job, Answer> {
     backend: Backend,
     // Bounded by the number of requests that the API admits.
     queue: mpsc::UnboundedSender<Request<Job, Answer>>,
 }
 
-impl<Job: Send + 'static, Answer: Send + 'static> Folder<Job, Answer> {
-    /// `call` gets up to `most` jobs, and returns their answers in order.
-    pub fn new<Call>(backend: Backend, most: usize, call: impl Fn(Vec<Job>) -> Call + Send + 'static) -> Self
+impl<Job: Send + 'static, Answer: Send + 'static> Batcher<Job, Answer> {
+    /// `call` gets up to `batch_size` jobs, and returns their answers in order.
+    pub fn new<Call>(backend: Backend, batch_size: usize, call: impl Fn(Vec<Job>) -> Call + Send + 'static) -> Self
     where
         Call: Future<Output = Result<Vec<Answer>>> + Send + 'static,
     {
         let (queue, mut requests) = mpsc::unbounded_channel::<Request<Job, Answer>>();
         tokio::spawn(async move {
             let slots = Arc::new(Semaphore::new(backend.calls_in_flight()));
-            let mut group = Vec::new();
+            let mut batch = Vec::new();
             while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
-                if requests.recv_many(&mut group, most).await == 0 {
+                if requests.recv_many(&mut batch, batch_size).await == 0 {
                     return;
                 }
-                if group.len() < most {
+                if batch.len() < batch_size {
                     // Lets the requests that have already been read from their sockets join.
                     tokio::task::yield_now().await;
-                    let room = most - group.len();
-                    group.extend(std::iter::from_fn(|| requests.try_recv().ok()).take(room));
+                    let room = batch_size - batch.len();
+                    batch.extend(std::iter::from_fn(|| requests.try_recv().ok()).take(room));
                 }
-                let (jobs, callers): (Vec<_>, Vec<_>) = group.drain(..).filter(|(_, to)| !to.is_closed()).unzip();
+                let (jobs, callers): (Vec<_>, Vec<_>) = batch.drain(..).filter(|(_, to)| !to.is_closed()).unzip();
                 if jobs.is_empty() {
                     continue;
                 }
