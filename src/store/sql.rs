@@ -11,63 +11,17 @@ use std::{
 use anyhow::{Context, bail};
 use serde::Serialize;
 use sqlx::{
-    Any, AnyConnection, AnyPool, AssertSqlSafe, Executor, SqlSafeStr, SqlStr,
-    any::AnyPoolOptions,
-    migrate::{Migration, MigrationType, Migrator},
+    Any, AnyConnection, AnyPool, AssertSqlSafe, Executor, SqlSafeStr, SqlStr, any::AnyPoolOptions,
     sqlite::SqliteConnectOptions,
 };
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use super::{Error, Result, SecretUrl};
-
-/// Each migration's name and its parts: for both databases, then for SQLite alone, then for PostgreSQL alone.
-/// A released migration never changes.
-const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
-    ("fleets", include_str!("../../migrations/1_fleets.sql"), ["", ""]),
-    (
-        "catalog",
-        include_str!("../../migrations/2_catalog.sql"),
-        [
-            include_str!("../../migrations/2_catalog.sqlite.sql"),
-            include_str!("../../migrations/2_catalog.postgres.sql"),
-        ],
-    ),
-    ("dispatches", include_str!("../../migrations/3_dispatches.sql"), ["", ""]),
-];
-
-/// Where the two databases differ: the placeholder, SQLite's words, PostgreSQL's words.
-///
-/// A list of any length travels as JSON in `$1`, so that each statement is prepared once. `{rows}` is a table with
-/// one `value` per item, whose fields are `value ->> 0` and so on.
-const DIALECT: &[(&str, [&str; 2])] = &[
-    (
-        "{in list}",
-        ["IN (SELECT value FROM json_each($1))", "= ANY (ARRAY(SELECT jsonb_array_elements_text($1::jsonb)))"],
-    ),
-    (
-        "{in numbers}",
-        ["IN (SELECT value FROM json_each($1))", "= ANY (ARRAY(SELECT jsonb_array_elements($1::jsonb)::bigint))"],
-    ),
-    ("{rows}", ["json_each($1)", "jsonb_array_elements($1::jsonb)"]),
-    // SQLite's transactions lock the whole database from their start.
-    ("{for update}", ["", "FOR UPDATE"]),
-    ("{serial key}", ["INTEGER PRIMARY KEY AUTOINCREMENT", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"]),
-    // What to cast a column to, to read it as `LooseText`.
-    ("{loose}", ["BLOB", "TEXT"]),
-    // Ids sort by their bytes in both, as they do in Rust.
-    ("{id}", ["TEXT", "TEXT COLLATE \"C\""]),
-];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Sqlite,
-    Postgres,
-}
+use super::{Error, Result, SecretUrl, dialect::Dialect, migrations::migrator};
 
 #[derive(Clone)]
 pub struct Sql {
     pool: AnyPool,
-    kind: Kind,
+    kind: Dialect,
     /// Queues this process's SQLite writers, which would otherwise sleep and retry.
     writer: Arc<Mutex<()>>,
 }
@@ -78,17 +32,17 @@ impl Sql {
         sqlx::any::install_default_drivers();
         let mut address = url.expose().clone();
         let (kind, connections, setup) = match address.scheme() {
-            "sqlite" => (Kind::Sqlite, 4, "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL"),
+            "sqlite" => (Dialect::Sqlite, 4, "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL"),
             // The first timeout frees the locks of an instance that froze in mid-transaction. The second frees a
             // connection that is waiting behind another program's.
             "postgres" | "postgresql" => {
-                (Kind::Postgres, 16, "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '3s'")
+                (Dialect::Postgres, 16, "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '3s'")
             }
             other => bail!("a database URL starts with postgres: or sqlite:, not {other}:"),
         };
         // PostgreSQL's migrations take a lock by themselves.
         let mut migration_lock = None;
-        if kind == Kind::Sqlite {
+        if kind == Dialect::Sqlite {
             let path =
                 SqliteConnectOptions::from_str(address.as_str())?.get_filename().with_extension("migration-lock");
             let file = File::create(&path).with_context(|| format!("creating {}", path.display()))?;
@@ -114,21 +68,13 @@ impl Sql {
             .with_context(|| format!("connecting to the database at {url}"))?;
         let sql = Self { pool, kind, writer: Arc::default() };
         let mut connection = sql.pool.acquire().await?.detach();
-        if kind == Kind::Postgres {
+        if kind == Dialect::Postgres {
             // Another instance's migration may take any time.
             connection.execute("SET lock_timeout = 0").await?;
         }
-        sql.migrator().run(&mut connection).await.context("migrating the database")?;
+        migrator(kind).run(&mut connection).await.context("migrating the database")?;
         drop(migration_lock);
         Ok(sql)
-    }
-
-    fn migrator(&self) -> Migrator {
-        let migrations = MIGRATIONS.iter().zip(1..).map(|((name, shared, own), version)| {
-            let text = AssertSqlSafe(self.translate(shared) + own[self.kind as usize]).into_sql_str();
-            Migration::new(version, (*name).into(), MigrationType::Simple, text, false)
-        });
-        Migrator::with_migrations(migrations.collect())
     }
 
     pub fn pool(&self) -> &AnyPool {
@@ -137,27 +83,23 @@ impl Sql {
 
     /// A statement with its placeholders put into this database's words. Values always travel as parameters.
     pub fn dialect(&self, statement: &'static str) -> SqlStr {
-        AssertSqlSafe(self.translate(statement)).into_sql_str()
-    }
-
-    fn translate(&self, text: &str) -> String {
-        DIALECT.iter().fold(text.to_owned(), |text, (mark, words)| text.replace(mark, words[self.kind as usize]))
+        AssertSqlSafe(self.kind.translate(statement)).into_sql_str()
     }
 
     /// Every write goes through one of these.
     pub async fn begin(&self) -> Result<Transaction> {
         Ok(match self.kind {
-            Kind::Sqlite => {
+            Dialect::Sqlite => {
                 let turn = Arc::clone(&self.writer).lock_owned().await;
                 Transaction { inner: self.pool.begin_with("BEGIN IMMEDIATE").await?, _turn: Some(turn) }
             }
-            Kind::Postgres => Transaction { inner: self.pool.begin().await?, _turn: None },
+            Dialect::Postgres => Transaction { inner: self.pool.begin().await?, _turn: None },
         })
     }
 
     /// Runs one writing statement by itself, and returns how many rows it changed.
     pub async fn write(&self, query: sqlx::query::Query<'_, Any, sqlx::any::AnyArguments>) -> Result<u64> {
-        let _turn = if self.kind == Kind::Sqlite { Some(self.writer.lock().await) } else { None };
+        let _turn = if self.kind == Dialect::Sqlite { Some(self.writer.lock().await) } else { None };
         Ok(query.execute(&self.pool).await?.rows_affected())
     }
 

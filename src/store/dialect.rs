@@ -1,0 +1,47 @@
+//! Where SQLite and PostgreSQL need different words.
+
+/// Each row is a placeholder, SQLite's words, PostgreSQL's words.
+///
+/// A list of any length travels as JSON in `$1`, so that each statement is prepared once. `{rows}` is a table with
+/// one `value` per item, whose fields are `value ->> 0` and so on.
+const DIALECT: &[(&str, [&str; 2])] = &[
+    (
+        "{in list}",
+        ["IN (SELECT value FROM json_each($1))", "= ANY (ARRAY(SELECT jsonb_array_elements_text($1::jsonb)))"],
+    ),
+    (
+        "{in numbers}",
+        ["IN (SELECT value FROM json_each($1))", "= ANY (ARRAY(SELECT jsonb_array_elements($1::jsonb)::bigint))"],
+    ),
+    ("{rows}", ["json_each($1)", "jsonb_array_elements($1::jsonb)"]),
+    // SQLite's transactions lock the whole database from their start.
+    ("{for update}", ["", "FOR UPDATE"]),
+    ("{serial key}", ["INTEGER PRIMARY KEY AUTOINCREMENT", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"]),
+    // What to cast a column to, to read it as `LooseText`.
+    ("{loose}", ["BLOB", "TEXT"]),
+    // Ids sort by their bytes in both, as they do in Rust.
+    ("{id}", ["TEXT", "TEXT COLLATE \"C\""]),
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+impl Dialect {
+    /// `text` with its placeholders put into this database's words.
+    pub fn translate(self, text: &str) -> String {
+        DIALECT
+            .iter()
+            .fold(text.to_owned(), |text, (placeholder, words)| text.replace(placeholder, self.choose(*words)))
+    }
+
+    /// This database's half of a pair.
+    pub fn choose<T>(self, [sqlite, postgres]: [T; 2]) -> T {
+        match self {
+            Self::Sqlite => sqlite,
+            Self::Postgres => postgres,
+        }
+    }
+}

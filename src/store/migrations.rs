@@ -1,0 +1,39 @@
+//! The schema, as the steps that build it.
+
+use sqlx::{
+    AssertSqlSafe, SqlSafeStr,
+    migrate::{Migration, MigrationType, Migrator},
+};
+
+use super::dialect::Dialect;
+
+/// Each migration's name and its parts: for both databases, then for SQLite alone, then for PostgreSQL alone.
+/// A released migration never changes, and a new one leaves the schema usable by the release before it.
+const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
+    ("fleets", include_str!("../../migrations/1_fleets.sql"), ["", ""]),
+    (
+        "catalog",
+        include_str!("../../migrations/2_catalog.sql"),
+        [
+            include_str!("../../migrations/2_catalog.sqlite.sql"),
+            include_str!("../../migrations/2_catalog.postgres.sql"),
+        ],
+    ),
+    ("dispatches", include_str!("../../migrations/3_dispatches.sql"), ["", ""]),
+    (
+        "restores",
+        include_str!("../../migrations/4_restores.sql"),
+        ["", include_str!("../../migrations/4_restores.postgres.sql")],
+    ),
+];
+
+pub fn migrator(dialect: Dialect) -> Migrator {
+    let migrations = MIGRATIONS.iter().zip(1..).map(|((name, shared, own), version)| {
+        let text = AssertSqlSafe(dialect.translate(shared) + dialect.choose(*own)).into_sql_str();
+        Migration::new(version, (*name).into(), MigrationType::Simple, text, false)
+    });
+    let mut migrator = Migrator::with_migrations(migrations.collect());
+    // In a rolling upgrade, an older instance may start on a database that a newer one has migrated.
+    migrator.set_ignore_missing(true);
+    migrator
+}
