@@ -14,7 +14,10 @@ use axum::{
 use tower::{ServiceBuilder, layer::layer_fn, limit::GlobalConcurrencyLimitLayer};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-pub use self::{http::problem::describe_invalid, openapi::document};
+pub use self::{
+    http::{capacity::max_connections, problem::describe_invalid},
+    openapi::document,
+};
 use self::{
     http::{observe::Observe, problem::Problem},
     routes::{

@@ -1,11 +1,15 @@
 //! Who a caller is: the signing secret, tokens, and their revocation.
 
+mod claims;
+mod identity;
 mod revocations;
 mod secret;
 mod token;
 
 pub use self::{
+    claims::Claims,
+    identity::{Identity, Role, Scope},
     revocations::Revocations,
     secret::Secret,
-    token::{Claims, InvalidToken, Role, Signer},
+    token::{InvalidToken, Signer, Token},
 };

@@ -8,7 +8,7 @@ use std::{
 use jiff::Timestamp;
 use tokio::sync::Mutex;
 
-use super::{Claims, InvalidToken};
+use super::{InvalidToken, Token};
 use crate::{
     ids::{FleetId, RiderId},
     store::{Error, Result, Sql},
@@ -28,12 +28,10 @@ impl Revocations {
     }
 
     /// Whether a verified token holds at this moment.
-    pub fn admit(&self, claims: &Claims) -> Result<(), InvalidToken> {
-        if !claims.is_current(Timestamp::now()) {
-            return Err(InvalidToken::Expired);
-        }
-        match claims.rider().and_then(|(fleet, rider)| self.until_ms(fleet, rider)) {
-            Some(until_ms) if claims.issued_ms() <= until_ms => Err(InvalidToken::Revoked),
+    pub fn admit(&self, token: &Token) -> Result<(), InvalidToken> {
+        token.check_time(Timestamp::now().as_millisecond())?;
+        match token.identity.rider().and_then(|(fleet, rider)| self.until_ms(fleet, rider)) {
+            Some(until_ms) if token.issued_ms <= until_ms => Err(InvalidToken::Revoked),
             _ => Ok(()),
         }
     }

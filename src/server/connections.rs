@@ -8,7 +8,6 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::{
     io,
     net::{TcpListener, TcpStream},
@@ -17,15 +16,14 @@ use tokio::{
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-const MAX_CONNECTIONS: u64 = 50_000;
-/// Files kept back from clients, for Redis and the database.
-const RESERVED_FILES: u64 = 256;
+use crate::api::max_connections;
+
 /// For a request's head, and so also for an idle connection. Longer than the 60 s for which load balancers keep theirs.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(75);
 const MAX_HEAD_BYTES: usize = 128 << 10;
 
 pub async fn accept(listener: TcpListener, router: Router, open: TaskTracker, closing: CancellationToken) {
-    let room = Arc::new(Semaphore::new(connection_limit()));
+    let room = Arc::new(Semaphore::new(max_connections()));
     while let Ok(place) = Arc::clone(&room).acquire_owned().await {
         match listener.accept().await {
             Ok((stream, _)) => {
@@ -42,15 +40,6 @@ pub async fn accept(listener: TcpListener, router: Router, open: TaskTracker, cl
             }
         }
     }
-}
-
-/// Raises the limit on open files as far as is needed and allowed.
-fn connection_limit() -> usize {
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = (MAX_CONNECTIONS + RESERVED_FILES).min(maximum.unwrap_or(u64::MAX));
-    let raised = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
-    let files = raised.map_or(current.unwrap_or(wanted), |()| wanted);
-    files.saturating_sub(RESERVED_FILES).max(files / 2) as usize
 }
 
 async fn serve(mut stream: TcpStream, router: Router, closing: CancellationToken) {

@@ -38,7 +38,7 @@ async fn every_route_but_the_public_ones_needs_a_token() {
 async fn only_a_current_hs256_token_under_the_secret_is_accepted() {
     let (_stack, api) = Stack::with_service().await;
     let now = Timestamp::now().as_second();
-    let good = json!({"role": "rider", "fleet": "default", "sub": 7, "iat": now, "exp": now + 600, "aud": "other"});
+    let good = json!({"role": "rider", "fleet": "default", "sub": 7, "iat": now, "exp": now + 600, "aud": "nearhand"});
     let with = |claim: &str, value: Value| {
         let mut claims = good.clone();
         claims[claim] = value;

@@ -4,10 +4,11 @@ use std::convert::Infallible;
 
 use axum::{
     extract::FromRequestParts,
-    http::{HeaderName, HeaderValue, StatusCode, header, request::Parts},
+    http::{HeaderName, HeaderValue, StatusCode, request::Parts},
     response::{IntoResponse, Response},
 };
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use headers::{ETag, HeaderMapExt, IfNoneMatch};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -21,13 +22,13 @@ use crate::{
 const CACHE_STATUS: HeaderName = HeaderName::from_static("cache-status");
 
 /// The request's `If-None-Match`.
-pub struct Conditional(Option<HeaderValue>);
+pub struct Conditional(Option<IfNoneMatch>);
 
 impl<S: Sync> FromRequestParts<S> for Conditional {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
-        Ok(Self(parts.headers.get(header::IF_NONE_MATCH).cloned()))
+        Ok(Self(parts.headers.typed_get()))
     }
 }
 
@@ -56,13 +57,15 @@ impl Conditional {
     }
 
     fn answer(&self, body: String) -> Response {
-        let tag = ["\"", &BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(&body)[..12]), "\""].concat();
-        let known = self.0.as_ref().and_then(|tags| tags.to_str().ok());
-        let mut response = match known.is_some_and(|tags| tags == "*" || tags.contains(&tag)) {
-            true => StatusCode::NOT_MODIFIED.into_response(),
-            false => json_response(body),
-        };
-        response.headers_mut().extend(tag.try_into().map(|tag| (header::ETAG, tag)));
+        let tag = entity_tag(&body);
+        let client_has_it = self.0.as_ref().is_some_and(|known| !known.precondition_passes(&tag));
+        let mut response = if client_has_it { StatusCode::NOT_MODIFIED.into_response() } else { json_response(body) };
+        response.headers_mut().typed_insert(tag);
         response
     }
+}
+
+fn entity_tag(body: &str) -> ETag {
+    let digest = BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(body)[..12]);
+    format!("\"{digest}\"").parse().expect("quoted base64 is an entity tag")
 }

@@ -3,6 +3,8 @@
 pub mod access;
 pub mod body;
 pub mod cached;
+pub mod caller;
+pub mod capacity;
 pub mod observe;
 pub mod problem;
 pub mod query;

@@ -23,7 +23,7 @@ pub struct Problem {
     /// Stable, for programs to match on.
     code: &'static str,
     /// The cause, for people.
-    pub(super) detail: String,
+    pub detail: String,
     /// The offending fields, if any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]

@@ -15,7 +15,6 @@ use crate::{
         problem::{Problem, Result},
     },
     app::App,
-    auth::Role,
     dispatch::{Action, Denial, Dispatch, Dispatcher},
     ids::{OrderId, RiderId},
 };
@@ -113,10 +112,10 @@ action!(
 action!(
     /// Cancel an order, which frees its rider
     cancel_order, "/v1/fleets/{fleet}/dispatches/{order_id}/cancel",
-    |step| step.caller.require(&[Role::Dispatcher]).map(|()| Action::Cancel)?
+    |step| step.caller.require_staff().map(|()| Action::Cancel)?
 );
 action!(
     /// Take an order from the rider named, and search afresh without that rider
     reassign_order, "/v1/fleets/{fleet}/dispatches/{order_id}/reassign",
-    |step| step.caller.require(&[Role::Dispatcher]).and_then(|()| step.rider()).map(Action::Reassign)?
+    |step| step.caller.require_staff().and_then(|()| step.rider()).map(Action::Reassign)?
 );

@@ -17,12 +17,11 @@ use validator::Validate;
 
 use crate::{
     api::http::{
-        access::Member,
+        access::{Caller, Member},
         problem::{Problem, Result},
         query::{Query, comma_separated},
     },
     app::App,
-    auth::Claims,
     events::{Event, EventId, GAP, Listener, TYPES},
 };
 
@@ -56,6 +55,7 @@ pub async fn stream_events(
     Query(query): Query<EventsQuery>,
     headers: HeaderMap,
 ) -> Result<Response> {
+    let caller = caller.into_stream()?;
     let types = chosen_types(&query.types)?;
     let after = headers
         .get("last-event-id")
@@ -64,7 +64,7 @@ pub async fn stream_events(
     let listener =
         fleet.events().listen(after.transpose().map_err(|error| Problem::invalid("Last-Event-ID", error))?).await?;
     let greeting = bookmark(&listener);
-    let client = Client { app, claims: caller.claims, types, listener, last_write: Instant::now() };
+    let client = Client { app, caller, types, listener, last_write: Instant::now() };
     let frames = stream::unfold(client, async |mut client| client.next_frames().await.map(|frames| (frames, client)));
     let body = Body::from_stream(stream::iter([greeting]).chain(frames).map(Ok::<_, Infallible>));
     let headers = [(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-store")];
@@ -94,7 +94,7 @@ fn bookmark(listener: &Listener) -> Bytes {
 
 struct Client {
     app: Arc<App>,
-    claims: Claims,
+    caller: Caller,
     types: Vec<&'static str>,
     listener: Listener,
     last_write: Instant,
@@ -103,7 +103,7 @@ struct Client {
 impl Client {
     /// `None` ends the stream.
     async fn next_frames(&mut self) -> Option<Bytes> {
-        let rider = self.claims.rider().map(|(_, rider)| rider);
+        let rider = self.caller.rider();
         let own =
             |event: &Event| rider.is_none() || (event.kind.starts_with("dispatch.") && event.rider.as_ref() == rider);
         let mut frames = Vec::new();
@@ -114,7 +114,7 @@ impl Client {
                 }
             });
             let keeping_up = timeout(RECHECK, next).await.unwrap_or(true);
-            if !keeping_up || self.app.draining.is_cancelled() || self.app.revocations.admit(&self.claims).is_err() {
+            if !keeping_up || self.app.draining.is_cancelled() || !self.caller.is_still_valid(&self.app) {
                 return None;
             }
             if frames.is_empty() && self.last_write.elapsed() > KEEP_ALIVE {

@@ -45,7 +45,8 @@ pub async fn put_fleet(
     InPath(id): InPath<FleetId>,
     Json(settings): Json<Settings>,
 ) -> Result<Json<FleetView>> {
-    caller.require(&[]).and_then(|()| caller.require_reach(&id))?;
+    caller.require_admin()?;
+    caller.require_reach(&id)?;
     let timing = |settings: &Settings| (settings.matching, settings.speed_mps, settings.handover_s);
     let existing = app.fleets.get(&id).await?.filter(|fleet| timing(&fleet.settings()) != timing(&settings));
     app.fleets.put(&id, &settings).await?;
@@ -77,7 +78,7 @@ pub async fn list_fleets(
 ) -> Json<FleetList> {
     let after = after(page.cursor.as_ref());
     let all = app.fleets.all();
-    let listed = all.iter().filter(|fleet| caller.claims.reaches(fleet.id()) && fleet.id().as_str() > after);
+    let listed = all.iter().filter(|fleet| caller.reaches(fleet.id()) && fleet.id().as_str() > after);
     let mut fleets = listed.take(page.limit + 1).map(|fleet| FleetView::of(fleet)).collect();
     let next_cursor = paginate(&mut fleets, page.limit, |fleet| fleet.id.clone());
     Json(FleetList { fleets, next_cursor })

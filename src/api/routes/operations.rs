@@ -17,7 +17,6 @@ use crate::{
         problem::{Problem, Result},
     },
     app::App,
-    auth::Role,
     fleet::Status,
     store,
 };
@@ -54,7 +53,8 @@ pub async fn check_ready(State(app): State<Arc<App>>) -> Result<Json<Health>> {
     responses((status = OK, description = "The text format", body = String, content_type = "text/plain"))
 )]
 pub async fn get_metrics(State(app): State<Arc<App>>, caller: Caller) -> Result<Response> {
-    caller.require(&[Role::Monitor])?;
+    caller.require_monitor()?;
+    caller.require_unconfined()?;
     let fleets = app.fleets.all();
     for status in Status::ALL {
         let online: usize = fleets.iter().map(|fleet| fleet.online(status)).sum();

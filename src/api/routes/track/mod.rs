@@ -16,7 +16,10 @@ use axum::{
     http::{HeaderMap, header},
     response::Response,
 };
-use base64::{Engine, prelude::BASE64_STANDARD};
+use headers::{
+    Authorization, HeaderMapExt,
+    authorization::{Basic, Bearer},
+};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -24,10 +27,10 @@ use utoipa::ToSchema;
 use self::message::{Fields, Message};
 use crate::{
     api::http::{
-        access::{Caller, credentials},
         body::{Json, LARGE, Payload, SMALL, json_response},
+        caller::{Caller, missing_token},
         problem::{Problem, Result},
-        quota::RiderTurn,
+        quota::Quota,
     },
     app::App,
     fleet::Fleet,
@@ -41,20 +44,18 @@ pub struct Upload {
     query: String,
     is_form: bool,
     body: Payload<LARGE>,
-    _turns: (Caller, Option<RiderTurn>),
+    _quotas: (Caller, Option<Quota>),
 }
 
 /// Each app can send its token in only some of these ways. Old Traccar Client on iOS has just its device id.
 fn token(headers: &HeaderMap, query: &str) -> Option<String> {
-    let basic = || {
-        let login = String::from_utf8(BASE64_STANDARD.decode(credentials(headers, "Basic")?).ok()?).ok()?;
-        Some(login.rsplit_once(':')?.1.to_owned())
-    };
+    let bearer = headers.typed_get::<Authorization<Bearer>>().map(|bearer| bearer.token().to_owned());
+    let basic = || headers.typed_get::<Authorization<Basic>>().map(|login| login.password().to_owned());
     let in_query = || {
         let fields = Fields::of_forms([query.as_bytes()]);
         fields.text(&["token"]).or_else(|| fields.text(&["id"]).filter(|id| id.starts_with("eyJ"))).map(String::from)
     };
-    credentials(headers, "Bearer").map(String::from).or_else(in_query).or_else(basic)
+    bearer.or_else(in_query).or_else(basic)
 }
 
 impl FromRequest<Arc<App>> for Upload {
@@ -62,14 +63,16 @@ impl FromRequest<Arc<App>> for Upload {
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
         let (headers, query) = (request.headers(), request.uri().query().unwrap_or_default().to_owned());
-        let caller = Caller::with_token(app, token(headers, &query).as_deref())?;
+        let token = app.signer.verify(&token(headers, &query).ok_or_else(missing_token)?)?;
+        app.revocations.admit(&token)?;
+        let caller = Caller::admitted(token)?;
         let (fleet, rider) =
-            caller.claims.rider().ok_or_else(|| Problem::forbidden("a tracker needs a rider's token"))?;
+            caller.identity().rider().ok_or_else(|| Problem::forbidden("a tracker needs a rider's token"))?;
         let is_form = headers
             .get(header::CONTENT_TYPE)
             .is_some_and(|kind| kind.as_bytes().starts_with(b"application/x-www-form"));
         let may_be_large = request.body().size_hint().upper().is_none_or(|bytes| bytes > SMALL as u64);
-        let large_turn = may_be_large.then(|| RiderTurn::take_large((fleet, rider))).transpose()?;
+        let large_upload = may_be_large.then(|| Quota::for_large_upload(caller.identity())).transpose()?;
         let (fleet, rider) = (caller.fleet(app, fleet).await?, rider.clone());
         Ok(Self {
             fleet,
@@ -77,7 +80,7 @@ impl FromRequest<Arc<App>> for Upload {
             query,
             is_form,
             body: Payload::read(request.into_body()).await?,
-            _turns: (caller, large_turn),
+            _quotas: (caller, large_upload),
         })
     }
 }

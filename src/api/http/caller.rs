@@ -1,0 +1,135 @@
+//! The sender of a request, and what it is permitted to do.
+
+use std::sync::Arc;
+
+use axum::{
+    extract::FromRequestParts,
+    http::{StatusCode, request::Parts},
+};
+use headers::{Authorization, HeaderMapExt, authorization::Bearer};
+
+use super::{
+    problem::{Problem, Result},
+    quota::Quota,
+};
+use crate::{
+    app::App,
+    auth::{Identity, Role, Scope, Token},
+    fleet::Fleet,
+    ids::{FleetId, RiderId},
+};
+
+/// Anyone with a valid token. Keep it for as long as its request or stream lasts, since it holds that one's quota.
+pub struct Caller {
+    token: Token,
+    _quota: Quota,
+}
+
+pub fn missing_token() -> Problem {
+    Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", "send `Authorization: Bearer <token>`")
+}
+
+impl FromRequestParts<Arc<App>> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let bearer: Authorization<Bearer> = parts.headers.typed_get().ok_or_else(missing_token)?;
+        let token = app.signer.verify(bearer.token())?;
+        app.revocations.admit(&token)?;
+        Self::admitted(token)
+    }
+}
+
+impl Caller {
+    /// For a token that `Revocations::admit` has just passed.
+    pub fn admitted(token: Token) -> Result<Self> {
+        Ok(Self { _quota: Quota::for_request(&token)?, token })
+    }
+
+    /// Counts this as one of the token's streams from now on, and no longer as one of its requests.
+    pub fn into_stream(self) -> Result<Self> {
+        Ok(Self { _quota: Quota::for_stream(&self.token)?, token: self.token })
+    }
+
+    /// False once the token has expired or been revoked.
+    pub fn is_still_valid(&self, app: &App) -> bool {
+        app.revocations.admit(&self.token).is_ok()
+    }
+
+    pub fn identity(&self) -> &Identity {
+        &self.token.identity
+    }
+
+    /// The role, and the rider's id or the staff token's name. A name is any text at all.
+    pub fn actor(&self) -> (Role, Option<&str>) {
+        (self.identity().role(), self.identity().name())
+    }
+
+    /// The rider, if the caller is one. `None` does not make it staff: [`Self::require_staff`] says that.
+    pub fn rider(&self) -> Option<&RiderId> {
+        self.identity().rider().map(|(_, id)| id)
+    }
+
+    pub fn require_admin(&self) -> Result<()> {
+        match self.identity() {
+            Identity::Admin { .. } => Ok(()),
+            Identity::Dispatcher { .. } | Identity::Rider { .. } | Identity::Monitor { .. } => Err(self.wrong_role()),
+        }
+    }
+
+    pub fn require_staff(&self) -> Result<()> {
+        match self.identity() {
+            Identity::Admin { .. } | Identity::Dispatcher { .. } => Ok(()),
+            Identity::Rider { .. } | Identity::Monitor { .. } => Err(self.wrong_role()),
+        }
+    }
+
+    /// A monitor or an admin.
+    pub fn require_monitor(&self) -> Result<()> {
+        match self.identity() {
+            Identity::Admin { .. } | Identity::Monitor { .. } => Ok(()),
+            Identity::Dispatcher { .. } | Identity::Rider { .. } => Err(self.wrong_role()),
+        }
+    }
+
+    /// For what all fleets share. It says nothing of the role.
+    pub fn require_unconfined(&self) -> Result<()> {
+        let is_unconfined = match self.identity() {
+            Identity::Admin { scope, .. } | Identity::Dispatcher { scope, .. } | Identity::Monitor { scope, .. } => {
+                *scope == Scope::Deployment
+            }
+            Identity::Rider { .. } => false,
+        };
+        if !is_unconfined {
+            return Err(Problem::forbidden("all fleets share this, and the token is confined to one"));
+        }
+        Ok(())
+    }
+
+    /// Whether the caller is staff or a rider of this fleet.
+    pub fn reaches(&self, fleet: &FleetId) -> bool {
+        match self.identity() {
+            Identity::Admin { scope, .. } | Identity::Dispatcher { scope, .. } => scope.includes(fleet),
+            Identity::Rider { fleet: own, .. } => own == fleet,
+            Identity::Monitor { .. } => false,
+        }
+    }
+
+    pub fn require_reach(&self, fleet: &FleetId) -> Result<()> {
+        if !self.reaches(fleet) {
+            return Err(Problem::forbidden(format!("this token does not reach the fleet `{fleet}`")));
+        }
+        Ok(())
+    }
+
+    /// Refuses before it looks, so that a token learns nothing of fleets beyond its reach.
+    pub async fn fleet(&self, app: &App, id: &FleetId) -> Result<Arc<Fleet>> {
+        self.require_reach(id)?;
+        app.fleets.get(id).await?.ok_or_else(|| Problem::not_found("fleet", id))
+    }
+
+    fn wrong_role(&self) -> Problem {
+        let (role, _) = self.actor();
+        Problem::forbidden(format!("the role `{role}` may not do this"))
+    }
+}
