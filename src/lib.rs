@@ -4,7 +4,9 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | [`cli`] | arguments and subcommands |
+//! | [`cli`] | arguments, and what commands print |
+//! | `import`, `replay`, `simulation`, `backtest` | the work of the commands of those names |
+//! | `files`, `client` | reads users' files as rows; calls a running service |
 //! | [`server`] | connections, background jobs and shutdown |
 //! | [`api`] | the only code that knows HTTP |
 //! | [`app`], [`telemetry`] | opens the stores and wires the rest together; logs and metrics |
@@ -21,16 +23,22 @@
 pub mod api;
 pub mod app;
 pub mod auth;
+mod backtest;
 mod bounded;
 pub mod cache;
 pub mod catalog;
 pub mod city;
 pub mod cli;
+mod client;
 pub mod dispatch;
 pub mod events;
+mod files;
 pub mod fleet;
 pub mod ids;
+mod import;
+mod replay;
 pub mod server;
+mod simulation;
 pub mod spatial;
 pub mod store;
 pub mod telemetry;

@@ -6,15 +6,16 @@ use indicatif::ProgressBar;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    client::Client,
     serve::{listen, stop_signal},
-    simulate::{Plan, Simulation},
+    simulate::CityArgs,
 };
 use crate::{
     app::{App, Config},
     auth::{Claims, Role, Secret},
+    client::Client,
     ids::FleetId,
     server,
+    simulation::Simulation,
 };
 
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ pub struct Args {
     #[arg(long, env = "NEARHAND_LISTEN", default_value = "127.0.0.1:8080")]
     listen: SocketAddr,
     #[command(flatten)]
-    plan: Plan,
+    city: CityArgs,
     #[command(flatten)]
     tiles: super::tiles::Args,
 }
@@ -48,7 +49,7 @@ impl Args {
         let url = format!("http://{}", listener.local_addr()?);
         let city = async {
             let client = Client::new(url.parse()?, token.clone())?;
-            let mut simulation = Simulation::start(client, FleetId::default(), &self.plan).await?;
+            let mut simulation = Simulation::start(client, FleetId::default(), &self.city.plan()?).await?;
             simulation.furnish().await?;
             self.introduce(&url, &token);
             simulation.run(None, &ProgressBar::hidden()).await
@@ -66,7 +67,7 @@ impl Args {
     }
 
     fn introduce(&self, url: &str, token: &str) {
-        let Plan { riders, lat, lon, .. } = self.plan;
+        let CityArgs { riders, lat, lon, .. } = self.city;
         let (curl, fleet) = (r#"curl -H "Authorization: Bearer $NEARHAND_TOKEN""#, format!("{url}/v1/fleets/default"));
         println!(
             "

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
-use super::client;
+use super::service;
+use crate::client;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    service: client::Args,
+    service: service::Args,
 }
 
 impl Args {

@@ -1,14 +1,15 @@
 //! Arguments and subcommands.
 
 mod backtest;
-mod client;
 mod demo;
 mod health;
 mod import;
+mod output;
 mod replay;
 mod serve;
+mod service;
 mod simulate;
-mod table;
+mod source;
 mod tiles;
 mod token;
 

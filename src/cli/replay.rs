@@ -1,61 +1,21 @@
 //! `nearhand replay`
 
-use std::{collections::HashSet, time::Duration};
+use std::collections::HashSet;
 
 use anyhow::ensure;
-use jiff::Timestamp;
-use serde_json::{Value, json};
-use tokio::time::{Instant, sleep};
+use serde_json::json;
 
 use super::{
-    client::{self, progress_bar},
-    table::{Column, LATITUDE, LONGITUDE, Row, Source, read_times, report_refusals},
+    output::{progress_bar, report_refusals},
+    service, source,
 };
-use crate::{
-    ids::{FleetId, RiderId},
-    spatial::Position,
-};
-
-const COLUMNS: [Column; 7] = [
-    Column {
-        field: "rider",
-        names: &[
-            "riderid",
-            "rider",
-            "courierid",
-            "courier",
-            "driverid",
-            "driver",
-            "vehicleid",
-            "deviceid",
-            "device",
-            "userid",
-            "trackid",
-            "taxiid",
-            "vehicle",
-            "id",
-            "name",
-        ],
-        required: true,
-    },
-    Column {
-        field: "time",
-        names: &["recordedat", "timestamp", "datetime", "fixtime", "time", "ts", "tst", "t", "createdat", "date"],
-        required: true,
-    },
-    LATITUDE,
-    LONGITUDE,
-    Column { field: "date", names: &["date", "day"], required: false },
-    Column { field: "heading", names: &["headingdeg", "heading", "bearing", "course"], required: false },
-    // A plain `speed` could be in any unit.
-    Column { field: "speed", names: &["speedmps", "speedms"], required: false },
-];
+use crate::{files::Source, ids::FleetId, replay};
 
 #[derive(clap::Args)]
 #[command(after_help = "Fields for --column: rider, time, lat, lon, and optionally date, heading and speed (in m/s).")]
 pub struct Args {
     #[command(flatten)]
-    source: Source,
+    source: source::Args,
     #[arg(long, env = "NEARHAND_FLEET", default_value = "default")]
     fleet: FleetId,
     /// How many times faster than it was recorded
@@ -68,52 +28,13 @@ pub struct Args {
     #[arg(long, env = "NEARHAND_DRY_RUN")]
     dry_run: bool,
     #[command(flatten)]
-    service: client::Args,
-}
-
-/// Lines, and why each was refused.
-type Refusals = Vec<(u64, String)>;
-
-struct Fix {
-    line: u64,
-    at_ms: i64,
-    rider: RiderId,
-    position: Position,
-    heading_deg: Option<f64>,
-    speed_mps: Option<f64>,
-}
-
-impl Fix {
-    /// The fix, and its time as yet unread.
-    fn read(row: &Row) -> Result<(Self, String), String> {
-        row.check_width()?;
-        let position = Position::reported(row.required_number("lat")?, row.required_number("lon")?);
-        let fix = Self {
-            line: row.line,
-            at_ms: 0,
-            rider: row.required_id("rider")?.parse().map_err(|error| format!("rider {error}"))?,
-            position: position.map_err(crate::spatial::InvalidPosition::sentence)?,
-            // Devices write -1 for "unknown".
-            heading_deg: row.number("heading")?.filter(|heading| *heading >= 0.0),
-            speed_mps: row.number("speed")?.filter(|speed| *speed >= 0.0),
-        };
-        let time = row.required("time")?;
-        let is_clock_only = time.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(':');
-        Ok((
-            fix,
-            if is_clock_only { format!("{} {time}", row.get("date").unwrap_or("2000-01-01")) } else { time.into() },
-        ))
-    }
-
-    fn to_json(&self) -> Value {
-        let (lat, lon) = (self.position.lat(), self.position.lon());
-        json!({ "rider_id": self.rider, "lat": lat, "lon": lon, "heading_deg": self.heading_deg, "speed_mps": self.speed_mps })
-    }
+    service: service::Args,
 }
 
 impl Args {
     pub async fn run(self) -> anyhow::Result<()> {
-        let (fixes, mut refusals) = self.read()?;
+        let source = Source::from(self.source);
+        let (fixes, mut refusals) = replay::read(&source, self.time_format.as_deref())?;
         if self.dry_run {
             for fix in &fixes {
                 println!("{}", json!({ "after_ms": fix.at_ms, "location": fix.to_json() }));
@@ -123,64 +44,14 @@ impl Args {
             let riders = fixes.iter().map(|fix| &fix.rider).collect::<HashSet<_>>().len();
             let seconds = fixes.last().map_or(0.0, |last| last.at_ms as f64 / 1000.0 / self.speed);
             println!("Replaying {} fixes of {riders} riders into `{}`, over {seconds:.0} s", fixes.len(), self.fleet);
-            refusals.extend(play(&client, &self.fleet, &fixes, self.speed).await?);
+            refusals.extend(
+                replay::play(&client, &self.fleet, &fixes, self.speed, &progress_bar(fixes.len(), "fixes")).await?,
+            );
         }
         refusals.sort();
         let refusals: Vec<_> = refusals.into_iter().map(|(line, reason)| (format!("line {line}"), reason)).collect();
-        report_refusals(&self.source.file, &refusals)?;
-        ensure!(!fixes.is_empty(), "{} has no rows below its header", self.source.file.display());
+        report_refusals(&source.file, &refusals)?;
+        ensure!(!fixes.is_empty(), "{} has no rows below its header", source.file.display());
         Ok(())
     }
-
-    /// The fixes in order, timed from the first, and the lines that are not fixes.
-    fn read(&self) -> anyhow::Result<(Vec<Fix>, Refusals)> {
-        let text = self.source.text()?;
-        let (mut untimed, mut refusals) = (Vec::new(), Vec::new());
-        for row in self.source.layout(&text, &COLUMNS)?.rows(&text) {
-            match Fix::read(&row) {
-                Ok(fix) => untimed.push(fix),
-                Err(reason) => refusals.push((row.line, reason)),
-            }
-        }
-        let cells: Vec<_> = untimed.iter().map(|(_, time)| time.as_str()).collect();
-        let times = read_times(&cells, self.time_format.as_deref())?;
-        let first_ms = times.iter().flatten().min().copied().unwrap_or(0);
-        let mut fixes = Vec::new();
-        for ((fix, cell), time) in untimed.into_iter().zip(times) {
-            match time {
-                Some(at_ms) => fixes.push(Fix { at_ms: at_ms - first_ms, ..fix }),
-                None => {
-                    refusals.push((fix.line, format!("`{cell}` is not a date with a time of day: see --time-format")));
-                }
-            }
-        }
-        fixes.sort_by_key(|fix| fix.at_ms);
-        Ok((fixes, refusals))
-    }
-}
-
-/// Sends each fix when it falls due, and returns those that the service rejected.
-async fn play(client: &client::Client, fleet: &FleetId, mut fixes: &[Fix], speed: f64) -> anyhow::Result<Refusals> {
-    let (started, progress, mut rejected) = (Instant::now(), progress_bar(fixes.len(), "fixes"), Vec::new());
-    let due = |fix: &Fix| Duration::try_from_secs_f64(fix.at_ms as f64 / 1000.0 / speed).unwrap_or(Duration::MAX);
-    while let Some(next) = fixes.first() {
-        sleep(due(next).saturating_sub(started.elapsed())).await;
-        let (elapsed, now) = (started.elapsed(), Timestamp::now());
-        let batch;
-        (batch, fixes) = fixes.split_at(fixes.partition_point(|fix| due(fix) <= elapsed).min(10_000));
-        // Timed back from the batch's last fix, so that a replay that has fallen behind does not become too old.
-        let last_due = batch.last().map_or(elapsed, due);
-        let mut locations: Vec<_> = batch.iter().map(Fix::to_json).collect();
-        for (location, fix) in locations.iter_mut().zip(batch) {
-            location["recorded_at"] = json!(now - last_due.saturating_sub(due(fix)));
-            location["sent_at"] = json!(now);
-        }
-        let results = client.post_locations(fleet, &locations).await?;
-        let reasons =
-            batch.iter().zip(&results).filter_map(|(fix, result)| Some((fix.line, result["reason"].as_str()?.into())));
-        rejected.extend(reasons);
-        progress.inc(batch.len() as u64);
-    }
-    progress.finish_and_clear();
-    Ok(rejected)
 }

@@ -1,4 +1,4 @@
-//! `nearhand simulate`
+//! Feeds a running service with made-up riders and orders.
 
 mod catalog;
 mod orders;
@@ -7,59 +7,25 @@ mod rider;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use jiff::SignedDuration;
 use rand::{SeedableRng, rngs::StdRng};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::time::{Instant, MissedTickBehavior, interval};
 
 use self::rider::Rider;
-use super::client::{self, Client};
-use crate::{city::City, ids::FleetId, spatial::Position};
+use crate::{city::City, client::Client, ids::FleetId, spatial::Position};
 
 const TICK: Duration = Duration::from_secs(1);
 /// Each rider pings once in this many ticks.
 const TICKS_PER_PING: usize = 2;
 
-#[derive(clap::Args)]
-pub struct Args {
-    #[arg(long, env = "NEARHAND_FLEET", default_value = "default")]
-    fleet: FleetId,
-    #[command(flatten)]
-    plan: Plan,
-    /// Stop after this long, such as 90s [default: run until interrupted]
-    #[arg(long, env = "NEARHAND_DURATION", value_parser = super::duration)]
-    duration: Option<SignedDuration>,
-    #[command(flatten)]
-    service: client::Args,
-}
-
 /// What to simulate.
-#[derive(clap::Args)]
 pub struct Plan {
-    #[arg(long, env = "NEARHAND_RIDERS", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=2_000_000))]
     pub riders: u32,
-    /// [default: one for every 20 riders, up to 600]
-    #[arg(long, env = "NEARHAND_ORDERS_PER_MINUTE", value_parser = clap::value_parser!(u32).range(..=600_000))]
-    orders_per_minute: Option<u32>,
-    /// The latitude of the city's centre
-    #[arg(long, env = "NEARHAND_LAT", default_value_t = 37.5665, allow_negative_numbers = true)]
-    pub lat: f64,
-    #[arg(long, env = "NEARHAND_LON", default_value_t = 126.978, allow_negative_numbers = true)]
-    pub lon: f64,
-    /// The same seed gives the same city
-    #[arg(long, env = "NEARHAND_SEED", default_value_t = 1)]
-    seed: u64,
-}
-
-impl Args {
-    pub async fn run(self) -> anyhow::Result<()> {
-        let mut simulation = Simulation::start(self.service.connect()?, self.fleet, &self.plan).await?;
-        println!("Simulating {} riders in `{}`", self.plan.riders, simulation.fleet);
-        simulation.run(self.duration.map(SignedDuration::unsigned_abs), &ProgressBar::new_spinner()).await?;
-        println!("{}", simulation.summary());
-        Ok(())
-    }
+    pub orders_per_minute: f64,
+    pub centre: Position,
+    /// The same seed gives the same city.
+    pub seed: u64,
 }
 
 pub struct Simulation {
@@ -79,12 +45,11 @@ pub struct Simulation {
 impl Simulation {
     /// Returns once every rider is on the map.
     pub async fn start(client: Client, fleet: FleetId, plan: &Plan) -> anyhow::Result<Self> {
-        let centre = Position::new(plan.lat, plan.lon).map_err(|error| anyhow::anyhow!("--{}", error.sentence()))?;
         let mut random = StdRng::seed_from_u64(plan.seed);
-        let city = City::new(centre, (f64::from(plan.riders).sqrt() * 300.0).clamp(4_000.0, 30_000.0), &mut random);
+        let city =
+            City::new(plan.centre, (f64::from(plan.riders).sqrt() * 300.0).clamp(4_000.0, 30_000.0), &mut random);
         let riders = (0..plan.riders).map(|number| Rider::new(number, &city, &mut random)).collect();
         let restaurants = (0..(plan.riders / 16).clamp(5, 2_000)).map(|_| (None, city.place(&mut random))).collect();
-        let orders_per_minute = plan.orders_per_minute.map_or((f64::from(plan.riders) / 20.0).min(600.0), f64::from);
         let mut simulation = Self {
             client,
             fleet,
@@ -92,7 +57,7 @@ impl Simulation {
             riders,
             random,
             restaurants,
-            orders_per_minute,
+            orders_per_minute: plan.orders_per_minute,
             fixes: 0,
             placed: 0,
             delivered: 0,
@@ -125,7 +90,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn summary(&self) -> String {
+    pub fn summary(&self) -> String {
         format!("{} fixes sent, {} orders placed, {} delivered", self.fixes, self.placed, self.delivered)
     }
 

@@ -5,7 +5,7 @@ use std::{collections::HashMap, path::Path};
 use anyhow::{Context, anyhow, ensure};
 
 use crate::{
-    cli::table::{Column, Row, Source},
+    files::{Column, Row, Source},
     spatial::Position,
 };
 

@@ -1,12 +1,11 @@
 //! `nearhand backtest`
 
-mod day;
-mod instance;
-
 use std::path::PathBuf;
 
-use self::{day::Day, instance::Instance};
-use crate::fleet::Policy;
+use crate::{
+    backtest::{Day, Instance},
+    fleet::Policy,
+};
 
 /// Seconds between decisions.
 const STEPS_S: [i64; 2] = [60, 5];

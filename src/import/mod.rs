@@ -1,4 +1,4 @@
-//! `nearhand import`
+//! Turns a file into restaurants or zones, and sends them to a running service.
 
 mod features;
 mod rows;
@@ -6,39 +6,25 @@ mod rows;
 use std::collections::HashMap;
 
 use anyhow::ensure;
+use indicatif::ProgressBar;
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use self::rows::Item;
-use super::{
-    client::{self, Client, progress_bar},
-    table::{Row, Source, report_refusals},
+use crate::{
+    catalog::Kind,
+    client::Client,
+    files::{Row, Source},
 };
-use crate::catalog::Kind;
 
 const BATCH_ITEMS: usize = 1_000;
 const BATCH_BYTES: usize = 2 << 20;
 
-#[derive(clap::Args)]
-#[command(after_help = "Reads CSV or GeoJSON. Fields for --column:
-  restaurants: id, name, lat, lon, open, rating, tags, zone_ids
-  zones:       id, name, geometry (WKT or GeoJSON), active")]
-pub struct Args {
-    kind: Kind,
-    #[command(flatten)]
-    source: Source,
-    /// Print what would be imported as JSON lines, and send nothing
-    #[arg(long, env = "NEARHAND_DRY_RUN")]
-    dry_run: bool,
-    #[command(flatten)]
-    service: client::Args,
-}
-
 /// What a file holds, and the places in it that were refused, with why.
 #[derive(Default)]
-struct Contents {
-    items: Vec<Item>,
-    refusals: Vec<(String, String)>,
+pub struct Contents {
+    pub items: Vec<Item>,
+    pub refusals: Vec<(String, String)>,
     /// Where each id was first seen, and its index in `items`.
     seen: HashMap<String, (String, usize)>,
 }
@@ -64,25 +50,7 @@ impl Contents {
     }
 }
 
-impl Args {
-    pub async fn run(self) -> anyhow::Result<()> {
-        let Contents { items, refusals, .. } = read(self.kind, &self.source, &self.source.text()?)?;
-        let (file, plural) = (&self.source.file, format!("{}s", self.kind.singular()));
-        if self.dry_run {
-            for item in &items {
-                println!("{}", item.body);
-            }
-        } else if !items.is_empty() {
-            upload(&self.service.connect()?, &plural, &items).await?;
-            println!("Imported {} {plural}", items.len());
-        }
-        report_refusals(file, &refusals)?;
-        ensure!(!items.is_empty(), "{} has no {plural}", file.display());
-        Ok(())
-    }
-}
-
-fn read(kind: Kind, source: &Source, text: &str) -> anyhow::Result<Contents> {
+pub fn read(kind: Kind, source: &Source, text: &str) -> anyhow::Result<Contents> {
     let (columns, mut contents) = (rows::columns(kind), Contents::default());
     let item = |row: &Row| row.check_width().and_then(|()| Item::read(kind, row));
     if text.trim_start().starts_with('{') {
@@ -100,8 +68,7 @@ fn read(kind: Kind, source: &Source, text: &str) -> anyhow::Result<Contents> {
     Ok(contents)
 }
 
-async fn upload(client: &Client, plural: &str, mut items: &[Item]) -> anyhow::Result<()> {
-    let progress = progress_bar(items.len(), "imported");
+pub async fn upload(client: &Client, plural: &str, mut items: &[Item], progress: &ProgressBar) -> anyhow::Result<()> {
     while !items.is_empty() {
         let mut bytes = 0;
         let fits = |item: &&Item| {
@@ -125,7 +92,7 @@ mod tests {
     use super::*;
     use crate::{
         catalog::{RestaurantFields, ZoneFields},
-        cli::table::read_times,
+        files::read_times,
         test_support::{damaged, seeded},
     };
 

@@ -3,12 +3,14 @@
 use futures_util::{StreamExt, TryStreamExt, stream};
 use rand::RngExt;
 use reqwest::{Method, StatusCode};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Simulation, TICK, rider::Rider};
 use crate::{
-    cli::client::Refused,
-    dispatch::{Dispatch, State},
+    client::Refused,
+    ids::{OrderId, RiderId},
+    spatial::Position,
 };
 
 const DECLINED_SHARE: f64 = 0.1;
@@ -16,6 +18,24 @@ const CALLS_AT_ONCE: usize = 32;
 
 /// A request below the fleet's `dispatches`.
 type Call = (Method, Vec<String>, Value);
+
+/// What a simulated rider needs to know of a dispatch that it holds.
+#[derive(Deserialize)]
+struct HeldOrder {
+    order_id: OrderId,
+    state: Stage,
+    rider_id: Option<RiderId>,
+    pickup: Position,
+    dropoff: Option<Position>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Stage {
+    Offered,
+    Assigned,
+    PickedUp,
+}
 
 impl Simulation {
     pub(super) async fn trade(&mut self) -> anyhow::Result<()> {
@@ -58,24 +78,24 @@ impl Simulation {
     async fn answers(&mut self) -> anyhow::Result<Vec<Call>> {
         let (mut calls, held) = (Vec::new(), self.held().await?);
         self.riders.iter_mut().for_each(|rider| rider.errand = None);
-        for Dispatch { order_id, state, rider_id, order, .. } in held {
+        for HeldOrder { order_id, state, rider_id, pickup, dropoff } in held {
             let number = rider_id.as_ref().and_then(|id| Rider::number_of(id.as_str()));
             let Some(rider) = number.and_then(|number| self.riders.get_mut(number)) else { continue };
-            let stop = order.dropoff.filter(|_| state == State::PickedUp).unwrap_or(order.pickup);
+            let stop = dropoff.filter(|_| state == Stage::PickedUp).unwrap_or(pickup);
             rider.errand = Some(stop);
             let action = match state {
-                State::Offered if self.random.random_bool(DECLINED_SHARE) => "decline",
-                State::Offered => "accept",
+                Stage::Offered if self.random.random_bool(DECLINED_SHARE) => "decline",
+                Stage::Offered => "accept",
                 _ if !rider.is_at(stop) => continue,
-                State::Assigned => "pickup",
-                _ => "complete",
+                Stage::Assigned => "pickup",
+                Stage::PickedUp => "complete",
             };
             calls.push((Method::POST, vec![order_id.to_string(), action.into()], json!({ "rider_id": rider_id })));
         }
         Ok(calls)
     }
 
-    async fn held(&self) -> anyhow::Result<Vec<Dispatch>> {
+    async fn held(&self) -> anyhow::Result<Vec<HeldOrder>> {
         let (mut held, mut cursor) = (Vec::new(), None::<String>);
         loop {
             let mut url = self.client.url(&["fleets", self.fleet.as_str(), "dispatches"]);

@@ -8,7 +8,7 @@ use validator::Validate;
 use crate::{
     api::describe_invalid,
     catalog::{Kind, RestaurantFields, ZoneFields},
-    cli::table::{self, Column, LATITUDE, LONGITUDE, Row, is_blank},
+    files::{self, Column, LATITUDE, LONGITUDE, Row, is_blank},
     spatial::InvalidPosition,
 };
 
@@ -91,7 +91,7 @@ fn parse<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<T, String>
 fn list<T: FromStr<Err: Display>>(row: &Row, field: &str) -> Result<Vec<T>, String> {
     let items = row.get(field).unwrap_or_default().split([',', ';', '|', '\n']);
     let bare = items.map(|item| item.trim_matches(|c: char| c.is_whitespace() || "[]\"'".contains(c)));
-    bare.filter(|item| !is_blank(item)).map(|item| parse(field, table::id(field, item)?)).collect()
+    bare.filter(|item| !is_blank(item)).map(|item| parse(field, files::id(field, item)?)).collect()
 }
 
 fn flag(row: &Row, field: &str) -> Result<Option<bool>, String> {

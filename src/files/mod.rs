@@ -4,7 +4,7 @@ mod cells;
 mod columns;
 mod times;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use csv::StringRecord;
@@ -20,24 +20,14 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header is looked for.
 const TITLE_ROWS: usize = 50;
 
-#[derive(clap::Args)]
-#[group(id = "source")]
+/// A file, and what its user has said about it.
 pub struct Source {
     pub file: PathBuf,
-    /// The file's encoding, such as windows-1252 or euc-kr
-    #[arg(long, env = "NEARHAND_ENCODING", default_value = "utf-8", value_parser = encoding)]
-    encoding: &'static Encoding,
-    /// Say which column holds a field, as in lat=Northing; may be repeated
-    #[arg(long = "column", env = "NEARHAND_COLUMN", value_name = "FIELD=NAME", value_parser = columns::choice)]
-    choices: Vec<(String, String)>,
-    #[arg(skip = true)]
-    takes_choices: bool,
-}
-
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
-    let known =
-        Encoding::for_label(label.as_bytes()).or_else(|| Encoding::for_label(label.replace(['-', '_'], "").as_bytes()));
-    known.ok_or("must be an encoding such as utf-8, windows-1252, euc-kr or shift_jis")
+    pub encoding: &'static Encoding,
+    /// Fields, each with the name of the column that holds it.
+    pub choices: Vec<(String, String)>,
+    /// Whether the command has `--column` to advise.
+    pub takes_choices: bool,
 }
 
 pub struct Row<'a> {
@@ -174,13 +164,4 @@ impl Row<'_> {
     pub fn required_number(&self, field: &str) -> Result<f64, String> {
         self.number(field)?.ok_or_else(|| format!("{field} is missing"))
     }
-}
-
-/// Lists what was refused, and fails if anything was.
-pub fn report_refusals(file: &Path, refusals: &[(String, String)]) -> anyhow::Result<()> {
-    for (place, reason) in refusals {
-        eprintln!("{}, {place}: {reason}", file.display());
-    }
-    anyhow::ensure!(refusals.is_empty(), "{} refused", refusals.len());
-    Ok(())
 }

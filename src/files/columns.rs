@@ -19,10 +19,6 @@ pub const LONGITUDE: Column = Column {
     required: true,
 };
 
-pub fn choice(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(field, name)| (field.into(), name.into())).ok_or("must be FIELD=NAME, as in lat=Y_COORD")
-}
-
 /// A name without its case, spacing or punctuation.
 pub fn plain(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use anyhow::Context;
-use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 use url::Url;
@@ -12,23 +11,6 @@ use crate::ids::FleetId;
 
 const ATTEMPTS: u32 = 5;
 const BATCH: usize = 2_000;
-
-#[derive(clap::Args)]
-#[group(id = "service")]
-pub struct Args {
-    /// The service; a token for it is read from the environment
-    #[arg(long, env = "NEARHAND_URL", default_value = "http://127.0.0.1:8080")]
-    pub url: Url,
-}
-
-impl Args {
-    pub fn connect(self) -> anyhow::Result<Client> {
-        let token = std::env::var("NEARHAND_TOKEN").ok();
-        let token =
-            token.context("NEARHAND_TOKEN is not set: try `export NEARHAND_TOKEN=$(nearhand token --role admin)`")?;
-        Client::new(self.url, token.trim().to_owned())
-    }
-}
 
 /// The service understood a request and said no.
 #[derive(Debug, thiserror::Error)]
@@ -103,12 +85,4 @@ impl Client {
         }
         Ok(results)
     }
-}
-
-/// Drawn only on a terminal.
-pub fn progress_bar(length: usize, unit: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {msg}, {eta} left");
-    ProgressBar::new(length as u64)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        .with_message(unit)
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, value::RawValue};
 
 use crate::{
     catalog::Kind,
-    cli::table::{Source, plain},
+    files::{Source, plain},
 };
 
 /// Any GeoJSON object. Geometry stays as text, for the one reader of outlines.

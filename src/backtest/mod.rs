@@ -1,0 +1,6 @@
+//! Plays a recorded day of orders through the matching policies, on a simulated clock.
+
+mod day;
+mod instance;
+
+pub use self::{day::Day, instance::Instance};

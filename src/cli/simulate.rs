@@ -1,0 +1,61 @@
+//! `nearhand simulate`
+
+use indicatif::ProgressBar;
+use jiff::SignedDuration;
+
+use super::service;
+use crate::{
+    ids::FleetId,
+    simulation::{Plan, Simulation},
+    spatial::Position,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long, env = "NEARHAND_FLEET", default_value = "default")]
+    fleet: FleetId,
+    #[command(flatten)]
+    city: CityArgs,
+    /// Stop after this long, such as 90s [default: run until interrupted]
+    #[arg(long, env = "NEARHAND_DURATION", value_parser = super::duration)]
+    duration: Option<SignedDuration>,
+    #[command(flatten)]
+    service: service::Args,
+}
+
+/// What to simulate.
+#[derive(clap::Args)]
+pub struct CityArgs {
+    #[arg(long, env = "NEARHAND_RIDERS", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=2_000_000))]
+    pub riders: u32,
+    /// [default: one for every 20 riders, up to 600]
+    #[arg(long, env = "NEARHAND_ORDERS_PER_MINUTE", value_parser = clap::value_parser!(u32).range(..=600_000))]
+    orders_per_minute: Option<u32>,
+    /// The latitude of the city's centre
+    #[arg(long, env = "NEARHAND_LAT", default_value_t = 37.5665, allow_negative_numbers = true)]
+    pub lat: f64,
+    #[arg(long, env = "NEARHAND_LON", default_value_t = 126.978, allow_negative_numbers = true)]
+    pub lon: f64,
+    /// The same seed gives the same city
+    #[arg(long, env = "NEARHAND_SEED", default_value_t = 1)]
+    seed: u64,
+}
+
+impl Args {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let mut simulation = Simulation::start(self.service.connect()?, self.fleet.clone(), &self.city.plan()?).await?;
+        println!("Simulating {} riders in `{}`", self.city.riders, self.fleet);
+        simulation.run(self.duration.map(SignedDuration::unsigned_abs), &ProgressBar::new_spinner()).await?;
+        println!("{}", simulation.summary());
+        Ok(())
+    }
+}
+
+impl CityArgs {
+    pub fn plan(&self) -> anyhow::Result<Plan> {
+        let centre = Position::new(self.lat, self.lon).map_err(|error| anyhow::anyhow!("--{}", error.sentence()))?;
+        let usual_rate = (f64::from(self.riders) / 20.0).min(600.0);
+        let orders_per_minute = self.orders_per_minute.map_or(usual_rate, f64::from);
+        Ok(Plan { riders: self.riders, orders_per_minute, centre, seed: self.seed })
+    }
+}
