@@ -10,7 +10,7 @@ use validator::{Validate, ValidationError};
 use crate::{
     bounded::at_most,
     ids::{MAX_TAGS, RestaurantId, Tag, ZoneId},
-    spatial::{Area, BoundingBox, InvalidArea, InvalidPosition, Position, Zone},
+    spatial::{Area, BoundingBox, InvalidArea, InvalidPosition, Position, Zone, circle, outline_as_wkt},
 };
 
 const MAX_NAME_CHARS: u64 = 256;
@@ -85,15 +85,21 @@ fn storable(name: &str) -> Result<(), ValidationError> {
 
 #[derive(Debug, Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(example = json!({"name": "Centre", "centre": {"lat": 37.5665, "lon": 126.978}, "radius_m": 3000}))]
 pub struct ZoneFields {
     /// Needed in a batch.
     pub id: Option<ZoneId>,
     #[validate(length(min = 1, max = MAX_NAME_CHARS), custom(function = storable))]
     #[schema(min_length = 1, max_length = 256)]
     pub name: String,
-    /// A Polygon or a multi-polygon, wound either way: a GeoJSON object, or WKT in a string.
-    #[schema(value_type = Value, example = "POLYGON((126.9 37.5, 127.1 37.5, 127.1 37.6, 126.9 37.6, 126.9 37.5))")]
-    pub geometry: Box<RawValue>,
+    /// A Polygon or a multi-polygon, wound either way: a GeoJSON object, or WKT or hex WKB in a string.
+    #[schema(value_type = Option<Value>, example = "POLYGON((126.9 37.5, 127.1 37.5, 127.1 37.6, 126.9 37.6, 126.9 37.5))")]
+    pub geometry: Option<Box<RawValue>>,
+    /// With `radius_m`, in place of `geometry`: a circle, which is stored as a polygon. `center` is accepted too.
+    #[serde(alias = "center")]
+    pub centre: Option<Position>,
+    #[schema(minimum = 10, maximum = 200_000)]
+    pub radius_m: Option<f64>,
     /// True unless given.
     pub active: Option<bool>,
     /// Ignored, so that a zone can be put back as it was read.
@@ -103,8 +109,15 @@ pub struct ZoneFields {
 
 impl ZoneFields {
     pub fn into_zone(self, id: ZoneId) -> Result<Zone, InvalidArea> {
-        let json = self.geometry.get();
-        let area: Area = serde_json::from_str::<String>(json).as_deref().unwrap_or(json).parse()?;
+        let geometry = match (&self.geometry, self.centre, self.radius_m) {
+            (Some(json), None, None) => {
+                let in_string = serde_json::from_str::<String>(json.get());
+                in_string.as_deref().unwrap_or(json.get()).parse()?
+            }
+            (None, Some(centre), Some(radius_m)) => circle(centre, radius_m)?,
+            _ => return Err(InvalidArea::Unspecified),
+        };
+        let area = Area::new(geometry)?;
         Ok(Zone { id, name: self.name, active: self.active.unwrap_or(true), area: Arc::new(area) })
     }
 }
@@ -129,7 +142,7 @@ impl ZoneRecord {
     }
 
     pub fn into_wkt(self) -> Result<Self, InvalidArea> {
-        let wkt = self.geometry.as_deref().map_or("", RawValue::get).parse::<Area>()?.to_wkt();
+        let wkt = outline_as_wkt(self.geometry.as_deref().map_or("", RawValue::get))?;
         Ok(Self { geometry: serde_json::value::to_raw_value(&wkt).ok(), ..self })
     }
 }

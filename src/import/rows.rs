@@ -78,7 +78,15 @@ fn restaurant(row: &Row, id: &str, name: String) -> Result<Value, String> {
 
 fn zone(row: &Row, id: &str, name: String) -> Result<Value, String> {
     let geometry = to_raw_value(row.required("geometry")?).map_err(|error| error.to_string())?;
-    let fields = ZoneFields { id: None, name, geometry, active: flag(row, "active")?, bbox: None };
+    let fields = ZoneFields {
+        id: None,
+        name,
+        geometry: Some(geometry),
+        centre: None,
+        radius_m: None,
+        active: flag(row, "active")?,
+        bbox: None,
+    };
     fields.validate().map_err(describe_invalid)?;
     let zone = fields.into_zone(parse("id", id)?).map_err(|error| format!("geometry {error}"))?;
     Ok(json!({ "id": zone.id, "name": zone.name, "active": zone.active, "geometry": zone.area.to_wkt() }))

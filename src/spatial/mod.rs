@@ -3,15 +3,21 @@
 mod area;
 mod bbox;
 mod cell;
+mod circle;
+mod edge_index;
+mod geometry;
 mod outline;
 mod position;
+mod sweep;
 mod zones;
 
 pub use self::{
     area::Area,
     bbox::BoundingBox,
     cell::Cell,
-    outline::InvalidArea,
+    circle::circle,
+    geometry::Geometry,
+    outline::{InvalidArea, outline_as_wkt},
     position::{EARTH_RADIUS_M, InvalidPosition, MAX_LATITUDE, METRES_PER_DEGREE, Position, chord_m},
     zones::{SharedZones, Zone, ZoneIndex},
 };

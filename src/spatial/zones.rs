@@ -1,15 +1,15 @@
 //! Finds the zones at a point or in a box, without looking at the others.
 
-use std::{
-    collections::BTreeMap,
-    ops::Bound,
-    sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},
-};
+use std::{collections::BTreeMap, ops::Bound, sync::Arc};
 
 use geo::Rect;
+use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use rstar::{AABB, Envelope, RTree, RTreeObject};
 
-use super::{Area, BoundingBox, Position, area::spellings};
+use super::{
+    Area, BoundingBox, Position,
+    area::{envelope, map_points},
+};
 use crate::ids::ZoneId;
 
 #[derive(Debug)]
@@ -23,16 +23,21 @@ pub struct Zone {
 #[derive(Default)]
 pub struct ZoneIndex {
     by_id: BTreeMap<ZoneId, Arc<Zone>>,
-    parts: RTree<Part>,
+    by_place: RTree<Entry>,
 }
 
-struct Part {
+struct Entry {
     bounds: AABB<[f64; 2]>,
     zone: Arc<Zone>,
-    index: usize,
 }
 
-impl RTreeObject for Part {
+impl Entry {
+    fn of(zone: Arc<Zone>) -> Self {
+        Self { bounds: zone.area.envelope(), zone }
+    }
+}
+
+impl RTreeObject for Entry {
     type Envelope = AABB<[f64; 2]>;
 
     fn envelope(&self) -> Self::Envelope {
@@ -40,32 +45,23 @@ impl RTreeObject for Part {
     }
 }
 
-impl PartialEq for Part {
+impl PartialEq for Entry {
     fn eq(&self, other: &Self) -> bool {
-        (&self.zone.id, self.index) == (&other.zone.id, other.index)
+        self.zone.id == other.zone.id
     }
-}
-
-fn envelope(rect: Rect) -> AABB<[f64; 2]> {
-    AABB::from_corners(rect.min().into(), rect.max().into())
-}
-
-fn parts(zone: &Arc<Zone>) -> impl Iterator<Item = Part> {
-    let part = |(index, bounds)| Part { bounds: envelope(bounds), zone: Arc::clone(zone), index };
-    zone.area.part_bounds().enumerate().map(part)
 }
 
 impl ZoneIndex {
     pub fn remove(&mut self, id: &str) {
         if let Some(old) = self.by_id.remove(id) {
-            parts(&old).for_each(|part| drop(self.parts.remove(&part)));
+            self.by_place.remove(&Entry::of(old));
         }
     }
 
     pub fn insert(&mut self, zone: Zone) {
         self.remove(zone.id.as_str());
         let zone = Arc::new(zone);
-        parts(&zone).for_each(|part| self.parts.insert(part));
+        self.by_place.insert(Entry::of(Arc::clone(&zone)));
         self.by_id.insert(zone.id.clone(), zone);
     }
 
@@ -81,10 +77,9 @@ impl ZoneIndex {
     /// The active zones that cover a position, in the order of their ids.
     pub fn covering(&self, position: Position) -> Vec<&Arc<Zone>> {
         let mut zones = Vec::new();
-        for point in spellings(position) {
-            let near = self.parts.locate_in_envelope_intersecting(AABB::from_point(point.into()));
-            let covering = near.filter(|part| part.zone.active && part.zone.area.part_covers(part.index, point));
-            zones.extend(covering.map(|part| &part.zone));
+        for point in map_points(position) {
+            let near = self.by_place.locate_in_envelope_intersecting(AABB::from_point(point.into()));
+            zones.extend(near.map(|entry| &entry.zone).filter(|zone| zone.active && zone.area.covers_point(point)));
         }
         zones.sort_unstable_by_key(|zone| &zone.id);
         zones.dedup_by_key(|zone| Arc::as_ptr(zone));
@@ -96,10 +91,10 @@ impl ZoneIndex {
         let mut zones: BTreeMap<&ZoneId, _> = BTreeMap::new();
         for half in bbox.halves() {
             let rect = Rect::new((half.west, half.south), (half.east, half.north));
-            for Part { bounds, zone, index } in self.parts.locate_in_envelope_intersecting(envelope(rect)) {
-                let is_on_page = zone.id.as_str() > after
-                    && (zones.len() < most || zones.last_key_value().is_some_and(|(last, _)| zone.id < **last));
-                if is_on_page && (envelope(rect).contains_envelope(bounds) || zone.area.part_touches(*index, &rect)) {
+            for Entry { bounds, zone } in self.by_place.locate_in_envelope_intersecting(envelope(rect)) {
+                let has_room = zones.len() < most || zones.last_key_value().is_some_and(|(last, _)| zone.id < **last);
+                let is_on_page = zone.id.as_str() > after && has_room;
+                if is_on_page && (envelope(rect).contains_envelope(bounds) || zone.area.touches(&rect)) {
                     zones.insert(&zone.id, zone);
                     if zones.len() > most {
                         zones.pop_last();
@@ -117,10 +112,10 @@ pub struct SharedZones(Arc<RwLock<ZoneIndex>>);
 
 impl SharedZones {
     pub fn read(&self) -> RwLockReadGuard<'_, ZoneIndex> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+        self.0.read()
     }
 
     pub fn write(&self) -> RwLockWriteGuard<'_, ZoneIndex> {
-        self.0.write().unwrap_or_else(PoisonError::into_inner)
+        self.0.write()
     }
 }
