@@ -9,6 +9,7 @@ use std::{
 };
 
 use anyhow::Context;
+use futures_util::{StreamExt, stream};
 use metrics_exporter_prometheus::PrometheusHandle;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
@@ -16,7 +17,7 @@ use crate::{
     auth::{Revocations, Secret, Signer},
     catalog::Catalog,
     dispatch::Dispatchers,
-    fleet::Fleets,
+    fleet::{Fleet, Fleets},
     spatial::SharedZones,
     store::{
         Redis, SecretUrl, Sql, Topology,
@@ -26,6 +27,8 @@ use crate::{
     },
     telemetry,
 };
+
+const FLEETS_WARMED_AT_ONCE: usize = 16;
 
 pub struct Config {
     pub data_dir: PathBuf,
@@ -97,7 +100,7 @@ impl App {
         let app = Self {
             signer: Signer::new(&config.secret, config.previous_secret.as_ref())?,
             revocations: Revocations::new(sql.clone()),
-            fleets: Fleets::new(redis.clone(), sql.clone(), zones.clone()),
+            fleets: Fleets::new(deployment.clone(), zones.clone()),
             catalog: Catalog::new(cache_redis, sql.clone(), zones.clone()),
             dispatchers: Dispatchers::new(redis.clone(), sql.clone(), config.keep_dispatches),
             tiles: config.tiles,
@@ -115,14 +118,25 @@ impl App {
     }
 
     async fn warm_up(&self) -> anyhow::Result<()> {
+        self.heartbeat().await?;
         self.revocations.refresh().await?;
         self.fleets.refresh().await?;
         self.catalog.warm_up().await?;
-        for fleet in self.fleets.all() {
+        let make_ready = async |fleet: Arc<Fleet>| {
             // One shard that is down must not keep the other fleets from being served.
-            if let Err(error) = fleet.mend().await {
+            if let Err(error) = fleet.rebuilder.make_ready().await {
                 tracing::warn!(%error, fleet = %fleet.id(), "the fleet is not ready");
             }
+        };
+        stream::iter(self.fleets.all()).for_each_concurrent(FLEETS_WARMED_AT_ONCE, make_ready).await;
+        Ok(())
+    }
+
+    /// Shows that this instance is running, and has Redis rebuilt if the database has been restored.
+    pub async fn heartbeat(&self) -> crate::store::Result<()> {
+        if let Some(went_back) = self.deployment.beat().await? {
+            tracing::warn!("the database is behind Redis, as after a restore: rebuilding Redis from it");
+            self.deployment.begin_generation(went_back).await?;
         }
         Ok(())
     }

@@ -3,7 +3,10 @@
 use std::io::IsTerminal;
 
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use strum::VariantNames;
 use tracing_subscriber::{filter::Targets, fmt, prelude::*};
+
+use crate::events::State;
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub enum LogFormat {
@@ -56,11 +59,7 @@ const METRICS: &[(&str, Kind, &str)] = &[
     ),
     ("nearhand_changes_pending", Kind::Gauge, "Committed changes that have yet to reach Redis"),
     ("nearhand_copies_mended_total", PLAIN, "Rider profiles that Redis had lost or missed"),
-    (
-        "nearhand_dispatch_changes_total",
-        Kind::Counter("state", &["searching", "offered", "assigned", "picked_up", "completed", "cancelled", "expired"]),
-        "Dispatches that entered each state",
-    ),
+    ("nearhand_dispatch_changes_total", Kind::Counter("state", State::VARIANTS), "Dispatches that entered each state"),
     (
         "nearhand_dispatch_wait_seconds",
         Kind::Histogram,

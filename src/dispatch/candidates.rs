@@ -2,7 +2,6 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -46,7 +45,7 @@ impl Dispatcher {
         let searches: Vec<_> = orders.iter().zip(matching::candidates_wanted(&orders)).map(free_riders_for).collect();
         let (mut picky, plain): (Vec<_>, Vec<_>) =
             (0..orders.len()).partition(|&index| searches[index].filter.looks_at_traits());
-        let searching: Vec<_> = plain.iter().map(|&index| fleet.search(&searches[index])).collect();
+        let searching: Vec<_> = plain.iter().map(|&index| fleet.search.find(&searches[index])).collect();
         let found: Vec<_> = stream::iter(searching).buffered(SEARCHES_AT_ONCE).try_collect().await?;
         let mut found: HashMap<_, _> = plain.into_iter().zip(found).collect();
 
@@ -56,7 +55,7 @@ impl Dispatcher {
         let deadline = Instant::now() + PICKY_BUDGET;
         for index in picky.into_iter().take_while(|_| Instant::now() < deadline) {
             let began = Instant::now();
-            found.insert(index, fleet.search(&searches[index]).await?);
+            found.insert(index, fleet.search.find(&searches[index]).await?);
             if began.elapsed() > SLOW {
                 let rest = LONGEST_REST.min(began.elapsed() * REST_PER_TIME_TAKEN);
                 resting.0.insert(orders[index].order_id.clone(), Instant::now() + rest);
@@ -67,7 +66,7 @@ impl Dispatcher {
 
     pub(super) async fn finishing_riders(&self) -> Result<Vec<Candidate>> {
         let fleet = &self.ledger.fleet;
-        let settings = Arc::clone(&fleet.settings());
+        let settings = fleet.settings();
         if settings.matching == Policy::Nearest {
             return Ok(Vec::new());
         }
@@ -76,7 +75,7 @@ impl Dispatcher {
             .iter()
             .filter_map(|(dispatch, traits)| dispatch.finishing_rider(Traits::from_stored(traits), &settings))
             .collect();
-        let online = fleet.lookup(&riders.iter().map(|rider| rider.id.clone()).collect::<Vec<_>>()).await?;
+        let online = fleet.positions.online(&riders.iter().map(|rider| rider.id.clone()).collect::<Vec<_>>()).await?;
         let online: HashSet<_> = online.iter().map(|rider| &rider.id).collect();
         riders.retain(|rider| online.contains(&rider.id));
         Ok(riders)
@@ -85,7 +84,7 @@ impl Dispatcher {
     pub(super) async fn shortage(&self, dispatch: &Dispatch) -> Result<Shortage> {
         let everyone = Search { filter: Filter::default(), ..free_riders_for((dispatch, SHORTAGE_SAMPLE)) };
         let mut shortage = Shortage { at: self.ledger.fleet.now(), ..Shortage::default() };
-        for found in self.ledger.fleet.search(&everyone).await? {
+        for found in self.ledger.fleet.search.find(&everyone).await? {
             shortage.near += 1;
             let is_suited = found.rider.traits.satisfy(dispatch.order.vehicle.as_ref(), &dispatch.order.tags);
             match found.rider.status {

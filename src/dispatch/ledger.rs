@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{Action, Denial, Dispatch, State, queries::decode};
 use crate::{
-    events::Draft,
+    events::{Draft, EventKind},
     fleet::{Fleet, Profile, Status},
     ids::{OrderId, RiderId},
     store::{Result, Sql, Transaction, json},
@@ -64,9 +64,9 @@ impl Ledger {
             _ => None,
         });
         let riders = dispatches.values().filter_map(Dispatch::holder).chain(claimed).collect();
-        let mut profiles = self.fleet.lock_profiles(&mut transaction, riders).await?;
+        let mut profiles = self.fleet.profiles.lock(&mut transaction, riders).await?;
 
-        let (now, settings) = (self.fleet.now(), Arc::clone(&self.fleet.settings()));
+        let (now, settings) = (self.fleet.now(), self.fleet.settings());
         let (mut changes, mut touched) = (Vec::new(), BTreeSet::new());
         let mut apply = |(id, action): &(OrderId, Action)| -> Verdict {
             let dispatch = dispatches.get_mut(id).ok_or(Denial::NoSuchOrder)?;
@@ -135,14 +135,16 @@ impl Ledger {
     async fn commit(
         &self,
         mut transaction: Transaction,
-        profiles: Vec<Profile>,
+        mut profiles: Vec<Profile>,
         changes: &[(Option<Dispatch>, Dispatch)],
     ) -> Result<()> {
         let steps = changes
             .iter()
             .filter(|(before, after)| before.as_ref().is_none_or(|before| before.version < after.version));
         let events = steps.clone().map(|(before, after)| event(before.as_ref().and_then(Dispatch::holder), after));
-        self.fleet.save(&mut transaction, profiles, events.collect()).await?;
+        let events: Vec<_> = events.collect();
+        self.fleet.profiles.save(&mut transaction, &mut profiles, self.fleet.now().as_millisecond()).await?;
+        self.fleet.relay.queue(&mut transaction, &profiles, &events).await?;
         transaction.commit().await?;
         for (before, after) in steps {
             metrics::counter!("nearhand_dispatch_changes_total", "state" => after.state.name()).increment(1);
@@ -154,7 +156,7 @@ impl Ledger {
                     .record(after.updated_at.duration_since(since).as_secs_f64().max(0.0));
             }
         }
-        self.fleet.relay().await
+        self.fleet.relay.flush().await
     }
 }
 
@@ -180,7 +182,7 @@ fn event(held_by: Option<&RiderId>, dispatch: &Dispatch) -> Draft {
         data["dropoff"] = json!(order.dropoff);
     }
     Draft {
-        kind: format!("dispatch.{}", dispatch.state.name()),
+        kind: EventKind::OrderState(dispatch.state).to_string(),
         at_ms: dispatch.updated_at.as_millisecond(),
         data: json(&data),
     }

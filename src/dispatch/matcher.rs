@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -33,7 +32,7 @@ const SHORTAGE_LIFE: SignedDuration = SignedDuration::from_secs(5);
 impl Dispatcher {
     /// Matches until no order is waiting. Returns at once if another instance is doing so.
     pub async fn work(&self) -> Result<()> {
-        let Some(lease) = Lease::acquire(&self.redis, self.ledger.fleet.keys().matcher_lease(), LEASE).await? else {
+        let Some(lease) = Lease::acquire(&self.redis, self.ledger.fleet.keys().lease("matcher"), LEASE).await? else {
             return Ok(());
         };
         let outcome = tokio::select! {
@@ -92,7 +91,7 @@ impl Dispatcher {
         resting: &mut Resting,
     ) -> Result<Vec<(OrderId, Action)>> {
         let fleet = &self.ledger.fleet;
-        let (now, settings) = (fleet.now(), Arc::clone(&fleet.settings()));
+        let (now, settings) = (fleet.now(), fleet.settings());
         let (overdue, orders): (Vec<_>, Vec<_>) = orders.into_iter().partition(|order| order.is_overdue(now));
         let mut actions: Vec<_> = overdue.into_iter().map(|order| (order.order_id, Action::TimeOut)).collect();
 

@@ -22,9 +22,10 @@ use tokio::sync::Notify;
 use self::ledger::{Ledger, Verdict};
 pub use self::{
     lifecycle::{Action, Denial},
-    order::{Dispatch, Order, State},
+    order::{Dispatch, Order},
     queries::ListKey,
 };
+pub use crate::events::State;
 use crate::{
     fleet::Fleet,
     ids::{FleetId, OrderId},

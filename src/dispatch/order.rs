@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
+    events::State,
     ids::{OrderId, RestaurantId, RiderId, Tag},
     spatial::Position,
 };
@@ -21,38 +22,6 @@ pub struct Order {
     pub vehicle: Option<Tag>,
     pub tags: Vec<Tag>,
     pub auto_accept: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum State {
-    Searching,
-    Offered,
-    Assigned,
-    PickedUp,
-    Completed,
-    Cancelled,
-    Expired,
-}
-
-impl State {
-    pub const ALL: [Self; 7] = [
-        Self::Searching,
-        Self::Offered,
-        Self::Assigned,
-        Self::PickedUp,
-        Self::Completed,
-        Self::Cancelled,
-        Self::Expired,
-    ];
-
-    pub fn name(self) -> &'static str {
-        ["searching", "offered", "assigned", "picked_up", "completed", "cancelled", "expired"][self as usize]
-    }
-
-    pub fn is_open(self) -> bool {
-        !matches!(self, Self::Completed | Self::Cancelled | Self::Expired)
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]

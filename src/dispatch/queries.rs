@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::{Dispatch, Dispatcher, Dispatchers, State};
 use crate::{
+    fleet::Fleets,
     ids::{FleetId, OrderId},
     store::{Error, Result},
 };
@@ -94,10 +95,11 @@ impl Dispatcher {
 
 impl Dispatchers {
     /// The fleets whose matcher has work to do.
-    pub async fn due(&self) -> Result<Vec<FleetId>> {
+    pub async fn due(&self, fleets: &Fleets) -> Result<Vec<FleetId>> {
+        // Each shard has a clock of its own. A matcher that is started early by another's finds nothing to do.
+        let latest = fleets.all().iter().map(|fleet| fleet.now()).max().unwrap_or_default();
         let select = sqlx::query_as("SELECT fleet, COUNT(*) FROM dispatches WHERE wake_ms <= $1 GROUP BY fleet");
-        let rows: Vec<(String, i64)> =
-            select.bind(Timestamp::now().as_millisecond()).fetch_all(self.sql.pool()).await?;
+        let rows: Vec<(String, i64)> = select.bind(latest.as_millisecond()).fetch_all(self.sql.pool()).await?;
         metrics::gauge!("nearhand_dispatches_waiting").set(rows.iter().map(|(_, count)| count).sum::<i64>() as f64);
         rows.iter().map(|(fleet, _)| fleet.parse().map_err(Error::malformed)).collect()
     }

@@ -2,38 +2,19 @@
 
 use std::{fmt, str::FromStr};
 
-use bytes::Bytes;
+use compact_str::{CompactString, ToCompactString};
 use jiff::Timestamp;
 use redis::streams::StreamId;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{
-    ids::RiderId,
-    store::{Error, Result},
-};
+use super::{EventKind, kind::ORDER_FAMILY};
+use crate::ids::RiderId;
 
-/// Tells a listener that it may have missed events.
-pub const GAP: &str = "stream.gap";
-
-pub const TYPES: [&str; 12] = [
-    "dispatch.searching",
-    "dispatch.offered",
-    "dispatch.assigned",
-    "dispatch.picked_up",
-    "dispatch.completed",
-    "dispatch.cancelled",
-    "dispatch.expired",
-    "rider.online",
-    "rider.offline",
-    "zone.entered",
-    "zone.exited",
-    GAP,
-];
-
-/// An event that is committed to SQL and has yet to be published.
+/// An order event that is committed to SQL and has yet to be published.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Draft {
+    /// As text, so that a type from a later version is published too.
     pub kind: String,
     pub at_ms: i64,
     /// A JSON object.
@@ -48,8 +29,12 @@ pub struct EventId {
 }
 
 impl EventId {
-    pub(super) fn previous(self) -> Option<Self> {
-        Some(Self { number: self.number.checked_sub(1)?, ..self })
+    /// The highest id below this one.
+    pub(super) fn previous(self) -> Self {
+        match self.number.checked_sub(1) {
+            Some(number) => Self { number, ..self },
+            None => Self { epoch: self.epoch.saturating_sub(1), number: u64::MAX },
+        }
     }
 }
 
@@ -73,33 +58,51 @@ impl fmt::Display for EventId {
 #[derive(Debug, Clone)]
 pub struct Event {
     pub id: EventId,
-    pub kind: &'static str,
+    /// The event before it in its own stream.
+    pub(super) after: EventId,
+    /// `None` for a type that only a later version knows, which is passed on as it is.
+    pub kind: Option<EventKind>,
+    /// The name of its type.
+    pub name: CompactString,
     /// The rider that it is about, or that it takes an order from.
     pub rider: Option<RiderId>,
-    /// The event as a server-sent event, written once for all listeners.
-    pub frame: Bytes,
+    /// The whole event on one line, written once for all listeners.
+    pub json: Box<str>,
 }
 
 impl Event {
-    pub(super) fn read(entry: &StreamId) -> Result<Self> {
+    /// An entry that cannot be read becomes a gap, so that it holds up no other.
+    pub(super) fn read(entry: &StreamId) -> Self {
+        let id: EventId = entry.id.parse().unwrap_or_default();
+        let after = entry.get::<String>("after").and_then(|after| after.parse().ok()).unwrap_or(id.previous());
         let parse = || {
-            let kind: String = entry.get("type")?;
-            let data: Map<String, Value> = serde_json::from_str(&entry.get::<String>("data")?).ok()?;
-            let at = Timestamp::from_millisecond(entry.get("at_ms")?).ok()?;
-            Some(Self::new(entry.id.parse().ok()?, TYPES.into_iter().find(|known| *known == kind)?, at, data))
+            let name: String = entry.get("type")?;
+            let data = serde_json::from_str(&entry.get::<String>("data")?).ok()?;
+            Some(Self::new(id, name.into(), Timestamp::from_millisecond(entry.get("at_ms")?).ok()?, data))
         };
-        parse().ok_or_else(|| Error::malformed("an event"))
+        Self { after, ..parse().unwrap_or_else(|| Self::gap(id)) }
     }
 
     pub(super) fn gap(id: EventId) -> Self {
-        Self::new(id, GAP, Timestamp::now(), Map::new())
+        Self::new(id, EventKind::Gap.to_compact_string(), Timestamp::now(), Map::new())
     }
 
-    fn new(id: EventId, kind: &'static str, at: Timestamp, mut data: Map<String, Value>) -> Self {
+    fn new(id: EventId, name: CompactString, at: Timestamp, mut data: Map<String, Value>) -> Self {
         let rider = ["rider_id", "previous_rider_id"].iter().find_map(|field| data.get(*field)?.as_str()?.parse().ok());
-        data.extend([("type".into(), kind.into()), ("at".into(), at.to_string().into())]);
-        // JSON escapes line breaks, so no id can end the frame early.
-        let frame = format!("id: {id}\nevent: {kind}\ndata: {}\n\n", Value::Object(data)).into();
-        Self { id, kind, rider, frame }
+        data.insert("type".into(), name.as_str().into());
+        data.insert("at".into(), at.to_string().into());
+        Self { id, after: id, kind: name.parse().ok(), name, rider, json: Value::Object(data).to_string().into() }
+    }
+
+    pub fn is_gap(&self) -> bool {
+        self.kind == Some(EventKind::Gap)
+    }
+
+    pub fn family(&self) -> &str {
+        self.name.split('.').next().unwrap_or_default()
+    }
+
+    pub fn is_about_an_order(&self) -> bool {
+        self.family() == ORDER_FAMILY
     }
 }

@@ -1,71 +1,82 @@
-//! A fleet's events: one capped Redis Stream, and its fan-out to listeners.
+//! A fleet's events: two capped Redis Streams, and their fan-out to listeners.
+//!
+//! ```text
+//! script ─ XADD ─▶ streams ◀─ XREAD ─ feed ─▶ buffer ─▶ listeners
+//!    └──── PUBLISH ─▶ hub ─── wakes ───┘
+//! ```
 
+mod buffer;
 mod event;
+mod feed;
+mod hub;
+mod kind;
 mod listener;
+mod streams;
 
-use std::sync::Weak;
+use std::{fmt::Write, sync::Arc};
 
-use redis::streams::StreamRangeReply;
 use tokio::sync::Mutex;
 
+use self::streams::Streams;
 pub use self::{
-    event::{Draft, Event, EventId, GAP, TYPES},
-    listener::Listener,
+    event::{Draft, Event, EventId},
+    hub::EventHub,
+    kind::{EventKind, KindFilter, State, UnknownKind},
+    listener::{Listener, Scope},
 };
-use crate::store::{Redis, Result, keys::FleetKeys, script};
+use crate::store::{
+    Result,
+    keys::{EVENTS_CHANNEL, FleetKey, FleetKeys},
+    script,
+};
 
-script!(PUBLISH, "allow-oom", "emit.lua", "publish.lua");
+script!(PUBLISH, "allow-oom", constants = lua_prelude(), "publish.lua");
+
+/// Lua that names a fleet's keys and the types of event that scripts write, and defines `emit` and `begin_epoch`.
+pub fn lua_prelude() -> String {
+    let mut lua = FleetKey::lua_constants();
+    _ = writeln!(lua, "local EVENTS_CHANNEL = '{EVENTS_CHANNEL}'");
+    for name in EventKind::all().filter(|kind| !kind.is_about_an_order()).map(|kind| kind.to_string()) {
+        _ = writeln!(lua, "local {} = '{name}'", name.replace('.', "_").to_uppercase());
+    }
+    lua + include_str!("emit.lua")
+}
 
 pub struct EventStream {
-    log: Log,
-    publish_keys: [String; 2],
-    /// The reader that this instance's listeners share, while there are any.
-    reader: Mutex<Weak<listener::Reader>>,
+    hub: Arc<EventHub>,
+    keys: FleetKeys,
+    streams: Streams,
+    /// Held while a feed starts, so that listeners who arrive together share one.
+    starting: Mutex<()>,
 }
 
 impl EventStream {
-    pub fn new(redis: Redis, keys: &FleetKeys) -> Self {
-        let key = keys.events().to_owned();
-        let publish_keys = [key.clone(), keys.published_changes()];
-        Self { log: Log { redis, key }, publish_keys, reader: Mutex::default() }
+    pub fn new(hub: Arc<EventHub>, keys: FleetKeys) -> Self {
+        Self { streams: Streams::new(hub.redis(), &keys), hub, keys, starting: Mutex::default() }
     }
 
-    /// Appends events, given with the ids of their change rows.
+    /// Appends order events, given with the ids of their change rows.
     pub async fn publish(&self, drafts: &[(i64, Draft)]) -> Result<()> {
         if drafts.is_empty() {
             return Ok(());
         }
-        let mut call = PUBLISH.call(&self.publish_keys);
+        let mut call = PUBLISH.call(self.keys.all());
         for (change, Draft { kind, at_ms, data }) in drafts {
             call.arg(change).arg(kind).arg(at_ms).arg(data);
         }
-        self.log.redis.run(&PUBLISH, &call).await
-    }
-}
-
-/// Reads the stream.
-#[derive(Clone)]
-struct Log {
-    redis: Redis,
-    key: String,
-}
-
-impl Log {
-    const PAGE: usize = 500;
-
-    async fn last_id(&self) -> Result<EventId> {
-        let mut last = redis::cmd("XREVRANGE");
-        last.arg(&self.key).arg(&["+", "-", "COUNT", "1"]);
-        let reply: StreamRangeReply = self.redis.query(&last).await?;
-        reply.ids.first().map_or(Ok(EventId::default()), |entry| Event::read(entry).map(|event| event.id))
+        self.hub.redis().run(&PUBLISH, &call).await
     }
 
-    /// The next page of events. With `wait_ms`, waits that long for the first.
-    async fn after(&self, id: EventId, wait_ms: Option<u64>) -> Result<Vec<Event>> {
-        let mut read = redis::cmd("XREAD");
-        read.arg(wait_ms.map(|wait_ms| ("BLOCK", wait_ms))).arg("COUNT").arg(Self::PAGE);
-        read.arg("STREAMS").arg(&self.key).arg(id.to_string());
-        let reply: Option<redis::streams::StreamReadReply> = self.redis.query(&read).await?;
-        reply.iter().flat_map(|reply| &reply.keys).flat_map(|stream| &stream.ids).map(Event::read).collect()
+    /// Listens from just after an event, or from now.
+    pub async fn listen(&self, scope: Scope, after: Option<EventId>) -> Result<Listener> {
+        let turn = self.starting.lock().await;
+        let running = match self.hub.running(self.streams.name()) {
+            Some(running) => running,
+            None => self.hub.start(&self.streams).await?,
+        };
+        drop(turn);
+        // Another instance may have given out an id that this one has yet to read.
+        running.feed.catch_up().await?;
+        Ok(Listener::new(running, scope, after))
     }
 }

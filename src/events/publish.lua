@@ -1,11 +1,13 @@
--- Appends events from the change table, each once, however many instances relay it.
+-- Appends order events from the change table, each once, however many instances relay it.
 --
--- KEYS: the stream; the ids of the changes published lately.
 -- ARGV, for each event: the id of its change, its type, its time and its data.
 
+local CHANGES_REMEMBERED = 10000
+
 for at = 1, #ARGV, 4 do
-  if redis.call('ZADD', KEYS[2], 'NX', ARGV[at], ARGV[at]) == 1 then
-    emit(KEYS[1], unpack(ARGV, at + 1, at + 3))
+  local change, type, at_ms, data = unpack(ARGV, at, at + 3)
+  if redis.call('ZADD', PUBLISHED_CHANGES, 'NX', change, change) == 1 then
+    emit(ORDER_EVENTS, type, at_ms, data)
   end
 end
-redis.call('ZREMRANGEBYRANK', KEYS[2], '0', '-10001')
+redis.call('ZREMRANGEBYRANK', PUBLISHED_CHANGES, 0, -CHANGES_REMEMBERED - 1)

@@ -1,170 +1,124 @@
 //! Riders: where they are, whether they are alive, and what has been decided about them.
+//!
+//! A [`Fleet`] is a set of parts, each with one job, and each holding only what that job needs.
 
 mod copies;
+mod counts;
 mod ingest;
-mod profile;
+mod reader;
 mod record;
+mod redis;
 mod refusals;
 mod registry;
-mod report;
+mod riders;
+mod scripts;
 mod search;
 mod settings;
-mod supply;
 mod sweep;
 
-use std::{
-    sync::{
-        Arc, Weak,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-    },
-    time::Instant,
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use self::{
+    copies::{Copier, Readiness},
+    redis::FleetRedis,
+    settings::SharedSettings,
 };
-
-use arc_swap::{ArcSwap, Guard};
-use redis::{Cmd, FromRedisValue, Pipeline, Value};
-use tokio::sync::{Notify, Semaphore};
-
 pub use self::{
-    ingest::Receipt,
-    profile::{ChosenStatus, Deletion, Profile, ProfileChange},
+    copies::{Rebuilder, Relay},
+    counts::{Counts, Supply},
+    ingest::{Ingest, Outcome, Receipt, Report},
+    reader::Reader,
     record::{Readings, Rider, Status, Traits},
-    refusals::Refusal,
+    refusals::{Refusal, Refusals},
     registry::Fleets,
-    report::{Outcome, Report},
-    search::{Filter, Found, MAX_RADIUS_M, Region, Search},
+    riders::{ChosenStatus, Deletion, Profile, ProfileChange, ProfileTable, Riders},
+    search::{Filter, Found, MAX_RADIUS_M, Region, Search, Searcher},
     settings::{Policy, Settings},
-    supply::Supply,
+    sweep::Sweeper,
 };
 use crate::{
-    events::EventStream,
+    events::{EventHub, EventStream},
     ids::FleetId,
     spatial::SharedZones,
-    store::{Backend, Batcher, Error, Redis, RedisClock, Result, Script, Sql, keys::FleetKeys, relay::Topic},
+    store::{deployment::Deployment, keys::FleetKeys},
 };
-
-const BULK_CALLS_AT_ONCE: usize = 4;
 
 /// One city or tenant. It holds handles and hints only: its state is in Redis and SQL.
 pub struct Fleet {
     id: FleetId,
-    settings: ArcSwap<Settings>,
-    keys: FleetKeys,
-    redis: Redis,
-    sql: Sql,
-    zones: SharedZones,
-    clock: RedisClock,
-    changes: Topic,
-    events: EventStream,
-    fixes: Batcher<report::Fix, Receipt>,
-    probes: Batcher<search::Probe, Vec<Value>>,
-    /// Large reads and batches take turns. All commands share a connection, so this bounds what a ping waits behind.
-    bulk: Semaphore,
-    /// The size of each status's GEO set at the last pulse.
-    sizes: [AtomicUsize; 3],
-    /// Rung when Redis is found to need its copies mended.
-    needs_mending: Notify,
+    settings: SharedSettings,
+    redis: Arc<FleetRedis>,
+    /// Takes positions.
+    pub ingest: Ingest,
+    /// Finds riders by place.
+    pub search: Searcher,
+    /// Finds riders' positions by id.
+    pub positions: Reader,
+    pub counts: Counts,
+    /// Reads, changes and deletes riders.
+    pub riders: Riders,
+    /// Riders' rows, for transactions that change more than riders.
+    pub profiles: ProfileTable,
+    /// Carries what has been committed to Redis.
+    pub relay: Arc<Relay>,
+    /// Notices what Redis has lost, and puts it back.
+    pub rebuilder: Rebuilder,
+    pub sweeper: Sweeper,
+    pub events: Arc<EventStream>,
 }
 
 impl Fleet {
-    fn new(id: FleetId, settings: Settings, redis: Redis, sql: Sql, zones: SharedZones) -> Arc<Self> {
-        let keys = FleetKeys::new(&id);
-        Arc::new_cyclic(|fleet: &Weak<Self>| Self {
-            settings: ArcSwap::from_pointee(settings),
-            changes: Topic::new(sql.clone(), id.as_str()),
-            events: EventStream::new(redis.clone(), &keys),
-            fixes: fold(fleet, ingest::SLICE, |fleet, fixes| async move { fleet.store_fixes(&fixes, true).await }),
-            probes: fold(
-                fleet,
-                search::PROBES_PER_CALL,
-                |fleet, probes| async move { fleet.send_probes(&probes).await },
-            ),
-            bulk: Semaphore::new(BULK_CALLS_AT_ONCE),
-            clock: RedisClock::default(),
-            sizes: Default::default(),
-            needs_mending: Notify::new(),
+    fn new(id: FleetId, settings: Settings, deployment: &Deployment, zones: SharedZones, hub: Arc<EventHub>) -> Self {
+        let settings = SharedSettings::new(settings);
+        let redis = Arc::new(FleetRedis::new(&id, deployment));
+        let profiles = ProfileTable::new(deployment.sql().clone(), id.clone());
+        let events = Arc::new(EventStream::new(hub, redis.keys().clone()));
+        let refusals = Refusals::new(Arc::clone(&redis));
+
+        let readiness = Arc::new(Readiness::new(Arc::clone(&redis), deployment.clone()));
+        let copier = Copier::new(Arc::clone(&redis), profiles.clone());
+        let relay = Arc::new(Relay::new(deployment.sql().clone(), &id, copier.clone(), Arc::clone(&events)));
+        let reader =
+            Reader { redis: Arc::clone(&redis), readiness: Arc::clone(&readiness), settings: settings.clone() };
+        let rebuilder = Rebuilder::new(Arc::clone(&redis), Arc::clone(&readiness), copier.clone(), profiles.clone());
+        Self {
+            ingest: Ingest::new(Arc::clone(&redis), settings.clone(), zones, copier, readiness, refusals.clone()),
+            search: Searcher::new(id.clone(), reader.clone(), rebuilder.common_traits()),
+            counts: Counts { reader: reader.clone() },
+            riders: Riders::new(profiles.clone(), Arc::clone(&relay), reader.clone(), refusals),
+            sweeper: Sweeper::new(Arc::clone(&redis), settings.clone(), profiles.clone()),
+            positions: reader,
             id,
-            keys,
+            settings,
             redis,
-            sql,
-            zones,
-        })
+            profiles,
+            relay,
+            rebuilder,
+            events,
+        }
     }
 
     pub fn id(&self) -> &FleetId {
         &self.id
     }
 
-    pub fn settings(&self) -> Guard<Arc<Settings>> {
-        self.settings.load()
+    pub fn settings(&self) -> Arc<Settings> {
+        Arc::clone(&self.settings.get())
     }
 
     pub fn keys(&self) -> &FleetKeys {
-        &self.keys
-    }
-
-    pub fn events(&self) -> &EventStream {
-        &self.events
+        self.redis.keys()
     }
 
     /// The time on the clock of this fleet's Redis, on which all instances agree.
-    pub fn now(&self) -> jiff::Timestamp {
-        jiff::Timestamp::from_millisecond(self.clock.now_us() / 1000).unwrap_or_default()
+    pub fn now(&self) -> Timestamp {
+        self.redis.now()
     }
 
-    /// How many riders of a status were online at the last pulse.
+    /// How many riders of a status were online when Redis was last checked.
     pub fn online(&self, status: Status) -> usize {
-        self.sizes[status.index()].load(Relaxed)
+        self.positions.readiness.online(status)
     }
-
-    /// Sends the commands that `add` queues, and returns their replies. Reads need no script, which saves Redis a
-    /// fifth of its time.
-    async fn read_all(&self, add: impl FnOnce(&mut Pipeline)) -> Result<Vec<Value>> {
-        // Until the copies are back, riders on a break or with an order would look available.
-        let ask_if_ready = |commands: &mut Pipeline| _ = commands.cmd("HEXISTS").arg(self.keys.state()).arg("ready");
-        let mut commands = Pipeline::new();
-        ask_if_ready(&mut commands);
-        add(&mut commands);
-        ask_if_ready(&mut commands);
-        let mut replies = self.redis.query_all(&commands).await?;
-        if replies.pop() == Some(Value::Int(1)) && replies.remove(0) == Value::Int(1) {
-            return Ok(replies);
-        }
-        self.needs_mending.notify_one();
-        Err(Error::Rebuilding)
-    }
-
-    /// One value for each field of a hash.
-    async fn read_fields<T: FromRedisValue>(&self, key: &str, fields: &[impl AsRef<str>]) -> Result<Vec<Option<T>>> {
-        let mut values = Vec::new();
-        for slice in fields.chunks(1_000).map(|slice| slice.iter().map(AsRef::as_ref).collect::<Vec<_>>()) {
-            for reply in self.read_all(|commands| _ = commands.cmd("HMGET").arg(key).arg(slice)).await? {
-                values.append(&mut redis::from_redis_value(reply).map_err(Error::malformed)?);
-            }
-        }
-        Ok(values)
-    }
-
-    /// Runs a script whose reply is Redis's time and two more values, and sets the clock by it.
-    async fn run_timed<A: FromRedisValue, B: FromRedisValue>(&self, script: &Script, call: &Cmd) -> Result<(A, B)> {
-        let sent = Instant::now();
-        let (now_us, first, second) = self.redis.run(script, call).await?;
-        self.clock.observe(sent, now_us);
-        Ok((first, second))
-    }
-}
-
-/// A folder that calls back into its fleet without keeping it alive.
-fn fold<Job: Send + 'static, Answer: Send + 'static, Call>(
-    fleet: &Weak<Fleet>,
-    most: usize,
-    call: fn(Arc<Fleet>, Vec<Job>) -> Call,
-) -> Batcher<Job, Answer>
-where
-    Call: Future<Output = Result<Vec<Answer>>> + Send + 'static,
-{
-    let fleet = fleet.clone();
-    Batcher::new(Backend::Redis, most, move |jobs| {
-        let call = fleet.upgrade().map(|fleet| call(fleet, jobs));
-        async move { call.ok_or(Error::RedisUnreachable)?.await }
-    })
 }

@@ -5,25 +5,31 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use arc_swap::ArcSwap;
 use tokio::sync::Mutex;
 
-use super::{Fleet, Settings};
+use super::{Fleet, Settings, settings::StoredSettings};
 use crate::{
+    events::EventHub,
     ids::FleetId,
     spatial::SharedZones,
-    store::{Error, Redis, Result, Sql, json},
+    store::{Error, Result, Sql, deployment::Deployment},
 };
 
 pub struct Fleets {
-    redis: Redis,
-    sql: Sql,
+    deployment: Deployment,
     zones: SharedZones,
+    hub: Arc<EventHub>,
     known: ArcSwap<BTreeMap<FleetId, Arc<Fleet>>>,
     /// The highest version loaded. Locked during a refresh.
     version: Mutex<i64>,
 }
 
 impl Fleets {
-    pub fn new(redis: Redis, sql: Sql, zones: SharedZones) -> Self {
-        Self { redis, sql, zones, known: ArcSwap::default(), version: Mutex::new(0) }
+    pub fn new(deployment: Deployment, zones: SharedZones) -> Self {
+        let hub = EventHub::new(deployment.redis().clone());
+        Self { deployment, zones, hub, known: ArcSwap::default(), version: Mutex::new(0) }
+    }
+
+    pub fn event_hub(&self) -> &EventHub {
+        &self.hub
     }
 
     pub async fn get(&self, id: &FleetId) -> Result<Option<Arc<Fleet>>> {
@@ -42,32 +48,40 @@ impl Fleets {
 
     /// Creates a fleet or replaces its settings. It is ready to search when this returns.
     pub async fn put(&self, id: &FleetId, settings: &Settings) -> Result<()> {
-        let mut transaction = self.sql.begin().await?;
+        let mut transaction = self.deployment.sql().begin().await?;
+        // This also keeps other writers out until the commit.
         let version = transaction.next("fleets").await?;
+        let select = sqlx::query_scalar("SELECT settings FROM fleets WHERE id = $1").bind(id.as_str());
+        let before: Option<String> = select.fetch_optional(&mut *transaction).await?;
+        let stored = StoredSettings::read(before.as_deref().unwrap_or("{}")).replaced_by(settings);
         let upsert = "INSERT INTO fleets (id, version, settings) VALUES ($1, $2, $3)
                       ON CONFLICT (id) DO UPDATE SET version = excluded.version, settings = excluded.settings";
-        sqlx::query(upsert).bind(id.as_str()).bind(version).bind(json(settings)).execute(&mut *transaction).await?;
+        sqlx::query(upsert).bind(id.as_str()).bind(version).bind(stored).execute(&mut *transaction).await?;
         transaction.commit().await?;
         self.refresh().await?;
         let fleet = self.get(id).await?.ok_or_else(|| Error::malformed("a fleet vanished as it was created"))?;
-        fleet.mend().await
+        fleet.rebuilder.make_ready().await
     }
 
     /// Loads the fleets that have changed.
     pub async fn refresh(&self) -> Result<()> {
         let mut version = self.version.lock().await;
         let select = sqlx::query_as("SELECT id, version, settings FROM fleets WHERE version > $1 ORDER BY version");
-        let rows: Vec<(String, i64, String)> = select.bind(*version).fetch_all(self.sql.pool()).await?;
+        let rows: Vec<(String, i64, String)> = select.bind(*version).fetch_all(self.deployment.sql().pool()).await?;
         let Some(&(_, latest, _)) = rows.last() else { return Ok(()) };
         let mut known = BTreeMap::clone(&self.known.load());
         for (id, _, settings) in rows {
-            let id: FleetId = id.parse().map_err(Error::malformed)?;
-            let settings: Settings = serde_json::from_str(&settings).map_err(Error::malformed)?;
+            let Ok(id) = id.parse::<FleetId>() else {
+                tracing::warn!(id, "a fleet with an unusable id is left out");
+                continue;
+            };
+            let settings = StoredSettings::read(&settings).settings;
             if let Some(fleet) = known.get(&id) {
-                fleet.settings.store(Arc::new(settings));
+                fleet.settings.replace(settings);
             } else {
-                let fleet = Fleet::new(id.clone(), settings, self.redis.clone(), self.sql.clone(), self.zones.clone());
-                known.insert(id, fleet);
+                let fleet =
+                    Fleet::new(id.clone(), settings, &self.deployment, self.zones.clone(), Arc::clone(&self.hub));
+                known.insert(id, Arc::new(fleet));
             }
         }
         self.known.store(Arc::new(known));

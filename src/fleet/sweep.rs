@@ -1,58 +1,71 @@
 //! Takes silent riders offline. Reads hide them already, so the sweep only frees memory and tells of it.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use super::Fleet;
-use crate::store::{Result, Sql, json, script};
+use tokio::time::timeout;
+
+use super::{ProfileTable, Rider, SharedSettings, record, redis::FleetRedis, scripts::fleet_script};
+use crate::store::{Error, Lane, Result, Sql};
 
 // Freeing memory must go on when Redis is full.
-script!(
-    SWEEP,
-    "allow-oom",
-    "lua/prelude.lua",
-    "../events/emit.lua",
-    "lua/zones.lua",
-    "lua/offline.lua",
-    "lua/sweep.lua"
-);
+fleet_script!(SWEEP, "allow-oom", "lua/offline.lua", "sweep.lua");
 
 /// Riders per script, which keeps each to about a millisecond.
 const SLICE: usize = 64;
+const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
+/// A failover may bring back riders who are due sooner than was known.
+const LONGEST_PAUSE: Duration = Duration::from_mins(1);
+const DATABASE_TIMEOUT: Duration = Duration::from_secs(1);
 
-impl Fleet {
-    /// Sweeps until no rider is stale. Any number of instances may do so at once.
-    pub async fn sweep(&self) -> Result<()> {
-        let mut silent: Vec<(String, f64)> = Vec::new();
-        let mut database_answers = true;
-        loop {
-            let stale_after_ms = self.settings().stale_after_us() / 1000;
-            let mut call = SWEEP.call(self.keys.all());
-            call.arg(stale_after_ms).arg(SLICE);
-            for (id, _) in &silent {
-                call.arg(id);
-            }
-            let (removed, is_more): (u64, bool);
-            ((removed, is_more), silent) = self.run_timed(&SWEEP, &call).await?;
-            metrics::counter!("nearhand_swept_riders_total").increment(removed);
-            if !is_more {
-                return Ok(());
-            }
-            let Some((_, oldest_ms)) = silent.first() else { continue };
-            let lag_ms = (self.now().as_millisecond() - stale_after_ms) as f64 - oldest_ms;
-            metrics::histogram!("nearhand_sweep_lag_seconds").record(lag_ms / 1000.0);
-            database_answers = database_answers && self.remember(&silent).await.is_ok();
-        }
+pub struct Sweeper {
+    redis: Arc<FleetRedis>,
+    settings: SharedSettings,
+    profiles: ProfileTable,
+}
+
+impl Sweeper {
+    pub(super) fn new(redis: Arc<FleetRedis>, settings: SharedSettings, profiles: ProfileTable) -> Self {
+        Self { redis, settings, profiles }
     }
 
-    /// Gives riders a row before Redis forgets them, so that one who has only ever pinged still exists while offline.
-    async fn remember(&self, silent: &[(String, f64)]) -> Result<u64> {
-        let mut rows: Vec<_> = silent.iter().map(|(id, seen_ms)| (id, *seen_ms as i64)).collect();
-        // Every writer locks riders in this order.
-        rows.sort();
-        let upsert = "INSERT INTO riders (fleet, id, last_seen_ms)
-                      SELECT $2, value ->> 0, CAST(value ->> 1 AS BIGINT) FROM {rows} WHERE true
-                      ON CONFLICT (fleet, id) DO UPDATE SET last_seen_ms = excluded.last_seen_ms";
-        let query = sqlx::query(self.sql.dialect(upsert)).bind(json(&rows)).bind(self.id.as_str());
-        Sql::within(Duration::from_secs(1), self.sql.write(query)).await
+    /// Sweeps, then waits until another rider can have gone stale. Any number of instances may do so at once.
+    pub async fn sweep_and_wait(&self) -> Result<()> {
+        let until_next = self.sweep().await?;
+        drop(timeout(until_next.clamp(SHORTEST_PAUSE, LONGEST_PAUSE), self.settings.changed()).await);
+        Ok(())
+    }
+
+    /// Returns how long it will be at least until a rider is stale.
+    async fn sweep(&self) -> Result<Duration> {
+        let mut silent: Vec<Rider> = Vec::new();
+        let mut database_answers = true;
+        loop {
+            let stale_after_ms = self.settings.get().stale_after_us() / 1000;
+            let mut call = self.redis.call(&SWEEP);
+            call.arg(stale_after_ms).arg(SLICE);
+            for rider in &silent {
+                call.arg(rider.id.as_str());
+            }
+            let (removed, oldest_seen_ms, members): (u64, i64, Vec<Vec<u8>>) =
+                self.redis.run(Lane::Bulk, &SWEEP, &call).await?;
+            metrics::counter!("nearhand_swept_riders_total").increment(removed);
+
+            let now_ms = self.redis.now().as_millisecond();
+            let unpack = |member: &Vec<u8>| record::unpack(member, now_ms * 1000, 0);
+            silent = members
+                .iter()
+                .map(unpack)
+                .collect::<Option<_>>()
+                .ok_or_else(|| Error::malformed("a rider's record"))?;
+            let until_stale_ms = oldest_seen_ms + stale_after_ms - now_ms;
+            if let Some(oldest) = silent.first() {
+                let lag_ms = now_ms - stale_after_ms - oldest.seen_ms;
+                metrics::histogram!("nearhand_sweep_lag_seconds").record(lag_ms as f64 / 1000.0);
+                let remember = Sql::within(DATABASE_TIMEOUT, self.profiles.remember_silent(&silent));
+                database_answers = database_answers && remember.await.is_ok();
+            } else if until_stale_ms >= 0 {
+                return Ok(Duration::from_millis(until_stale_ms as u64));
+            }
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::{task::JoinSet, time::timeout};
 
-use super::schedule::{Watch, briefly, for_each_due, repeat};
+use super::schedule::{briefly, for_each_due, repeat};
 use crate::{
     app::App,
     cache::Sampler,
@@ -17,9 +17,8 @@ use crate::{
 /// How often SQL is asked what other instances and programs have changed.
 const POLL: Duration = Duration::from_millis(200);
 const MATCH: Duration = Duration::from_millis(50);
-const PULSE: Duration = Duration::from_millis(250);
-const SWEEP: Duration = Duration::from_millis(500);
-const RECONCILE: Duration = Duration::from_secs(30);
+/// For a job that waits by itself until it has work.
+const NO_PAUSE: Duration = Duration::ZERO;
 
 pub fn start(app: &Arc<App>) -> JoinSet<()> {
     let mut jobs = JoinSet::new();
@@ -29,7 +28,7 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
             jobs.spawn(async move { $job.await });
         }};
     }
-    spawn!(app => repeat("deployment", BEAT_PERIOD, || briefly(app.deployment.beat())));
+    spawn!(app => repeat("deployment", BEAT_PERIOD, || briefly(app.heartbeat())));
     spawn!(app => repeat("fleets", POLL, || briefly(app.fleets.refresh())));
     spawn!(app => repeat("revocations", POLL, || briefly(app.revocations.refresh())));
     spawn!(app => repeat("metrics", Duration::from_secs(1), || async {
@@ -37,8 +36,9 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
         Ok(())
     }));
     spawn!(app => for_each_due("relay", POLL, || relay::pending_topics(&app.sql), |topic| relay(Arc::clone(&app), topic)));
-    spawn!(app => for_each_due("upkeep", POLL, || fleet_ids(&app), |id| tend(Arc::clone(&app), id)));
-    spawn!(app => for_each_due("matching", MATCH, || app.dispatchers.due(), |id| match_orders(Arc::clone(&app), id)));
+    spawn!(app => for_each_due("upkeep", POLL, || fleet_ids(&app), |id| maintain(Arc::clone(&app), id)));
+    spawn!(app => for_each_due("matching", MATCH, || app.dispatchers.due(&app.fleets), |id| match_orders(Arc::clone(&app), id)));
+    spawn!(app => repeat("event_bus", POLL, || app.fleets.event_hub().listen()));
     spawn!(app => repeat("retention", Duration::from_secs(5), || briefly(app.dispatchers.delete_old())));
     spawn!(app => repeat("cache_bus", POLL, || async { Err(app.catalog.cache().listen().await?.await) }));
     spawn!(app => repeat("catalog", Duration::ZERO, || async {
@@ -63,30 +63,24 @@ async fn relay(app: Arc<App>, topic: String) -> Result<()> {
     if topic == catalog::TOPIC {
         return app.catalog.relay().await;
     }
-    fleet(&app, &topic.parse().map_err(Error::malformed)?).await?.relay().await
+    // Any other topic is a later version's.
+    let Ok(id) = topic.parse() else { return Ok(()) };
+    fleet(&app, &id).await?.relay.flush().await
 }
 
 async fn match_orders(app: Arc<App>, id: FleetId) -> Result<()> {
     app.dispatchers.of(&fleet(&app, &id).await?).work().await
 }
 
-/// Looks after one fleet for as long as the service runs.
-async fn tend(app: Arc<App>, id: FleetId) -> Result<()> {
+/// Looks after one fleet's part of Redis for as long as the service runs.
+async fn maintain(app: Arc<App>, id: FleetId) -> Result<()> {
     let fleet = fleet(&app, &id).await?;
-    let mend = async {
-        let mut watch = Watch::new("mend");
-        loop {
-            if watch.note(fleet.mend().await).is_some() {
-                drop(timeout(PULSE, fleet.found_wanting()).await);
-            } else {
-                tokio::time::sleep(PULSE).await;
-            }
-        }
-    };
-    let reconcile = async {
-        tokio::time::sleep(RECONCILE).await;
-        repeat("reconcile", RECONCILE, || fleet.reconcile(Duration::from_millis(100))).await;
-    };
-    tokio::join!(mend, reconcile, repeat("sweep", SWEEP, || fleet.sweep()));
+    tokio::join!(
+        repeat("check", NO_PAUSE, || fleet.rebuilder.make_ready_when_due()),
+        repeat("rebuild", NO_PAUSE, || fleet.rebuilder.finish_rebuild()),
+        repeat("reconcile", NO_PAUSE, || fleet.rebuilder.reconcile()),
+        repeat("reindex", NO_PAUSE, || fleet.rebuilder.reindex_traits()),
+        repeat("sweep", NO_PAUSE, || fleet.sweeper.sweep_and_wait()),
+    );
     Ok(())
 }

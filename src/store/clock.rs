@@ -22,6 +22,16 @@ impl Default for RedisClock {
 }
 
 impl RedisClock {
+    /// A clock that reads as `other` does, until it has heard from its own Redis.
+    pub fn starting_from(other: &Self) -> Self {
+        Self { origin: other.origin, origin_us: AtomicI64::new(other.origin_us.load(Relaxed)) }
+    }
+
+    /// To the millisecond, which is how times are stored.
+    pub fn now(&self) -> Timestamp {
+        Timestamp::from_millisecond(self.now_us() / 1000).unwrap_or_default()
+    }
+
     pub fn now_us(&self) -> i64 {
         self.origin_us.load(Relaxed) + self.since_origin_us(Instant::now())
     }

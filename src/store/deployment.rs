@@ -2,13 +2,26 @@
 //!
 //! Two hosts that shared Redis but not SQL would each assign the same rider, and two that shared SQL but not Redis
 //! would each see half the fleet.
+//!
+//! Instances also count heartbeats in the database, and copy the count to Redis. If Redis has the higher count, the
+//! database has been restored, and a new generation begins: whatever Redis holds from an earlier one is thrown away.
 
-use std::time::Duration;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering::SeqCst},
+    },
+    time::{Duration, Instant},
+};
 
 use anyhow::{bail, ensure};
-use jiff::Timestamp;
 
-use super::{Redis, Result, Sql, keys};
+use super::{Redis, RedisClock, Result, Sql, keys, script};
+
+script!(HEARTBEAT, "allow-oom", "heartbeat.lua");
+
+/// More changes than a restore can have undone.
+const PAST_ANY_LOST_VERSION: i64 = 1 << 32;
 
 /// How often a running instance shows, in both stores, that it is there.
 pub const BEAT_PERIOD: Duration = Duration::from_millis(500);
@@ -19,7 +32,13 @@ pub struct Deployment {
     sql: Sql,
     id: String,
     fingerprint: String,
+    clock: Arc<RedisClock>,
+    generation: Arc<AtomicI64>,
 }
+
+/// Redis has seen this many heartbeats, and the database fewer.
+#[derive(Debug, Clone, Copy)]
+pub struct DatabaseWentBack(i64);
 
 impl Deployment {
     /// Joins the deployment that the database belongs to, founding it if the database is new.
@@ -36,7 +55,8 @@ impl Deployment {
         sqlx::query(found).bind(new_id).bind(&fingerprint).execute(&mut *transaction).await?;
         let read = sqlx::query_as("SELECT id, secret_fingerprint FROM deployment");
         let (id, recorded): (String, String) = read.fetch_one(&mut *transaction).await?;
-        let deployment = Self { redis, sql: sql.clone(), id, fingerprint };
+        let deployment =
+            Self { redis, sql: sql.clone(), id, fingerprint, clock: Arc::default(), generation: Arc::default() };
         // Checked before the commit, so that a new database does not bind itself to a secret in a refused start.
         let known_to_redis = deployment.is_known_to_redis().await?;
         ensure!(
@@ -49,33 +69,75 @@ impl Deployment {
             deployment.ensure_no_other_redis().await?;
         }
         sql.write(sqlx::query("UPDATE deployment SET secret_fingerprint = $1").bind(&deployment.fingerprint)).await?;
-        deployment.beat().await?;
+        deployment.mark_redis(0).await?;
         // Of two deployments that start at once on an empty Redis, only the first has marked it.
         deployment.is_known_to_redis().await?;
         Ok(deployment)
     }
 
-    /// Marks Redis as this deployment's, in case it was emptied, and then tells the database so.
-    pub async fn beat(&self) -> Result<()> {
-        let mark = self.redis.query::<Option<String>>(redis::cmd("GET").arg(keys::DEPLOYMENT)).await?;
-        let ours = format!("{} {}", self.id, self.fingerprint);
-        let mut set = redis::cmd("SET");
-        set.arg(keys::DEPLOYMENT).arg(&ours);
-        match mark {
-            None => self.redis.query(set.arg("NX")).await?,
-            Some(mark) if mark != ours && mark.starts_with(&self.id) => self.redis.query(&set).await?,
-            Some(_) => (),
+    pub fn redis(&self) -> &Redis {
+        &self.redis
+    }
+
+    pub fn sql(&self) -> &Sql {
+        &self.sql
+    }
+
+    /// The clock on which all instances agree, whatever their hosts say.
+    pub fn clock(&self) -> &Arc<RedisClock> {
+        &self.clock
+    }
+
+    /// Rises each time that the database is found to have been restored.
+    pub fn generation(&self) -> i64 {
+        self.generation.load(SeqCst)
+    }
+
+    /// Shows in both stores that this instance is running, unless the database has gone back in time.
+    pub async fn beat(&self) -> Result<Option<DatabaseWentBack>> {
+        let seen_by_redis = self.mark_redis(0).await?;
+        let mut transaction = self.sql.begin().await?;
+        let heartbeats = transaction.next("heartbeats").await?;
+        if heartbeats <= seen_by_redis {
+            return Ok(Some(DatabaseWentBack(seen_by_redis)));
         }
-        self.set_last_beat(Timestamp::now().as_millisecond()).await
+        let stamp = "UPDATE deployment SET last_beat_ms = $1
+            RETURNING (SELECT value FROM counters WHERE name = 'generation')";
+        let stamp = sqlx::query_scalar(stamp).bind(self.clock.now().as_millisecond());
+        let generation = stamp.fetch_one(&mut *transaction).await?;
+        transaction.commit().await?;
+        self.generation.fetch_max(generation, SeqCst);
+        self.mark_redis(heartbeats).await.map(|_| None)
+    }
+
+    /// Makes every fleet rebuild its part of Redis from the database as it is now.
+    pub async fn begin_generation(&self, DatabaseWentBack(heartbeats): DatabaseWentBack) -> Result<()> {
+        // The database has forgotten the generations since its backup, so only the clock gives a later one.
+        let generation = self.clock.now().as_millisecond();
+        // Instances that are running follow the other two counters, and are ahead of them.
+        let update = "UPDATE counters
+            SET value = CASE name WHEN 'heartbeats' THEN $1 + 1 WHEN 'generation' THEN $2 ELSE value + $3 END
+            WHERE name IN ('heartbeats', 'generation', 'fleets', 'revocations')";
+        self.sql.write(sqlx::query(update).bind(heartbeats).bind(generation).bind(PAST_ANY_LOST_VERSION)).await?;
+        self.generation.fetch_max(generation, SeqCst);
+        Ok(())
+    }
+
+    /// Marks Redis as this deployment's, in case it was emptied. Returns the most heartbeats that it has been told of.
+    async fn mark_redis(&self, heartbeats: i64) -> Result<i64> {
+        let mut call = HEARTBEAT.call(&[keys::DEPLOYMENT.into(), keys::HEARTBEATS.into()]);
+        call.arg(&self.id).arg(&self.fingerprint).arg(heartbeats);
+        let sent = Instant::now();
+        let (now_us, most_heartbeats) = self.redis.run(&HEARTBEAT, &call).await?;
+        self.clock.observe(sent, now_us);
+        Ok(most_heartbeats)
     }
 
     /// Spares the next start from waiting to see whether this instance is still running.
     pub async fn leave(&self) -> Result<()> {
-        self.set_last_beat(0).await
-    }
-
-    async fn set_last_beat(&self, at_ms: i64) -> Result<()> {
-        self.sql.write(sqlx::query("UPDATE deployment SET last_beat_ms = $1").bind(at_ms)).await.map(drop)
+        // One more, so that a backup from this instance's last moments is still behind Redis.
+        self.beat().await?;
+        self.sql.write(sqlx::query("UPDATE deployment SET last_beat_ms = 0")).await.map(drop)
     }
 
     async fn is_known_to_redis(&self) -> anyhow::Result<bool> {
@@ -94,7 +156,8 @@ impl Deployment {
             Ok(sqlx::query_scalar("SELECT last_beat_ms FROM deployment").fetch_one(self.sql.pool()).await?)
         };
         let before = last_beat().await?;
-        if Timestamp::now().as_millisecond() - before > 60_000 {
+        // An instance that stopped in good order has said so.
+        if before == 0 {
             return Ok(());
         }
         tokio::time::sleep(BEAT_PERIOD * 3).await;

@@ -14,6 +14,7 @@ mod redis;
 pub mod relay;
 mod script;
 mod sql;
+mod subscription;
 mod topology;
 mod url;
 pub mod vetting;
@@ -26,9 +27,10 @@ pub use self::{
     clock::RedisClock,
     lease::Lease,
     loose_text::LooseText,
-    redis::Redis,
+    redis::{Lane, Redis},
     script::Script,
     sql::{Sql, Transaction, json},
+    subscription::Subscription,
     topology::Topology,
     url::SecretUrl,
 };
@@ -50,6 +52,8 @@ pub enum Error {
     Timeout(&'static str),
     #[error("stored data is malformed: {0}")]
     Malformed(String),
+    #[error("a bug in Nearhand stopped the work")]
+    Panicked,
 }
 
 impl Error {

@@ -1,7 +1,10 @@
 //! One handle for every topology: it fails fast while Redis is away, and reconnects by itself.
 
 use std::{
-    sync::{Arc, Weak},
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicU64, Ordering::SeqCst},
+    },
     time::{Duration, Instant},
 };
 
@@ -17,12 +20,25 @@ use super::{Error, Result, Script, Topology, topology::Connection};
 
 const WATCH_PERIOD: Duration = Duration::from_millis(200);
 
+/// Which of an instance's two connections a command takes. Replies come in order, and a timeout drops a connection,
+/// so whatever may be large keeps off the one that pings use.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    Quick,
+    Bulk,
+}
+
 #[derive(Clone)]
-pub struct Redis(Arc<Link>);
+pub struct Redis {
+    link: Arc<Link>,
+    lane: Lane,
+}
 
 struct Link {
     topology: Topology,
-    connection: ArcSwapOption<Connection>,
+    /// One for each [`Lane`].
+    connections: [ArcSwapOption<Connection>; 2],
+    reconnections: AtomicU64,
     latency: metrics::Histogram,
 }
 
@@ -31,28 +47,35 @@ impl Redis {
     pub const TIMEOUT: Duration = Duration::from_millis(900);
 
     pub async fn connect(topology: Topology) -> Result<Self> {
-        Self::open(topology, metrics::histogram!("nearhand_redis_seconds")).await
-    }
-
-    /// Another connection to the same Redis, for blocking reads that would hold up everything behind them.
-    pub async fn dedicated(&self) -> Result<Self> {
-        Self::open(self.0.topology.clone(), metrics::Histogram::noop()).await
-    }
-
-    async fn open(topology: Topology, latency: metrics::Histogram) -> Result<Self> {
-        let connection = ArcSwapOption::from_pointee(topology.connect(Self::TIMEOUT).await?);
-        let link = Arc::new(Link { topology, connection, latency });
+        let quick = topology.connect(Self::TIMEOUT).await?;
+        let bulk = topology.connect(Self::TIMEOUT).await?;
+        let link = Arc::new(Link {
+            topology,
+            connections: [quick, bulk].map(ArcSwapOption::from_pointee),
+            reconnections: AtomicU64::new(0),
+            latency: metrics::histogram!("nearhand_redis_seconds"),
+        });
         tokio::spawn(watch(Arc::downgrade(&link)));
-        Ok(Self(link))
+        Ok(Self { link, lane: Lane::Quick })
+    }
+
+    #[must_use]
+    pub fn in_lane(&self, lane: Lane) -> Self {
+        Self { link: Arc::clone(&self.link), lane }
     }
 
     /// Always true on Cluster, where one shard can be away while the others serve.
     pub fn is_connected(&self) -> bool {
-        self.0.connection.load().is_some()
+        self.slot().load().is_some()
+    }
+
+    /// Rises whenever commands may have begun to reach another Redis process. Cluster fails over without it.
+    pub fn reconnections(&self) -> u64 {
+        self.link.reconnections.load(SeqCst)
     }
 
     pub async fn subscriber(&self) -> Result<PubSub> {
-        Ok(timeout(Self::TIMEOUT, self.0.topology.subscriber()).await.map_err(|_| Error::Timeout("Redis"))??)
+        Ok(timeout(Self::TIMEOUT, self.link.topology.subscriber()).await.map_err(|_| Error::Timeout("Redis"))??)
     }
 
     pub async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
@@ -81,8 +104,12 @@ impl Redis {
         replies.map(|(_, reply)| T::from_redis_value(reply).map_err(Error::malformed)).collect()
     }
 
+    fn slot(&self) -> &ArcSwapOption<Connection> {
+        &self.link.connections[self.lane as usize]
+    }
+
     fn connection(&self) -> Result<Arc<Connection>> {
-        self.0.connection.load_full().ok_or(Error::RedisUnreachable)
+        self.slot().load_full().ok_or(Error::RedisUnreachable)
     }
 
     async fn send<Reply>(&self, request: impl FnOnce(Connection) -> Reply) -> Result<Value>
@@ -92,7 +119,7 @@ impl Redis {
         let connection = self.connection().inspect_err(|_| count_error("unreachable"))?;
         let started = Instant::now();
         let reply = timeout(Self::TIMEOUT, request(Connection::clone(&connection))).await;
-        self.0.latency.record(started.elapsed());
+        self.link.latency.record(started.elapsed());
         let (error, kind, broken) = match reply {
             Ok(Ok(value)) => return Ok(value),
             Ok(Err(error)) if is_missing_script(&error) => return Err(error.into()),
@@ -105,9 +132,9 @@ impl Redis {
         count_error(kind);
         // The Cluster client mends its own links, and one bad shard must not cut off the others.
         if broken && matches!(*connection, Connection::Node(..)) {
-            let before = self.0.connection.compare_and_swap(&connection, None);
+            let before = self.slot().compare_and_swap(&connection, None);
             if before.as_ref().is_some_and(|before| Arc::ptr_eq(before, &connection)) {
-                tracing::warn!(%error, "lost {}", self.0.topology);
+                tracing::warn!(%error, lane = ?self.lane, "lost {}", self.link.topology);
             }
         }
         Err(error)
@@ -127,21 +154,36 @@ async fn watch(link: Weak<Link>) {
     loop {
         sleep(WATCH_PERIOD).await;
         let Some(link) = link.upgrade() else { return };
-        let wanted = match (link.connection.load_full().as_deref(), &link.topology) {
-            (None, _) => true,
-            (Some(Connection::Node(_, address)), Topology::Sentinel { .. }) => {
-                link.topology.master().await.is_ok_and(|master| master.addr() != address)
+        link.drop_connections_to_old_master().await;
+        link.reconnect().await;
+    }
+}
+
+impl Link {
+    async fn drop_connections_to_old_master(&self) {
+        if !matches!(self.topology, Topology::Sentinel { .. }) {
+            return;
+        }
+        let Ok(master) = self.topology.master().await else { return };
+        for slot in &self.connections {
+            if matches!(slot.load().as_deref(), Some(Connection::Node(_, address)) if address != master.addr()) {
+                slot.store(None);
             }
-            _ => false,
-        };
-        if wanted && let Some(connection) = reconnect(&link.topology).await {
-            link.connection.store(Some(Arc::new(connection)));
-            tracing::info!("reconnected to {}", link.topology);
+        }
+    }
+
+    /// The quick lane comes last, so that an instance is ready only once it has both.
+    async fn reconnect(&self) {
+        for slot in self.connections.iter().rev().filter(|slot| slot.load().is_none()) {
+            let Some(connection) = answering_connection(&self.topology).await else { return };
+            self.reconnections.fetch_add(1, SeqCst);
+            slot.store(Some(Arc::new(connection)));
+            tracing::info!("reconnected to {}", self.topology);
         }
     }
 }
 
-async fn reconnect(topology: &Topology) -> Option<Connection> {
+async fn answering_connection(topology: &Topology) -> Option<Connection> {
     let connection = topology.connect(Redis::TIMEOUT).await.ok()?;
     // The kernel accepts connections on behalf of a frozen Redis, so only an answer proves that it is back.
     timeout(Redis::TIMEOUT, connection.clone().send(&redis::cmd("PING"))).await.ok()?.ok()?;

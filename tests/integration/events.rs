@@ -1,9 +1,10 @@
 //! The event stream.
 
+use futures_util::{StreamExt, future::join_all, stream};
 use reqwest::Method;
 use serde_json::json;
 
-use crate::harness::{Proxy, RedisServers, Reply, Service, Stack, until};
+use crate::harness::{Api, Call, Proxy, RedisServers, Reply, Service, Stack, Traffic, until};
 
 #[tokio::test]
 async fn a_dispatcher_hears_every_change_in_order_and_a_rider_only_its_own() {
@@ -45,11 +46,13 @@ async fn a_client_is_told_when_the_cap_or_redis_has_lost_its_events() {
     let mut live = api.events("events", "").await;
     api.place(["a", "b", "c"].map(|id| (id.into(), 1.0, 1.0))).await;
     live.take(1).await;
-    stack.redis.call::<()>("XTRIM nearhand:v1:{default}:events MAXLEN 1");
-    assert_eq!(api.events("events", &live.last_id).await.take(2).await, ["stream.gap", "rider.online c"]);
+    stack.redis.call::<()>("XTRIM nearhand:v1:{default}:events:movements MAXLEN 1");
+    let other = stack.serve().await;
+    assert_eq!(other.events("events", &live.last_id).await.take(2).await, ["stream.gap", "rider.online c"]);
 
     live.take(2).await;
     stack.redis.empty();
+    api.ping("d", 1.0, 1.0).await.ok();
     assert_eq!(live.take(1).await, ["stream.gap"]);
     Reply::to(api.request(Method::GET, "events").header("Last-Event-ID", "last")).await.refuses("Last-Event-ID");
 }
@@ -73,35 +76,97 @@ async fn a_change_is_delivered_though_its_instance_dies_after_the_commit() {
     );
 }
 
-#[tokio::test]
-async fn any_number_of_clients_share_one_reader_which_stops_with_the_last() {
-    let stack = Stack::of(RedisServers::single().await, false).await;
-    let api = stack.serve().await;
-    let readers =
-        || stack.redis.call::<String>("CLIENT LIST").lines().filter(|client| client.contains("cmd=xre")).count();
-    let mut clients = futures_util::future::join_all((0..50).map(|_| api.events("events", ""))).await;
-    api.ping("ann", 1.0, 1.0).await.ok();
-    for client in &mut clients {
-        assert_eq!(client.take(1).await, ["rider.online ann"]);
-    }
-    until("there is one reader", async || readers() == 1).await;
-    drop(clients);
-    until("there is none", async || readers() == 0).await;
+fn calls_of(stack: &Stack, command: &str) -> usize {
+    let statistics = stack.redis.call::<String>("INFO commandstats");
+    let calls = statistics.split_once(&format!("cmdstat_{command}:calls=")).map_or("0,", |(_, rest)| rest);
+    calls.split_once(',').unwrap().0.parse().unwrap()
+}
+
+/// Cancels each order as it is placed, which makes two events.
+async fn make_order_events(api: &Api, orders: usize) {
+    let place_and_cancel = async |number| {
+        api.put(&format!("dispatches/{number}"), json!({"pickup": {"lat": 50, "lon": 50}})).await.is(201);
+        api.post(&format!("dispatches/{number}/cancel"), json!({})).await.ok();
+    };
+    stream::iter(0..orders).for_each_concurrent(100, place_and_cancel).await;
 }
 
 #[tokio::test]
-async fn a_listener_that_stops_reading_is_dropped() {
-    use nearhand::{
-        events::{Draft, EventStream},
-        store::{Redis, keys::FleetKeys},
-    };
-    let servers = RedisServers::from_env().await;
-    let stream =
-        EventStream::new(Redis::connect(servers.topology()).await.unwrap(), &FleetKeys::new(&"f".parse().unwrap()));
-    let (mut slow, mut quick) = (stream.listen(None).await.unwrap(), stream.listen(None).await.unwrap());
-    for number in 0..300 {
-        stream.publish(&[(number, Draft { kind: "rider.online".into(), at_ms: 1, data: "{}".into() })]).await.unwrap();
-        assert!(quick.next(|_| ()).await);
+async fn riders_who_resume_together_from_far_back_share_their_reads_and_fail_no_ping() {
+    let stack = Stack::of(RedisServers::single().await, false).await;
+    let api = stack.serve().await;
+    api.configure(json!({"stale_after_s": 600, "offer_ttl_s": 600})).await;
+    let mut first = api.events("events", "").await;
+    api.ping("rider0", 1.0, 1.0).await.ok();
+    first.take(1).await;
+    let resume_from = first.last_id.clone();
+    drop(first);
+    make_order_events(&api, 1000).await;
+    api.put("dispatches/last", json!({"pickup": {"lat": 1, "lon": 1}})).await.is(201);
+    api.dispatch_in("last", "offered").await;
+
+    let traffic = Traffic::start(&api, "default").await;
+    let reads_before = calls_of(&stack, "xrevrange");
+    let resume = async |number| api.as_rider(&format!("rider{number}")).events("events", &resume_from).await;
+    let mut streams = join_all((0..300).map(resume)).await;
+    assert_eq!(streams[0].take(1).await, ["dispatch.offered last rider0"]);
+    // Each would take five pages by itself.
+    assert!(calls_of(&stack, "xrevrange") - reads_before < streams.len());
+    assert_eq!(traffic.statuses(Call::Ping), [200].into());
+}
+
+#[tokio::test]
+async fn riders_events_never_push_out_an_order_event() {
+    let (_stack, api) = Stack::with_service().await;
+    api.configure(json!({"stale_after_s": 600, "offer_ttl_s": 600})).await;
+    let mut first = api.events("events", "").await;
+    api.ping("ann", 1.0, 1.0).await.ok();
+    first.take(1).await;
+    let resume_from = first.last_id.clone();
+    drop(first);
+    api.put("dispatches/1", json!({"pickup": {"lat": 1, "lon": 1}})).await.is(201);
+    api.dispatch_in("1", "offered").await;
+    api.place((0..52_000).map(|number| (number.to_string(), 50.0, 50.0))).await;
+
+    assert_eq!(api.as_rider("ann").events("events", &resume_from).await.take(1).await, ["dispatch.offered 1 ann"]);
+    assert_eq!(api.events("events?types=dispatch", &resume_from).await.take(1).await, ["dispatch.searching 1"]);
+    assert_eq!(api.events("events", &resume_from).await.take(2).await, ["stream.gap", "dispatch.searching 1"]);
+}
+
+#[tokio::test]
+async fn streams_of_many_fleets_take_no_connection_each() {
+    let stack = Stack::of(RedisServers::single().await, false).await;
+    let api = stack.serve().await;
+    let mut streams = Vec::new();
+    for number in 0..20 {
+        api.put(&format!("/v1/fleets/f{number}"), json!({})).await.ok();
+        streams.push(api.events(&format!("/v1/fleets/f{number}/events"), "").await);
     }
-    assert!(!slow.next(|_| ()).await);
+    for (number, stream) in streams.iter_mut().enumerate() {
+        api.post(&format!("/v1/fleets/f{number}/riders/ann/location"), json!({"lat": 1, "lon": 1})).await.ok();
+        assert_eq!(stream.take(1).await, ["rider.online ann"]);
+    }
+    // Two for commands, and two for subscriptions.
+    assert_eq!(stack.redis.call::<String>("CLIENT LIST").matches("user=nearhand").count(), 4);
+}
+
+#[tokio::test]
+async fn what_a_later_version_writes_holds_nothing_up_and_is_not_lost() {
+    let (stack, api) = Stack::with_service().await;
+    let mut events = api.events("events?types=dispatch", "").await;
+    stack
+        .execute(
+            r#"INSERT INTO changes (topic, kind, payload) VALUES ('default', 'trip', '{}'), (':tariffs', 'x', ''),
+            ('default', 'event', 'not JSON'),
+            ('default', 'event', '{"kind": "dispatch.tipped", "at_ms": 1, "data": "{\"tip\": 2}", "new": 1}');
+            UPDATE counters SET value = 2 WHERE name = 'fleets';
+            UPDATE fleets SET version = 2, settings = '{"offer_ttl_s": 7, "tips": true}'"#,
+        )
+        .await;
+    assert_eq!(events.next().await.unwrap()["tip"], 2);
+    until("the setting is seen", async || api.get("/v1/fleets/default").await.ok()["offer_ttl_s"] == 7).await;
+    api.configure(json!({})).await;
+    api.put("dispatches/1", json!({"pickup": {"lat": 1, "lon": 1}})).await.is(201);
+    assert_eq!(events.take(1).await, ["dispatch.searching 1"]);
+    assert_eq!([stack.count("changes").await, stack.count("fleets WHERE settings LIKE '%tips%'").await], [2, 1]);
 }

@@ -20,6 +20,7 @@ mod limits;
 mod monitoring;
 mod openapi;
 mod overload;
+mod rebuilding;
 mod riders;
 mod search;
 mod startup;

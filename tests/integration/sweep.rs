@@ -75,6 +75,7 @@ async fn redis_forgets_an_offline_rider_whose_profile_has_long_said_nothing() {
     stack.execute("UPDATE riders SET changed_at_ms = changed_at_ms - 61000 WHERE id <> 'lately'").await;
     // As after a failover, every profile is copied again.
     stack.redis.call::<()>("HDEL nearhand:v1:{default}:state run");
+    api.get("summary").await.ok();
     let kept = || stack.redis.call::<BTreeSet<String>>("HKEYS nearhand:v1:{default}:riders:records");
     until("two are forgotten", async || kept().iter().eq(["cyclist", "lately", "online", "resting"])).await;
 

@@ -70,6 +70,8 @@ async fn riders_are_found_and_counted_by_zone_and_by_cell() {
     assert_eq!(api.riders("nearest?lat=2&lon=1.5&radius_m=50000&limit=2&zone=south").await, ["a", "b"]);
     assert_eq!(api.riders("viewport?bbox=0,0,4,4&zone=north").await, ["d"]);
     api.get("nearest?lat=2&lon=1.5&zone=west").await.is(404);
+    api.put("/v1/zones/off", json!({"name": "Off", "geometry": square(1.0, 1.0, 2.0), "active": false})).await.ok();
+    assert!(api.riders("viewport?bbox=0,0,4,4&zone=off").await.is_empty());
 
     api.patch("riders/b", json!({"status": "unavailable"})).await.ok();
     api.put("dispatches/1", json!({"pickup": {"lat": 1.7, "lon": 1.5}})).await.is(201);

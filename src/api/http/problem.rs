@@ -123,7 +123,7 @@ impl IntoResponse for Problem {
 
 impl From<store::Error> for Problem {
     fn from(error: store::Error) -> Self {
-        use store::Error::{CircuitOpen, Malformed, Rebuilding, Redis, RedisUnreachable, Sql, Timeout};
+        use store::Error::{CircuitOpen, Malformed, Panicked, Rebuilding, Redis, RedisUnreachable, Sql, Timeout};
         // A store's own words are for the operator. An outage is logged once, by the job that notices it.
         tracing::debug!(%error, "request failed");
         match &error {
@@ -132,6 +132,7 @@ impl From<store::Error> for Problem {
             Redis(cause) if cause.code() == Some("OOM") => Self::unavailable("redis_full", "Redis is out of memory"),
             Redis(_) | RedisUnreachable => Self::unavailable("redis_unavailable", "Redis is unavailable"),
             Sql(_) | CircuitOpen => Self::unavailable("database_unavailable", "the database is unavailable"),
+            Panicked => Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", error),
             Malformed(_) => {
                 tracing::error!(%error, "request failed");
                 Self::new(StatusCode::INTERNAL_SERVER_ERROR, "malformed_data", error)

@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
@@ -16,7 +17,7 @@ use crate::{
     },
     app::App,
     dispatch,
-    fleet::{Status, Supply},
+    fleet::Supply,
     ids::ZoneId,
     spatial::BoundingBox,
 };
@@ -53,7 +54,7 @@ struct DensityCell {
     responses((status = OK, description = "The cells", body = Density))
 )]
 pub async fn get_density(FleetStaff(_, fleet): FleetStaff, Query(query): Query<DensityQuery>) -> Result<Json<Density>> {
-    let cells = fleet.density(&query.bbox).await?.into_iter().map(|(bbox, [available, unavailable, busy])| {
+    let cells = fleet.counts.density(&query.bbox).await?.into_iter().map(|(bbox, [available, unavailable, busy])| {
         DensityCell { bbox, count: available + unavailable + busy, available, busy }
     });
     Ok(Json(Density { cells: cells.collect() }))
@@ -91,7 +92,7 @@ pub async fn list_supply(
         active.take(page.limit + 1).map(|zone| zone.id.clone()).collect()
     };
     let next_cursor = paginate(&mut ids, page.limit, ZoneId::clone);
-    let counts = fleet.supply(&ids).await?;
+    let counts = fleet.counts.supply(&ids).await?;
     let zones = ids.into_iter().zip(counts).map(|(zone_id, Supply { available, busy })| ZoneSupply {
         zone_id,
         available,
@@ -119,8 +120,9 @@ pub async fn get_summary(
     _: NoQuery,
 ) -> Result<Json<Summary>> {
     let (dispatcher, mut dispatches) = (app.dispatchers.of(&fleet), BTreeMap::new());
-    for state in dispatch::State::ALL.into_iter().filter(|state| state.is_open()) {
+    for state in dispatch::State::iter().filter(|state| state.is_open()) {
         dispatches.insert(state.name(), dispatcher.count(state).await?);
     }
-    Ok(Json(Summary { riders: Status::ALL.map(|status| (status.name(), fleet.online(status))).into(), dispatches }))
+    let riders = fleet.counts.online().await?.into_iter().map(|(status, count)| (status.name(), count)).collect();
+    Ok(Json(Summary { riders, dispatches }))
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::{extract::State, http::StatusCode};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
@@ -169,10 +170,10 @@ pub async fn list_dispatches(
     FleetStaff(_, fleet): FleetStaff,
     Query(query): Query<DispatchesQuery>,
 ) -> Result<Json<DispatchList>> {
-    let (all, names) = (dispatch::State::ALL, &query.state);
+    let (all, names) = (dispatch::State::iter().collect::<Vec<_>>(), &query.state);
     let means = |name: &str, state: dispatch::State| name == state.name() || (name == "open" && state.is_open());
     if let Some(name) = names.iter().find(|name| !all.iter().any(|&state| means(name, state))) {
-        let known = all.map(dispatch::State::name).join(", ");
+        let known = <dispatch::State as strum::VariantNames>::VARIANTS.join(", ");
         return Err(Problem::invalid("state", format!("`{name}` is none of open, {known}")));
     }
     let states: Vec<_> =

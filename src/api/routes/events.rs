@@ -1,6 +1,6 @@
 //! A fleet's events, as server-sent events.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{convert::Infallible, fmt::Write, sync::Arc, time::Duration};
 
 use axum::{
     body::Body,
@@ -8,7 +8,6 @@ use axum::{
     http::{HeaderMap, header},
     response::{IntoResponse, Response},
 };
-use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use serde::Deserialize;
 use tokio::time::{Instant, timeout};
@@ -22,7 +21,7 @@ use crate::{
         query::{Query, comma_separated},
     },
     app::App,
-    events::{Event, EventId, GAP, Listener, TYPES},
+    events::{Event, EventId, KindFilter, Listener, Scope},
 };
 
 /// How often an idle stream checks its token, and whether the service is stopping.
@@ -34,7 +33,7 @@ const KEEP_ALIVE: Duration = Duration::from_secs(10);
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct EventsQuery {
-    /// Comma-separated types, or families such as `dispatch` or `zone.*`. `stream.gap` is always sent.
+    /// Comma-separated types, or families such as `dispatch` or `zone.*`. The `stream` family is always sent.
     #[serde(default, deserialize_with = "comma_separated")]
     #[param(value_type = Option<String>)]
     types: Vec<String>,
@@ -42,8 +41,8 @@ pub struct EventsQuery {
 
 /// Follow a fleet's events
 ///
-/// A rider's token hears only of its own offers and orders. A client that falls far behind is disconnected, and
-/// resumes with `Last-Event-ID` on any instance; `stream.gap` tells it if events were missed.
+/// A rider's token hears only of its own offers and orders. A client resumes with
+/// `Last-Event-ID` on any instance; `stream.gap` tells it if events were missed.
 #[utoipa::path(
     get, path = "/v1/fleets/{fleet}/events", tag = "events",
     params(EventsQuery, ("Last-Event-ID" = Option<String>, Header, description = "Resume after this event")),
@@ -56,72 +55,69 @@ pub async fn stream_events(
     headers: HeaderMap,
 ) -> Result<Response> {
     let caller = caller.into_stream()?;
-    let types = chosen_types(&query.types)?;
-    let after = headers
-        .get("last-event-id")
-        .filter(|id| !id.is_empty())
-        .map(|id| id.to_str().unwrap_or_default().parse::<EventId>());
-    let listener =
-        fleet.events().listen(after.transpose().map_err(|error| Problem::invalid("Last-Event-ID", error))?).await?;
-    let greeting = bookmark(&listener);
-    let client = Client { app, caller, types, listener, last_write: Instant::now() };
+    let filter = KindFilter::parse(&query.types).map_err(|error| Problem::invalid("types", error))?;
+    let scope = if caller.rider().is_none() && filter.wants_rider_events() { Scope::Everything } else { Scope::Orders };
+    let listener = fleet.events.listen(scope, last_event_id(&headers)?).await?;
+
+    let greeting = position_frame(&listener);
+    let client = Client { app, caller, filter, listener, last_write: Instant::now() };
     let frames = stream::unfold(client, async |mut client| client.next_frames().await.map(|frames| (frames, client)));
     let body = Body::from_stream(stream::iter([greeting]).chain(frames).map(Ok::<_, Infallible>));
     let headers = [(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-store")];
     Ok((headers, [("x-accel-buffering", "no")], body).into_response())
 }
 
-fn chosen_types(names: &[String]) -> Result<Vec<&'static str>> {
-    let mut types = if names.is_empty() { TYPES.to_vec() } else { vec![GAP] };
-    for name in names {
-        let family = name.trim_end_matches(".*");
-        let named: Vec<_> =
-            TYPES.into_iter().filter(|kind| kind == name || kind.split('.').next() == Some(family)).collect();
-        if named.is_empty() {
-            return Err(Problem::invalid("types", format!("`{name}` is none of {}", TYPES.join(", "))));
-        }
-        types.extend(named);
-    }
-    types.sort_unstable();
-    types.dedup();
-    Ok(types)
+fn last_event_id(headers: &HeaderMap) -> Result<Option<EventId>> {
+    let given = headers.get("last-event-id").filter(|id| !id.is_empty());
+    let parsed = given.map(|id| id.to_str().unwrap_or_default().parse());
+    parsed.transpose().map_err(|error| Problem::invalid("Last-Event-ID", error))
 }
 
-/// A frame with an id and no data: it moves a client's `Last-Event-ID` on without being an event.
-fn bookmark(listener: &Listener) -> Bytes {
-    format!("id: {}\n\n", listener.cursor()).into()
+/// JSON escapes line breaks, so no text in it can end the frame early.
+fn write_frame(frames: &mut String, id: EventId, name: &str, json: &str) {
+    _ = write!(frames, "id: {id}\nevent: {name}\ndata: {json}\n\n");
+}
+
+/// Gives a client a `Last-Event-ID` before its first event, and moves it past those that were not for it. It has data
+/// because some clients hand over any frame that has none as an empty event.
+fn position_frame(listener: &Listener) -> String {
+    let mut frame = String::new();
+    write_frame(&mut frame, listener.cursor(), "stream.position", r#"{"type":"stream.position"}"#);
+    frame
 }
 
 struct Client {
     app: Arc<App>,
     caller: Caller,
-    types: Vec<&'static str>,
+    filter: KindFilter,
     listener: Listener,
     last_write: Instant,
 }
 
 impl Client {
     /// `None` ends the stream.
-    async fn next_frames(&mut self) -> Option<Bytes> {
+    async fn next_frames(&mut self) -> Option<String> {
         let rider = self.caller.rider();
-        let own =
-            |event: &Event| rider.is_none() || (event.kind.starts_with("dispatch.") && event.rider.as_ref() == rider);
-        let mut frames = Vec::new();
+        let may_hear = |event: &Event| match rider {
+            Some(rider) => event.is_gap() || (event.rider.as_ref() == Some(rider) && event.is_about_an_order()),
+            None => true,
+        };
+        let mut frames = String::new();
         while frames.is_empty() {
             let next = self.listener.next(|event| {
-                if event.kind == GAP || (self.types.contains(&event.kind) && own(event)) {
-                    frames.extend_from_slice(&event.frame);
+                if may_hear(event) && self.filter.accepts(event.kind, event.family()) {
+                    write_frame(&mut frames, event.id, &event.name, &event.json);
                 }
             });
-            let keeping_up = timeout(RECHECK, next).await.unwrap_or(true);
-            if !keeping_up || self.app.draining.is_cancelled() || !self.caller.is_still_valid(&self.app) {
+            drop(timeout(RECHECK, next).await);
+            if self.app.draining.is_cancelled() || !self.caller.is_still_valid(&self.app) {
                 return None;
             }
             if frames.is_empty() && self.last_write.elapsed() > KEEP_ALIVE {
-                frames = bookmark(&self.listener).into();
+                frames = position_frame(&self.listener);
             }
         }
         self.last_write = Instant::now();
-        Some(frames.into())
+        Some(frames)
     }
 }

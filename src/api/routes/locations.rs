@@ -55,7 +55,7 @@ impl Location {
         }?;
         let [accuracy_m, speed_mps, heading_deg] =
             [accuracy_m, speed_mps, heading_deg].map(|value| value.map(|value| value as f32));
-        let readings = Readings { accuracy_m, speed_mps, heading_deg };
+        let readings = Readings { accuracy_m, speed_mps, heading_deg, mock: false };
         Ok(Report { rider, position: Some(Position::reported(lat, lon)?), recorded_at, sent_at, readings })
     }
 }
@@ -84,11 +84,11 @@ pub async fn post_location(
     let report = match Location::read(&body.bytes, Some(&id)) {
         Ok(report) => report,
         Err(problem) => {
-            fleet.reject(&[(Some(id), problem.detail.clone())]).await;
+            fleet.ingest.reject(&[(Some(id), problem.detail.clone())]).await;
             return Err(problem);
         }
     };
-    let receipt = fleet.report(&report).await?;
+    let receipt = fleet.ingest.report(&report).await?;
     match rejection(receipt.outcome) {
         Some(reason) => Err(Problem::invalid("lat", reason).coded("outside_service_area")),
         None => Ok(Json(LocationReceipt { outcome: receipt.outcome.name(), dispatch: receipt.dispatch })),
@@ -139,8 +139,8 @@ pub async fn post_locations(FleetStaff(_, fleet): FleetStaff, body: Payload<LARG
         }
         Ok(())
     })?;
-    let outcomes = fleet.report_all(&reports).await?;
-    fleet.reject(&rejected).await;
+    let outcomes = fleet.ingest.report_all(&reports).await?;
+    fleet.ingest.reject(&rejected).await;
     for (result, outcome) in results.iter_mut().filter(|result| result.reason.is_none()).zip(outcomes) {
         *result = BatchResult { outcome: outcome.name(), reason: rejection(outcome).map(String::from) };
     }

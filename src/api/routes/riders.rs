@@ -68,7 +68,8 @@ impl RiderDetail {
     responses((status = OK, description = "The rider", body = RiderDetail))
 )]
 pub async fn get_rider(RiderOrStaff(_caller, fleet, id): RiderOrStaff, _: NoQuery) -> Result<Json<RiderDetail>> {
-    let (profile, online, refusal) = fleet.describe(&id).await?.ok_or_else(|| Problem::not_found("rider", &id))?;
+    let (profile, online, refusal) =
+        fleet.riders.describe(&id).await?.ok_or_else(|| Problem::not_found("rider", &id))?;
     Ok(Json(RiderDetail::new(&fleet, profile, online.as_ref(), refusal)))
 }
 
@@ -151,8 +152,8 @@ pub async fn patch_riders(
 }
 
 async fn change(fleet: &Fleet, changes: Vec<(RiderId, ProfileChange)>) -> Result<Vec<RiderDetail>> {
-    let profiles = fleet.change_profiles(&changes).await?;
-    let online = fleet.lookup(&profiles.keys().cloned().collect::<Vec<_>>()).await?;
+    let profiles = fleet.riders.change(&changes).await?;
+    let online = fleet.positions.online(&profiles.keys().cloned().collect::<Vec<_>>()).await?;
     let online: HashMap<_, _> = online.iter().map(|rider| (&rider.id, rider)).collect();
     let detail = |id| Some(RiderDetail::new(fleet, profiles.get(id)?.clone(), online.get(id).copied(), None));
     Ok(changes.iter().filter_map(|(id, _)| detail(id)).collect())
@@ -169,7 +170,7 @@ pub async fn delete_rider(
     _: NoQuery,
 ) -> Result<StatusCode> {
     // A rider that was never seen may hold tokens all the same.
-    match fleet.delete_rider(&id, app.revocations.revoke(fleet.id(), &id)).await? {
+    match fleet.riders.delete(&id, app.revocations.revoke(fleet.id(), &id)).await? {
         Deletion::Deleted => Ok(StatusCode::NO_CONTENT),
         Deletion::Unknown => Err(Problem::not_found("rider", id)),
         Deletion::Busy => {

@@ -22,7 +22,7 @@ use crate::{
     app::App,
     fleet::{Filter, Fleet, Found, MAX_RADIUS_M, Region, Rider, Search, Status, Traits},
     ids::{FleetId, RiderId, Tag, ZoneId},
-    spatial::{BoundingBox, Position},
+    spatial::{Area, BoundingBox, Position},
 };
 
 #[derive(Clone, Copy, Deserialize, ToSchema)]
@@ -32,6 +32,24 @@ enum StatusFilter {
     Unavailable,
     Busy,
     Any,
+}
+
+impl StatusFilter {
+    fn status(self) -> Option<Status> {
+        match self {
+            Self::Available => Some(Status::Available),
+            Self::Unavailable => Some(Status::Unavailable),
+            Self::Busy => Some(Status::Busy),
+            Self::Any => None,
+        }
+    }
+}
+
+/// `None` for an inactive zone, which covers no point.
+fn area_of(app: &App, id: &ZoneId) -> Result<Option<Arc<Area>>> {
+    let zones = app.zones.read();
+    let zone = zones.get(id).ok_or_else(|| Problem::not_found("zone", id))?;
+    Ok(zone.active.then(|| Arc::clone(&zone.area)))
 }
 
 /// Declares a query with the filters that both searches share. `serde(flatten)` would let unknown parameters through.
@@ -52,7 +70,7 @@ macro_rules! with_filters {
             #[serde(default, deserialize_with = "comma_separated")]
             #[param(value_type = Option<String>)]
             exclude: Vec<RiderId>,
-            /// Only riders whose position is in this zone.
+            /// Only riders whose position is in this zone. An inactive zone holds none.
             zone: Option<ZoneId>,
             /// Comma-separated fleets to search as well, up to 16.
             #[serde(default, deserialize_with = "comma_separated")]
@@ -62,15 +80,19 @@ macro_rules! with_filters {
         }
 
         impl $name {
-            fn filter(&mut self, app: &App, usual: StatusFilter) -> Result<Filter> {
-                let area = |id| app.zones.read().get(id).map(|zone| Arc::clone(&zone.area)).ok_or_else(|| Problem::not_found("zone", id));
-                Ok(Filter {
-                    status: Status::ALL.get(self.status.unwrap_or(usual) as usize).copied(),
-                    zone: self.zone.as_ref().map(area).transpose()?,
+            /// `None` if no rider can match.
+            fn filter(&mut self, app: &App, usual: StatusFilter) -> Result<Option<Filter>> {
+                let zone = match self.zone.as_ref().map(|id| area_of(app, id)).transpose()? {
+                    Some(None) => return Ok(None),
+                    zone => zone.flatten(),
+                };
+                Ok(Some(Filter {
+                    status: self.status.unwrap_or(usual).status(),
                     vehicle: self.vehicle.take(),
                     tags: std::mem::take(&mut self.tags),
                     exclude: self.exclude.drain(..).collect(),
-                })
+                    zone,
+                }))
             }
         }
     };
@@ -130,12 +152,16 @@ pub struct FixView {
     speed_mps: Option<f32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     heading_deg: Option<f32>,
+    /// There, and true, if the phone says that an app made the position up.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    mock: bool,
 }
 
 impl FixView {
     pub fn of(Rider { position, age_ms, readings, .. }: &Rider) -> Self {
-        let crate::fleet::Readings { accuracy_m, speed_mps, heading_deg } = *readings;
-        Self { lat: position.lat(), lon: position.lon(), age_ms: *age_ms, accuracy_m, speed_mps, heading_deg }
+        let crate::fleet::Readings { accuracy_m, speed_mps, heading_deg, mock } = *readings;
+        Self { lat: position.lat(), lon: position.lon(), age_ms: *age_ms, accuracy_m, speed_mps, heading_deg, mock }
     }
 }
 
@@ -164,12 +190,13 @@ fn tags_of<S: Serializer>(traits: &Traits, to: S) -> Result<S::Ok, S::Error> {
 }
 
 /// Searches of one or more fleets.
+#[derive(Default)]
 struct Results(Vec<(Arc<Fleet>, Vec<Found>)>);
 
 impl Results {
     async fn of(app: &App, FleetStaff(caller, fleet): FleetStaff, also: &[FleetId], search: &Search) -> Result<Self> {
         if also.is_empty() {
-            let found = fleet.search(search).await?;
+            let found = fleet.search.find(search).await?;
             return Ok(Self(vec![(fleet, found)]));
         }
         let ids: std::collections::BTreeSet<_> = also.iter().chain([fleet.id()]).collect();
@@ -178,7 +205,7 @@ impl Results {
 
     async fn of_one(app: &App, caller: &Caller, id: &FleetId, search: &Search) -> Result<(Arc<Fleet>, Vec<Found>)> {
         let fleet = caller.fleet(app, id).await?;
-        let found = fleet.search(search).await?;
+        let found = fleet.search.find(search).await?;
         Ok((fleet, found))
     }
 
@@ -220,10 +247,12 @@ pub async fn find_nearest(
 ) -> Result<Response> {
     let region =
         Region::Circle { centre: Position::new(query.lat, query.lon)?, radius_m: query.radius_m.unwrap_or(3000.0) };
-    let search =
-        Search { region, limit: query.limit.unwrap_or(5), filter: query.filter(&app, StatusFilter::Available)? };
-    let results = Results::of(&app, staff, &query.also, &search).await?;
-    Ok(Json(Nearest { riders: results.nearest(search.limit).0 }).into_response())
+    let limit = query.limit.unwrap_or(5);
+    let results = match query.filter(&app, StatusFilter::Available)? {
+        Some(filter) => Results::of(&app, staff, &query.also, &Search { region, limit, filter }).await?,
+        None => Results::default(),
+    };
+    Ok(Json(Nearest { riders: results.nearest(limit).0 }).into_response())
 }
 
 #[derive(Serialize, ToSchema)]
@@ -248,9 +277,12 @@ pub async fn find_in_viewport(
     Query(mut query): Query<ViewportQuery>,
 ) -> Result<Response> {
     let limit = query.limit.unwrap_or(500);
-    let filter = query.filter(&app, StatusFilter::Any)?;
-    let search = Search { region: Region::Rectangle(query.bbox), limit: limit + 1, filter };
-    let results = Results::of(&app, staff, &query.also, &search).await?;
+    let region = Region::Rectangle(query.bbox);
+    let results = match query.filter(&app, StatusFilter::Any)? {
+        // One more than is listed shows whether there were more.
+        Some(filter) => Results::of(&app, staff, &query.also, &Search { region, limit: limit + 1, filter }).await?,
+        None => Results::default(),
+    };
     let (riders, truncated) = results.nearest(limit);
     if query.format != Some(ViewportFormat::Geojson) {
         return Ok(Json(Viewport { riders, truncated }).into_response());

@@ -4,9 +4,9 @@ local function take_offline(id, record)
   if redis.call('ZREM', SEEN, id) == 0 then
     return 0
   end
-  local profile = string.sub(record, FIX_BYTES + 1)
+  local profile = string.sub(record, PROFILE_AT)
   local status = string.byte(profile)
-  redis.call('ZREM', KEYS[status], record .. id)
+  redis.call('ZREM', RIDERS_BY_STATUS[status], record .. id)
   if profile == NO_PROFILE then
     redis.call('HDEL', RECORDS, id)
   else
@@ -17,11 +17,11 @@ local function take_offline(id, record)
     local last, announced = last_and_announced(entry)
     add_supply(last, status, '-1')
     for zone in each(announced) do
-      announce('zone.exited', id, zone)
+      announce(ZONE_EXITED, id, zone)
     end
     redis.call('HDEL', ZONES, id)
   end
-  announce('rider.offline', id)
+  announce(RIDER_OFFLINE, id)
   return 1
 end
 

@@ -3,10 +3,6 @@
 -- A rider's entry in ZONES lists the zones that cover its last fix. While those differ from the zones it has been
 -- announced in, the announced ones follow on a second line.
 
-local function each(zones)
-  return string.gmatch(zones, '[^,]+')
-end
-
 local function set_of(zones)
   local set, size = {}, 0
   for zone in each(zones) do
@@ -29,10 +25,6 @@ local function add_supply(zones, status, change)
   end
 end
 
-local function announce(type, id, zone)
-  emit(EVENTS, type, now_ms, cjson.encode({ rider_id = id, zone_id = zone }))
-end
-
 -- Takes in the zones of a new fix, and returns the rider's new entry. A crossing is announced once two fixes in a
 -- row agree on it.
 local function track_zones(id, status, entry, current)
@@ -49,13 +41,13 @@ local function track_zones(id, status, entry, current)
       inside[#inside + 1] = zone
       settled = settled and in_current[zone]
     else
-      announce('zone.exited', id, zone)
+      announce(ZONE_EXITED, id, zone)
     end
   end
   for zone in each(current) do
     if in_last[zone] and not in_announced[zone] then
       inside[#inside + 1] = zone
-      announce('zone.entered', id, zone)
+      announce(ZONE_ENTERED, id, zone)
     end
   end
   entry = settled and #inside == current_size and current or current .. '\n' .. table.concat(inside, ',')

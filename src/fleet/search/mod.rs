@@ -9,13 +9,16 @@ mod radii;
 mod rare;
 mod tiles;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-pub(super) use self::probe::{PROBES_PER_CALL, Probe};
 pub use self::query::{Filter, Found, Region, Search};
-use self::{probe::Shape, radii::Neighbourhood};
-use super::Fleet;
-use crate::store::Result;
+pub(super) use self::tiles::count_in_cells;
+use self::{
+    probe::{Probe, Prober, Shape},
+    radii::Neighbourhood,
+};
+use super::{Reader, copies::CommonTraits};
+use crate::{ids::FleetId, store::Result};
 
 /// Larger circles can cross a pole, where `GEOSEARCH` misses members.
 pub const MAX_RADIUS_M: f64 = 200_000.0;
@@ -24,34 +27,69 @@ const MAX_COUNT: usize = 1_500;
 
 static WIDENINGS: LazyLock<metrics::Counter> = LazyLock::new(|| metrics::counter!("nearhand_search_widenings_total"));
 
-impl Fleet {
+pub struct Searcher {
+    fleet: FleetId,
+    reader: Reader,
+    prober: Prober,
+    common_traits: Arc<CommonTraits>,
+}
+
+/// How much of Redis a search may read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Effort {
+    /// No more than a few hundred riders beyond its limit.
+    Small,
+    Unbounded,
+}
+
+impl Searcher {
+    pub(super) fn new(fleet: FleetId, reader: Reader, common_traits: Arc<CommonTraits>) -> Self {
+        Self { fleet, prober: Prober::new(reader.clone()), reader, common_traits }
+    }
+
     /// The live riders that match, nearest first.
-    pub async fn search(&self, search: &Search) -> Result<Vec<Found>> {
-        let neighbourhood = matches!(search.region, Region::Circle { .. }).then(|| Neighbourhood::of(&self.id, search));
-        let found = match self.widen(search, neighbourhood.as_ref().map_or(0.0, Neighbourhood::first_radius_m)).await? {
-            Some(found) => found,
+    pub async fn find(&self, search: &Search) -> Result<Vec<Found>> {
+        Ok(self.find_with(Effort::Unbounded, search).await?.unwrap_or_default())
+    }
+
+    /// The same, or `None` if the search filters by a vehicle or tags and may have to read most riders in range.
+    pub async fn find_if_quick(&self, search: &Search) -> Result<Option<Vec<Found>>> {
+        self.find_with(if search.filter.looks_at_traits() { Effort::Small } else { Effort::Unbounded }, search).await
+    }
+
+    async fn find_with(&self, effort: Effort, search: &Search) -> Result<Option<Vec<Found>>> {
+        let is_circle = matches!(search.region, Region::Circle { .. });
+        let neighbourhood = is_circle.then(|| Neighbourhood::of(&self.fleet, search));
+        let first_radius_m = neighbourhood.as_ref().map_or(0.0, Neighbourhood::first_radius_m);
+        let found = match self.widen(effort, search, first_radius_m).await? {
+            Some(found) => Some(found),
             // Rare paths are boxed, here and below, or every search would carry room for them and copy it about.
-            None => Box::pin(self.search_widely(search)).await?,
+            None => Box::pin(self.find_widely(effort, search)).await?,
         };
-        neighbourhood.inspect(|neighbourhood| neighbourhood.learn(search, &found));
+        if let (Some(neighbourhood), Some(found)) = (neighbourhood, &found) {
+            neighbourhood.learn(search, found);
+        }
         Ok(found)
     }
 
-    async fn search_widely(&self, search: &Search) -> Result<Vec<Found>> {
-        match self.search_rare(search).await? {
-            Some(found) => Ok(found),
-            None => self.search_tiles(search).await,
+    async fn find_widely(&self, effort: Effort, search: &Search) -> Result<Option<Vec<Found>>> {
+        match rare::find(&self.reader, &self.common_traits, search).await? {
+            None if effort == Effort::Unbounded => tiles::find(&self.reader, search).await.map(Some),
+            found => Ok(found),
         }
     }
 
     /// `None` if no short `GEOSEARCH` can settle it.
-    async fn widen(&self, search: &Search, mut radius_m: f64) -> Result<Option<Vec<Found>>> {
+    async fn widen(&self, effort: Effort, search: &Search, mut radius_m: f64) -> Result<Option<Vec<Found>>> {
         let Search { region, limit, filter } = search;
-        let mut count = if filter.looks_at_traits() { MAX_COUNT } else { limit + filter.exclude.len() };
-        while count <= MAX_COUNT {
+        let unfiltered_count = limit + filter.exclude.len();
+        let mut count =
+            if filter.looks_at_traits() { unfiltered_count.max(probe::SMALL_COUNT) } else { unfiltered_count };
+        let max_count = if effort == Effort::Small { count.min(MAX_COUNT) } else { MAX_COUNT };
+        while count <= max_count {
             let Some((shape, is_whole)) = Shape::within(region, radius_m) else { break };
             let probe = Probe { centre: region.centre(), shape, count, statuses: filter.statuses() };
-            let Some(sets) = self.probe(probe).await? else { break };
+            let Some(sets) = self.prober.probe(probe).await? else { break };
 
             // Beyond the last member of a set that filled its count, there may be others that Redis left out.
             let mut horizon_m = f64::INFINITY;
@@ -59,7 +97,7 @@ impl Fleet {
             let mut occupied = 0;
             for set in &sets {
                 let (mut members, mut farthest_m) = (0, 0.0_f64);
-                for rider in self.riders_in(set) {
+                for rider in self.reader.riders_in(set) {
                     let candidate = search.measure(rider?);
                     (members, farthest_m) = (members + 1, farthest_m.max(candidate.distance_m));
                     found.extend(search.accepts(&candidate).then_some(candidate));

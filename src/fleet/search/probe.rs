@@ -1,17 +1,22 @@
 //! One `GEOSEARCH` per status, and the riders in its reply.
 
+use std::sync::Arc;
+
 use redis::{Cmd, Value};
 
-use super::{MAX_RADIUS_M, Region};
+use super::{MAX_RADIUS_M, Region, count_in_cells};
 use crate::{
-    fleet::{Fleet, Rider, Status, record},
-    ids::RiderId,
+    fleet::{Reader, Status},
     spatial::{BoundingBox, Cell, Position},
-    store::{Error, Result},
+    store::{Backend, Batcher, Lane, Result},
 };
 
 /// Enough to spread the cost of a round trip, and few enough that Redis starts on one call while the next gathers.
-pub const PROBES_PER_CALL: usize = 16;
+const PROBES_PER_CALL: usize = 16;
+/// A circle that asks for no more members than this shares a round trip with others. It is sized to hold few.
+pub const SMALL_COUNT: usize = 512;
+/// The same for a rectangle, which is likely to hold all that it asks for.
+const SMALL_VIEWPORT: usize = 128;
 /// Past this many members to look at, tiles cost Redis less than one `GEOSEARCH`.
 const MAX_SCAN: usize = 3_000;
 /// Redis measures to the centre of a member's cell, up to 0.4 m from where the rider is.
@@ -73,10 +78,24 @@ impl Probe {
     }
 }
 
-impl Fleet {
+pub struct Prober {
+    reader: Reader,
+    small_probes: Batcher<Probe, Vec<Value>>,
+}
+
+impl Prober {
+    pub fn new(reader: Reader) -> Self {
+        let shared = Arc::new(reader.clone());
+        let small_probes = Batcher::new(Backend::Redis, PROBES_PER_CALL, move |probes: Vec<Probe>| {
+            let reader = Arc::clone(&shared);
+            async move { send(&reader, Lane::Quick, &probes).await }
+        });
+        Self { reader, small_probes }
+    }
+
     /// The members found in each status's set, or `None` if Redis would have to look at too many.
-    pub(super) async fn probe(&self, probe: Probe) -> Result<Option<Vec<Value>>> {
-        let members: usize = probe.statuses.iter().map(|&status| self.online(status)).sum();
+    pub async fn probe(&self, probe: Probe) -> Result<Option<Vec<Value>>> {
+        let members: usize = probe.statuses.iter().map(|&status| self.reader.readiness.online(status)).sum();
         let radius_m = probe.shape.radius_m() + PADDING_M;
         // Sizing a probe costs a round trip. It is skipped where even a city's densest quarter, with about 1% of the
         // riders to a square kilometre, would be quick to scan.
@@ -86,49 +105,28 @@ impl Fleet {
                 Shape::Circle { .. } => BoundingBox::around(probe.centre, radius_m),
                 Shape::Rectangle(bbox) => bbox,
             };
-            let scanned = Box::pin(self.count(&Cell::scanned(&bounds, radius_m), probe.statuses)).await?;
+            let cells = Cell::scanned(&bounds, radius_m);
+            let scanned = Box::pin(count_in_cells(&self.reader, &cells, probe.statuses)).await?;
             if scanned.iter().sum::<usize>() > MAX_SCAN {
                 return Ok(None);
             }
         }
-        if is_small && probe.count <= 128 {
-            return self.probes.submit(probe).await.map(Some);
+        let is_viewport = matches!(probe.shape, Shape::Rectangle(_));
+        if is_small && probe.count <= if is_viewport { SMALL_VIEWPORT } else { SMALL_COUNT } {
+            return self.small_probes.submit(probe).await.map(Some);
         }
-        let _turn = self.bulk.acquire().await;
-        Ok(Box::pin(self.send_probes(&[probe])).await?.pop())
+        Ok(Box::pin(send(&self.reader, Lane::Bulk, &[probe])).await?.pop())
     }
+}
 
-    pub(in crate::fleet) async fn send_probes(&self, probes: &[Probe]) -> Result<Vec<Vec<Value>>> {
-        let replies = self.read_all(|commands| {
-            for probe in probes {
-                for status in probe.statuses {
-                    commands.add_command(probe.command(&self.keys.positions()[status.index()]));
-                }
+async fn send(reader: &Reader, lane: Lane, probes: &[Probe]) -> Result<Vec<Vec<Value>>> {
+    let replies = reader.read(lane, |commands| {
+        for probe in probes {
+            for &status in probe.statuses {
+                commands.add_command(probe.command(reader.positions_key(status)));
             }
-        });
-        let mut replies = replies.await?.into_iter();
-        Ok(probes.iter().map(|probe| replies.by_ref().take(probe.statuses.len()).collect()).collect())
-    }
-
-    /// The riders in a reply that lists members of a GEO set.
-    pub(super) fn riders_in<'a>(&self, reply: &'a Value) -> impl ExactSizeIterator<Item = Result<Rider>> + use<'a> {
-        let (now_us, stale_after_us) = (self.clock.now_us(), self.settings().stale_after_us());
-        reply.as_sequence().unwrap_or_default().iter().map(move |member| {
-            let bytes = if let Value::BulkString(bytes) = member { &bytes[..] } else { &[] };
-            record::unpack(bytes, now_us, stale_after_us).ok_or_else(|| Error::malformed("a rider's record"))
-        })
-    }
-
-    /// Those of `ids` who are online.
-    pub async fn lookup(&self, ids: &[RiderId]) -> Result<Vec<Rider>> {
-        Ok(self.read(ids).await?.into_iter().filter(|rider| rider.live).collect())
-    }
-
-    /// Those of `ids` that Redis has a record of.
-    pub(in crate::fleet) async fn read(&self, ids: &[RiderId]) -> Result<Vec<Rider>> {
-        let records = self.read_fields::<Vec<u8>>(self.keys.records(), ids).await?;
-        let members =
-            records.into_iter().zip(ids).filter_map(|(record, id)| Some([&record?, id.as_str().as_bytes()].concat()));
-        self.riders_in(&Value::Array(members.map(Value::BulkString).collect())).collect()
-    }
+        }
+    });
+    let mut replies = replies.await?.into_iter();
+    Ok(probes.iter().map(|probe| replies.by_ref().take(probe.statuses.len()).collect()).collect())
 }

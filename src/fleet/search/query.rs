@@ -88,8 +88,12 @@ impl Region {
 
 impl Filter {
     pub(super) fn statuses(&self) -> &'static [Status] {
-        let all: &'static [Status] = &Status::ALL;
-        self.status.map_or(all, |status| &all[status.index()..=status.index()])
+        match self.status {
+            None => &Status::ALL,
+            Some(Status::Available) => &[Status::Available],
+            Some(Status::Unavailable) => &[Status::Unavailable],
+            Some(Status::Busy) => &[Status::Busy],
+        }
     }
 
     /// Whether an unknown share of a set's members will be passed over.

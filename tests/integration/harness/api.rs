@@ -178,9 +178,9 @@ impl EventStream {
                 let frame = String::from_utf8(self.buffer.drain(..end + 2).collect()).unwrap();
                 let field = |name| frame.lines().find_map(|line| line.strip_prefix(name));
                 self.last_id = field("id: ").unwrap().into();
-                if let Some(data) = field("data: ") {
-                    let data: Value = serde_json::from_str(data).unwrap();
-                    assert_eq!(data["type"], field("event: ").unwrap());
+                let data: Value = serde_json::from_str(field("data: ").unwrap()).unwrap();
+                assert_eq!(data["type"], field("event: ").unwrap());
+                if data["type"] != "stream.position" {
                     return Some(data);
                 }
             }

@@ -24,7 +24,8 @@ export class FrameReader {
         else if (line.startsWith("event:")) type = value;
         else if (line.startsWith("data:")) data.push(value);
       }
-      if (data.length > 0) frames.push({ type, data: data.join("\n") });
+      // A position only moves the id on.
+      if (data.length > 0 && type !== "stream.position") frames.push({ type, data: data.join("\n") });
     }
     return frames;
   }

@@ -38,6 +38,7 @@ impl Sighting {
             accuracy_m: within(accuracy_m.filter(|metres| *metres > 0.0).map(|metres| metres.min(1e8)), 1e8),
             speed_mps: within(speed_mps, 1e4),
             heading_deg: within(heading_deg, 360.0),
+            mock: false,
         };
         Self { position, at, readings }
     }

@@ -111,12 +111,12 @@ impl Upload {
         }
         let mut outcome = if rejected.is_empty() { "ignored" } else { "rejected" };
         if let [report] = &reports[..] {
-            let answer = self.fleet.report(report).await?;
+            let answer = self.fleet.ingest.report(report).await?;
             (outcome, receipt.dispatch) = (answer.outcome.name(), answer.dispatch);
         } else {
-            self.fleet.report_all(&reports).await?;
+            self.fleet.ingest.report_all(&reports).await?;
         }
-        self.fleet.reject(&rejected).await;
+        self.fleet.ingest.reject(&rejected).await;
         Ok(TrackReceipt { outcome: (receipt.received == 1).then_some(outcome), ..receipt })
     }
 }

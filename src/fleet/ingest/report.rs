@@ -2,8 +2,11 @@
 
 use jiff::Timestamp;
 
-use super::{Readings, Settings, record};
-use crate::{ids::RiderId, spatial::Position};
+use crate::{
+    fleet::{Readings, Settings, record},
+    ids::RiderId,
+    spatial::Position,
+};
 
 /// How far behind a phone's clock may be before its fresh fixes look too old.
 const SLOW_CLOCK_US: i64 = 30_000_000;

@@ -2,7 +2,7 @@
 --
 -- ARGV, for each rider: its id, the packed profile, its dispatch or '', whether it is deleted, and whether it may be
 -- forgotten. A profile that says nothing stays for a while to keep older copies out, and goes once its rider is offline.
--- Returns how many copies were out of date.
+-- Returns the time, and how many copies were out of date.
 
 local changed = 0
 for at = 1, #ARGV, 5 do
@@ -10,7 +10,7 @@ for at = 1, #ARGV, 5 do
   local deleted, forgettable = ARGV[at + 3] == '1', ARGV[at + 4] == '1'
   local record = redis.call('HGET', RECORDS, id)
   local fix = record and string.sub(record, 1, FIX_BYTES) or NO_FIX
-  local old = record and string.sub(record, FIX_BYTES + 1) or NO_PROFILE
+  local old = record and string.sub(record, PROFILE_AT) or NO_PROFILE
   local status, version = struct.unpack('<BI4', profile)
   local old_status, old_version = struct.unpack('<BI4', old)
 
@@ -39,4 +39,4 @@ for at = 1, #ARGV, 5 do
   end
 end
 save_traits()
-return changed
+return { now_us, changed }

@@ -1,9 +1,13 @@
 //! What an admin can set for a fleet.
 
+mod shared;
+mod stored;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use validator::Validate;
 
+pub(super) use self::{shared::SharedSettings, stored::StoredSettings};
 use crate::spatial::BoundingBox;
 
 /// How orders are given to riders.

@@ -1,19 +1,27 @@
 //! The one path by which positions reach Redis.
 
-use std::{collections::HashMap, sync::LazyLock};
+mod report;
+mod writer;
+
+use std::sync::{Arc, LazyLock};
 
 use serde_json::value::RawValue;
 
-use super::{Fleet, Outcome, Report, report::Fix};
+pub use self::report::{Outcome, Report};
+use self::{report::Fix, writer::FixWriter};
+use super::{
+    Refusals, SharedSettings,
+    copies::{Copier, Readiness},
+    redis::FleetRedis,
+};
 use crate::{
-    ids::{self, RiderId},
-    store::{Result, script},
+    ids::RiderId,
+    spatial::SharedZones,
+    store::{Backend, Batcher, Lane, Result},
 };
 
-script!(INGEST, "", "lua/prelude.lua", "../events/emit.lua", "lua/zones.lua", "lua/ingest.lua");
-
 /// Fixes per script, which keeps each to about a millisecond.
-pub(super) const SLICE: usize = 200;
+const SLICE: usize = 200;
 
 #[derive(Debug)]
 pub struct Receipt {
@@ -22,11 +30,34 @@ pub struct Receipt {
     pub dispatch: Option<Box<RawValue>>,
 }
 
-impl Fleet {
+pub struct Ingest {
+    writer: Arc<FixWriter>,
+    fixes: Batcher<Fix, Receipt>,
+    refusals: Refusals,
+}
+
+impl Ingest {
+    pub(super) fn new(
+        redis: Arc<FleetRedis>,
+        settings: SharedSettings,
+        zones: SharedZones,
+        copier: Copier,
+        readiness: Arc<Readiness>,
+        refusals: Refusals,
+    ) -> Self {
+        let writer = Arc::new(FixWriter { redis, settings, zones, copier, readiness });
+        let shared = Arc::clone(&writer);
+        let fixes = Batcher::new(Backend::Redis, SLICE, move |fixes: Vec<Fix>| {
+            let writer = Arc::clone(&shared);
+            async move { writer.write(Lane::Quick, &fixes).await }
+        });
+        Self { writer, fixes, refusals }
+    }
+
     /// Takes one report. Concurrent calls share a round trip.
     pub async fn report(&self, report: &Report) -> Result<Receipt> {
-        let arrived_us = self.clock.now_us();
-        let verdict = report.verdict(&self.settings(), arrived_us);
+        let arrived_us = self.writer.redis.now_us();
+        let verdict = report.verdict(&self.writer.settings.get(), arrived_us);
         // A phone learns of its offer from the reply, even to a fix that was no use.
         let fix = report.stamp(verdict, arrived_us, 0).unwrap_or_else(|| Fix {
             rider: report.rider.clone(),
@@ -41,7 +72,7 @@ impl Fleet {
 
     /// Takes reports in any order, and returns their outcomes in that order.
     pub async fn report_all(&self, reports: &[Report]) -> Result<Vec<Outcome>> {
-        let (settings, arrived_us) = (self.settings.load_full(), self.clock.now_us());
+        let (settings, arrived_us) = (Arc::clone(&self.writer.settings.get()), self.writer.redis.now_us());
         let mut verdicts: Vec<_> = reports.iter().map(|report| report.verdict(&settings, arrived_us)).collect();
 
         // Each rider's fixes are applied from oldest to newest, so that its zone crossings come out right.
@@ -71,56 +102,12 @@ impl Fleet {
 
         let mut outcomes: Vec<_> = verdicts.iter().map(|verdict| verdict.unwrap_or(Outcome::Superseded)).collect();
         for (indexes, fixes) in slices {
-            let _turn = self.bulk.acquire().await;
-            for (index, receipt) in indexes.into_iter().zip(self.store_fixes(&fixes, false).await?) {
+            for (index, receipt) in indexes.into_iter().zip(self.writer.write(Lane::Bulk, &fixes).await?) {
                 outcomes[index] = verdicts[index].unwrap_or(receipt.outcome);
             }
         }
         self.account(reports.iter().zip(outcomes.iter().copied())).await;
         Ok(outcomes)
-    }
-
-    pub(super) async fn store_fixes(&self, fixes: &[Fix], with_dispatches: bool) -> Result<Vec<Receipt>> {
-        if fixes.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (letters, dispatches): (Vec<u8>, HashMap<String, Option<String>>) =
-            self.run_timed(&INGEST, &self.ingest_call(fixes, with_dispatches)).await?;
-        let receipts = fixes.iter().zip(letters).map(|(fix, letter)| Receipt {
-            outcome: match letter {
-                b'a' => Outcome::Applied,
-                b's' => Outcome::Superseded,
-                _ => Outcome::Heartbeat,
-            },
-            dispatch: dispatches
-                .get(fix.rider.as_str())
-                .cloned()
-                .flatten()
-                .and_then(|json| RawValue::from_string(json).ok()),
-        });
-        Ok(receipts.collect())
-    }
-
-    fn ingest_call(&self, fixes: &[Fix], with_dispatches: bool) -> redis::Cmd {
-        let settings = self.settings();
-        // A rider renewed at this age goes offline just as its position becomes `max_fix_age_s` old.
-        let renewable_us = i64::from(settings.max_fix_age_s) * 1_000_000 - settings.stale_after_us();
-        let mut call = INGEST.call(self.keys.all());
-        call.arg(renewable_us).arg(settings.stale_after_us() / 2).arg(with_dispatches);
-        for fix in fixes {
-            call.arg(fix.rider.as_str());
-        }
-        let zones = self.zones.read();
-        for fix in fixes {
-            call.arg(&fix.packed[..]);
-            match fix.position {
-                Some(position) => {
-                    call.arg(position.for_redis()).arg(ids::join(zones.covering(position).iter().map(|zone| &zone.id)))
-                }
-                None => call.arg(&["", "", ""]),
-            };
-        }
-        call
     }
 
     /// Counts outcomes, and notes for each rider the last that it may need explained.
@@ -135,7 +122,7 @@ impl Fleet {
             refused.extend(outcome.complaint().map(|reason| (&report.rider, reason, report.position)));
         }
         if !refused.is_empty() {
-            Box::pin(self.note_refusals(refused)).await;
+            Box::pin(self.refusals.note(refused)).await;
         }
     }
 
@@ -144,7 +131,7 @@ impl Fleet {
         if !rejected.is_empty() {
             fix_counter("rejected").increment(rejected.len() as u64);
             let named = rejected.iter().filter_map(|(rider, reason)| Some((rider.as_ref()?, reason.as_str(), None)));
-            Box::pin(self.note_refusals(named.collect())).await;
+            Box::pin(self.refusals.note(named.collect())).await;
         }
     }
 }

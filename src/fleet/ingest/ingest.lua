@@ -1,34 +1,62 @@
 -- Stores fixes. The newest wins, and a fix that is sent again changes nothing.
 --
 -- ARGV: the microseconds for which heartbeats may renew a position; those by which SEEN may lag; whether to return
---       dispatches; n rider ids; then for each: the packed fix, lon, lat and its zones. A heartbeat has no lon.
--- Returns the time, a letter per fix (applied, superseded, kept alive or ignored), and the dispatches by rider.
+--       dispatches; `Profiles` from `writer.rs`; n rider ids;
+--       then for each: the packed fix, lon, lat and its zones. A heartbeat has no lon.
+-- Returns the time; then a letter per fix (applied, superseded, kept alive or ignored), the dispatches by rider, and
+-- any riders whose profiles must be copied first, in which case nothing has been stored.
 
 local ARGV, byte, sub, read = ARGV, string.byte, string.sub, struct.unpack
 local renewable_us, grain_us, wants_dispatches = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3] == '1'
-local n = (#ARGV - 3) / 5
-local records = redis.call('HMGET', RECORDS, unpack(ARGV, 4, n + 3))
-local entries = redis.call('EXISTS', ZONES) == 1 and redis.call('HMGET', ZONES, unpack(ARGV, 4, n + 3)) or {}
+local profiles = ARGV[4]
+local BEFORE_IDS = 4
+local n = (#ARGV - BEFORE_IDS) / 5
+local records = redis.call('HMGET', RECORDS, unpack(ARGV, BEFORE_IDS + 1, BEFORE_IDS + n))
+
+-- Until a rebuild is over, Redis may have a wrong profile, or none, for a rider who is offline.
+local ready, rebuild = unpack(redis.call('HMGET', STATE, 'ready', 'mend'))
+if profiles == 'unreachable' then
+  -- Pings go on without SQL. The rebuild starts over, so that it reaches these riders before any search does.
+  redis.call('HSET', STATE, 'mend', time[1] .. '.' .. time[2])
+  redis.call('HDEL', STATE, 'ready')
+elseif profiles == 'unchecked' and (rebuild or not ready) then
+  local offline = {}
+  for i = 1, n do
+    if not records[i] or read('<d', records[i], SEEN_AT) == 0 then
+      offline[#offline + 1] = ARGV[BEFORE_IDS + i]
+    end
+  end
+  if #offline > 0 then
+    return { now_us, { '', {}, offline } }
+  end
+end
+
+local has_zones = redis.call('EXISTS', ZONES) == 1
+local entries = has_zones and redis.call('HMGET', ZONES, unpack(ARGV, BEFORE_IDS + 1, BEFORE_IDS + n)) or {}
+
+local function position_of(fix)
+  return sub(fix, POSITION_AT, READINGS_AT - 1)
+end
 
 -- By the index of a rider's first fix: its new record, and where in ARGV its position is.
 local first_of, latest, moved_to = {}, {}, {}
 local outcomes, busy, seen = {}, {}, {}
 
 for i = 1, n do
-  local at = n + 4 * i
-  local id, fix = ARGV[i + 3], ARGV[at]
+  local at = BEFORE_IDS + n + 4 * i - 3
+  local id, fix = ARGV[BEFORE_IDS + i], ARGV[at]
   local first = first_of[id] or i
   first_of[id] = first
   local record = latest[first] or records[first] or NO_FIX .. NO_PROFILE
   local recorded, arrived = read('<dd', fix)
   local last_recorded, last_arrived = read('<dd', record)
-  local status = byte(record, FIX_BYTES + 1)
+  local status = byte(record, PROFILE_AT)
 
   if ARGV[at + 1] == '' then
     local alive = math.min(arrived, last_recorded + renewable_us)
     outcomes[i] = last_arrived > 0 and alive > last_arrived and 'k' or 'i'
     if outcomes[i] == 'k' then
-      latest[first] = struct.pack('<dd', last_recorded, alive) .. sub(record, 17)
+      latest[first] = struct.pack('<dd', last_recorded, alive) .. sub(record, POSITION_AT)
     end
   elseif recorded == last_recorded and arrived <= last_arrived then
     outcomes[i] = arrived == last_arrived and 'a' or 's'
@@ -37,21 +65,21 @@ for i = 1, n do
     outcomes[i] = 's'
   else
     outcomes[i] = 'a'
-    latest[first], moved_to[first] = fix .. sub(record, FIX_BYTES + 1), at + 1
+    latest[first], moved_to[first] = fix .. sub(record, PROFILE_AT), at + 1
     -- Moving a rider in SEEN is a third of a ping's cost, so it is done once a grain. The record has the exact time.
     if arrived - arrived % grain_us ~= last_arrived - last_arrived % grain_us then
       seen[#seen + 1], seen[#seen + 2] = math.floor(arrived / 1e3), id
     end
     if last_arrived == 0 then
-      announce('rider.online', id)
+      announce(RIDER_ONLINE, id)
     end
     local entry, zones = entries[first] or '', ARGV[at + 3]
     -- A phone that repeats one fix has not given a second opinion.
-    if entry ~= zones and (recorded ~= last_recorded or sub(fix, 17, 24) ~= sub(record, 17, 24)) then
+    if entry ~= zones and (recorded ~= last_recorded or position_of(fix) ~= position_of(record)) then
       entries[first] = track_zones(id, status, entry, zones)
     end
   end
-  if wants_dispatches and status == 3 then
+  if wants_dispatches and status == BUSY then
     busy[#busy + 1] = id
   end
 end
@@ -59,9 +87,9 @@ end
 -- Writes are gathered, since one command with many members costs far less than many commands.
 local leaving, arriving, written, count = {}, {}, {}, 0
 for i = 1, n do
-  local id, old, new, at = ARGV[i + 3], records[i], latest[i], moved_to[i]
+  local id, old, new, at = ARGV[BEFORE_IDS + i], records[i], latest[i], moved_to[i]
   if at then
-    local status = byte(new, FIX_BYTES + 1)
+    local status = byte(new, PROFILE_AT)
     if not arriving[status] then
       leaving[status], arriving[status] = {}, {}
     end
@@ -77,8 +105,8 @@ for i = 1, n do
   end
 end
 for status, come in pairs(arriving) do
-  redis.call('GEOADD', KEYS[status], unpack(come))
-  redis.call('ZREM', KEYS[status], unpack(leaving[status]))
+  redis.call('GEOADD', RIDERS_BY_STATUS[status], unpack(come))
+  redis.call('ZREM', RIDERS_BY_STATUS[status], unpack(leaving[status]))
 end
 if #seen > 0 then
   redis.call('ZADD', SEEN, unpack(seen))
@@ -91,4 +119,4 @@ local dispatches = {}
 for i, dispatch in ipairs(#busy > 0 and redis.call('HMGET', DISPATCHES, unpack(busy)) or {}) do
   dispatches[2 * i - 1], dispatches[2 * i] = busy[i], dispatch
 end
-return { now_us, table.concat(outcomes), dispatches }
+return { now_us, { table.concat(outcomes), dispatches, {} } }

@@ -1,0 +1,92 @@
+//! Reads a fleet's two Redis Streams.
+
+use redis::{
+    Cmd, Pipeline, Value,
+    streams::{StreamRangeReply, StreamReadReply},
+};
+
+use super::{Event, EventId};
+use crate::store::{
+    Error, Lane, Redis, Result,
+    keys::{FleetKey, FleetKeys},
+};
+
+/// The most events that one command reads from one stream.
+const PAGE: usize = 500;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    /// Order events, and the gap that begins each epoch.
+    Orders,
+    /// Rider and zone events.
+    Riders,
+}
+
+impl Stream {
+    pub const ALL: [Self; 2] = [Self::Orders, Self::Riders];
+}
+
+/// What both streams hold just past some id.
+pub struct NewEvents {
+    /// By [`Stream`], oldest first.
+    pub events: [Vec<Event>; 2],
+    /// Whether there are no more.
+    pub is_all: bool,
+}
+
+#[derive(Clone)]
+pub struct Streams {
+    redis: Redis,
+    /// By [`Stream`].
+    keys: [String; 2],
+}
+
+impl Streams {
+    pub fn new(redis: &Redis, keys: &FleetKeys) -> Self {
+        let keys = [FleetKey::OrderEvents, FleetKey::RiderEvents].map(|key| keys.get(key).to_owned());
+        Self { redis: redis.in_lane(Lane::Bulk), keys }
+    }
+
+    /// How the scripts name these streams when they announce new events.
+    pub fn name(&self) -> &str {
+        &self.keys[Stream::Orders as usize]
+    }
+
+    /// The id of the newest event in either stream.
+    pub async fn last_id(&self) -> Result<EventId> {
+        let mut commands = Pipeline::new();
+        for stream in Stream::ALL {
+            commands.add_command(self.read_backwards(stream, "+", 1));
+        }
+        let replies = Value::Array(self.redis.query_all(&commands).await?);
+        let replies: Vec<StreamRangeReply> = redis::from_redis_value(replies).map_err(Error::malformed)?;
+        let ids = replies.iter().flat_map(|reply| &reply.ids).filter_map(|entry| entry.id.parse().ok());
+        Ok(ids.max().unwrap_or_default())
+    }
+
+    pub async fn after(&self, id: EventId) -> Result<NewEvents> {
+        let mut read = redis::cmd("XREAD");
+        read.arg("COUNT").arg(PAGE).arg("STREAMS").arg(&self.keys).arg(id.to_string()).arg(id.to_string());
+        let reply: StreamReadReply = self.redis.query::<Option<_>>(&read).await?.unwrap_or_default();
+        let mut events = self.keys.each_ref().map(|key| {
+            let entries = reply.keys.iter().filter(|stream| stream.key == *key).flat_map(|stream| &stream.ids);
+            entries.map(Event::read).collect::<Vec<_>>()
+        });
+        // Past the end of a full page, that stream may have events that belong between the other's.
+        let first_cut = events.iter().filter_map(|page| page.get(PAGE - 1)).map(|last| last.id).min();
+        for page in &mut events {
+            page.retain(|event| first_cut.is_none_or(|cut| event.id <= cut));
+        }
+        Ok(NewEvents { events, is_all: first_cut.is_none() })
+    }
+
+    /// A page of one stream's events up to and including an id, newest first.
+    pub async fn up_to(&self, stream: Stream, id: EventId) -> Result<Vec<Event>> {
+        let reply: StreamRangeReply = self.redis.query(&self.read_backwards(stream, &id.to_string(), PAGE)).await?;
+        Ok(reply.ids.iter().map(Event::read).collect())
+    }
+
+    fn read_backwards(&self, stream: Stream, from: &str, count: usize) -> Cmd {
+        redis::cmd("XREVRANGE").arg(&self.keys[stream as usize]).arg(from).arg("-").arg("COUNT").arg(count).take()
+    }
+}

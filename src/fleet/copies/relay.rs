@@ -1,0 +1,63 @@
+//! Carries a fleet's committed changes to Redis: riders' profiles, and order events.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use super::Copier;
+use crate::{
+    events::{Draft, EventStream},
+    fleet::Profile,
+    ids::FleetId,
+    store::{
+        Lane, Result, Sql, Transaction, json,
+        relay::{Change, Topic},
+    },
+};
+
+/// The kinds of a fleet's change rows.
+const PROFILE: &str = "profile";
+const EVENT: &str = "event";
+
+pub struct Relay {
+    changes: Topic,
+    copier: Copier,
+    events: Arc<EventStream>,
+}
+
+impl Relay {
+    pub(in crate::fleet) fn new(sql: Sql, fleet: &FleetId, copier: Copier, events: Arc<EventStream>) -> Self {
+        Self { changes: Topic::new(sql, fleet.as_str()).only_kinds(&[PROFILE, EVENT]), copier, events }
+    }
+
+    /// Queues saved profiles and events, to be sent once the transaction has committed.
+    pub async fn queue(&self, transaction: &mut Transaction, profiles: &[Profile], events: &[Draft]) -> Result<()> {
+        let profiles = profiles.iter().map(|profile| (PROFILE, json(profile)));
+        let events = events.iter().map(|event| (EVENT, json(event)));
+        self.changes.record(transaction, &profiles.chain(events).collect::<Vec<_>>()).await
+    }
+
+    /// Returns once Redis has every change committed so far.
+    pub async fn flush(&self) -> Result<()> {
+        self.changes.drain(|changes| self.apply(changes)).await
+    }
+
+    async fn apply(&self, changes: Vec<Change>) -> Result<()> {
+        let of_kind = |kind: &'static str| changes.iter().filter(move |change| change.kind == kind);
+        let profiles: Vec<Profile> = of_kind(PROFILE).filter_map(decode).collect();
+        let events: Vec<(i64, Draft)> =
+            of_kind(EVENT).filter_map(|change| Some((change.id, decode(change)?))).collect();
+        // Copies first, so that whoever hears an event finds it true.
+        self.copier.copy(Lane::Quick, &profiles).await?;
+        self.events.publish(&events).await
+    }
+}
+
+/// A change that cannot be read must not hold up those behind it. Its row in SQL is what counts, and is unharmed.
+fn decode<T: DeserializeOwned>(change: &Change) -> Option<T> {
+    let decoded = serde_json::from_str(&change.payload).ok();
+    if decoded.is_none() {
+        tracing::error!(id = change.id, kind = change.kind, "a change is malformed, and was not sent to Redis");
+    }
+    decoded
+}

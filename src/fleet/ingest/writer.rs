@@ -1,0 +1,106 @@
+//! Stores fixes with the ingest script.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use redis::Cmd;
+use serde_json::value::RawValue;
+use strum::IntoStaticStr;
+
+use super::{Outcome, Receipt, report::Fix};
+use crate::{
+    fleet::{
+        SharedSettings,
+        copies::{Copier, Readiness},
+        redis::FleetRedis,
+        scripts::fleet_script,
+    },
+    ids::{self, RiderId},
+    spatial::SharedZones,
+    store::{Error, Lane, Result, Sql},
+};
+
+fleet_script!(INGEST, "", "ingest.lua");
+
+/// Leaves time to store the fixes before their requests give up.
+const COPY_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// What is known of the profiles of the riders in a call.
+#[derive(Clone, Copy, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+enum Profiles {
+    Unchecked,
+    /// They have just been copied from SQL.
+    Copied,
+    /// They needed copying, and SQL did not answer.
+    Unreachable,
+}
+
+/// A letter for each fix; the dispatches by rider; and the riders whose profiles must be copied first.
+type Reply = (Vec<u8>, HashMap<String, Option<String>>, Vec<String>);
+
+pub struct FixWriter {
+    pub redis: Arc<FleetRedis>,
+    pub settings: SharedSettings,
+    pub zones: SharedZones,
+    pub copier: Copier,
+    pub readiness: Arc<Readiness>,
+}
+
+impl FixWriter {
+    /// A receipt for each fix. Only those of the quick lane, which go to phones, carry dispatches.
+    pub async fn write(&self, lane: Lane, fixes: &[Fix]) -> Result<Vec<Receipt>> {
+        if fixes.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.readiness.note_use();
+        let mut reply: Reply = self.redis.run(lane, &INGEST, &self.call(lane, fixes, Profiles::Unchecked)).await?;
+        if !reply.2.is_empty() {
+            reply = Box::pin(self.write_after_copying(lane, fixes, &reply.2)).await?;
+        }
+        let (letters, dispatches, _) = reply;
+        let dispatch_of = |rider: &RiderId| RawValue::from_string(dispatches.get(rider.as_str())?.clone()?).ok();
+        let receipts = fixes.iter().zip(letters).map(|(fix, letter)| Receipt {
+            outcome: match letter {
+                b'a' => Outcome::Applied,
+                b's' => Outcome::Superseded,
+                _ => Outcome::Heartbeat,
+            },
+            dispatch: dispatch_of(&fix.rider),
+        });
+        Ok(receipts.collect())
+    }
+
+    /// Redis is being rebuilt, and may not have reached these riders, who are about to come online.
+    async fn write_after_copying(&self, lane: Lane, fixes: &[Fix], riders: &[String]) -> Result<Reply> {
+        let riders: Result<Vec<RiderId>, _> = riders.iter().map(|id| id.parse()).collect();
+        let riders = riders.map_err(Error::malformed)?;
+        self.readiness.note_unready();
+        let profiles = match Sql::within(COPY_TIMEOUT, self.copier.copy_riders(&riders)).await {
+            Ok(()) => Profiles::Copied,
+            Err(_) => Profiles::Unreachable,
+        };
+        self.redis.run(lane, &INGEST, &self.call(lane, fixes, profiles)).await
+    }
+
+    fn call(&self, lane: Lane, fixes: &[Fix], profiles: Profiles) -> Cmd {
+        let settings = self.settings.get();
+        // A rider renewed at this age goes offline just as its position becomes `max_fix_age_s` old.
+        let renewable_us = i64::from(settings.max_fix_age_s) * 1_000_000 - settings.stale_after_us();
+        let mut call = self.redis.call(&INGEST);
+        call.arg(renewable_us).arg(settings.stale_after_us() / 2).arg(lane == Lane::Quick).arg(<&str>::from(profiles));
+        for fix in fixes {
+            call.arg(fix.rider.as_str());
+        }
+        let zones = self.zones.read();
+        for fix in fixes {
+            call.arg(&fix.packed[..]);
+            match fix.position {
+                Some(position) => {
+                    call.arg(position.for_redis()).arg(ids::join(zones.covering(position).iter().map(|zone| &zone.id)))
+                }
+                None => call.arg(&["", "", ""]),
+            };
+        }
+        call
+    }
+}

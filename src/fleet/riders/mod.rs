@@ -1,0 +1,105 @@
+//! Reading, changing and deleting riders. SQL holds what has been decided about each; Redis has a copy.
+
+mod profile;
+mod table;
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+pub use self::{
+    profile::{ChosenStatus, Profile, ProfileChange},
+    table::ProfileTable,
+};
+use super::{Reader, Refusal, Refusals, Relay, Rider};
+use crate::{
+    ids::RiderId,
+    store::{Result, Transaction},
+};
+
+/// By when every instance has polled for revocations, twice over.
+const REVOCATION_SPREADS: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Deletion {
+    Deleted,
+    Unknown,
+    Busy,
+}
+
+pub struct Riders {
+    table: ProfileTable,
+    relay: Arc<Relay>,
+    positions: Reader,
+    refusals: Refusals,
+}
+
+impl Riders {
+    pub(super) fn new(table: ProfileTable, relay: Arc<Relay>, positions: Reader, refusals: Refusals) -> Self {
+        Self { table, relay, positions, refusals }
+    }
+
+    /// A rider's profile, its position if it is online, and its last refused fix. `None` if there is no such rider.
+    pub async fn describe(&self, id: &RiderId) -> Result<Option<(Profile, Option<Rider>, Option<Refusal>)>> {
+        // Redis first: by the time that the sweep erases a rider there, SQL has its row.
+        let (mut pinged, refusal) =
+            tokio::try_join!(self.positions.last_known(std::slice::from_ref(id)), self.refusals.last(id))?;
+        let pinged = pinged.pop();
+        let row = self.table.get(id).await?;
+        let exists = pinged.is_some() || refusal.is_some() || row.as_ref().is_some_and(|profile| profile.exists(0));
+        let mut profile = row.unwrap_or_else(|| Profile::blank(id.clone()));
+        profile.last_seen_ms = pinged.as_ref().map_or(profile.last_seen_ms, |rider| rider.seen_ms);
+        Ok(exists.then(|| (profile, pinged.filter(|rider| rider.live), refusal)))
+    }
+
+    /// Applies all the changes or none, creating riders as needed.
+    pub async fn change(&self, changes: &[(RiderId, ProfileChange)]) -> Result<BTreeMap<RiderId, Profile>> {
+        let mut transaction = self.table.begin().await?;
+        let mut profiles = self.table.lock(&mut transaction, changes.iter().map(|(id, _)| id).collect()).await?;
+        for (id, change) in changes {
+            if let Some(profile) = profiles.get_mut(id) {
+                profile.apply(change);
+            }
+        }
+        self.commit(transaction, profiles.values().cloned().collect()).await?;
+        Ok(profiles)
+    }
+
+    /// Erases a rider's profile and position, unless it is busy. `revoke` stops its phone from bringing it back.
+    pub async fn delete(&self, id: &RiderId, revoke: impl Future<Output = Result<()>>) -> Result<Deletion> {
+        let described = self.describe(id).await?;
+        let is_online = described.as_ref().is_some_and(|(_, online, _)| online.is_some());
+        // Withdrawn first, so that it is offered nothing while its last pings come in.
+        if !self.replace_unless_busy(id, |profile| Profile { chosen: ChosenStatus::Unavailable, ..profile }).await? {
+            return Ok(Deletion::Busy);
+        }
+        revoke.await?;
+        if is_online {
+            tokio::time::sleep(REVOCATION_SPREADS).await;
+        }
+        let deleted_at_ms = Some(self.now_ms());
+        let erase = |Profile { id, version, .. }| Profile { version, deleted_at_ms, ..Profile::blank(id) };
+        if !self.replace_unless_busy(id, erase).await? {
+            return Ok(Deletion::Busy);
+        }
+        self.refusals.forget(id).await?;
+        Ok(if described.is_some() { Deletion::Deleted } else { Deletion::Unknown })
+    }
+
+    async fn replace_unless_busy(&self, id: &RiderId, replace: impl FnOnce(Profile) -> Profile) -> Result<bool> {
+        let mut transaction = self.table.begin().await?;
+        let profile = self.table.lock(&mut transaction, vec![id]).await?.remove(id);
+        let Some(profile) = profile.filter(|profile| profile.dispatch.is_none()) else { return Ok(false) };
+        self.commit(transaction, vec![replace(profile)]).await.map(|()| true)
+    }
+
+    /// Returns once Redis has the profiles too.
+    async fn commit(&self, mut transaction: Transaction, mut profiles: Vec<Profile>) -> Result<()> {
+        self.table.save(&mut transaction, &mut profiles, self.now_ms()).await?;
+        self.relay.queue(&mut transaction, &profiles, &[]).await?;
+        transaction.commit().await?;
+        self.relay.flush().await
+    }
+
+    fn now_ms(&self) -> i64 {
+        self.positions.redis.now().as_millisecond()
+    }
+}

@@ -1,0 +1,136 @@
+//! The SQL for one fleet's riders.
+
+use std::collections::BTreeMap;
+
+use sqlx::{FromRow, Row, any::AnyRow};
+
+use super::{ChosenStatus, Profile};
+use crate::{
+    fleet::Traits,
+    ids::{FleetId, RiderId, Tag},
+    store::{Result, Sql, Transaction, json},
+};
+
+/// A statement that gives [`Profile`]s. It names their columns, so that a later migration can add others while it runs.
+macro_rules! with_columns {
+    ($before:literal, $after:literal) => {
+        concat!($before, " id, version, status, traits, dispatch, last_seen_ms, changed_at_ms, deleted_at_ms ", $after)
+    };
+}
+
+impl FromRow<'_, AnyRow> for Profile {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        Ok(Self {
+            id: row.try_get::<&str, _>("id")?.parse().map_err(sqlx::Error::decode)?,
+            version: row.try_get("version")?,
+            chosen: row.try_get::<&str, _>("status")?.parse().unwrap_or(ChosenStatus::Unavailable),
+            traits: Traits::from_stored(row.try_get("traits")?),
+            dispatch: row.try_get("dispatch")?,
+            last_seen_ms: row.try_get("last_seen_ms")?,
+            changed_at_ms: row.try_get("changed_at_ms")?,
+            deleted_at_ms: row.try_get("deleted_at_ms")?,
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct ProfileTable {
+    sql: Sql,
+    fleet: FleetId,
+}
+
+impl ProfileTable {
+    pub(in crate::fleet) fn new(sql: Sql, fleet: FleetId) -> Self {
+        Self { sql, fleet }
+    }
+
+    pub(super) async fn begin(&self) -> Result<Transaction> {
+        self.sql.begin().await
+    }
+
+    pub async fn get(&self, id: &RiderId) -> Result<Option<Profile>> {
+        let select = sqlx::query_as(with_columns!("SELECT", "FROM riders WHERE fleet = $1 AND id = $2"));
+        Ok(select.bind(self.fleet.as_str()).bind(id.as_str()).fetch_optional(self.sql.pool()).await?)
+    }
+
+    /// Of these riders, those about whom anything has ever been decided.
+    pub(in crate::fleet) async fn changed_among(&self, ids: &[RiderId]) -> Result<Vec<Profile>> {
+        let select = with_columns!("SELECT", "FROM riders WHERE fleet = $2 AND id {in list} AND version > 0");
+        let select = sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).bind(self.fleet.as_str());
+        Ok(select.fetch_all(self.sql.pool()).await?)
+    }
+
+    /// A page of the riders about whom anything has ever been decided, in the order of their ids.
+    pub(in crate::fleet) async fn changed_after(&self, id: &str, limit: usize) -> Result<Vec<Profile>> {
+        let select =
+            with_columns!("SELECT", "FROM riders WHERE fleet = $1 AND id > $2 AND version > 0 ORDER BY id LIMIT $3");
+        let select = sqlx::query_as(select).bind(self.fleet.as_str()).bind(id).bind(limit as i64);
+        Ok(select.fetch_all(self.sql.pool()).await?)
+    }
+
+    /// The ids of some riders who have a vehicle or a tag.
+    pub(in crate::fleet) async fn holders_of(&self, name: &Tag, limit: usize) -> Result<Vec<String>> {
+        // `replace` finds text in both databases, with no wildcards to escape.
+        let select = "SELECT id FROM riders
+            WHERE fleet = $1 AND replace(',' || traits || ',', $2, '') <> ',' || traits || ',' LIMIT $3";
+        let select = sqlx::query_scalar(select).bind(self.fleet.as_str()).bind(format!(",{name},")).bind(limit as i64);
+        Ok(select.fetch_all(self.sql.pool()).await?)
+    }
+
+    /// Locks riders' rows until the transaction ends, creating those that are missing.
+    pub async fn lock(
+        &self,
+        transaction: &mut Transaction,
+        mut ids: Vec<&RiderId>,
+    ) -> Result<BTreeMap<RiderId, Profile>> {
+        if ids.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        // Every writer locks in this order, so none can deadlock.
+        ids.sort();
+        ids.dedup();
+        let rows: Vec<_> = ids.into_iter().map(|id| [id]).collect();
+        let lock = with_columns!(
+            "INSERT INTO riders (fleet, id) SELECT $2, value ->> 0 FROM {rows} WHERE true
+            ON CONFLICT (fleet, id) DO UPDATE SET version = riders.version RETURNING",
+            ""
+        );
+        let lock = sqlx::query_as(self.sql.dialect(lock)).bind(json(&rows)).bind(self.fleet.as_str());
+        let profiles: Vec<Profile> = lock.fetch_all(&mut **transaction).await?;
+        Ok(profiles.into_iter().map(|profile| (profile.id.clone(), profile)).collect())
+    }
+
+    /// Gives locked profiles their next version, and writes them back. Queue them for the relay too.
+    pub async fn save(&self, transaction: &mut Transaction, profiles: &mut [Profile], now_ms: i64) -> Result<()> {
+        if profiles.is_empty() {
+            return Ok(());
+        }
+        for profile in profiles.iter_mut() {
+            profile.version += 1;
+            profile.changed_at_ms = now_ms;
+        }
+        let upsert = "INSERT INTO riders (fleet, id, version, status, traits, dispatch, changed_at_ms, deleted_at_ms)
+            SELECT $2, value ->> 'id', CAST(value ->> 'version' AS BIGINT), value ->> 'chosen', value ->> 'traits',
+                value ->> 'dispatch', CAST(value ->> 'changed_at_ms' AS BIGINT),
+                CAST(value ->> 'deleted_at_ms' AS BIGINT)
+            FROM {rows} WHERE true
+            ON CONFLICT (fleet, id) DO UPDATE SET version = excluded.version, status = excluded.status,
+                traits = excluded.traits, dispatch = excluded.dispatch,
+                changed_at_ms = excluded.changed_at_ms, deleted_at_ms = excluded.deleted_at_ms";
+        let upsert = sqlx::query(self.sql.dialect(upsert)).bind(json(profiles)).bind(self.fleet.as_str());
+        upsert.execute(&mut **transaction).await?;
+        Ok(())
+    }
+
+    /// Gives riders a row before Redis forgets them, so that one who has only ever pinged still exists while offline.
+    pub(in crate::fleet) async fn remember_silent(&self, riders: &[crate::fleet::Rider]) -> Result<()> {
+        let mut rows: Vec<_> = riders.iter().map(|rider| (&rider.id, rider.seen_ms)).collect();
+        // Every writer locks riders in this order.
+        rows.sort();
+        let upsert = "INSERT INTO riders (fleet, id, last_seen_ms)
+            SELECT $2, value ->> 0, CAST(value ->> 1 AS BIGINT) FROM {rows} WHERE true
+            ON CONFLICT (fleet, id) DO UPDATE SET last_seen_ms = excluded.last_seen_ms";
+        let upsert = sqlx::query(self.sql.dialect(upsert)).bind(json(&rows)).bind(self.fleet.as_str());
+        self.sql.write(upsert).await.map(drop)
+    }
+}
