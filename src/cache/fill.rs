@@ -21,7 +21,7 @@ pub struct Fetched {
 }
 
 impl Fetched {
-    fn from(layer: Layer, entry: Arc<Entry>) -> Self {
+    fn new(layer: Layer, entry: Arc<Entry>) -> Self {
         Self { read: Read { entry, layer }, was_fenced: false }
     }
 }
@@ -34,21 +34,21 @@ impl Cache {
     pub(super) async fn fetch(&self, key: &str) -> Result<Fetched> {
         match self.fetch_through_redis(key).await {
             Ok(outcome) => outcome,
-            Err(_) => Ok(Fetched::from(Layer::Bypass, self.origin.load(key).await?.0)),
+            Err(_) => Ok(Fetched::new(Layer::Bypass, self.origin.load(key).await?.0)),
         }
     }
 
     /// The outer error is Redis's, and leaves the origin to be asked. The inner one is final.
     async fn fetch_through_redis(&self, key: &str) -> Result<Result<Fetched>> {
         if let Some(entry) = self.stored(key).await? {
-            return Ok(Ok(Fetched::from(Layer::Redis, entry)));
+            return Ok(Ok(Fetched::new(Layer::Redis, entry)));
         }
         // Registered before the lock is tried, so that a release in between is not missed.
         let mut waiter = self.waiters.register(key);
         let (deadline, mut pause) = (Instant::now() + self.limits.max_wait, FIRST_POLL);
         loop {
             if let Some(lock) = self.lock(key).await? {
-                return Ok(self.fill(key, lock, i64::MIN).await);
+                return Ok(self.fill(key, lock, None).await);
             }
             if pause == FIRST_POLL {
                 count_lock("waited");
@@ -57,7 +57,7 @@ impl Cache {
             drop(timeout(pause.mul_f64(rand::random()).min(left), waiter.woken()).await);
             pause = SLOWEST_POLL.min(pause * 2);
             if let Some(entry) = self.stored(key).await? {
-                return Ok(Ok(Fetched::from(Layer::Collapsed, entry)));
+                return Ok(Ok(Fetched::new(Layer::Collapsed, entry)));
             }
             if Instant::now() >= deadline {
                 count_lock("timed_out");
@@ -87,28 +87,30 @@ impl Cache {
         Ok(Lease::acquire(&self.redis, name, self.limits.lock_ttl).await?.inspect(|_| count_lock("won")))
     }
 
-    /// Loads and stores a value, unless the last holder has just stored one whose soft expiry is past `seen_ms`.
-    pub(super) async fn fill(&self, key: &str, lock: Lease, seen_ms: i64) -> Result<Fetched> {
-        if let Some(entry) = self.stored(key).await.ok().flatten().filter(|entry| entry.soft_expiry_ms > seen_ms) {
+    /// Loads and stores a value, unless the last holder has just stored a newer one. A refresh gives the soft expiry
+    /// of the entry that it replaces.
+    pub(super) async fn fill(&self, key: &str, lock: Lease, replaces_ms: Option<i64>) -> Result<Fetched> {
+        let is_newer = |entry: &Arc<Entry>| replaces_ms.is_none_or(|old_ms| entry.soft_expiry_ms > old_ms);
+        if let Some(entry) = self.stored(key).await.ok().flatten().filter(is_newer) {
             self.release(key, &lock, None).await;
-            return Ok(Fetched::from(Layer::Collapsed, entry));
+            return Ok(Fetched::new(Layer::Collapsed, entry));
         }
-        let watchdog = async {
+        let keep_lock = async {
             lock.keep(|| count_lock("extended")).await;
             // Readers are waiting for the load, whether or not it can still be stored.
             std::future::pending().await
         };
         let loaded = tokio::select! {
             loaded = self.origin.load(key) => loaded,
-            never = watchdog => never,
+            never = keep_lock => never,
         };
         match loaded {
             Ok((entry, ttl)) => {
                 let was_fenced = !self.release(key, &lock, Some((&entry, ttl))).await;
-                Ok(Fetched { was_fenced, ..Fetched::from(Layer::Origin, entry) })
+                Ok(Fetched { was_fenced, ..Fetched::new(Layer::Origin, entry) })
             }
             // A failed refresh leaves its lock to expire, which pauses every instance.
-            Err(error) if seen_ms > i64::MIN => Err(error),
+            Err(error) if replaces_ms.is_some() => Err(error),
             Err(error) => {
                 self.release(key, &lock, None).await;
                 Err(error)

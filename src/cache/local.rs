@@ -1,28 +1,32 @@
-//! The layers inside the process: memory, and one flight per key.
+//! The layers inside the process: memory, and one fetch per key.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::{collections::HashMap, sync::Arc};
 
+use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::{Cache, Entry, Layer, Limits, Read, fill::Fetched};
 use crate::store::{Error, Result};
 
-type Flight = watch::Receiver<Option<Result<Read>>>;
+/// Roughly what an entry takes in memory beside its key and its text.
+const ENTRY_OVERHEAD_BYTES: usize = 256;
+
+/// The outcome of a fetch under way, for every reader who waits for it.
+type SharedFetch = watch::Receiver<Option<Result<Read>>>;
 
 pub struct Local {
     memory: moka::sync::Cache<String, Arc<Entry>>,
-    /// Memory is filled and invalidated only under this lock, and only by the flight that is still listed here.
-    flights: Mutex<HashMap<String, Flight>>,
+    /// Memory is filled and invalidated only under this lock, and only by the fetch that is still listed here.
+    fetches: Mutex<HashMap<String, SharedFetch>>,
 }
 
 impl Local {
     pub fn new(limits: &Limits) -> Self {
-        let weigh = |key: &String, entry: &Arc<Entry>| (256 + key.len() + entry.text().map_or(0, str::len)) as u32;
+        let weigh = |key: &String, entry: &Arc<Entry>| {
+            (ENTRY_OVERHEAD_BYTES + key.len() + entry.text().map_or(0, str::len)) as u32
+        };
         let memory = moka::sync::Cache::builder().max_capacity(limits.memory_bytes).weigher(weigh);
-        Self { memory: memory.time_to_live(limits.memory_ttl).build(), flights: Mutex::default() }
+        Self { memory: memory.time_to_live(limits.memory_ttl).build(), fetches: Mutex::default() }
     }
 
     pub fn get(&self, key: &str) -> Option<Arc<Entry>> {
@@ -35,25 +39,22 @@ impl Local {
     }
 
     pub fn forget(&self, key: &str) {
-        let mut flights = self.flights();
-        flights.remove(key);
+        let mut fetches = self.fetches.lock();
+        fetches.remove(key);
         self.memory.invalidate(key);
     }
 
     pub fn forget_all(&self) {
-        let mut flights = self.flights();
-        flights.clear();
+        let mut fetches = self.fetches.lock();
+        fetches.clear();
         self.memory.invalidate_all();
     }
 
-    fn flights(&self) -> MutexGuard<'_, HashMap<String, Flight>> {
-        self.flights.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn land(&self, key: String, flight: &Flight, fetched: Option<&Fetched>) {
-        let mut flights = self.flights();
-        if flights.get(&key).is_some_and(|current| current.same_channel(flight)) {
-            flights.remove(&key);
+    /// Keeps what a fetch found, unless its key was invalidated while it ran.
+    fn finish_fetch(&self, key: String, fetch: &SharedFetch, fetched: Option<&Fetched>) {
+        let mut fetches = self.fetches.lock();
+        if fetches.get(&key).is_some_and(|current| current.same_channel(fetch)) {
+            fetches.remove(&key);
             if let Some(fetched) = fetched.filter(|fetched| !fetched.was_fenced) {
                 self.memory.insert(key, Arc::clone(&fetched.read.entry));
             }
@@ -63,33 +64,33 @@ impl Local {
 
 impl Cache {
     /// Shares one fetch among this instance's readers. It is a task of its own, so none of them can cancel it.
-    pub(super) async fn join_flight(self: &Arc<Self>, key: &str) -> Result<Read> {
-        let mut is_leader = false;
-        let mut flight = (self.local.flights().entry(key.to_owned()))
-            .and_modify(|flight| {
-                // Its task has panicked.
-                if flight.has_changed().is_err() {
-                    *flight = self.take_off(key);
-                }
-            })
-            .or_insert_with(|| {
-                is_leader = true;
-                self.take_off(key)
-            })
-            .clone();
-        let landed = flight.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone());
-        let read = landed.ok_or_else(|| Error::malformed("a load ended without an answer"))??;
+    pub(super) async fn shared_fetch(self: &Arc<Self>, key: &str) -> Result<Read> {
+        let (mut fetch, is_leader) = self.running_or_new_fetch(key);
+        let outcome = fetch.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone());
+        let read = outcome.ok_or_else(|| Error::malformed("a load ended without an answer"))??;
         Ok(if is_leader || read.layer == Layer::Redis { read } else { Read { layer: Layer::Collapsed, ..read } })
     }
 
-    fn take_off(self: &Arc<Self>, key: &str) -> Flight {
-        let (outcome, flight) = watch::channel(None);
+    /// Also returns whether it is new.
+    fn running_or_new_fetch(self: &Arc<Self>, key: &str) -> (SharedFetch, bool) {
+        let mut fetches = self.local.fetches.lock();
+        // A fetch whose channel has closed is one whose task has panicked.
+        if let Some(running) = fetches.get(key).filter(|fetch| fetch.has_changed().is_ok()) {
+            return (running.clone(), false);
+        }
+        let fetch = self.spawn_fetch(key);
+        fetches.insert(key.to_owned(), fetch.clone());
+        (fetch, true)
+    }
+
+    fn spawn_fetch(self: &Arc<Self>, key: &str) -> SharedFetch {
+        let (outcome, fetch) = watch::channel(None);
         let (cache, key) = (Arc::clone(self), key.to_owned());
         tokio::spawn(async move {
             let fetched = cache.fetch(&key).await;
-            cache.local.land(key, &outcome.subscribe(), fetched.as_ref().ok());
+            cache.local.finish_fetch(key, &outcome.subscribe(), fetched.as_ref().ok());
             outcome.send_replace(Some(fetched.map(|fetched| fetched.read)));
         });
-        flight
+        fetch
     }
 }

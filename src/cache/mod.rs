@@ -4,7 +4,7 @@
 //!
 //! | Layer | File |
 //! | --- | --- |
-//! | process memory, and one flight per key | `local.rs` |
+//! | process memory, and one shared fetch per key | `local.rs` |
 //! | an entry in Redis, refreshed early (PER) or while it is served stale (SWR) | `entry.rs`, `refresh.rs` |
 //! | a lock, so that one instance loads while the others wait | `fill.rs`, `bus.rs` |
 //! | a bulkhead, a timeout and a circuit breaker before the origin | `origin.rs` |
@@ -24,6 +24,7 @@ use std::{
 
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
+use strum::VariantNames;
 use tokio::sync::Notify;
 
 pub use self::{
@@ -64,7 +65,8 @@ impl Default for Limits {
 }
 
 /// Where an answer came from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub enum Layer {
     Memory,
     Redis,
@@ -85,7 +87,7 @@ pub struct Read {
 pub struct Cache {
     redis: Redis,
     limits: Limits,
-    origin: origin::Guarded,
+    origin: origin::GuardedOrigin,
     local: local::Local,
     waiters: bus::Waiters,
     refreshing: refresh::Refreshing,
@@ -95,7 +97,7 @@ pub struct Cache {
 impl Cache {
     pub fn new(redis: Redis, origin: Arc<dyn Origin>, limits: Limits) -> Arc<Self> {
         Arc::new(Self {
-            origin: origin::Guarded::new(origin, limits.max_hold),
+            origin: origin::GuardedOrigin::new(origin, limits.max_hold),
             local: local::Local::new(&limits),
             waiters: bus::Waiters::default(),
             refreshing: refresh::Refreshing::default(),
@@ -106,13 +108,13 @@ impl Cache {
     }
 
     pub async fn get(self: &Arc<Self>, key: &str) -> Result<Read> {
-        static READS: LazyLock<[metrics::Counter; 5]> = LazyLock::new(|| {
-            ["memory", "redis", "collapsed", "origin", "bypass"]
-                .map(|layer| metrics::counter!("nearhand_cache_reads_total", "layer" => layer))
+        static READS: LazyLock<Vec<metrics::Counter>> = LazyLock::new(|| {
+            let counter = |&layer: &&'static str| metrics::counter!("nearhand_cache_reads_total", "layer" => layer);
+            Layer::VARIANTS.iter().map(counter).collect()
         });
         let read = match self.local.get(key) {
             Some(entry) => Read { entry, layer: Layer::Memory },
-            None => self.join_flight(key).await?,
+            None => self.shared_fetch(key).await?,
         };
         READS[read.layer as usize].increment(1);
         if matches!(read.layer, Layer::Memory | Layer::Redis) {
@@ -138,7 +140,7 @@ impl Cache {
         outcome.inspect_err(|_| metrics::counter!("nearhand_cache_invalidation_failures_total").increment(1))
     }
 
-    /// Drops what this instance holds for a key, and keeps any flight under way from storing it.
+    /// Drops what this instance holds for a key, and keeps any fetch under way from storing it.
     pub fn forget(&self, key: &str) {
         self.local.forget(key);
     }

@@ -33,7 +33,7 @@ pub struct Loaded {
     pub stale_for: Duration,
 }
 
-pub struct Guarded {
+pub struct GuardedOrigin {
     origin: Arc<dyn Origin>,
     /// Also bounds the trial calls of a half-open breaker, which admits every caller.
     bulkhead: Semaphore,
@@ -41,7 +41,7 @@ pub struct Guarded {
     timeout: Duration,
 }
 
-impl Guarded {
+impl GuardedOrigin {
     pub fn new(origin: Arc<dyn Origin>, timeout: Duration) -> Self {
         let breaker = Recloser::custom().closed_len(16).half_open_len(2).open_wait(Duration::from_secs(1)).build();
         Self { origin, bulkhead: Semaphore::new(LOADS_AT_ONCE), breaker: breaker.into(), timeout }

@@ -1,30 +1,29 @@
 //! Refreshes in the background, so that no reader of a cached key waits for the origin.
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashSet, sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
 
 use super::{Cache, Entry};
 use crate::store::Result;
 
-/// Keys being refreshed or resting after an attempt. Beyond these, a later read tries again.
+/// Keys being refreshed or pausing after an attempt. Beyond these, a later read tries again.
 const REFRESHES_AT_ONCE: usize = 32;
 /// Before looking again at a key that another instance is refreshing.
-const GLANCE: Duration = Duration::from_millis(100);
+const RECHECK_PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Refreshing(Mutex<HashSet<String>>);
 
 impl Refreshing {
-    fn keys(&self) -> MutexGuard<'_, HashSet<String>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Returns whether the caller is the one to refresh this key.
+    fn begin(&self, key: &str) -> bool {
+        let mut keys = self.0.lock();
+        keys.len() < REFRESHES_AT_ONCE && !keys.contains(key) && keys.insert(key.to_owned())
     }
 
-    fn begin(&self, key: &str) -> bool {
-        let mut keys = self.keys();
-        keys.len() < REFRESHES_AT_ONCE && !keys.contains(key) && keys.insert(key.to_owned())
+    fn end(&self, key: &str) {
+        self.0.lock().remove(key);
     }
 }
 
@@ -43,13 +42,13 @@ impl Cache {
             match cache.refresh(&key, seen_ms, if is_stale { "stale" } else { "early" }).await {
                 // The next read takes the new entry from Redis, through the one path that fills memory.
                 Ok(true) => cache.forget(&key),
-                Ok(false) => tokio::time::sleep(GLANCE).await,
+                Ok(false) => tokio::time::sleep(RECHECK_PAUSE).await,
                 Err(_) => {
                     metrics::counter!("nearhand_cache_refresh_failures_total").increment(1);
                     tokio::time::sleep(cache.limits.retry_pause).await;
                 }
             }
-            cache.refreshing.keys().remove(&key);
+            cache.refreshing.end(&key);
         });
     }
 
@@ -60,6 +59,6 @@ impl Cache {
         }
         let Some(lock) = self.lock(key).await? else { return Ok(false) };
         metrics::counter!("nearhand_cache_refreshes_total", "cause" => cause).increment(1);
-        self.fill(key, lock, seen_ms).await.map(|_| true)
+        self.fill(key, lock, Some(seen_ms)).await.map(|_| true)
     }
 }

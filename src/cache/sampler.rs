@@ -1,11 +1,8 @@
 //! Slowly compares cached values with the origin's, to show whether invalidation is working.
 
-use std::{
-    collections::VecDeque,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
+use parking_lot::Mutex;
 use rand::seq::IteratorRandom;
 
 use super::Cache;
@@ -31,7 +28,8 @@ impl Sampler {
     pub async fn sample(&self) -> Result<()> {
         let Some(key) = self.cache.local.keys().choose(&mut rand::rng()) else { return Ok(()) };
         let Some(cached) = self.cache.stored(&key).await? else { return Ok(()) };
-        let mut differs = self.cache.origin.load(&key).await?.0.text() != cached.text();
+        let (current, _) = self.cache.origin.load(&key).await?;
+        let mut differs = current.text() != cached.text();
         if differs {
             tokio::time::sleep(GRACE).await;
             differs = self.cache.stored(&key).await?.is_some_and(|now| now.soft_expiry_ms == cached.soft_expiry_ms);
@@ -41,7 +39,7 @@ impl Sampler {
     }
 
     fn record(&self, differs: bool) {
-        let mut differed = self.differed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut differed = self.differed.lock();
         differed.push_front(differs);
         differed.truncate(WINDOW);
         let share = differed.iter().filter(|differs| **differs).count() as f64 / differed.len() as f64;

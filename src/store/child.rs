@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 /// Leaves a watcher in the child's process group, then becomes the child. The watcher reads a pipe that only the
 /// parent can write to, so it wakes when the parent is gone, even by `kill -9`, and clears up.
-const TETHER: &str = r#"
+const WRAPPER_SCRIPT: &str = r#"
 scratch=$1; shift
 exec 3<&0
 (read -r _ <&3; kill -9 $$; rm -rf -- "$scratch"; kill -9 0) >/dev/null 2>&1 &
@@ -27,7 +27,7 @@ impl Tethered {
     /// A command to give arguments and pass to [`Self::spawn`]. If this process dies, `scratch` is removed too.
     pub fn command(program: impl AsRef<OsStr>, scratch: &Path) -> Command {
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", TETHER, "sh"]).arg(scratch).arg(program);
+        command.args(["-c", WRAPPER_SCRIPT, "sh"]).arg(scratch).arg(program);
         command
     }
 

@@ -28,7 +28,7 @@ async fn instances(limits: Limits) -> (RedisServers, Arc<TestOrigin>, [CacheInst
 #[tokio::test]
 async fn a_stampede_on_a_cold_key_loads_it_once() {
     let (redis, origin, all) = instances(patient()).await;
-    origin.change(|shelf| shelf.delay = Duration::from_millis(300));
+    origin.change(|behaviour| behaviour.delay = Duration::from_millis(300));
     let reads = join_all((0..2000).map(|number| all[number % 3].start_read("k"))).await;
     assert!(reads.into_iter().all(|read| value_of(&read.unwrap().unwrap()) == Some(1)));
     assert_eq!((origin.loads(), redis.keys("*cache*")), (1, vec![ENTRY.into()]));
@@ -49,7 +49,7 @@ async fn a_waiter_takes_over_from_a_dead_holder() {
 #[tokio::test]
 async fn a_load_slower_than_the_locks_ttl_keeps_its_lock() {
     let (_redis, origin, [a, b, _]) = instances(Limits { lock_ttl: Duration::from_millis(1500), ..patient() }).await;
-    origin.change(|shelf| shelf.delay = Duration::from_millis(3500));
+    origin.change(|behaviour| behaviour.delay = Duration::from_millis(3500));
     assert_eq!(tokio::join!(a.value("k"), b.value("k")), (Some(1), Some(1)));
     assert_eq!(origin.loads(), 1);
 }
@@ -87,7 +87,7 @@ async fn a_fill_that_began_before_an_invalidation_is_stored_nowhere() {
     let gate = origin.gate.write().await;
     let late = a.start_read("k");
     until("the old value has been read", async || origin.loads() == 1).await;
-    origin.change(|shelf| shelf.value = Some(2));
+    origin.change(|behaviour| behaviour.value = Some(2));
     b.cache.invalidate(&["k".into()]).await.unwrap();
     drop(gate);
     assert_eq!(value_of(&late.await.unwrap().unwrap()), Some(1));
@@ -101,7 +101,7 @@ async fn a_reader_who_comes_after_an_invalidation_does_not_join_the_flight_from_
     let gate = origin.gate.write().await;
     let before = a.start_read("k");
     until("the old value has been read", async || origin.loads() == 1).await;
-    origin.change(|shelf| shelf.value = Some(2));
+    origin.change(|behaviour| behaviour.value = Some(2));
     a.cache.invalidate(&["k".into()]).await.unwrap();
     let after = a.start_read("k");
     drop(gate);
@@ -124,20 +124,20 @@ async fn a_leader_who_hangs_up_cancels_nobody() {
 #[tokio::test]
 async fn a_failure_is_shared_and_not_cached() {
     let (redis, origin, [a, ..]) = instances(patient()).await;
-    origin.change(|shelf| shelf.is_broken = true);
+    origin.change(|behaviour| behaviour.is_broken = true);
     assert!(join_all((0..50).map(|_| a.cache.get("k"))).await.iter().all(Result::is_err));
     assert_eq!((origin.loads(), redis.keys("*cache*").len()), (1, 0));
-    origin.change(|shelf| shelf.is_broken = false);
+    origin.change(|behaviour| behaviour.is_broken = false);
     assert_eq!(a.value("k").await, Some(1));
 }
 
 #[tokio::test]
 async fn an_origin_that_keeps_failing_is_left_alone_and_then_tried_again() {
     let (_redis, origin, [a, ..]) = instances(patient()).await;
-    origin.change(|shelf| shelf.is_broken = true);
+    origin.change(|behaviour| behaviour.is_broken = true);
     until("the circuit opens", async || matches!(a.cache.get("k").await, Err(Error::CircuitOpen))).await;
     assert!(origin.loads() <= 17);
-    origin.change(|shelf| shelf.is_broken = false);
+    origin.change(|behaviour| behaviour.is_broken = false);
     until("it closes", async || a.cache.get("k").await.is_ok()).await;
 }
 
@@ -156,9 +156,9 @@ async fn the_bulkhead_bounds_loads_of_different_keys() {
 #[tokio::test]
 async fn a_stale_value_is_served_at_once_while_one_instance_refreshes_it() {
     let (_redis, origin, all) = instances(patient()).await;
-    origin.change(|shelf| shelf.fresh_for = Duration::from_secs(1));
+    origin.change(|behaviour| behaviour.fresh_for = Duration::from_secs(1));
     all[0].value("k").await;
-    origin.change(|shelf| (shelf.value, shelf.fresh_for) = (Some(2), Duration::from_mins(1)));
+    origin.change(|behaviour| (behaviour.value, behaviour.fresh_for) = (Some(2), Duration::from_mins(1)));
     pause_ms(1200).await;
     let gate = origin.gate.write().await;
     for instance in all.iter().cycle().take(60) {
@@ -176,9 +176,9 @@ async fn a_stale_value_is_served_at_once_while_one_instance_refreshes_it() {
 #[tokio::test]
 async fn a_slow_load_is_refreshed_before_it_expires() {
     let (_redis, origin, [a, ..]) = instances(Limits { beta: 300.0, ..patient() }).await;
-    origin.change(|shelf| shelf.delay = Duration::from_millis(100));
+    origin.change(|behaviour| behaviour.delay = Duration::from_millis(100));
     a.value("k").await;
-    origin.change(|shelf| shelf.value = Some(2));
+    origin.change(|behaviour| behaviour.value = Some(2));
     until("it is refreshed", async || {
         let read = a.cache.get("k").await.unwrap();
         assert!(read.entry.fresh_for_ms() > 0 && matches!(read.layer, Layer::Memory | Layer::Redis));
@@ -190,9 +190,9 @@ async fn a_slow_load_is_refreshed_before_it_expires() {
 #[tokio::test]
 async fn a_failed_refresh_leaves_the_old_value_and_is_not_retried_at_once() {
     let (_redis, origin, all) = instances(Limits { retry_pause: PATIENCE, ..patient() }).await;
-    origin.change(|shelf| shelf.fresh_for = Duration::from_secs(1));
+    origin.change(|behaviour| behaviour.fresh_for = Duration::from_secs(1));
     all[0].value("k").await;
-    origin.change(|shelf| shelf.is_broken = true);
+    origin.change(|behaviour| behaviour.is_broken = true);
     pause_ms(1200).await;
     for instance in all.iter().cycle().take(90) {
         assert_eq!(instance.value("k").await, Some(1));
@@ -216,7 +216,7 @@ async fn a_corrupt_entry_is_a_miss_and_is_replaced() {
 async fn with_redis_down_memory_is_emptied_and_reads_still_collapse() {
     let (mut redis, origin, [mut a, ..]) = instances(patient()).await;
     a.value("k").await;
-    origin.change(|shelf| shelf.value = Some(2));
+    origin.change(|behaviour| behaviour.value = Some(2));
     redis.nodes.iter_mut().for_each(crate::harness::RedisServer::kill);
     (&mut a.listening).await.unwrap();
     assert_eq!(join_all((0..100).map(|_| a.value("k"))).await, [Some(2); 100]);
@@ -226,9 +226,9 @@ async fn with_redis_down_memory_is_emptied_and_reads_still_collapse() {
 #[tokio::test]
 async fn not_found_is_cached_until_every_instance_hears_of_a_change() {
     let (_redis, origin, [a, b, _]) = instances(patient()).await;
-    origin.change(|shelf| shelf.value = None);
+    origin.change(|behaviour| behaviour.value = None);
     assert_eq!((a.value("k").await, b.value("k").await, origin.loads()), (None, None, 1));
-    origin.change(|shelf| shelf.value = Some(2));
+    origin.change(|behaviour| behaviour.value = Some(2));
     a.cache.invalidate(&["k".into()]).await.unwrap();
     b.cache.news().await;
     assert_eq!(b.value("k").await, Some(2));
@@ -238,7 +238,7 @@ async fn not_found_is_cached_until_every_instance_hears_of_a_change() {
 async fn the_sampler_finds_and_mends_a_value_that_changed_unannounced() {
     let (_redis, origin, [a, ..]) = instances(patient()).await;
     a.value("k").await;
-    origin.change(|shelf| shelf.value = Some(2));
+    origin.change(|behaviour| behaviour.value = Some(2));
     assert_eq!(a.value("k").await, Some(1));
     Sampler::new(Arc::clone(&a.cache)).sample().await.unwrap();
     assert_eq!(a.value("k").await, Some(2));

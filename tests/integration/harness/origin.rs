@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc, Mutex,
+        Arc,
         atomic::{AtomicUsize, Ordering::SeqCst},
     },
     time::Duration,
@@ -13,11 +13,12 @@ use nearhand::{
     cache::{Cache, Limits, Loaded, Origin, Read},
     store::{self, Redis, Topology},
 };
+use parking_lot::Mutex;
 use tokio::sync::{RwLock, oneshot};
 use tokio_util::task::AbortOnDropHandle;
 
 #[derive(Default)]
-pub struct Shelf {
+pub struct Behaviour {
     pub value: Option<usize>,
     pub delay: Duration,
     pub fresh_for: Duration,
@@ -26,7 +27,7 @@ pub struct Shelf {
 
 #[derive(Default)]
 pub struct TestOrigin {
-    shelf: Mutex<Shelf>,
+    behaviour: Mutex<Behaviour>,
     loads: AtomicUsize,
     /// While a test holds this, loads that have read their value cannot finish.
     pub gate: RwLock<()>,
@@ -35,14 +36,14 @@ pub struct TestOrigin {
 impl TestOrigin {
     pub fn holding(value: usize) -> Arc<Self> {
         let origin = Arc::new(Self::default());
-        origin.change(|shelf| {
-            *shelf = Shelf { value: Some(value), fresh_for: Duration::from_mins(1), ..Shelf::default() }
+        origin.change(|behaviour| {
+            *behaviour = Behaviour { value: Some(value), fresh_for: Duration::from_mins(1), ..Behaviour::default() }
         });
         origin
     }
 
-    pub fn change(&self, change: impl FnOnce(&mut Shelf)) {
-        change(&mut self.shelf.lock().unwrap());
+    pub fn change(&self, change: impl FnOnce(&mut Behaviour)) {
+        change(&mut self.behaviour.lock());
     }
 
     pub fn loads(&self) -> usize {
@@ -53,7 +54,7 @@ impl TestOrigin {
 impl Origin for TestOrigin {
     fn load<'a>(&'a self, _: &'a str) -> BoxFuture<'a, store::Result<Loaded>> {
         Box::pin(async move {
-            let Shelf { value, delay, fresh_for, is_broken } = *self.shelf.lock().unwrap();
+            let Behaviour { value, delay, fresh_for, is_broken } = *self.behaviour.lock();
             self.loads.fetch_add(1, SeqCst);
             tokio::time::sleep(delay).await;
             drop(self.gate.read().await);
