@@ -23,7 +23,7 @@ use crate::{
         Redis, SecretUrl, Sql, Topology,
         deployment::Deployment,
         private_redis::PrivateRedis,
-        vetting::{Purpose, vet},
+        vetting::{Purpose, check_redis},
     },
     telemetry,
 };
@@ -151,7 +151,7 @@ impl App {
 
 async fn connect(topology: Topology, purpose: Purpose) -> anyhow::Result<Redis> {
     let redis = Redis::connect(topology.clone()).await.with_context(|| format!("connecting to {topology}"))?;
-    vet(&redis, purpose).await.with_context(|| format!("checking {topology}"))?;
+    check_redis(&redis, &topology, purpose).await.with_context(|| format!("checking {topology}"))?;
     Ok(redis)
 }
 
