@@ -141,8 +141,9 @@ impl App {
         Ok(())
     }
 
-    /// Stops the private Redis, if there is one.
-    pub fn close(&self) {
+    /// Closes the database, and stops the private Redis if there is one.
+    pub async fn close(&self) {
+        self.sql.close().await;
         if let Some((supervisor, _)) = &self.private_redis {
             supervisor.abort();
         }
@@ -184,8 +185,9 @@ impl Config {
         if let Some(url) = &self.database {
             return Ok(url.clone());
         }
-        let file =
-            url::Url::from_file_path(self.in_data_dir("nearhand.db")?).ok().context("the data directory has no URL")?;
+        let file = url::Url::from_file_path(self.in_data_dir(Sql::DEFAULT_FILE)?)
+            .ok()
+            .context("the data directory has no URL")?;
         Ok(format!("sqlite://{}", file.path()).parse()?)
     }
 

@@ -37,5 +37,5 @@ pub async fn run(listener: TcpListener, app: Arc<App>, shutdown: impl Future<Out
     }
     jobs.shutdown().await;
     drop(timeout(Duration::from_secs(1), app.deployment.leave()).await);
-    app.close();
+    app.close().await;
 }

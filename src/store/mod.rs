@@ -29,7 +29,7 @@ pub use self::{
     loose_text::LooseText,
     redis::{Lane, Redis},
     script::Script,
-    sql::{Sql, Transaction, json},
+    sql::{Sql, Transaction, backup, json},
     subscription::Subscription,
     topology::Topology,
     url::SecretUrl,

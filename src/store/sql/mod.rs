@@ -1,0 +1,153 @@
+//! SQLite or PostgreSQL, behind one set of queries.
+
+pub mod backup;
+mod postgres;
+mod sqlite;
+
+use std::{
+    ops::{Deref, DerefMut},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Context, bail};
+use serde::Serialize;
+use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, SqlSafeStr, SqlStr, any::AnyPoolOptions};
+use tokio::sync::OwnedMutexGuard;
+
+use self::{postgres::Postgres, sqlite::Sqlite};
+use super::{Error, Result, SecretUrl, dialect::Dialect};
+
+const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+
+#[derive(Clone)]
+pub struct Sql(Arc<Database>);
+
+enum Database {
+    Sqlite(Sqlite),
+    Postgres(Postgres),
+}
+
+fn dialect_of(url: &SecretUrl) -> anyhow::Result<Dialect> {
+    match url.expose().scheme() {
+        "sqlite" => Ok(Dialect::Sqlite),
+        "postgres" | "postgresql" => Ok(Dialect::Postgres),
+        other => bail!("a database URL starts with postgres: or sqlite:, not {other}:"),
+    }
+}
+
+/// What the pools of both databases share.
+fn pool_options() -> AnyPoolOptions {
+    sqlx::any::install_default_drivers();
+    AnyPoolOptions::new().acquire_timeout(ACQUIRE_TIMEOUT).test_before_acquire(false)
+}
+
+impl Sql {
+    /// The name of the SQLite file in the data directory.
+    pub const DEFAULT_FILE: &str = "nearhand.db";
+
+    /// Connects, creating an SQLite file if need be, and brings the schema up to date.
+    pub async fn open(url: &SecretUrl) -> anyhow::Result<Self> {
+        let opened = match dialect_of(url)? {
+            Dialect::Sqlite => Sqlite::open(url).await.map(Database::Sqlite),
+            Dialect::Postgres => Postgres::open(url).await.map(Database::Postgres),
+        };
+        Ok(Self(Arc::new(opened.with_context(|| format!("opening the database at {url}"))?)))
+    }
+
+    /// Ends every clone's use of the database, and leaves an SQLite one whole in its one file.
+    pub async fn close(&self) {
+        if let Database::Sqlite(sqlite) = &*self.0
+            && let Err(error) = sqlite.close().await
+        {
+            tracing::warn!(%error, "the database was not closed cleanly: keep its -wal file with it");
+        }
+    }
+
+    /// Ask again for each query: a failover replaces the pool.
+    pub fn pool(&self) -> &AnyPool {
+        match &*self.0 {
+            Database::Sqlite(sqlite) => sqlite.pool(),
+            Database::Postgres(postgres) => postgres.pool(),
+        }
+    }
+
+    /// A statement with its placeholders put into this database's words. Values always travel as parameters.
+    pub fn dialect(&self, statement: &'static str) -> SqlStr {
+        let dialect = match &*self.0 {
+            Database::Sqlite(_) => Dialect::Sqlite,
+            Database::Postgres(_) => Dialect::Postgres,
+        };
+        AssertSqlSafe(dialect.translate(statement)).into_sql_str()
+    }
+
+    /// Every write goes through one of these.
+    pub async fn begin(&self) -> Result<Transaction> {
+        let turn = self.turn_to_write().await;
+        let inner = match &*self.0 {
+            Database::Sqlite(_) => self.pool().begin_with("BEGIN IMMEDIATE").await?,
+            Database::Postgres(_) => self.pool().begin().await?,
+        };
+        Ok(Transaction { inner, _turn: turn })
+    }
+
+    /// Runs one writing statement by itself, and returns how many rows it changed.
+    pub async fn write(&self, query: sqlx::query::Query<'_, Any, sqlx::any::AnyArguments>) -> Result<u64> {
+        let _turn = self.turn_to_write().await;
+        Ok(query.execute(self.pool()).await?.rows_affected())
+    }
+
+    async fn turn_to_write(&self) -> Option<OwnedMutexGuard<()>> {
+        match &*self.0 {
+            Database::Sqlite(sqlite) => Some(sqlite.turn_to_write().await),
+            Database::Postgres(_) => None,
+        }
+    }
+
+    /// Gives up on `work` if the database has stalled.
+    pub async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::time::timeout(limit, work).await.map_err(|_| Error::Timeout("the database"))?
+    }
+
+    /// Gives up on `work` if the pool is replaced meanwhile. For work whose time limit is too long to wait out.
+    pub async fn until_failover<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.pool().close_event().do_until(work).await?
+    }
+}
+
+pub struct Transaction {
+    inner: sqlx::Transaction<'static, Any>,
+    _turn: Option<OwnedMutexGuard<()>>,
+}
+
+impl Transaction {
+    pub async fn commit(self) -> Result<()> {
+        Ok(self.inner.commit().await?)
+    }
+
+    /// The next value of a counter. Its row stays locked until the commit, so values become visible in order, and
+    /// a reader that follows them with a cursor skips none.
+    pub async fn next(&mut self, counter: &str) -> Result<i64> {
+        let bump = sqlx::query_scalar("UPDATE counters SET value = value + 1 WHERE name = $1 RETURNING value");
+        Ok(bump.bind(counter).fetch_one(&mut **self).await?)
+    }
+}
+
+impl Deref for Transaction {
+    type Target = AnyConnection;
+
+    fn deref(&self) -> &AnyConnection {
+        &self.inner
+    }
+}
+
+impl DerefMut for Transaction {
+    fn deref_mut(&mut self) -> &mut AnyConnection {
+        &mut self.inner
+    }
+}
+
+/// A value as JSON text, for a column, a list parameter or Redis.
+pub fn json(value: &(impl Serialize + ?Sized)) -> String {
+    serde_json::to_string(value).expect("stored types have string keys and cannot fail to serialize")
+}

@@ -1,0 +1,84 @@
+//! Opening and closing an SQLite database.
+
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+    str::FromStr,
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::Context;
+use sqlx::{AnyPool, ConnectOptions, Connection, Executor, SqliteConnection, sqlite::SqliteConnectOptions};
+use tokio::{
+    sync::{Mutex, OwnedMutexGuard},
+    time::timeout,
+};
+
+use crate::store::{SecretUrl, dialect::Dialect, migrations::migrator};
+
+const CONNECTIONS: u32 = 4;
+const SETUP: &str = "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL";
+/// How long closing waits for queries under way, and then for other programs' transactions.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub struct Sqlite {
+    path: PathBuf,
+    pool: AnyPool,
+    /// Queues this process's writers, which would otherwise sleep and retry.
+    writer: Arc<Mutex<()>>,
+}
+
+impl Sqlite {
+    pub async fn open(url: &SecretUrl) -> anyhow::Result<Self> {
+        let path = path_of(url)?;
+        let _schema_lock = lock_schema(&path).await?;
+        let mut address = url.expose().clone();
+        address.query_pairs_mut().append_pair("mode", "rwc");
+        let pool = super::pool_options()
+            .max_connections(CONNECTIONS)
+            // An open connection is how a restore knows that the database is in use.
+            .max_lifetime(None)
+            .idle_timeout(None)
+            .after_connect(|connection, _| Box::pin(async move { connection.execute(SETUP).await.map(drop) }))
+            .connect(address.as_str())
+            .await?;
+        migrator(Dialect::Sqlite).run(&pool).await.context("migrating it")?;
+        Ok(Self { path, pool, writer: Arc::default() })
+    }
+
+    pub fn pool(&self) -> &AnyPool {
+        &self.pool
+    }
+
+    pub async fn turn_to_write(&self) -> OwnedMutexGuard<()> {
+        Arc::clone(&self.writer).lock_owned().await
+    }
+
+    /// SQLite removes its write-ahead log when the last connection closes, but of two that close at once neither may
+    /// see itself as the last. So one more is opened and closed after the pool's.
+    pub async fn close(&self) -> sqlx::Result<()> {
+        drop(timeout(CLOSE_TIMEOUT, self.pool.close()).await);
+        let mut last = connect(&self.path, CLOSE_TIMEOUT).await?;
+        // The log stays while another program has the database open, but is then at least empty.
+        last.execute("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        last.close().await
+    }
+}
+
+pub fn path_of(url: &SecretUrl) -> sqlx::Result<PathBuf> {
+    Ok(SqliteConnectOptions::from_str(url.expose().as_str())?.get_filename().to_owned())
+}
+
+/// A lone connection to a file that exists.
+pub async fn connect(path: &Path, busy_timeout: Duration) -> sqlx::Result<SqliteConnection> {
+    SqliteConnectOptions::new().filename(path).busy_timeout(busy_timeout).disable_statement_logging().connect().await
+}
+
+/// Keeps other processes from migrating or restoring the database, until the file is dropped. The lock that sqlx
+/// takes for migrations does nothing on SQLite.
+pub async fn lock_schema(database: &Path) -> anyhow::Result<File> {
+    let path = database.with_extension("migration-lock");
+    let file = File::create(&path).with_context(|| format!("creating {}", path.display()))?;
+    Ok(tokio::task::spawn_blocking(move || file.lock().map(|()| file)).await??)
+}
