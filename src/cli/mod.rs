@@ -1,6 +1,7 @@
 //! Arguments and subcommands.
 
 mod backtest;
+mod backup;
 mod demo;
 mod health;
 mod import;
@@ -51,6 +52,10 @@ enum Command {
     Simulate(simulate::Args),
     /// Play a day of orders through both matching policies, on a simulated clock
     Backtest(backtest::Args),
+    /// Copy the SQLite database to a new file, even while it is being served
+    Backup(backup::Args),
+    /// Put a backup in the SQLite database's place, keeping the old one beside it
+    Restore(backup::Args),
     /// Succeed if a running service is ready, for a container's health check
     Health(health::Args),
 }
@@ -67,6 +72,8 @@ pub fn run() -> anyhow::Result<()> {
             Command::Demo(args) => args.run().await,
             Command::Token(args) => args.run(),
             Command::Import(args) => args.run().await,
+            Command::Backup(args) => args.back_up().await,
+            Command::Restore(args) => args.restore().await,
             Command::Health(args) => args.run().await,
             Command::Backtest(args) => args.run(),
             Command::Replay(args) => args.run().await,
