@@ -1,21 +1,24 @@
 //! Restaurants and zones. SQL holds them; a read by id goes through the cache, and a list through an index in memory.
 
 mod follow;
+mod log;
+mod origin;
 mod records;
 mod restaurant_index;
 mod tables;
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
+use parking_lot::RwLock;
 use serde::Deserialize;
 use tokio::sync::Mutex;
 use utoipa::ToSchema;
 
+use self::{follow::Progress, log::Log, origin::CatalogOrigin, restaurant_index::RestaurantIndex, tables::Tables};
 pub use self::{
     records::{Restaurant, RestaurantFields, ZoneFields, ZoneRecord},
     restaurant_index::{Listed, RestaurantQuery, SortKey},
 };
-use self::{restaurant_index::RestaurantIndex, tables::Tables};
 use crate::{
     cache::{Cache, Limits, Read},
     ids::RestaurantId,
@@ -26,18 +29,33 @@ use crate::{
 /// The topic under which the triggers record changes. No fleet can have this name.
 pub const TOPIC: &str = ":catalog";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, ToSchema, clap::ValueEnum)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Deserialize,
+    ToSchema,
+    clap::ValueEnum,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
 #[schema(as = Namespace)]
 pub enum Kind {
+    #[strum(serialize = "restaurant")]
     Restaurants,
+    #[strum(serialize = "zone")]
     Zones,
 }
 
 impl Kind {
     /// How the log, change rows and cache keys spell it.
     pub fn singular(self) -> &'static str {
-        ["restaurant", "zone"][self as usize]
+        self.into()
     }
 }
 
@@ -46,27 +64,33 @@ fn cache_key(kind: &str, id: &str) -> String {
 }
 
 pub struct Catalog {
-    tables: Arc<Tables>,
+    sql: Sql,
+    tables: Tables,
+    log: Arc<Log>,
     cache: Arc<Cache>,
     changes: Topic,
     restaurants: RwLock<RestaurantIndex>,
     zones: SharedZones,
     /// Writers wait for each other in SQL anyway. Waiting here, they hold one connection between them.
     writing: Mutex<()>,
-    /// How far the indexes have followed the log. Locked while they catch up.
-    followed: Mutex<tables::LogCursor>,
+    /// Locked while the indexes catch up with the log.
+    progress: Mutex<Progress>,
 }
 
 impl Catalog {
     pub fn new(redis: Redis, sql: Sql, zones: SharedZones) -> Self {
-        let tables = Arc::new(Tables::new(sql.clone()));
+        let tables = Tables::new(sql.clone());
+        let log = Arc::new(Log::new(sql.clone()));
+        let origin = CatalogOrigin { tables: tables.clone(), log: Arc::clone(&log) };
         Self {
-            cache: Cache::new(redis, Arc::clone(&tables) as _, Limits::default()),
-            changes: Topic::new(sql, TOPIC),
+            cache: Cache::new(redis, Arc::new(origin), Limits::default()),
+            changes: Topic::new(sql.clone(), TOPIC),
             restaurants: RwLock::default(),
             writing: Mutex::default(),
-            followed: Mutex::default(),
+            progress: Mutex::default(),
+            sql,
             tables,
+            log,
             zones,
         }
     }
@@ -90,7 +114,7 @@ impl Catalog {
             .point
             .filter(|_| query.delivers)
             .map(|point| self.zones.read().covering(point).iter().map(|zone| zone.id.clone()).collect::<Vec<_>>());
-        let index = self.restaurants.read().unwrap_or_else(PoisonError::into_inner);
+        let index = self.restaurants.read();
         let find = || index.find(query, delivering.as_deref());
         if index.is_large() { tokio::task::block_in_place(find) } else { find() }
     }
@@ -109,9 +133,16 @@ impl Catalog {
         self.write(self.tables.delete(kind, id)).await
     }
 
-    /// Puts every cached entry of a kind out of date, without touching any.
+    /// Puts every cached entry of a kind out of date, without touching any, and has every instance read its table again.
     pub async fn purge(&self, kind: Kind) -> Result<()> {
-        self.write(self.tables.touch(kind, "")).await
+        self.write(self.log.record_purge(kind)).await
+    }
+
+    /// For when the database has gone back in time. Cache entries, and running instances' places in the log, may then
+    /// be ahead of its counter, and would pass for current. Every instance drops them once it next follows the log.
+    pub async fn forget_cached_after_restore(&self) -> Result<()> {
+        // It does not wait for the indexes, which may take long to reload.
+        self.log.record_restore().await
     }
 
     /// Commits a write and makes it visible: here for certain, and elsewhere at once unless Redis is away.

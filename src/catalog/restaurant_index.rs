@@ -58,12 +58,13 @@ struct Indexed {
     lower_case_name: CompactString,
 }
 
-type Pin = GeomWithData<[f64; 3], Arc<Indexed>>;
+/// A restaurant at its place in three dimensions.
+type Point = GeomWithData<[f64; 3], Arc<Indexed>>;
 
 #[derive(Default)]
 pub struct RestaurantIndex {
-    pins: BTreeMap<RestaurantId, Pin>,
-    by_place: RTree<Pin>,
+    points: BTreeMap<RestaurantId, Point>,
+    by_place: RTree<Point>,
     by_zone: HashMap<ZoneId, BTreeSet<RestaurantId>>,
 }
 
@@ -75,20 +76,24 @@ impl RestaurantIndex {
             self.by_zone.entry(zone.clone()).or_default().insert(id.clone());
         }
         let (place, lower_case_name) = (restaurant.position.in_space(), restaurant.name.to_lowercase().into());
-        let pin = Pin::new(place, Arc::new(Indexed { restaurant, lower_case_name }));
-        self.by_place.insert(pin.clone());
-        self.pins.insert(id, pin);
+        let point = Point::new(place, Arc::new(Indexed { restaurant, lower_case_name }));
+        self.by_place.insert(point.clone());
+        self.points.insert(id, point);
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &RestaurantId> {
+        self.points.keys()
     }
 
     /// Whether a search might take milliseconds.
     pub fn is_large(&self) -> bool {
-        self.pins.len() > 5 * LONGEST_WALK
+        self.points.len() > 5 * LONGEST_WALK
     }
 
     pub fn remove(&mut self, id: &str) {
-        let Some(pin) = self.pins.remove(id) else { return };
-        self.by_place.remove(&pin);
-        for zone in &pin.data.restaurant.zone_ids {
+        let Some(point) = self.points.remove(id) else { return };
+        self.by_place.remove(&point);
+        for zone in &point.data.restaurant.zone_ids {
             if self.by_zone.get_mut(zone).is_some_and(|ids| ids.remove(id) && ids.is_empty()) {
                 self.by_zone.remove(zone);
             }
@@ -98,36 +103,37 @@ impl RestaurantIndex {
     /// Nearest first if there is a point, and otherwise by id. With `zones`, only those that deliver to one of them.
     pub fn find(&self, query: &RestaurantQuery, zones: Option<&[ZoneId]>) -> Vec<Listed> {
         let Some(centre) = query.point.map(Position::in_space) else {
-            let rest = self.pins.range::<str, _>((Bound::Excluded(query.after.1.as_str()), Bound::Unbounded));
-            let matching = rest.filter(|(_, pin)| query.accepts(&pin.data, None)).take(query.limit);
-            return matching.map(|(_, pin)| Listed { rank: 0, indexed: Arc::clone(&pin.data) }).collect();
+            let rest = self.points.range::<str, _>((Bound::Excluded(query.after.1.as_str()), Bound::Unbounded));
+            let matching = rest.filter(|(_, point)| query.accepts(&point.data, None)).take(query.limit);
+            return matching.map(|(_, point)| Listed { rank: 0, indexed: Arc::clone(&point.data) }).collect();
         };
         let reach = query.radius_m.map_or(f64::INFINITY, chord_m).powi(2);
-        let rank = |pin: &Pin| pin.geom().distance_2(&centre).to_bits();
-        let wanted = |pin: &&Pin| {
-            (query.after.0..=reach.to_bits()).contains(&rank(pin))
-                && query.accepts(&pin.data, zones)
-                && (rank(pin) > query.after.0 || pin.data.restaurant.id.as_str() > query.after.1.as_str())
+        let rank = |point: &Point| point.geom().distance_2(&centre).to_bits();
+        let wanted = |point: &&Point| {
+            (query.after.0..=reach.to_bits()).contains(&rank(point))
+                && query.accepts(&point.data, zones)
+                && (rank(point) > query.after.0 || point.data.restaurant.id.as_str() > query.after.1.as_str())
         };
         let delivering = zones.map(|zones| zones.iter().filter_map(|zone| self.by_zone.get(zone)));
-        let mut found: Vec<&Pin> = match delivering {
+        let mut found: Vec<&Point> = match delivering {
             Some(lists) if lists.clone().map(BTreeSet::len).sum::<usize>() <= LONGEST_WALK / 4 => {
                 let ids: BTreeSet<_> = lists.flatten().collect();
-                ids.into_iter().filter_map(|id| self.pins.get(id)).filter(wanted).collect()
+                ids.into_iter().filter_map(|id| self.points.get(id)).filter(wanted).collect()
             }
             _ => self.walk(centre, reach, query.limit, wanted).unwrap_or_else(|| match query.radius_m {
                 Some(_) => self.by_place.locate_within_distance(centre, reach).filter(wanted).collect(),
-                None => self.pins.values().filter(wanted).collect(),
+                None => self.points.values().filter(wanted).collect(),
             }),
         };
-        let order =
-            |a: &&Pin, b: &&Pin| rank(a).cmp(&rank(b)).then_with(|| a.data.restaurant.id.cmp(&b.data.restaurant.id));
+        let order = |a: &&Point, b: &&Point| {
+            rank(a).cmp(&rank(b)).then_with(|| a.data.restaurant.id.cmp(&b.data.restaurant.id))
+        };
         if found.len() > query.limit {
             found.select_nth_unstable_by(query.limit, order);
             found.truncate(query.limit);
         }
         found.sort_unstable_by(order);
-        found.into_iter().map(|pin| Listed { rank: rank(pin), indexed: Arc::clone(&pin.data) }).collect()
+        found.into_iter().map(|point| Listed { rank: rank(point), indexed: Arc::clone(&point.data) }).collect()
     }
 
     /// The nearest `limit` that are wanted, and any that tie with the last. `None` if that takes too long.
@@ -136,16 +142,16 @@ impl RestaurantIndex {
         centre: [f64; 3],
         mut reach: f64,
         limit: usize,
-        wanted: impl Fn(&&Pin) -> bool,
-    ) -> Option<Vec<&Pin>> {
+        wanted: impl Fn(&&Point) -> bool,
+    ) -> Option<Vec<&Point>> {
         let mut found = Vec::new();
-        for (steps, (pin, distance_2)) in self.by_place.nearest_neighbor_iter_with_distance_2(centre).enumerate() {
+        for (steps, (point, distance_2)) in self.by_place.nearest_neighbor_iter_with_distance_2(centre).enumerate() {
             if distance_2 > reach {
                 break;
             } else if steps == LONGEST_WALK {
                 return None;
             }
-            found.extend(Some(pin).filter(&wanted));
+            found.extend(Some(point).filter(&wanted));
             if found.len() == limit {
                 reach = distance_2;
             }
