@@ -24,6 +24,7 @@ mod rebuilding;
 mod riders;
 mod search;
 mod startup;
+mod stores;
 mod sweep;
 mod topologies;
 mod trackers;

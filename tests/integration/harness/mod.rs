@@ -24,6 +24,7 @@ use std::{
 pub use self::{
     api::{Api, EventStream, Reply},
     origin::{CacheInstance, TestOrigin, value_of},
+    postgres::{PgBouncer, PostgresServer, run_sql},
     proxy::Proxy,
     redis_servers::{RedisServer, RedisServers, SlowCommand},
     service::{SECRET, Service, dry_run, nearhand, resident_mb, token},
