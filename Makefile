@@ -59,7 +59,7 @@ openapi: ## Regenerate openapi/openapi.yaml
 	UPDATE_OPENAPI=1 cargo test --locked --test integration openapi
 
 testbed:
-	@.ci/install cc redis postgres openssl
+	@.ci/install cc redis postgres pgbouncer openssl
 
 $(LEAFLET): NPM_FLAGS := --omit=dev
 $(LEAFLET) $(UI_TOOLS): ui/package-lock.json
