@@ -105,7 +105,7 @@ impl BoundingBox {
 }
 
 fn wrap(lon: f64) -> f64 {
-    if lon.abs() <= 180.0 { lon } else { lon - 360.0_f64.copysign(lon) }
+    if lon.abs() <= 180.0 { lon } else { (lon + 180.0).rem_euclid(360.0) - 180.0 }
 }
 
 impl TryFrom<[f64; 4]> for BoundingBox {
@@ -128,13 +128,20 @@ impl From<BoundingBox> for [f64; 4] {
     }
 }
 
+/// A web map repeats the world sideways, so its view can have any longitudes, and can be wider than the world.
+fn onto_the_globe([west, south, east, north]: [f64; 4]) -> [f64; 4] {
+    let shows_every_longitude = (360.0..f64::INFINITY).contains(&(east - west));
+    if shows_every_longitude { [-180.0, south, 180.0, north] } else { [wrap(west), south, wrap(east), north] }
+}
+
+/// Reads a query's box, whose longitudes may lie past ±180.
 impl FromStr for BoundingBox {
     type Err = InvalidBox;
 
     fn from_str(text: &str) -> Result<Self, InvalidBox> {
         let numbers: Result<Vec<f64>, _> = text.split(',').map(|number| number.trim().parse()).collect();
         let edges: [f64; 4] = numbers.ok().and_then(|numbers| numbers.try_into().ok()).ok_or(InvalidBox::Shape)?;
-        edges.try_into()
+        onto_the_globe(edges).try_into()
     }
 }
 
@@ -145,5 +152,42 @@ impl PartialSchema for BoundingBox {
         let description = "West, south, east and north, in degrees. The box crosses 180° when west is above east.";
         let edges = openapi::ArrayBuilder::new().items(f64::schema()).min_items(Some(4)).max_items(Some(4));
         edges.description(Some(description)).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::test_support::seeded;
+
+    #[test]
+    fn a_web_maps_view_is_wrapped_and_a_stored_box_is_not() {
+        for (view, edges) in [
+            ("178,-20,183,-15", [178.0, -20.0, -177.0, -15.0]),
+            ("-250,-80,260,80", [-180.0, -80.0, 180.0, 80.0]),
+            ("730,1,731,2", [10.0, 1.0, 11.0, 2.0]),
+            ("170,1,-170,2", [170.0, 1.0, -170.0, 2.0]),
+        ] {
+            assert_eq!(view.parse::<BoundingBox>(), edges.try_into());
+        }
+        for view in ["0,0,inf,1", "NaN,0,1,1", "37,126,38,127"] {
+            assert_eq!(view.parse::<BoundingBox>(), Err(InvalidBox::Range));
+        }
+        assert_eq!(BoundingBox::try_from([178.0, -20.0, 183.0, -15.0]), Err(InvalidBox::Range));
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_wrapped_view_holds_what_any_copy_of_the_world_shows(
+            west in -900..900, width in 0..500, lon in -180..=180,
+        ) {
+            let view: BoundingBox = format!("{west},-1,{},1", west + width).parse().unwrap();
+            let is_shown = (-5..=5).any(|copy| (west..=west + width).contains(&(lon + 360 * copy)));
+            prop_assert_eq!(view.contains(Position::new(0.0, f64::from(lon)).unwrap()), is_shown);
+        }
     }
 }
