@@ -1,13 +1,12 @@
 //! Accepts connections, and bounds how many there are and how long they may dawdle.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+mod unread_body;
 
-use axum::Router;
-use hyper::server::conn::http1;
-use hyper_util::{
-    rt::{TokioIo, TokioTimer},
-    service::TowerToHyperService,
-};
+use std::{convert::Infallible, pin::pin, sync::Arc, time::Duration};
+
+use axum::{Router, response::Response};
+use hyper::{Request, body::Incoming, server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::{
     io,
     net::{TcpListener, TcpStream},
@@ -15,7 +14,9 @@ use tokio::{
     time::{sleep, timeout},
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tower::ServiceExt;
 
+use self::unread_body::UnreadBody;
 use crate::api::max_connections;
 
 /// For a request's head, and so also for an idle connection. Longer than the 60 s for which load balancers keep theirs.
@@ -52,7 +53,9 @@ async fn serve(mut stream: TcpStream, router: Router, closing: CancellationToken
         http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
         // Otherwise each connection keeps a buffer as large as the largest answer that it has sent.
         http.writev(true);
-        let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), TowerToHyperService::new(router)));
+        let unread = UnreadBody::default();
+        let service = service_fn(|request| answer(&router, &unread, request));
+        let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), service));
         if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
             connection.as_mut().graceful_shutdown();
             drop(connection.await);
@@ -61,4 +64,10 @@ async fn serve(mut stream: TcpStream, router: Router, closing: CancellationToken
     }
     // Closing with a refused body still arriving would reset the connection, and the client would never see why.
     drop(timeout(Duration::from_secs(2), io::copy(&mut stream, &mut io::sink())).await);
+}
+
+async fn answer(router: &Router, unread: &UnreadBody, request: Request<Incoming>) -> Result<Response, Infallible> {
+    let mut response = router.clone().oneshot(request.map(|body| unread.watch(body))).await?;
+    unread.settle(&mut response).await;
+    Ok(response)
 }
