@@ -7,11 +7,11 @@ use std::{
     convert::Infallible,
     panic::AssertUnwindSafe,
     sync::{
-        Arc, LazyLock, PoisonError, RwLock,
+        Arc, LazyLock,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
     task::{Context, Poll},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use axum::{
@@ -20,20 +20,56 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::{FutureExt, future::BoxFuture};
+use parking_lot::RwLock;
 use tower::{BoxError, Service, timeout::error::Elapsed};
 use tracing::Instrument;
 
 use super::problem::Problem;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const MAX_ID_BYTES: usize = 128;
+/// A client can invent methods, and labels must stay few, so any other counts as `OPTIONS`.
+const KNOWN_METHODS: [Method; 6] =
+    [Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE, Method::HEAD];
 
-type Meters = (metrics::Counter, metrics::Histogram);
+/// One route's meters, kept because finding them by their labels is slow.
+#[derive(Default)]
+struct RouteMeters(RwLock<HashMap<(Method, StatusCode), Meters>>);
+
+struct Meters {
+    requests: metrics::Counter,
+    seconds: metrics::Histogram,
+}
+
+impl RouteMeters {
+    fn record(&self, route: &str, method: Method, status: StatusCode, elapsed: Duration) {
+        let key = (method, status);
+        if let Some(meters) = self.0.read().get(&key) {
+            return meters.record(elapsed);
+        }
+        let route = ("route", route.to_owned());
+        let labels = [route.clone(), ("method", key.0.to_string()), ("status", status.as_str().to_owned())];
+        let meters = Meters {
+            requests: metrics::counter!("nearhand_http_requests_total", &labels),
+            seconds: metrics::histogram!("nearhand_http_request_seconds", &[route]),
+        };
+        meters.record(elapsed);
+        self.0.write().insert(key, meters);
+    }
+}
+
+impl Meters {
+    fn record(&self, elapsed: Duration) {
+        self.requests.increment(1);
+        self.seconds.record(elapsed);
+    }
+}
 
 #[derive(Clone)]
 pub struct Observe<S> {
     inner: S,
-    /// The layer is applied to each route by itself, so a status is enough to find the meters.
-    meters: Arc<RwLock<HashMap<(Method, StatusCode), Meters>>>,
+    /// The layer is applied to each route by itself.
+    meters: Arc<RouteMeters>,
 }
 
 impl<S> Observe<S> {
@@ -56,11 +92,10 @@ impl<S: Service<Request, Response = Response, Error: Into<BoxError>, Future: Sen
 
     fn call(&mut self, request: Request) -> Self::Future {
         let started = Instant::now();
-        let id = request.headers().get(REQUEST_ID).filter(|id| id.len() <= 128).cloned().unwrap_or_else(new_id);
+        let id =
+            request.headers().get(REQUEST_ID).filter(|id| id.len() <= MAX_ID_BYTES).cloned().unwrap_or_else(new_id);
         let path = request.extensions().get::<MatchedPath>().cloned();
-        // A client can invent methods, and labels must stay few.
-        let known = [Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE, Method::HEAD];
-        let method = known.into_iter().find(|known| known == request.method()).unwrap_or(Method::OPTIONS);
+        let method = KNOWN_METHODS.into_iter().find(|known| known == request.method()).unwrap_or(Method::OPTIONS);
         let span = tracing::debug_span!("request", ?id);
         let (answer, meters) = (self.inner.call(request), Arc::clone(&self.meters));
         Box::pin(async move {
@@ -70,25 +105,10 @@ impl<S: Service<Request, Response = Response, Error: Into<BoxError>, Future: Sen
                     Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", "a bug in Nearhand").into_response()
                 }
             };
-            let (route, status, elapsed) =
-                (path.as_ref().map_or("other", MatchedPath::as_str), response.status(), started.elapsed());
+            let route = path.as_ref().map_or("other", MatchedPath::as_str);
+            let (status, elapsed) = (response.status(), started.elapsed());
             tracing::debug!(?id, %method, route, status = status.as_u16(), elapsed_us = elapsed.as_micros() as u64, "answered");
-
-            let key = (method, status);
-            let record = |(count, seconds): &Meters| (count.increment(1), seconds.record(elapsed));
-            if meters.read().unwrap_or_else(PoisonError::into_inner).get(&key).map(record).is_none() {
-                let labels = [
-                    ("route", route.to_owned()),
-                    ("method", key.0.to_string()),
-                    ("status", status.as_str().to_owned()),
-                ];
-                let new = (
-                    metrics::counter!("nearhand_http_requests_total", &labels),
-                    metrics::histogram!("nearhand_http_request_seconds", &[labels[0].clone()]),
-                );
-                record(&new);
-                meters.write().unwrap_or_else(PoisonError::into_inner).insert(key, new);
-            }
+            meters.record(route, method, status, elapsed);
             response.headers_mut().insert(REQUEST_ID, id);
             Ok(response)
         })
