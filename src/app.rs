@@ -43,6 +43,8 @@ pub struct Config {
     pub previous_secret: Option<Secret>,
     /// Moves the stores to `secret` from any other.
     pub replace_secret: bool,
+    /// The name that a token's `aud` must include, if it has one.
+    pub audience: String,
     pub max_in_flight: usize,
     /// How long a finished dispatch is kept.
     pub keep_dispatches: Duration,
@@ -98,8 +100,9 @@ impl App {
 
         let zones = SharedZones::default();
         let app = Self {
-            signer: Signer::new(&config.secret, config.previous_secret.as_ref())?,
-            revocations: Revocations::new(sql.clone()),
+            signer: Signer::new(&config.secret, config.previous_secret.as_ref())?
+                .with_audience(config.audience.clone()),
+            revocations: Revocations::new(sql.clone(), Arc::clone(deployment.clock())),
             fleets: Fleets::new(deployment.clone(), zones.clone()),
             catalog: Catalog::new(cache_redis, sql.clone(), zones.clone()),
             dispatchers: Dispatchers::new(redis.clone(), sql.clone(), config.keep_dispatches),
@@ -169,6 +172,7 @@ impl Config {
             secret,
             previous_secret: None,
             replace_secret: false,
+            audience: Signer::DEFAULT_AUDIENCE.into(),
             max_in_flight: Self::MAX_IN_FLIGHT,
             keep_dispatches: Duration::from_hours(30 * 24),
             tiles: None,

@@ -56,6 +56,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(fleets::put_fleet, fleets::get_fleet))
         .routes(routes!(riders::get_rider, riders::patch_rider, riders::delete_rider))
         .routes(routes!(tokens::issue_token, tokens::revoke_tokens))
+        .routes(routes!(tokens::revoke_staff_tokens))
         .routes(routes!(coverage::get_summary))
         .routes(routes!(dispatches::list_dispatches))
         .routes(routes!(dispatches::put_dispatch, dispatches::get_dispatch))

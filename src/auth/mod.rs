@@ -4,6 +4,7 @@ mod claims;
 mod identity;
 mod revocations;
 mod secret;
+mod subject;
 mod token;
 
 pub use self::{
@@ -11,5 +12,6 @@ pub use self::{
     identity::{Identity, Role, Scope},
     revocations::Revocations,
     secret::Secret,
+    subject::Subject,
     token::{InvalidToken, Signer, Token},
 };

@@ -1,77 +1,142 @@
-//! Revoked rider tokens. SQL holds them and each instance follows it, so they need no Redis and no round trip.
+//! Revoked tokens. SQL holds them and each instance follows it, so they need no Redis and no round trip.
+//!
+//! A revocation refuses a subject's tokens that were issued up to some time on the shared clock. Most libraries write
+//! `iat` in whole seconds, so that time is the end of a second, and [`Revocations::revoke`] returns once it has passed.
 
-use std::{
-    collections::HashMap,
-    sync::{PoisonError, RwLock},
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
-use tokio::sync::Mutex;
+use parking_lot::{Mutex, RwLock};
 
-use super::{InvalidToken, Token};
-use crate::{
-    ids::{FleetId, RiderId},
-    store::{Error, Result, Sql},
-};
+use super::{InvalidToken, Subject, Token};
+use crate::store::{Error, RedisClock, Result, Sql};
+
+/// How far two instances' readings of the shared clock may differ.
+const CLOCK_ERROR_MS: i64 = 50;
+/// A revocation reaches further ahead only for an issuer whose clock is ahead, and this takes that clock past it.
+const MAX_WAIT_MS: i64 = 2000;
 
 pub struct Revocations {
     sql: Sql,
-    /// For each rider, the time up to which its tokens are refused.
-    until_ms: RwLock<HashMap<FleetId, HashMap<RiderId, i64>>>,
+    clock: Arc<RedisClock>,
+    /// For each subject, the issue time up to which its tokens are refused.
+    until_ms: RwLock<HashMap<Subject, i64>>,
+    /// For each subject, the last token that this instance admitted before its own issue time.
+    postdated: Mutex<HashMap<Subject, Postdated>>,
     /// The highest version loaded. Locked during a refresh.
-    version: Mutex<i64>,
+    version: tokio::sync::Mutex<i64>,
+}
+
+/// A token from an issuer whose clock is ahead. It looks newer than a revocation that came after it.
+#[derive(Clone, Copy)]
+struct Postdated {
+    issued_ms: i64,
+    first_used_ms: i64,
 }
 
 impl Revocations {
-    pub fn new(sql: Sql) -> Self {
-        Self { sql, until_ms: RwLock::default(), version: Mutex::new(0) }
+    pub fn new(sql: Sql, clock: Arc<RedisClock>) -> Self {
+        Self { sql, clock, until_ms: RwLock::default(), postdated: Mutex::default(), version: 0.into() }
     }
 
     /// Whether a verified token holds at this moment.
     pub fn admit(&self, token: &Token) -> Result<(), InvalidToken> {
-        token.check_time(Timestamp::now().as_millisecond())?;
-        match token.identity.rider().and_then(|(fleet, rider)| self.until_ms(fleet, rider)) {
-            Some(until_ms) if token.issued_ms <= until_ms => Err(InvalidToken::Revoked),
-            _ => Ok(()),
+        let now_ms = self.now_ms();
+        token.check_time(now_ms)?;
+        let Some(subject) = Subject::of(&token.identity) else { return Ok(()) };
+        if self.until_ms(&subject).is_some_and(|until_ms| token.issued_ms <= until_ms) {
+            return Err(InvalidToken::Revoked);
         }
+        if token.issued_ms > now_ms {
+            self.note_postdated(subject, Postdated { issued_ms: token.issued_ms, first_used_ms: now_ms });
+        }
+        Ok(())
     }
 
-    /// The time to put in a new token: now, but after any revocation, even one by a host with a faster clock.
-    pub async fn issue_time(&self, fleet: &FleetId, rider: &RiderId) -> Result<Timestamp> {
+    /// The time to put in a new token: now, but after any revocation.
+    pub async fn issue_time(&self, subject: &Subject) -> Result<Timestamp> {
         self.refresh().await?;
-        let after_ms = self.until_ms(fleet, rider).map_or(0, |until_ms| until_ms + 1);
-        Ok(Timestamp::now().max(Timestamp::from_millisecond(after_ms).map_err(Error::malformed)?))
+        let after_ms = self.until_ms(subject).map_or(0, |until_ms| until_ms + 1);
+        Timestamp::from_millisecond(self.now_ms().max(after_ms)).map_err(Error::malformed)
     }
 
-    /// Revokes every token issued to a rider so far.
-    pub async fn revoke(&self, fleet: &FleetId, rider: &RiderId) -> Result<()> {
-        let until_ms = self.issue_time(fleet, rider).await?.as_millisecond();
-        let mut transaction = self.sql.begin().await?;
-        let version = transaction.next("revocations").await?;
-        let upsert = "INSERT INTO revocations (fleet, rider_id, version, until_ms) VALUES ($1, $2, $3, $4)
-                      ON CONFLICT (fleet, rider_id) DO UPDATE SET version = excluded.version, until_ms = excluded.until_ms";
-        let upsert = sqlx::query(upsert).bind(fleet.as_str()).bind(rider.as_str()).bind(version).bind(until_ms);
-        upsert.execute(&mut *transaction).await?;
-        transaction.commit().await?;
-        self.refresh().await
+    /// Revokes every token issued to a subject so far. One that is issued after this returns will work.
+    pub async fn revoke(&self, subject: &Subject) -> Result<()> {
+        let latest_issue_ms = self.issue_time(subject).await?.as_millisecond();
+        let until_ms = latest_issue_ms.max(end_of_second(self.now_ms() + CLOCK_ERROR_MS));
+        self.store(subject, until_ms).await?;
+        self.refresh().await?;
+
+        let reaches_ms = self.until_ms(subject).unwrap_or(until_ms);
+        let wait_ms = (end_of_second(reaches_ms) + 1 - self.now_ms()).clamp(0, MAX_WAIT_MS) + CLOCK_ERROR_MS;
+        tokio::time::sleep(Duration::from_millis(wait_ms as u64)).await;
+        Ok(())
     }
 
-    /// Loads the revocations made since the last call.
+    /// Loads the revocations made since the last call, and extends any that misses a token that was in use before it.
     pub async fn refresh(&self) -> Result<()> {
         let mut version = self.version.lock().await;
         let select = "SELECT fleet, rider_id, version, until_ms FROM revocations WHERE version > $1 ORDER BY version";
         let rows: Vec<(String, String, i64, i64)> =
             sqlx::query_as(select).bind(*version).fetch_all(self.sql.pool()).await?;
-        let mut known = self.until_ms.write().unwrap_or_else(PoisonError::into_inner);
-        for (fleet, rider, row_version, until_ms) in rows {
-            let riders = known.entry(fleet.parse().map_err(Error::malformed)?).or_default();
-            riders.insert(rider.parse().map_err(Error::malformed)?, until_ms);
+        for (group, member, row_version, until_ms) in rows {
+            // A later release may revoke kinds of token that this one does not accept anyway.
+            if let Some(subject) = Subject::from_columns(&group, &member) {
+                self.apply(&subject, until_ms);
+                if let Some(issued_ms) = self.missed_token(&subject, until_ms) {
+                    self.apply(&subject, issued_ms);
+                    self.store(&subject, issued_ms).await?;
+                }
+            }
             *version = row_version;
         }
+        // Every revocation from now on reaches past these.
+        let now_ms = self.now_ms();
+        self.postdated.lock().retain(|_, token| token.issued_ms + 1000 > now_ms);
         Ok(())
     }
 
-    fn until_ms(&self, fleet: &FleetId, rider: &RiderId) -> Option<i64> {
-        self.until_ms.read().unwrap_or_else(PoisonError::into_inner).get(fleet)?.get(rider).copied()
+    /// A revocation never moves back, in whatever order two are committed.
+    async fn store(&self, subject: &Subject, until_ms: i64) -> Result<()> {
+        let upsert = "INSERT INTO revocations (fleet, rider_id, version, until_ms) VALUES ($1, $2, $3, $4)
+                      ON CONFLICT (fleet, rider_id) DO UPDATE SET version = excluded.version, until_ms = excluded.until_ms
+                      WHERE excluded.until_ms > revocations.until_ms";
+        let (group, member) = subject.columns();
+        let mut transaction = self.sql.begin().await?;
+        let version = transaction.next("revocations").await?;
+        sqlx::query(upsert).bind(group).bind(member).bind(version).bind(until_ms).execute(&mut *transaction).await?;
+        transaction.commit().await
     }
+
+    fn apply(&self, subject: &Subject, until_ms: i64) {
+        let mut known = self.until_ms.write();
+        let known_ms = known.entry(subject.clone()).or_default();
+        *known_ms = until_ms.max(*known_ms);
+    }
+
+    fn note_postdated(&self, subject: Subject, token: Postdated) {
+        let mut postdated = self.postdated.lock();
+        let known = postdated.entry(subject).or_insert(token);
+        if token.issued_ms > known.issued_ms {
+            *known = token;
+        }
+    }
+
+    /// The issue time of a token that was in use before a revocation, and is dated after it.
+    fn missed_token(&self, subject: &Subject, until_ms: i64) -> Option<i64> {
+        let token = self.postdated.lock().get(subject).copied()?;
+        (token.first_used_ms <= until_ms && token.issued_ms > until_ms).then_some(token.issued_ms)
+    }
+
+    fn until_ms(&self, subject: &Subject) -> Option<i64> {
+        self.until_ms.read().get(subject).copied()
+    }
+
+    fn now_ms(&self) -> i64 {
+        self.clock.now_us() / 1000
+    }
+}
+
+fn end_of_second(time_ms: i64) -> i64 {
+    time_ms - time_ms % 1000 + 999
 }

@@ -11,7 +11,7 @@ use tokio::{
 
 use crate::{
     app::{App, Config},
-    auth::Secret,
+    auth::{Secret, Signer},
     server,
     store::{SecretUrl, Topology},
 };
@@ -57,6 +57,9 @@ pub struct Args {
     /// Adopt this secret although the database was set up with another, whose tokens stop working
     #[arg(long, env = "NEARHAND_REPLACE_SECRET")]
     replace_secret: bool,
+    /// The name that a token's `aud` claim must include, if it has one
+    #[arg(long, env = "NEARHAND_AUDIENCE", default_value = Signer::DEFAULT_AUDIENCE, value_name = "NAME")]
+    audience: String,
     /// Requests of one kind under way at once; more get 503
     #[arg(long, env = "NEARHAND_MAX_IN_FLIGHT", default_value_t = Config::MAX_IN_FLIGHT)]
     #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=1_000_000))]
@@ -112,8 +115,9 @@ impl Args {
             tiles: self.tiles.tiles()?,
             previous_secret: Secret::from_env("NEARHAND_PREVIOUS_SECRET")?,
             replace_secret: self.replace_secret,
+            audience: self.audience,
             max_in_flight: self.max_in_flight,
-            ..Config::new(Secret::load(&self.data_dir)?, self.data_dir)
+            ..Config::new(Secret::load_or_create(&self.data_dir)?, self.data_dir)
         })
     }
 }

@@ -1,15 +1,24 @@
 //! `nearhand token`
 
-use std::path::PathBuf;
+use std::{
+    path::{self, Path, PathBuf},
+    time::Duration,
+};
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
+use clap::builder::NonEmptyStringValueParser;
 use jiff::{SignedDuration, Timestamp};
+use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
 
 use super::serve::DEFAULT_DATA_DIR;
 use crate::{
     auth::{Claims, Role, Secret, Signer},
     ids::{FleetId, RiderId},
 };
+
+/// How long to look for the secret, which a service that was started a moment ago may have yet to write.
+const SECRET_TRIES: u32 = 20;
+const SECRET_RETRY_AFTER: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 #[command(after_help = "Signs with NEARHAND_SECRET, or else with the secret in the data directory.")]
@@ -22,11 +31,14 @@ pub struct Args {
     /// The rider's id
     #[arg(long, env = "NEARHAND_RIDER", value_name = "ID", required_if_eq("role", "rider"))]
     rider: Option<RiderId>,
+    /// Whose staff token this is, so that it can be revoked by that name
+    #[arg(long, env = "NEARHAND_NAME", conflicts_with = "rider", value_parser = NonEmptyStringValueParser::new())]
+    name: Option<String>,
     #[arg(long, env = "NEARHAND_TTL", default_value = "30d", value_parser = super::duration)]
     ttl: SignedDuration,
     #[arg(long, env = "NEARHAND_DATA_DIR", default_value = DEFAULT_DATA_DIR)]
     data_dir: PathBuf,
-    /// Print the address to paste into this tracker app, with the rider's token in it
+    /// Print the address to paste into this tracker app, with the rider's token in it; for traccar, also a QR code
     #[arg(long, env = "NEARHAND_APP", requires = "rider")]
     app: Option<Tracker>,
     /// The service, as the phone reaches it
@@ -57,15 +69,74 @@ impl Tracker {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
+        let claims = self.claims()?;
+        let token = Signer::new(&service_secret(&self.data_dir)?, None)?.sign(&claims);
+        let Some(app) = self.app else {
+            println!("{token}");
+            return Ok(());
+        };
+        let address = app.address(&self.url, &token);
+        if let Tracker::Traccar = app {
+            // Standard output holds the address alone, for scripts.
+            let link = traccar_setup_link(&address);
+            eprintln!(
+                "{}\nScan this in Traccar Client's settings, or open it on the phone:\n{link}\n",
+                qr_code(&link)?
+            );
+        }
+        println!("{address}");
+        Ok(())
+    }
+
+    fn claims(&self) -> anyhow::Result<Claims> {
         let is_rider = self.role == Role::Rider;
         ensure!(
             is_rider || self.rider.is_none(),
             "--rider goes with --role rider: no other role is confined to a rider"
         );
-        let fleet = self.fleet.or_else(|| is_rider.then(FleetId::default));
-        let claims = Claims::new(self.role, fleet, self.rider, Timestamp::now(), self.ttl);
-        let token = Signer::new(&Secret::load(&self.data_dir)?, None)?.sign(&claims);
-        println!("{}", self.app.map(|app| app.address(&self.url, &token)).unwrap_or(token));
-        Ok(())
+        ensure!(
+            self.role != Role::Monitor || self.fleet.is_none(),
+            "--fleet does not go with --role monitor: the metrics cover every fleet"
+        );
+        let fleet = self.fleet.clone().or_else(|| is_rider.then(FleetId::default));
+        let claims = Claims::new(self.role, fleet, self.rider.clone(), Timestamp::now(), self.ttl);
+        Ok(match &self.name {
+            Some(name) => claims.named(name),
+            None => claims,
+        })
     }
+}
+
+/// Never makes one, since no service would accept what it signed.
+fn service_secret(data_dir: &Path) -> anyhow::Result<Secret> {
+    for _ in 0..SECRET_TRIES {
+        if let Some(secret) = Secret::load(data_dir)? {
+            return Ok(secret);
+        }
+        std::thread::sleep(SECRET_RETRY_AFTER);
+    }
+    bail!(
+        "there is no secret in {}: start `nearhand serve` first and run this in the same directory, \
+         or give the service's --data-dir or NEARHAND_SECRET",
+        path::absolute(data_dir)?.display()
+    )
+}
+
+/// Gives Traccar Client the address, and settings under which a phone that is standing still keeps reporting.
+fn traccar_setup_link(address: &str) -> String {
+    let settings = [("url", address), ("accuracy", "highest"), ("interval", "15"), ("stop_detection", "false")];
+    let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(settings).finish();
+    format!("org.traccar.client://config?{query}")
+}
+
+/// Black on white whatever the terminal's own colours, since not every scanner reads an inverted code.
+fn qr_code(text: &str) -> anyhow::Result<String> {
+    const BLACK_ON_WHITE: &str = "\x1b[30;107m";
+    const RESET: &str = "\x1b[0m";
+    // The least error correction gives the smallest code, and a screen does not smudge.
+    let code = QrCode::with_error_correction_level(text, EcLevel::L)
+        .map_err(|error| anyhow::anyhow!("drawing the QR code: {error}"))?;
+    let picture = code.render::<Dense1x2>().build();
+    let lines: Vec<_> = picture.lines().map(|line| format!("{BLACK_ON_WHITE}{line}{RESET}")).collect();
+    Ok(lines.join("\n"))
 }

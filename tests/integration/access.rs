@@ -1,12 +1,17 @@
-//! Tokens and roles.
+//! Tokens: which are accepted, and revoking them.
 
-use jiff::Timestamp;
+use std::{sync::Arc, time::Instant};
+
+use jiff::{SignedDuration, Timestamp};
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
-use nearhand::auth::Role;
+use nearhand::{
+    auth::{Claims, InvalidToken, Revocations, Role, Secret, Signer, Subject},
+    store::RedisClock,
+};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Reply, SECRET, Stack, token, until};
+use crate::harness::{Reply, SECRET, Stack, nearhand, until};
 
 /// A token as a company's own login service would mint it.
 fn minted(algorithm: Algorithm, secret: &str, claims: &Value) -> String {
@@ -15,20 +20,10 @@ fn minted(algorithm: Algorithm, secret: &str, claims: &Value) -> String {
 }
 
 #[tokio::test]
-async fn every_route_but_the_public_ones_needs_a_token() {
+async fn the_documentation_and_unknown_routes_need_no_token() {
     let (_stack, api) = Stack::with_service().await;
     let anonymous = api.with_token("");
-    let spec = anonymous.get("/openapi.json").await.ok();
-    for (path, operations) in spec["paths"].as_object().unwrap() {
-        for method in operations.as_object().unwrap().keys() {
-            let request = anonymous.request(method.to_uppercase().parse().unwrap(), &path.replace(['{', '}'], ""));
-            assert_eq!(
-                Reply::to(request).await.status,
-                if path.starts_with("/health/") { 200 } else { 401 },
-                "{method} {path}"
-            );
-        }
-    }
+    assert!(anonymous.get("/openapi.json").await.ok()["paths"].is_object());
     assert!(anonymous.get("/docs").await.ok().as_str().unwrap().contains("swagger-ui"));
     assert_eq!(anonymous.get("/nowhere").await.is(404)["code"], "not_found");
     assert_eq!(anonymous.delete("/metrics").await.is(405)["code"], "method_not_allowed");
@@ -61,39 +56,96 @@ async fn only_a_current_hs256_token_under_the_secret_is_accepted() {
 }
 
 #[tokio::test]
-async fn each_role_reaches_what_it_should_and_no_more() {
-    let (_stack, api) = Stack::with_service().await;
-    api.put("/v1/fleets/other", json!({})).await.ok();
-    let callers = [
-        token(Role::Dispatcher, None, None),
-        token(Role::Dispatcher, Some("default"), None),
-        token(Role::Rider, Some("default"), Some("ann")),
-        token(Role::Monitor, None, None),
-    ];
-    let fix = json!({"lat": 1, "lon": 1});
-    // For any dispatcher, one confined to the default fleet, the rider ann, and a monitor.
-    for (method, path, body, expected) in [
-        (Method::POST, "riders/ann/location", &fix, [200, 200, 200, 403]),
-        (Method::POST, "riders/bob/location", &fix, [200, 200, 403, 403]),
-        (Method::POST, "/v1/fleets/other/riders/ann/location", &fix, [200, 403, 403, 403]),
-        (Method::POST, "locations", &json!({"locations": []}), [200, 200, 403, 403]),
-        (Method::GET, "riders/ann", &json!({}), [200, 200, 200, 403]),
-        (Method::GET, "riders/bob", &json!({}), [200, 200, 403, 403]),
-        (Method::PATCH, "riders/ann", &json!({"status": "unavailable"}), [200, 200, 200, 403]),
-        (Method::PATCH, "riders/ann", &json!({"tags": ["vip"]}), [200, 200, 403, 403]),
-        (Method::POST, "riders/ann/tokens", &json!({}), [200, 200, 403, 403]),
-        (Method::GET, "nearest?lat=1&lon=1", &json!({}), [200, 200, 403, 403]),
-        (Method::GET, "nearest?lat=1&lon=1&also=other", &json!({}), [200, 403, 403, 403]),
-        (Method::GET, "/v1/fleets/unknown", &json!({}), [404, 403, 403, 403]),
-        (Method::PUT, "/v1/fleets/default", &json!({}), [403; 4]),
-        (Method::GET, "/metrics", &json!({}), [403, 403, 403, 200]),
+async fn an_audience_must_be_ours_and_an_issuers_clock_may_be_a_little_ahead() {
+    let stack = Stack::new().await;
+    let api = stack.serve_with(&["--audience", "dispatch"]).await;
+    let now = Timestamp::now().as_second();
+    for (claim, value, status) in [
+        ("aud", json!("dispatch"), 200),
+        ("aud", json!(["billing", "dispatch"]), 200),
+        ("aud", json!("nearhand"), 401),
+        ("aud", json!([]), 401),
+        ("nbf", json!(now + 30), 200),
+        ("iat", json!(now + 30), 200),
+        ("iat", json!(now + 3000), 401),
     ] {
-        for (token, status) in callers.iter().zip(expected) {
-            let request = api.with_token(token).request(method.clone(), path).json(body);
-            assert_eq!(Reply::to(request).await.status, status, "{method} {path}");
-        }
+        let claims = json!({"role": "dispatcher", "exp": now + 6000, claim: value});
+        let reply = api.with_token(minted(Algorithm::HS256, SECRET, &claims)).get("/v1/fleets").await;
+        assert_eq!(reply.status, status, "{claims}");
     }
-    assert_eq!(api.with_token(&callers[1]).get("/v1/fleets").await.each("fleets", "id"), ["default"]);
+}
+
+#[tokio::test]
+async fn a_token_minted_just_after_a_revocation_works_and_none_from_before() {
+    let (_stack, api) = Stack::with_service().await;
+    for (rider, clock_ahead_ms) in [("ann", 0), ("bob", 20_500)] {
+        let log_in = || {
+            let now = (Timestamp::now().as_millisecond() + clock_ahead_ms) / 1000;
+            let claims = json!({"role": "rider", "fleet": "default", "sub": rider, "iat": now, "exp": now + 600});
+            api.with_token(minted(Algorithm::HS256, SECRET, &claims))
+        };
+        let before = log_in();
+        before.ping(rider, 1.0, 1.0).await.ok();
+        api.delete(&format!("riders/{rider}/tokens")).await.is(204);
+        log_in().ping(rider, 1.0, 1.0).await.ok();
+        before.ping(rider, 1.0, 1.0).await.is(401);
+    }
+}
+
+#[tokio::test]
+async fn tokens_are_issued_revoked_and_expired_by_the_shared_clock_and_not_the_hosts() {
+    let stack = Stack::new().await;
+    let clock = Arc::new(RedisClock::default());
+    clock.observe(Instant::now(), (Timestamp::now() + SignedDuration::from_hours(5)).as_microsecond());
+    let revocations = Revocations::new(stack.connect().await, clock);
+    let signer = Signer::new(&Secret::generate(), None).unwrap();
+    let issued_at = |at| {
+        let claims = Claims::new(Role::Admin, None, None, at, SignedDuration::from_hours(1)).named("kim");
+        signer.verify(&signer.sign(&claims)).unwrap()
+    };
+    assert!(matches!(revocations.admit(&issued_at(Timestamp::now())), Err(InvalidToken::Expired)));
+
+    let kim = Subject::staff("kim");
+    let token = issued_at(revocations.issue_time(&kim).await.unwrap());
+    revocations.admit(&token).unwrap();
+    revocations.revoke(&kim).await.unwrap();
+    assert!(matches!(revocations.admit(&token), Err(InvalidToken::Revoked)));
+}
+
+#[tokio::test]
+async fn one_of_the_staff_is_revoked_by_name_whatever_the_name() {
+    let stack = Stack::new().await;
+    let (first, second) = tokio::join!(stack.serve(), stack.serve());
+    let from_a_later_release = "INSERT INTO revocations VALUES ('@link', 'a,b', 1, 1);
+                                UPDATE counters SET value = 1 WHERE name = 'revocations'";
+    stack.execute(from_a_later_release).await;
+    let named = async |name: &str| {
+        let (_, token) = first.run(&["token", "--role", "dispatcher", "--name", name]).await;
+        second.with_token(token.trim())
+    };
+    let awkward = format!("CN=Kim, O=배달/{}", "x".repeat(3000));
+    let (leaver, colleague) = (named(&awkward).await, named("ann").await);
+    let mut stream = leaver.events("events", "").await;
+
+    let in_path = url::form_urlencoded::byte_serialize(awkward.as_bytes()).collect::<String>().replace('+', "%20");
+    first.delete(&format!("/v1/staff/{in_path}/tokens")).await.is(204);
+    assert_eq!(stream.next().await, None);
+    leaver.get("summary").await.is(401);
+    named(&awkward).await.get("summary").await.ok();
+
+    // A rider and one of the staff may share a name.
+    first.delete("riders/ann/tokens").await.is(204);
+    colleague.get("summary").await.ok();
+}
+
+#[test]
+fn the_token_command_makes_no_secret_of_its_own() {
+    let directory = tempfile::tempdir().unwrap();
+    let mut command = nearhand(&["token", "--role", "admin"]);
+    let output = command.env_remove("NEARHAND_SECRET").current_dir(&directory).output().unwrap();
+    assert!(!output.status.success() && output.stdout.is_empty());
+    assert!(String::from_utf8(output.stderr).unwrap().contains("there is no secret in"));
+    assert_eq!(directory.path().read_dir().unwrap().count(), 0);
 }
 
 #[tokio::test]

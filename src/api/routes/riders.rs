@@ -170,7 +170,7 @@ pub async fn delete_rider(
     _: NoQuery,
 ) -> Result<StatusCode> {
     // A rider that was never seen may hold tokens all the same.
-    match fleet.riders.delete(&id, app.revocations.revoke(fleet.id(), &id)).await? {
+    match fleet.riders.delete(&id, app.revocations.revoke(&crate::auth::Subject::Rider(fleet.id().clone(), id.clone()))).await? {
         Deletion::Deleted => Ok(StatusCode::NO_CONTENT),
         Deletion::Unknown => Err(Problem::not_found("rider", id)),
         Deletion::Busy => {

@@ -1,4 +1,4 @@
-//! Issuing and revoking riders' tokens.
+//! Issuing and revoking tokens.
 
 use std::sync::Arc;
 
@@ -10,13 +10,13 @@ use validator::Validate;
 
 use crate::{
     api::http::{
-        access::{FleetStaff, InPath},
+        access::{Admin, FleetStaff, InPath},
         body::Json,
         problem::Result,
         query::NoQuery,
     },
     app::App,
-    auth::{Claims, Role},
+    auth::{Claims, Role, Subject},
     ids::RiderId,
 };
 
@@ -41,28 +41,48 @@ pub struct Token {
 )]
 pub async fn issue_token(
     State(app): State<Arc<App>>,
-    FleetStaff(_, fleet): FleetStaff,
+    FleetStaff(_caller, fleet): FleetStaff,
     InPath(id): InPath<RiderId, 1>,
     Json(request): Json<TokenRequest>,
 ) -> Result<Json<Token>> {
     let ttl = request.ttl_s.map_or(SignedDuration::from_hours(30 * 24), SignedDuration::from_secs);
-    let at = app.revocations.issue_time(fleet.id(), &id).await?;
-    Ok(Json(Token { token: app.signer.sign(&Claims::new(Role::Rider, Some(fleet.id().clone()), Some(id), at, ttl)) }))
+    let at = app.revocations.issue_time(&Subject::Rider(fleet.id().clone(), id.clone())).await?;
+    let claims = Claims::new(Role::Rider, Some(fleet.id().clone()), Some(id), at, ttl);
+    Ok(Json(Token { token: app.signer.sign(&claims) }))
 }
 
 /// Revoke every token issued to a rider so far
 ///
-/// Holds on every instance within a second, and closes the rider's event streams.
+/// Holds on every instance within a second, and closes the rider's event streams. The answer takes about a second, and
+/// a token issued after it works.
 #[utoipa::path(
     delete, path = "/v1/fleets/{fleet}/riders/{id}/tokens", tag = "riders",
     responses((status = NO_CONTENT, description = "Revoked"))
 )]
 pub async fn revoke_tokens(
     State(app): State<Arc<App>>,
-    FleetStaff(_, fleet): FleetStaff,
+    FleetStaff(_caller, fleet): FleetStaff,
     InPath(id): InPath<RiderId, 1>,
     _: NoQuery,
 ) -> Result<StatusCode> {
-    app.revocations.revoke(fleet.id(), &id).await?;
+    app.revocations.revoke(&Subject::Rider(fleet.id().clone(), id)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Revoke every token issued to one of the staff so far
+///
+/// The name is the tokens' `sub`, which `nearhand token --name` sets. It covers every role but `rider`, in every fleet,
+/// and takes effect as a rider's revocation does.
+#[utoipa::path(
+    delete, path = "/v1/staff/{name}/tokens", tag = "operations",
+    responses((status = NO_CONTENT, description = "Revoked"))
+)]
+pub async fn revoke_staff_tokens(
+    State(app): State<Arc<App>>,
+    _: Admin,
+    InPath(name): InPath<String>,
+    _: NoQuery,
+) -> Result<StatusCode> {
+    app.revocations.revoke(&Subject::staff(&name)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

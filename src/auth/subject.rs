@@ -1,0 +1,51 @@
+//! Whose tokens a revocation covers, and how that is stored.
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use sha2::{Digest, Sha256};
+
+use super::Identity;
+use crate::ids::{FleetId, RiderId};
+
+/// Stands in the `fleet` column, where no fleet's id can start with `@`.
+const STAFF: &str = "@staff";
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Rider(FleetId, RiderId),
+    /// A name is any text, and SQL cannot index any text, so its digest stands for it.
+    Staff {
+        name_digest: String,
+    },
+}
+
+impl Subject {
+    pub fn staff(name: &str) -> Self {
+        Self::Staff { name_digest: BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(name)) }
+    }
+
+    /// `None` for a token with no name, which cannot be revoked.
+    pub(super) fn of(identity: &Identity) -> Option<Self> {
+        match identity {
+            Identity::Rider { fleet, id } => Some(Self::Rider(fleet.clone(), id.clone())),
+            Identity::Admin { name, .. } | Identity::Dispatcher { name, .. } | Identity::Monitor { name, .. } => {
+                name.as_deref().map(Self::staff)
+            }
+        }
+    }
+
+    /// Its `fleet` and `rider_id` in the table `revocations`.
+    pub(super) fn columns(&self) -> (&str, &str) {
+        match self {
+            Self::Rider(fleet, id) => (fleet.as_str(), id.as_str()),
+            Self::Staff { name_digest } => (STAFF, name_digest),
+        }
+    }
+
+    /// `None` for a kind that this release does not know.
+    pub(super) fn from_columns(group: &str, member: &str) -> Option<Self> {
+        match group {
+            STAFF => Some(Self::Staff { name_digest: member.to_owned() }),
+            fleet => Some(Self::Rider(fleet.parse().ok()?, member.parse().ok()?)),
+        }
+    }
+}
