@@ -1,7 +1,8 @@
 //! Each rider's last refused fix, which answers "why is this rider not on the map?".
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
+use bytes::Buf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -10,7 +11,7 @@ use super::redis::FleetRedis;
 use crate::{
     ids::RiderId,
     spatial::Position,
-    store::{Error, Lane, Result, json},
+    store::{Error, Lane, Result, json, keys::FleetKey},
 };
 
 const NOTES_PER_CALL: usize = 200;
@@ -28,6 +29,36 @@ pub struct Refusal {
     pub lat: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lon: Option<f64>,
+    /// Whether a later fix has been applied, so that this no longer explains anything.
+    #[serde(default)]
+    #[schema(required = true)]
+    pub overtaken: bool,
+}
+
+impl Refusal {
+    pub fn mark_overtaken(&mut self) {
+        if !self.overtaken {
+            self.overtaken = true;
+            self.reason += "; a later fix was applied";
+        }
+    }
+}
+
+/// A refusal that has yet to be noted.
+pub(super) struct Refused {
+    pub rider: RiderId,
+    pub reason: String,
+    pub position: Option<Position>,
+    pub overtaken: bool,
+}
+
+/// A refusal as Redis holds it.
+#[derive(Serialize, Deserialize)]
+struct Note {
+    #[serde(flatten)]
+    refusal: Refusal,
+    /// When the fix that the rider had then was taken. Any other shows a later fix, and no ping need touch the note.
+    fix_us: Option<i64>,
 }
 
 #[derive(Clone)]
@@ -41,42 +72,58 @@ impl Refusals {
     }
 
     /// A note is a courtesy: failing to keep one changes no answer.
-    pub(super) async fn note(&self, refused: Vec<(&RiderId, &str, Option<Position>)>) {
-        let last: HashMap<_, _> = refused.into_iter().map(|(rider, reason, at)| (rider, (reason, at))).collect();
-        let mut notes = Vec::new();
-        for (rider, (reason, position)) in last {
-            let reason = reason[..reason.floor_char_boundary(MAX_REASON_BYTES)].to_owned();
-            let refusal = Refusal {
-                at: self.redis.now(),
-                reason,
-                lat: position.map(Position::lat),
-                lon: position.map(Position::lon),
-            };
-            notes.push(
-                redis::cmd("SET")
-                    .arg(self.redis.keys().refusal(rider))
-                    .arg(json(&refusal))
-                    .arg("EX")
-                    .arg(KEPT_S)
-                    .take(),
-            );
-        }
-        let lane = if notes.len() == 1 { Lane::Quick } else { Lane::Bulk };
-        for slice in notes.chunks(NOTES_PER_CALL) {
-            let mut commands = redis::pipe();
-            for note in slice {
-                commands.add_command(note.clone());
-            }
-            if self.redis.query_all(lane, &commands).await.is_err() {
+    pub(super) async fn note(&self, refused: Vec<Refused>) {
+        let lane = if refused.len() == 1 { Lane::Quick } else { Lane::Bulk };
+        for slice in refused.chunks(NOTES_PER_CALL) {
+            if self.store(lane, slice).await.is_err() {
                 return;
             }
         }
     }
 
+    async fn store(&self, lane: Lane, refused: &[Refused]) -> Result<()> {
+        let fix_times = self.fix_times(lane, refused.iter().map(|refused| &refused.rider)).await?;
+        let mut commands = redis::pipe();
+        for (Refused { rider, reason, position, overtaken }, fix_us) in refused.iter().zip(fix_times) {
+            let mut refusal = Refusal {
+                at: self.redis.now(),
+                reason: reason[..reason.floor_char_boundary(MAX_REASON_BYTES)].to_owned(),
+                lat: position.map(Position::lat),
+                lon: position.map(Position::lon),
+                overtaken: false,
+            };
+            if *overtaken {
+                refusal.mark_overtaken();
+            }
+            let note = json(&Note { refusal, fix_us });
+            commands.cmd("SET").arg(self.redis.keys().refusal(rider)).arg(note).arg("EX").arg(KEPT_S);
+        }
+        self.redis.query_all(lane, &commands).await.map(drop)
+    }
+
     pub async fn last(&self, rider: &RiderId) -> Result<Option<Refusal>> {
         let note: Option<String> =
             self.redis.query(Lane::Quick, redis::cmd("GET").arg(self.redis.keys().refusal(rider))).await?;
-        note.map(|note| serde_json::from_str(&note).map_err(Error::malformed)).transpose()
+        let Some(note) = note else { return Ok(None) };
+        let Note { mut refusal, fix_us } = serde_json::from_str(&note).map_err(Error::malformed)?;
+        let current_fix_us = self.fix_times(Lane::Quick, [rider]).await?.pop().flatten();
+        if current_fix_us.is_some() && current_fix_us != fix_us {
+            refusal.mark_overtaken();
+        }
+        Ok(Some(refusal))
+    }
+
+    /// When each rider's stored fix was taken, if it has one.
+    async fn fix_times(&self, lane: Lane, riders: impl IntoIterator<Item = &RiderId>) -> Result<Vec<Option<i64>>> {
+        let mut command = redis::cmd("HMGET");
+        command.arg(self.redis.key(FleetKey::Records));
+        for rider in riders {
+            command.arg(rider.as_str());
+        }
+        let records: Vec<Option<Vec<u8>>> = self.redis.query(lane, &command).await?;
+        // A record starts with that time, which is 0 while the rider is offline.
+        let fix_us = |record: Vec<u8>| Some(record.as_slice().try_get_f64_le().ok()? as i64).filter(|&time| time != 0);
+        Ok(records.into_iter().map(|record| record.and_then(fix_us)).collect())
     }
 
     pub(super) async fn forget(&self, rider: &RiderId) -> Result<()> {

@@ -19,7 +19,7 @@ pub enum InvalidPosition {
     Latitude,
     #[error("must be between -180 and 180")]
     Longitude,
-    #[error("and lon are both exactly 0, which is what a device reports when it has no position")]
+    #[error("must not be exactly 0 when lon is too, which is what a device reports when it has no position")]
     NullIsland,
 }
 

@@ -98,10 +98,10 @@ async fn each_refusal_names_its_field() {
         (json!({"lat": 0, "lon": 0}), "lat"),
         (json!({"lat": "1", "lon": 1}), "lat"),
         (json!({"lat": 1}), "lon"),
-        (json!({"lat": 1, "lon": 1, "heading_deg": 361}), "heading_deg"),
-        (json!({"lat": 1, "lon": 1, "accuracy_m": -1}), "accuracy_m"),
+        (json!({"lta": 1, "lon": 1}), "lat"),
+        (json!({"lat": 1, "latitude": 2, "lon": 1}), "lat"),
         (json!({"lat": 1, "lon": 1, "recorded_at": "yesterday"}), "recorded_at"),
-        (json!({"lat": 1, "lon": 1, "speed": 3}), "speed"),
+        (json!({"lat": 1, "lon": 1, "recored_at": 3}), "recored_at"),
         (json!({"lat": 1, "lon": 1, "rider_id": "bob"}), "rider_id"),
         (json!([1, 2]), "body"),
     ] {

@@ -1,7 +1,9 @@
 //! More than the service can take. With `--nocapture`, each prints what it cost.
 
-use std::f64::consts::TAU;
+use std::{f64::consts::TAU, pin::pin};
 
+use bytes::Bytes;
+use futures_util::future::join_all;
 use reqwest::Method;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::json;
@@ -10,7 +12,7 @@ use tokio::{
     net::TcpStream,
 };
 
-use crate::harness::{Api, Call, Stack, Traffic, eventually, resident_mb};
+use crate::harness::{Api, Call, Service, Stack, Traffic, eventually, pause_ms, resident_mb};
 
 /// Starts pings whose bodies never end, until one is refused.
 async fn saturate(api: &Api) -> Vec<TcpStream> {
@@ -102,11 +104,52 @@ async fn large_uploads_that_stall_keep_out_no_other_and_a_rider_may_have_one() {
         );
         stream.write_all(request.as_bytes()).await.unwrap();
         stalled.push(stream);
-        crate::harness::pause_ms(20).await;
+        pause_ms(20).await;
     }
     api.place((0..3000).map(|number| (format!("rider{number}"), 1.0, 1.0))).await;
     assert_eq!(
         api.metric(r#"nearhand_http_requests_total{route="/v1/track/osmand",method="POST",status="503"}"#).await,
         1.0
     );
+}
+
+/// `item` as often as fits in 16 MiB, or in a batch if `most` says so, as an array under `key`.
+fn full_body(key: &str, most: usize, item: impl Fn(usize) -> String) -> Bytes {
+    let count = most.min(((16 << 20) - 100) / (item(most).len() + 1));
+    format!(r#"{{"{key}":[{}]}}"#, (0..count).map(item).collect::<Vec<_>>().join(",")).into()
+}
+
+/// Sends one body from every client at once, and returns the most memory that the service held meanwhile.
+async fn peak_mb(service: &Service, clients: &[Api], method: Method, path: &str, body: Bytes) -> f64 {
+    let uploads = clients.iter().map(|client| client.request(method.clone(), path).body(body.clone()).send());
+    let mut uploads = pin!(join_all(uploads));
+    let mut peak = 0.0_f64;
+    let answers = loop {
+        tokio::select! {
+            answers = &mut uploads => break answers,
+            () = pause_ms(20) => peak = peak.max(resident_mb(service.pid())),
+        }
+    };
+    // A refusal can cut its upload short, and the client then sees no status.
+    let statuses: Vec<_> = answers.iter().flatten().map(|answer| answer.status().as_u16()).collect();
+    println!("{method} {path}: {statuses:?}, {peak:.0} MB");
+    assert!(statuses.contains(&200) && statuses.iter().all(|status| [200, 503].contains(status)), "{statuses:?}");
+    peak
+}
+
+#[tokio::test]
+async fn ten_full_backlogs_at_once_stay_within_the_memory_budget() {
+    let (_stack, api) = Stack::with_service().await;
+    let riders: Vec<_> = (0..10).map(|number| api.as_rider(&number.to_string())).collect();
+    let backlog = full_body("location", usize::MAX, |_| r#"{"coords":{"latitude":1,"longitude":1}}"#.into());
+    assert!(peak_mb(&api, &riders, Method::POST, "/v1/track/background-geolocation", backlog).await < 300.0);
+}
+
+#[tokio::test]
+async fn ten_full_batches_for_the_database_stay_within_the_memory_budget() {
+    let (_stack, api) = Stack::with_service().await;
+    let staff = vec![api.with_token(&api.token); 10];
+    let tags = json!((0..25).map(|tag| format!("{tag:060}")).collect::<Vec<_>>());
+    let riders = full_body("riders", 10_000, |id| format!(r#"{{"id":{id},"tags":{tags}}}"#));
+    assert!(peak_mb(&api, &staff, Method::PATCH, "riders", riders).await < 300.0);
 }

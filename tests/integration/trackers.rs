@@ -1,10 +1,11 @@
 //! Stock tracker apps, each sending what it really sends.
 
 use jiff::{SignedDuration, Timestamp};
+use nearhand::auth::{Claims, Role, Secret, Signer};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Api, Reply, Service, Stack, until};
+use crate::harness::{Api, Reply, SECRET, Service, Stack, nearhand, until};
 
 const FORM: &str = "application/x-www-form-urlencoded";
 const JSON: &str = "application/json";
@@ -117,6 +118,10 @@ async fn an_unusable_fix_is_acknowledged_and_explained_and_a_bad_token_is_not() 
         ("lat={0}&lon={1}", "lat is not a number"),
         ("lat=1", "lon is missing"),
         ("y=1&x=2", "no lat and lon"),
+        ("id=1&y=1&x=2", "while the rider was offline"),
+        (r#"{"where": "here"}"#, "expected lat="),
+        (r#"{"from": {"lat": 1, "lon": 2}, "to": {"lat": 3, "lon": 4}}"#, "expected lat="),
+        (r#"{"_type": "encrypted", "data": "AAAA"}"#, "encryption key"),
         ("lat=1&lon=2&valid=false", "not valid"),
         ("lat=1&lon=2&timestamp=noon", "timestamp is not a time"),
         ("lat=1&lon=2&timestamp=1500000000", "phone's clock"),
@@ -162,4 +167,80 @@ async fn a_token_in_a_url_reaches_no_log() {
     }
     let log = service.log();
     assert!(log.contains("/v1/track/osmand") && !log.contains("eyJ") && !log.contains("12.3456"), "{log}");
+}
+
+#[tokio::test]
+async fn a_message_of_another_shape_is_applied_where_it_is_plain() {
+    let (_stack, api) = service().await;
+    let rolled_over = Timestamp::now().as_second() - 1024 * 7 * 86_400;
+    for (route, body, lat) in [
+        ("osmand", format!("lat=1.1&lon=2&timestamp={rolled_over}"), 1.1),
+        ("osmand", "lat=1,2&lon=2,5".into(), 1.2),
+        ("osmand", "location=1,3,2,5".into(), 1.3),
+        ("osmand", json!({"id": "1", "lat": 1.4, "lon": 2}).to_string(), 1.4),
+        ("background-geolocation", json!({"location": {"lat": 1.5, "lng": 2}}).to_string(), 1.5),
+        ("background-geolocation", json!({"data": [location(1.6, ())], "params": {"a": 1}}).to_string(), 1.6),
+        ("background-geolocation", json!({"_type": "location", "lat": 1.7, "lon": 2}).to_string(), 1.7),
+        ("owntracks", json!({"lat": 1.8, "lon": 2, "mock": true}).to_string(), 1.8),
+    ] {
+        send(&api, Method::POST, &format!("{route}?token=@"), JSON, &body).await.ok();
+        assert_eq!(ann(&api).await[0], lat, "{body}");
+    }
+    let ann = api.get("riders/ann").await.ok();
+    assert!(ann["mock"] == true && ann["last_refusal"].is_null(), "{ann}");
+}
+
+#[tokio::test]
+async fn a_parked_owntracks_comes_online_while_its_fix_is_within_max_fix_age() {
+    let (_stack, api) = Stack::with_service().await;
+    let parked_for = async |seconds: i64| {
+        let now = Timestamp::now().as_second();
+        let fix = json!({"_type": "location", "lat": 1, "lon": 2, "tst": now - seconds, "created_at": now});
+        send(&api, Method::POST, "owntracks?token=@", JSON, fix).await.ok();
+        api.get("riders/ann").await.ok()
+    };
+    let ann = parked_for(1000).await;
+    assert!(ann["online"] == false && ann["last_refusal"]["reason"].as_str().unwrap().contains("900 s"), "{ann}");
+    let ann = parked_for(200).await;
+    assert!(ann["online"] == true && ann["age_ms"].as_u64() >= Some(200_000), "{ann}");
+}
+
+#[tokio::test]
+async fn a_refused_token_shows_on_its_rider_unless_the_rider_was_deleted() {
+    let (_stack, api) = service().await;
+    let track = async |token: &str| {
+        api.with_token("").get(&format!("/v1/track/osmand?token={token}&lat=1&lon=2")).await.is(401);
+    };
+    let reason = async || api.get("riders/ann").await.ok()["last_refusal"]["reason"].take();
+    let (yesterday, hour) = (Timestamp::now() - SignedDuration::from_hours(24), SignedDuration::from_hours(1));
+    let expired = Claims::new(Role::Rider, "default".parse().ok(), "ann".parse().ok(), yesterday, hour);
+    track(&Signer::new(&Secret::new(SECRET.into()).unwrap(), None).unwrap().sign(&expired)).await;
+    assert_eq!(reason().await, "the token has expired");
+
+    let (ann, bob) = (api.as_rider("ann"), api.as_rider("bob"));
+    bob.ping("bob", 1.0, 1.0).await.ok();
+    let (revoked, deleted) = tokio::join!(api.delete("riders/ann/tokens"), api.delete("riders/bob"));
+    assert_eq!((revoked.status, deleted.status), (204, 204));
+    track(&ann.token).await;
+    assert_eq!(reason().await, "the token has been revoked");
+    track(&bob.token).await;
+    api.get("riders/bob").await.is(404);
+}
+
+#[test]
+fn traccar_gets_a_qr_code_and_scripts_get_the_address_alone() {
+    let args = ["token", "--role", "rider", "--rider", "ann", "--app", "traccar", "--url", "https://example.com/x/"];
+    let output = nearhand(&args).output().unwrap();
+    let (address, shown) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+    assert!(address.starts_with("https://example.com/x/v1/track/osmand?token=eyJ") && address.lines().count() == 1);
+
+    let link: url::Url = shown.lines().find(|line| line.starts_with("org.traccar.client:")).unwrap().parse().unwrap();
+    let settings: Vec<_> = link.query_pairs().map(|(name, value)| format!("{name} {value}")).collect();
+    assert_eq!(
+        settings,
+        [&format!("url {}", address.trim()), "accuracy highest", "interval 15", "stop_detection false"]
+    );
+    let code = qrcode::QrCode::with_error_correction_level(link.as_str(), qrcode::EcLevel::L).unwrap();
+    let picture = code.render::<qrcode::render::unicode::Dense1x2>().build();
+    assert!(picture.lines().all(|line| shown.contains(line)));
 }

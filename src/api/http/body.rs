@@ -6,9 +6,9 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
+use bytes::Bytes;
 use http_body_util::BodyExt;
 use serde::{Deserialize, Deserializer, Serialize, de};
-use tokio::sync::{Semaphore, SemaphorePermit};
 use validator::Validate;
 
 use super::{
@@ -17,66 +17,38 @@ use super::{
 };
 
 pub const SMALL: usize = 64 << 10;
-pub const LARGE: usize = 16 << 20;
-pub const MAX_BATCH: usize = 10_000;
 
-/// The bytes past [`SMALL`] that all bodies may hold together. They are taken as they arrive, so an upload that stalls
-/// keeps out no other.
-static ROOM: Semaphore = Semaphore::const_new(8 * LARGE);
+/// A body of up to [`SMALL`] bytes.
+pub struct Payload(pub Vec<u8>);
 
-/// A body of up to `LIMIT` bytes.
-pub struct Payload<const LIMIT: usize = SMALL> {
-    pub bytes: Vec<u8>,
-    _room: Option<SemaphorePermit<'static>>,
-}
-
-impl<const LIMIT: usize> Payload<LIMIT> {
-    pub async fn read(mut body: Body) -> Result<Self> {
-        let too_large = || {
-            let limit = if LIMIT == LARGE { "16 MiB" } else { "64 KiB" };
-            Problem::new(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                "too_large",
-                format!("the body is over this route's limit of {limit}"),
-            )
-        };
-        let declared = body.size_hint().lower();
-        if declared > LIMIT as u64 {
-            return Err(too_large());
-        }
-        let (mut bytes, mut room) = (Vec::with_capacity(SMALL.min(declared as usize)), None::<SemaphorePermit>);
-        while let Some(frame) = body.frame().await {
-            let frame = frame.map_err(|_| Problem::unparsable("the body was cut short"))?;
-            let data = frame.into_data().unwrap_or_default();
-            if bytes.len() + data.len() > LIMIT {
-                return Err(too_large());
-            }
-            if bytes.len() + data.len() > SMALL {
-                let full = |_| Problem::unavailable("overloaded", "too many large uploads are under way already");
-                let more = ROOM.try_acquire_many(data.len() as u32).map_err(full)?;
-                match &mut room {
-                    Some(room) => room.merge(more),
-                    None => room = Some(more),
-                }
-            }
-            bytes.extend_from_slice(&data);
-        }
-        Ok(Self { bytes, _room: room })
-    }
-
-    /// Runs `parse` on the body, off the async threads if it is large.
-    pub fn parse<'a, T>(&'a self, parse: impl FnOnce(&'a [u8]) -> T) -> T {
-        if self.bytes.len() > SMALL { tokio::task::block_in_place(|| parse(&self.bytes)) } else { parse(&self.bytes) }
-    }
-}
-
-impl<S: Sync, const LIMIT: usize> FromRequest<S> for Payload<LIMIT> {
+impl<S: Sync> FromRequest<S> for Payload {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
         query::parse::<NoParameters>(request.uri())?;
-        Self::read(request.into_body()).await
+        let mut body = request.into_body();
+        let declared = body.size_hint().lower();
+        if declared > SMALL as u64 {
+            return Err(too_large("64 KiB"));
+        }
+        let mut bytes = Vec::with_capacity(declared as usize);
+        while let Some(data) = next_data(&mut body).await? {
+            if bytes.len() + data.len() > SMALL {
+                return Err(too_large("64 KiB"));
+            }
+            bytes.extend_from_slice(&data);
+        }
+        Ok(Self(bytes))
     }
+}
+
+pub(super) async fn next_data(body: &mut Body) -> Result<Option<Bytes>> {
+    let frame = body.frame().await.transpose().map_err(|_| Problem::unparsable("the body was cut short"))?;
+    Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
+}
+
+pub(super) fn too_large(limit: &str) -> Problem {
+    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", format!("the body is over this route's limit of {limit}"))
 }
 
 /// Parses and validates JSON. An empty body is an empty object.
@@ -104,13 +76,14 @@ fn not_json(error: serde_json::Error) -> Problem {
 }
 
 /// A JSON request or answer. A request is read whatever its `Content-Type`, so that a plain `curl -d` works.
-pub struct Json<T, const LIMIT: usize = SMALL>(pub T);
+pub struct Json<T>(pub T);
 
-impl<S: Sync, T: de::DeserializeOwned + Validate, const LIMIT: usize> FromRequest<S> for Json<T, LIMIT> {
+impl<S: Sync, T: de::DeserializeOwned + Validate> FromRequest<S> for Json<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
-        Payload::<LIMIT>::from_request(request, state).await?.parse(from_json).map(Self)
+        let Payload(bytes) = Payload::from_request(request, state).await?;
+        from_json(&bytes).map(Self)
     }
 }
 

@@ -6,6 +6,8 @@ pub mod cached;
 pub mod caller;
 pub mod capacity;
 pub mod observe;
+pub mod phone;
 pub mod problem;
 pub mod query;
 pub mod quota;
+pub mod upload;

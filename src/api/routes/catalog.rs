@@ -39,10 +39,11 @@ pub fn each_with_id<Fields: Validate, Id, Item>(
         let id = id(&fields).ok_or_else(|| Problem::invalid("id", "is missing"))?;
         read(fields, id)
     };
-    let numbered = items.into_iter().enumerate();
-    numbered
-        .map(|(index, fields)| check(fields).map_err(|problem| problem.inside(format!("{list}[{index}]"))))
-        .collect()
+    let mut checked = Vec::with_capacity(items.len());
+    for (index, fields) in items.into_iter().enumerate() {
+        checked.push(check(fields).map_err(|problem| problem.inside(format!("{list}[{index}]")))?);
+    }
+    Ok(checked)
 }
 
 pub async fn delete(app: &App, kind: Kind, id: &str) -> Result<StatusCode> {
@@ -56,18 +57,20 @@ pub struct Purge {
     namespace: Kind,
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct Purged {
+    /// Always true.
+    purged: bool,
+}
+
 /// Put every cached restaurant, or every cached zone, out of date
 ///
 /// Bumps the namespace's version. No key is scanned or deleted.
 #[utoipa::path(
     post, path = "/v1/admin/cache/purge", tag = "catalog", request_body = Purge,
-    responses((status = OK, description = "Purged", body = Object))
+    responses((status = OK, description = "Purged", body = Purged))
 )]
-pub async fn purge_cache(
-    State(app): State<Arc<App>>,
-    _: Admin,
-    Json(purge): Json<Purge>,
-) -> Result<Json<serde_json::Value>> {
+pub async fn purge_cache(State(app): State<Arc<App>>, _: Admin, Json(purge): Json<Purge>) -> Result<Json<Purged>> {
     app.catalog.purge(purge.namespace).await?;
-    Ok(Json(serde_json::json!({ "purged": true })))
+    Ok(Json(Purged { purged: true }))
 }

@@ -11,10 +11,11 @@ use super::catalog::{Stored, delete, each_with_id, same_id};
 use crate::{
     api::http::{
         access::{Admin, InPath, Staff},
-        body::{Json, LARGE, MAX_BATCH},
+        body::Json,
         cached::Conditional,
         problem::{Problem, Result},
         query::{Cursor, NoQuery, Query, a_number, comma_separated, default_page, optional_point, paginate},
+        upload::{LargeJson, MAX_BATCH},
     },
     app::App,
     bounded::at_most,
@@ -73,7 +74,7 @@ pub struct RestaurantBatch {
 pub async fn post_restaurants(
     State(app): State<Arc<App>>,
     _: Admin,
-    Json(batch): Json<RestaurantBatch, LARGE>,
+    LargeJson(batch, _reservation): LargeJson<RestaurantBatch>,
 ) -> Result<Json<Stored>> {
     let read = |fields: RestaurantFields, id| Ok(fields.into_restaurant(id)?);
     let restaurants = each_with_id("restaurants", batch.restaurants, |fields| fields.id.clone(), read)?;
@@ -153,11 +154,13 @@ pub async fn list_restaurants(
     conditional: Conditional,
 ) -> Result<Response> {
     let RestaurantsQuery { lat, lon, radius_m, open, min_rating, tags, q, delivers, limit, cursor } = query;
-    let (point, delivers) = (optional_point(lat, lon)?, delivers == Some(true));
+    let point = optional_point(lat, lon)?;
+    let delivers = delivers == Some(true);
     if point.is_none() && (delivers || radius_m.is_some()) {
         return Err(Problem::invalid(if delivers { "delivers" } else { "radius_m" }, "needs lat and lon"));
     }
-    let (in_name, after) = (q.map(|text| text.to_lowercase()), cursor.map(|cursor| cursor.0).unwrap_or_default());
+    let in_name = q.map(|text| text.to_lowercase());
+    let after = cursor.map(|Cursor(key)| key).unwrap_or_default();
     let query = RestaurantQuery { point, radius_m, delivers, open, min_rating, tags, in_name, after, limit: limit + 1 };
     let found = app.catalog.find_restaurants(&query);
     let mut page: Vec<_> = found.iter().collect();

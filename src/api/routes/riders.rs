@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use axum::{extract::State, http::StatusCode};
+use axum::{extract::State, http::StatusCode, response::Response};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -13,11 +13,13 @@ use super::search::FixView;
 use crate::{
     api::http::{
         access::{FleetStaff, InPath, RiderOrStaff},
-        body::{Json, LARGE, MAX_BATCH, present},
+        body::{Json, present},
         problem::{Problem, Result},
         query::NoQuery,
+        upload::{LargeJson, MAX_BATCH},
     },
     app::App,
+    auth::Subject,
     bounded::at_most,
     fleet::{ChosenStatus, Deletion, Fleet, Profile, ProfileChange, Refusal, Rider, Status},
     ids::{FleetId, MAX_TAGS, RiderId, Tag},
@@ -45,8 +47,15 @@ pub struct RiderDetail {
 }
 
 impl RiderDetail {
-    fn new(fleet: &Fleet, profile: Profile, online: Option<&Rider>, last_refusal: Option<Refusal>) -> Self {
+    fn new(fleet: &Fleet, profile: Profile, online: Option<&Rider>, mut last_refusal: Option<Refusal>) -> Self {
         let seen_ms = online.map_or(profile.last_seen_ms, |rider| rider.seen_ms);
+        // An offline rider has no fix to compare with, but it may have been on the map since.
+        if let Some(refusal) = &mut last_refusal
+            && online.is_none()
+            && seen_ms > refusal.at.as_millisecond()
+        {
+            refusal.mark_overtaken();
+        }
         Self {
             fleet: fleet.id().clone(),
             online: online.is_some(),
@@ -142,13 +151,14 @@ pub struct RiderDetails {
 )]
 pub async fn patch_riders(
     FleetStaff(_, fleet): FleetStaff,
-    Json(patches): Json<RiderPatches, LARGE>,
-) -> Result<Json<RiderDetails>> {
+    LargeJson(patches, reservation): LargeJson<RiderPatches>,
+) -> Result<Response> {
     let changes = patches.riders.into_iter().enumerate().map(|(index, mut patch)| {
         let id = patch.id.take().ok_or_else(|| Problem::invalid(format!("riders[{index}].id"), "is missing"))?;
         Ok((id, patch.into()))
     });
-    Ok(Json(RiderDetails { riders: change(&fleet, changes.collect::<Result<_>>()?).await? }))
+    let riders = change(&fleet, changes.collect::<Result<_>>()?).await?;
+    Ok(reservation.answer(&RiderDetails { riders }))
 }
 
 async fn change(fleet: &Fleet, changes: Vec<(RiderId, ProfileChange)>) -> Result<Vec<RiderDetail>> {
@@ -169,8 +179,9 @@ pub async fn delete_rider(
     InPath(id): InPath<RiderId, 1>,
     _: NoQuery,
 ) -> Result<StatusCode> {
+    let subject = Subject::Rider(fleet.id().clone(), id.clone());
     // A rider that was never seen may hold tokens all the same.
-    match fleet.riders.delete(&id, app.revocations.revoke(&crate::auth::Subject::Rider(fleet.id().clone(), id.clone()))).await? {
+    match fleet.riders.delete(&id, app.revocations.revoke(&subject)).await? {
         Deletion::Deleted => Ok(StatusCode::NO_CONTENT),
         Deletion::Unknown => Err(Problem::not_found("rider", id)),
         Deletion::Busy => {

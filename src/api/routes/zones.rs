@@ -12,10 +12,11 @@ use super::catalog::{Stored, delete, each_with_id, same_id};
 use crate::{
     api::http::{
         access::{Admin, InPath, Staff},
-        body::{Json, LARGE, MAX_BATCH},
+        body::Json,
         cached::Conditional,
         problem::{Problem, Result},
         query::{Cursor, NoQuery, Query, after, default_page, optional_point, paginate, parsed_if_given},
+        upload::{LargeJson, MAX_BATCH},
     },
     app::App,
     bounded::at_most,
@@ -84,12 +85,12 @@ pub async fn put_zone(
     State(app): State<Arc<App>>,
     _: Admin,
     InPath(id): InPath<ZoneId>,
-    Json(fields): Json<ZoneFields, LARGE>,
-) -> Result<Json<ZoneRecord>> {
+    LargeJson(fields, reservation): LargeJson<ZoneFields>,
+) -> Result<Response> {
     same_id(fields.id.as_ref(), &id)?;
     let zone = block_in_place(|| read_zone(fields, id))?;
     app.catalog.put_zones(std::slice::from_ref(&zone)).await?;
-    Ok(Json(ZoneRecord::of(&zone, true)))
+    Ok(reservation.answer(&ZoneRecord::of(&zone, true)))
 }
 
 #[derive(Deserialize, Validate, ToSchema)]
@@ -108,7 +109,7 @@ pub struct ZoneBatch {
 pub async fn post_zones(
     State(app): State<Arc<App>>,
     _: Admin,
-    Json(batch): Json<ZoneBatch, LARGE>,
+    LargeJson(batch, _reservation): LargeJson<ZoneBatch>,
 ) -> Result<Json<Stored>> {
     let zones = block_in_place(|| each_with_id("zones", batch.zones, |fields| fields.id.clone(), read_zone))?;
     app.catalog.put_zones(&zones).await?;
@@ -178,14 +179,21 @@ pub async fn list_zones(
     };
     let mut zones: Vec<_> = found.into_iter().filter(|zone| zone.id.as_str() > after).take(most).cloned().collect();
     drop(index);
-    let (with_geometry, mut vertices) = (query.geometry == Some(true), 0);
-    let fits = |zone: &&Arc<Zone>| {
-        let before = vertices;
-        vertices += zone.area.vertices();
-        !with_geometry || before < PAGE_VERTICES
-    };
-    let limit = zones.iter().take_while(fits).count().min(query.limit);
+    let with_geometry = query.geometry == Some(true);
+    let limit = if with_geometry { query.limit.min(page_with_geometry(&zones)) } else { query.limit };
     let next_cursor = paginate(&mut zones, limit, |zone| zone.id.clone());
     let zones = zones.iter().map(|zone| ZoneRecord::of(zone, with_geometry)).collect();
     Ok(conditional.answer_list(&ZoneList { zones, next_cursor }))
+}
+
+/// How many of these zones a page can hold with their geometry. The one that passes [`PAGE_VERTICES`] is the last.
+fn page_with_geometry(zones: &[Arc<Zone>]) -> usize {
+    let mut vertices = 0;
+    for (index, zone) in zones.iter().enumerate() {
+        vertices += zone.area.vertices();
+        if vertices >= PAGE_VERTICES {
+            return index + 1;
+        }
+    }
+    zones.len()
 }

@@ -1,15 +1,20 @@
 -- Stores fixes. The newest wins, and a fix that is sent again changes nothing.
 --
 -- ARGV: the microseconds for which heartbeats may renew a position; those by which SEEN may lag; whether to return
---       dispatches; `Profiles` from `writer.rs`; n rider ids;
---       then for each: the packed fix, lon, lat and its zones. A heartbeat has no lon.
--- Returns the time; then a letter per fix (applied, superseded, kept alive or ignored), the dispatches by rider, and
--- any riders whose profiles must be copied first, in which case nothing has been stored.
+--       dispatches; `Profiles` from `writer.rs`; a byte for each fix, which is 1 if it
+--       may move only a busy rider; n rider ids; then for each: the packed fix, lon, lat and its zones. A heartbeat
+--       has no lon.
+-- Returns the time; then a letter per fix, the dispatches by rider, and any riders whose profiles must be copied
+-- first, in which case nothing has been stored.
+-- The letters: a applied, s superseded, o outside the service area; and for a heartbeat, k kept alive, i ignored,
+-- x the rider is offline.
 
 local ARGV, byte, sub, read = ARGV, string.byte, string.sub, struct.unpack
 local renewable_us, grain_us, wants_dispatches = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3] == '1'
 local profiles = ARGV[4]
-local BEFORE_IDS = 4
+local only_if_busy = ARGV[5]
+local has_outsiders = only_if_busy ~= ''
+local BEFORE_IDS = 5
 local n = (#ARGV - BEFORE_IDS) / 5
 local records = redis.call('HMGET', RECORDS, unpack(ARGV, BEFORE_IDS + 1, BEFORE_IDS + n))
 
@@ -54,10 +59,16 @@ for i = 1, n do
 
   if ARGV[at + 1] == '' then
     local alive = math.min(arrived, last_recorded + renewable_us)
-    outcomes[i] = last_arrived > 0 and alive > last_arrived and 'k' or 'i'
-    if outcomes[i] == 'k' then
+    if last_arrived == 0 then
+      outcomes[i] = 'x'
+    elseif alive <= last_arrived then
+      outcomes[i] = 'i'
+    else
+      outcomes[i] = 'k'
       latest[first] = struct.pack('<dd', last_recorded, alive) .. sub(record, POSITION_AT)
     end
+  elseif has_outsiders and byte(only_if_busy, i) == 1 and status ~= BUSY then
+    outcomes[i] = 'o'
   elseif recorded == last_recorded and arrived <= last_arrived then
     outcomes[i] = arrived == last_arrived and 'a' or 's'
   -- A stored fix lies in the future only if Redis's clock has stepped back, and must not freeze the rider.

@@ -1,18 +1,28 @@
 //! The one path by which positions reach Redis.
 
+mod batch;
+mod outcome;
 mod report;
 mod writer;
 
-use std::sync::{Arc, LazyLock};
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock},
+};
 
 use serde_json::value::RawValue;
 
-pub use self::report::{Outcome, Report};
-use self::{report::Fix, writer::FixWriter};
+use self::{
+    batch::{Batch, Complaint},
+    report::Fix,
+    writer::FixWriter,
+};
+pub use self::{outcome::Outcome, report::Report};
 use super::{
     Refusals, SharedSettings,
     copies::{Copier, Readiness},
     redis::FleetRedis,
+    refusals::Refused,
 };
 use crate::{
     ids::RiderId,
@@ -22,6 +32,8 @@ use crate::{
 
 /// Fixes per script, which keeps each to about a millisecond.
 const SLICE: usize = 200;
+/// More reports than this are sorted off the async threads.
+const MANY_REPORTS: usize = 10_000;
 
 #[derive(Debug)]
 pub struct Receipt {
@@ -57,82 +69,76 @@ impl Ingest {
     /// Takes one report. Concurrent calls share a round trip.
     pub async fn report(&self, report: &Report) -> Result<Receipt> {
         let arrived_us = self.writer.redis.now_us();
-        let verdict = report.verdict(&self.writer.settings.get(), arrived_us);
-        // A phone learns of its offer from the reply, even to a fix that was no use.
-        let fix = report.stamp(verdict, arrived_us, 0).unwrap_or_else(|| Fix {
-            rider: report.rider.clone(),
-            position: None,
-            packed: [0; _],
-        });
-        let mut receipt = self.fixes.submit(fix).await?;
-        receipt.outcome = verdict.unwrap_or(receipt.outcome);
-        self.account([(report, receipt.outcome)]).await;
-        Ok(receipt)
+        let (effect, fix) = {
+            let settings = self.writer.settings.get();
+            let effect = report.effect(&settings, arrived_us);
+            (effect, report.stamp(effect, &settings, arrived_us, 0))
+        };
+        // Even a fix that is no use is sent, since a phone learns of its offer from the reply.
+        let Receipt { outcome: stored, dispatch } = self.fixes.submit(fix).await?;
+        let outcome = effect.outcome(Some(stored));
+        count(outcome, 1);
+        if !outcome.needs_no_explaining() {
+            Box::pin(self.explain(&[Complaint { report, outcome, overtaken: false }], arrived_us)).await;
+        }
+        Ok(Receipt { outcome, dispatch })
     }
 
     /// Takes reports in any order, and returns their outcomes in that order.
     pub async fn report_all(&self, reports: &[Report]) -> Result<Vec<Outcome>> {
-        let (settings, arrived_us) = (Arc::clone(&self.writer.settings.get()), self.writer.redis.now_us());
-        let mut verdicts: Vec<_> = reports.iter().map(|report| report.verdict(&settings, arrived_us)).collect();
+        let arrived_us = self.writer.redis.now_us();
+        let plan = || Batch::new(reports, &self.writer.settings.get(), arrived_us);
+        let batch = if reports.len() > MANY_REPORTS { tokio::task::block_in_place(plan) } else { plan() };
 
-        // Each rider's fixes are applied from oldest to newest, so that its zone crossings come out right.
-        let mut order: Vec<usize> = (0..reports.len()).collect();
-        order.sort_by_key(|&index| (&reports[index].rider, reports[index].taken_us(arrived_us)));
-        let mut slices = vec![(Vec::new(), Vec::new())];
-        for own in order.chunk_by(|&a, &b| reports[a].rider == reports[b].rider) {
-            for (turn, &index) in own.iter().enumerate() {
-                let Some(fix) = reports[index].stamp(verdicts[index], arrived_us, turn) else { continue };
-                match slices.last_mut() {
-                    Some((indexes, fixes)) if fixes.len() < SLICE => {
-                        indexes.push(index);
-                        fixes.push(fix);
-                    }
-                    _ => slices.push((vec![index], vec![fix])),
-                }
-            }
-            // A fix listed after a newer one is told so, as it would be if each had been posted by itself.
-            let mut first_newer = usize::MAX;
-            for &index in own.iter().rev() {
-                if verdicts[index].is_none() {
-                    verdicts[index] = (first_newer < index).then_some(Outcome::Superseded);
-                    first_newer = first_newer.min(index);
-                }
-            }
+        let mut stored = Vec::with_capacity(batch.fixes.len());
+        for slice in batch.fixes.chunks(SLICE) {
+            let receipts = self.writer.write(Lane::Bulk, slice).await?;
+            stored.extend(receipts.iter().map(|receipt| receipt.outcome));
         }
-
-        let mut outcomes: Vec<_> = verdicts.iter().map(|verdict| verdict.unwrap_or(Outcome::Superseded)).collect();
-        for (indexes, fixes) in slices {
-            for (index, receipt) in indexes.into_iter().zip(self.writer.write(Lane::Bulk, &fixes).await?) {
-                outcomes[index] = verdicts[index].unwrap_or(receipt.outcome);
-            }
-        }
-        self.account(reports.iter().zip(outcomes.iter().copied())).await;
+        let outcomes = batch.outcomes(&stored);
+        count_all(&outcomes);
+        self.explain(&batch.complaints(&outcomes), arrived_us).await;
         Ok(outcomes)
     }
 
-    /// Counts outcomes, and notes for each rider the last that it may need explained.
-    async fn account<'a>(&self, outcomes: impl IntoIterator<Item = (&'a Report, Outcome)>) {
-        static APPLIED: LazyLock<metrics::Counter> = LazyLock::new(|| fix_counter(Outcome::Applied.name()));
-        let mut refused = Vec::new();
-        for (report, outcome) in outcomes {
-            match outcome {
-                Outcome::Applied => APPLIED.increment(1),
-                _ => fix_counter(outcome.name()).increment(1),
-            }
-            refused.extend(outcome.complaint().map(|reason| (&report.rider, reason, report.position)));
-        }
-        if !refused.is_empty() {
-            Box::pin(self.refusals.note(refused)).await;
-        }
+    async fn explain(&self, complaints: &[Complaint<'_>], arrived_us: i64) {
+        let settings = Arc::clone(&self.writer.settings.get());
+        let refused = complaints.iter().filter_map(|&Complaint { report, outcome, overtaken }| {
+            let reason = outcome.explain(report, &settings, arrived_us)?;
+            Some(Refused { rider: report.rider.clone(), reason, position: report.position, overtaken })
+        });
+        self.refusals.note(refused.collect()).await;
     }
 
-    /// Counts a message that was too malformed to become a [`Report`], and notes why.
-    pub async fn reject(&self, rejected: &[(Option<RiderId>, String)]) {
-        if !rejected.is_empty() {
-            fix_counter("rejected").increment(rejected.len() as u64);
-            let named = rejected.iter().filter_map(|(rider, reason)| Some((rider.as_ref()?, reason.as_str(), None)));
-            Box::pin(self.refusals.note(named.collect())).await;
+    /// Counts messages that never became a [`Report`], and notes why for the riders that are known.
+    pub async fn reject(&self, messages: usize, reasons: Vec<(RiderId, String)>) {
+        if messages == 0 {
+            return;
         }
+        fix_counter("rejected").increment(messages as u64);
+        let last_reasons: HashMap<_, _> = reasons.into_iter().collect();
+        let refused =
+            last_reasons.into_iter().map(|(rider, reason)| Refused { rider, reason, position: None, overtaken: false });
+        Box::pin(self.refusals.note(refused.collect())).await;
+    }
+}
+
+/// Finding a counter by its name is slow, so that is done once for each kind of outcome.
+fn count_all(outcomes: &[Outcome]) {
+    let mut totals = foldhash::HashMap::<Outcome, u64>::default();
+    for &outcome in outcomes {
+        *totals.entry(outcome).or_default() += 1;
+    }
+    for (outcome, total) in totals {
+        count(outcome, total);
+    }
+}
+
+fn count(outcome: Outcome, fixes: u64) {
+    static APPLIED: LazyLock<metrics::Counter> = LazyLock::new(|| fix_counter(Outcome::Applied.name()));
+    match outcome {
+        Outcome::Applied => APPLIED.increment(fixes),
+        _ => fix_counter(outcome.name()).increment(fixes),
     }
 }
 

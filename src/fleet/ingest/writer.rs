@@ -6,7 +6,10 @@ use redis::Cmd;
 use serde_json::value::RawValue;
 use strum::IntoStaticStr;
 
-use super::{Outcome, Receipt, report::Fix};
+use super::{
+    Outcome, Receipt,
+    report::{Fix, renewable_us},
+};
 use crate::{
     fleet::{
         SharedSettings,
@@ -63,6 +66,8 @@ impl FixWriter {
             outcome: match letter {
                 b'a' => Outcome::Applied,
                 b's' => Outcome::Superseded,
+                b'x' => Outcome::HeartbeatWhileOffline,
+                b'o' => Outcome::OutsideServiceArea { swapped: false },
                 _ => Outcome::Heartbeat,
             },
             dispatch: dispatch_of(&fix.rider),
@@ -84,10 +89,12 @@ impl FixWriter {
 
     fn call(&self, lane: Lane, fixes: &[Fix], profiles: Profiles) -> Cmd {
         let settings = self.settings.get();
-        // A rider renewed at this age goes offline just as its position becomes `max_fix_age_s` old.
-        let renewable_us = i64::from(settings.max_fix_age_s) * 1_000_000 - settings.stale_after_us();
         let mut call = self.redis.call(&INGEST);
-        call.arg(renewable_us).arg(settings.stale_after_us() / 2).arg(lane == Lane::Quick).arg(<&str>::from(profiles));
+        call.arg(renewable_us(&settings))
+            .arg(settings.stale_after_us() / 2)
+            .arg(lane == Lane::Quick)
+            .arg(<&str>::from(profiles));
+        call.arg(only_if_busy(fixes));
         for fix in fixes {
             call.arg(fix.rider.as_str());
         }
@@ -103,4 +110,10 @@ impl FixWriter {
         }
         call
     }
+}
+
+/// A byte for each fix, up to the last that is outside the service area. It is usually empty.
+fn only_if_busy(fixes: &[Fix]) -> Vec<u8> {
+    let needed = fixes.iter().rposition(|fix| fix.only_if_busy).map_or(0, |last| last + 1);
+    fixes[..needed].iter().map(|fix| u8::from(fix.only_if_busy)).collect()
 }

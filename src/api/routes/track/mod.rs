@@ -3,87 +3,24 @@
 //! An app resends a refused message for ever, and every later one waits behind it. So whatever is wrong with a
 //! message, it is acknowledged and counted. Only a bad token or an outage is an error.
 
-mod geolocation;
+mod fields;
+mod json;
 mod message;
 mod osmand;
 mod owntracks;
+mod protocol;
+mod request;
 
-use std::sync::Arc;
-
-use axum::{
-    body::HttpBody,
-    extract::{FromRequest, Request},
-    http::{HeaderMap, header},
-    response::Response,
-};
-use headers::{
-    Authorization, HeaderMapExt,
-    authorization::{Basic, Bearer},
-};
+use axum::response::Response;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use self::message::{Fields, Message};
-use crate::{
-    api::http::{
-        body::{Json, LARGE, Payload, SMALL, json_response},
-        caller::{Caller, missing_token},
-        problem::{Problem, Result},
-        quota::Quota,
-    },
-    app::App,
-    fleet::Fleet,
-    ids::RiderId,
+use self::{protocol::Protocol, request::TrackerRequest};
+use crate::api::http::{
+    body::{Json, json_response},
+    problem::Result,
 };
-
-/// A request from a rider's phone.
-pub struct Upload {
-    fleet: Arc<Fleet>,
-    rider: RiderId,
-    query: String,
-    is_form: bool,
-    body: Payload<LARGE>,
-    _quotas: (Caller, Option<Quota>),
-}
-
-/// Each app can send its token in only some of these ways. Old Traccar Client on iOS has just its device id.
-fn token(headers: &HeaderMap, query: &str) -> Option<String> {
-    let bearer = headers.typed_get::<Authorization<Bearer>>().map(|bearer| bearer.token().to_owned());
-    let basic = || headers.typed_get::<Authorization<Basic>>().map(|login| login.password().to_owned());
-    let in_query = || {
-        let fields = Fields::of_forms([query.as_bytes()]);
-        fields.text(&["token"]).or_else(|| fields.text(&["id"]).filter(|id| id.starts_with("eyJ"))).map(String::from)
-    };
-    bearer.or_else(in_query).or_else(basic)
-}
-
-impl FromRequest<Arc<App>> for Upload {
-    type Rejection = Problem;
-
-    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
-        let (headers, query) = (request.headers(), request.uri().query().unwrap_or_default().to_owned());
-        let token = app.signer.verify(&token(headers, &query).ok_or_else(missing_token)?)?;
-        app.revocations.admit(&token)?;
-        let caller = Caller::admitted(token)?;
-        let (fleet, rider) =
-            caller.identity().rider().ok_or_else(|| Problem::forbidden("a tracker needs a rider's token"))?;
-        let is_form = headers
-            .get(header::CONTENT_TYPE)
-            .is_some_and(|kind| kind.as_bytes().starts_with(b"application/x-www-form"));
-        let may_be_large = request.body().size_hint().upper().is_none_or(|bytes| bytes > SMALL as u64);
-        let large_upload = may_be_large.then(|| Quota::for_large_upload(caller.identity())).transpose()?;
-        let (fleet, rider) = (caller.fleet(app, fleet).await?, rider.clone());
-        Ok(Self {
-            fleet,
-            rider,
-            query,
-            is_form,
-            body: Payload::read(request.into_body()).await?,
-            _quotas: (caller, large_upload),
-        })
-    }
-}
 
 #[derive(Default, Serialize, ToSchema)]
 pub struct TrackReceipt {
@@ -98,27 +35,28 @@ pub struct TrackReceipt {
     dispatch: Option<Box<RawValue>>,
 }
 
-impl Upload {
-    async fn ingest(&self, messages: Vec<Message>) -> Result<TrackReceipt> {
-        let mut receipt = TrackReceipt { received: messages.len(), ..TrackReceipt::default() };
-        let (mut reports, mut rejected) = (Vec::new(), Vec::new());
-        for message in messages {
-            match message {
-                Ok(Some(sighting)) => reports.push(sighting.report(self.rider.clone())),
-                Ok(None) => metrics::counter!("nearhand_fixes_total", "outcome" => "ignored").increment(1),
-                Err(reason) => rejected.push((Some(self.rider.clone()), reason)),
-            }
-        }
-        let mut outcome = if rejected.is_empty() { "ignored" } else { "rejected" };
-        if let [report] = &reports[..] {
-            let answer = self.fleet.ingest.report(report).await?;
-            (outcome, receipt.dispatch) = (answer.outcome.name(), answer.dispatch);
-        } else {
-            self.fleet.ingest.report_all(&reports).await?;
-        }
-        self.fleet.ingest.reject(&rejected).await;
-        Ok(TrackReceipt { outcome: (receipt.received == 1).then_some(outcome), ..receipt })
+async fn ingest(protocol: Protocol, request: TrackerRequest) -> Result<TrackReceipt> {
+    let TrackerRequest { fleet, rider, query, body, quotas: _quotas } = request;
+    let (messages, _reservation) = body.parse(|body| protocol.decode(rider.clone(), &query, body));
+    let mut receipt = TrackReceipt { received: messages.received, ..TrackReceipt::default() };
+    let mut outcome = "ignored";
+
+    if let [report] = &messages.reports[..] {
+        let answer = fleet.ingest.report(report).await?;
+        outcome = answer.outcome.name();
+        receipt.dispatch = answer.dispatch;
+    } else {
+        fleet.ingest.report_all(&messages.reports).await?;
     }
+    if let Some(unusable) = messages.last_unusable {
+        outcome = "rejected";
+        fleet.ingest.reject(messages.unusable, vec![(rider, unusable.explain(protocol.expected_shape()))]).await;
+    }
+    if messages.ignored > 0 {
+        metrics::counter!("nearhand_fixes_total", "outcome" => "ignored").increment(messages.ignored as u64);
+    }
+    receipt.outcome = (receipt.received == 1).then_some(outcome);
+    Ok(receipt)
 }
 
 /// Take a message from Traccar Client, or anything else that speaks the `OsmAnd` protocol
@@ -132,14 +70,8 @@ impl Upload {
     ),
     responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
 )]
-pub async fn post_osmand(upload: Upload) -> Result<Json<TrackReceipt>> {
-    let messages = upload.body.parse(|body| match body.trim_ascii_start().first() {
-        Some(b'{' | b'[') => geolocation::decode(body),
-        _ => {
-            vec![osmand::decode(&Fields::of_forms([upload.query.as_bytes(), if upload.is_form { body } else { b"" }]))]
-        }
-    });
-    upload.ingest(messages).await.map(Json)
+pub async fn post_osmand(request: TrackerRequest) -> Result<Json<TrackReceipt>> {
+    ingest(Protocol::Osmand, request).await.map(Json)
 }
 
 /// Take a message from the `OsmAnd` app
@@ -151,8 +83,8 @@ pub async fn post_osmand(upload: Upload) -> Result<Json<TrackReceipt>> {
     ),
     responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
 )]
-pub async fn get_osmand(upload: Upload) -> Result<Json<TrackReceipt>> {
-    post_osmand(upload).await
+pub async fn get_osmand(request: TrackerRequest) -> Result<Json<TrackReceipt>> {
+    post_osmand(request).await
 }
 
 /// Take a message from `OwnTracks`
@@ -163,8 +95,8 @@ pub async fn get_osmand(upload: Upload) -> Result<Json<TrackReceipt>> {
     params(("token" = Option<String>, Query, description = "A rider's token")),
     responses((status = OK, description = "Received; always an empty array", body = Vec<Object>))
 )]
-pub async fn post_owntracks(upload: Upload) -> Result<Response> {
-    upload.ingest(upload.body.parse(owntracks::decode)).await?;
+pub async fn post_owntracks(request: TrackerRequest) -> Result<Response> {
+    ingest(Protocol::Owntracks, request).await?;
     Ok(json_response("[]"))
 }
 
@@ -174,39 +106,6 @@ pub async fn post_owntracks(upload: Upload) -> Result<Response> {
     params(("token" = Option<String>, Query, description = "A rider's token")),
     responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
 )]
-pub async fn post_geolocation(upload: Upload) -> Result<Json<TrackReceipt>> {
-    upload.ingest(upload.body.parse(geolocation::decode)).await.map(Json)
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::{
-        spatial::Position,
-        test_support::{damaged, seeded},
-    };
-
-    const SAMPLES: &[&str] = &[
-        "id=1&lat=1.5&lon=2&timestamp=1798761600&speed=10&bearing=90&accuracy=5&speed_unit=kmh",
-        "location=1.5,2&timestamp=2027-01-01 10:00:00&hdop=3&valid=true",
-        r#"{"_type":"location","lat":1.5,"lon":2,"tst":1798761600,"created_at":1798761900,"vel":36,"cog":1,"acc":9}"#,
-        r#"{"location":[{"timestamp":"2027-01-01T10:00:00Z","coords":{"latitude":1,"longitude":2,"speed":3,"heading":-1}}]}"#,
-    ];
-
-    proptest! {
-        #![proptest_config(seeded())]
-
-        #[test]
-        fn a_damaged_message_gives_sane_values_or_a_reason(text in damaged(SAMPLES)) {
-            let body = text.as_bytes();
-            let messages = [vec![osmand::decode(&Fields::of_forms([body]))], owntracks::decode(body), geolocation::decode(body)];
-            for sighting in messages.into_iter().flatten().flatten().flatten() {
-                prop_assert!(sighting.position.is_none_or(|at| Position::reported(at.lat(), at.lon()).is_ok()));
-                let readings = [sighting.readings.accuracy_m, sighting.readings.speed_mps, sighting.readings.heading_deg];
-                prop_assert!(readings.iter().flatten().all(|reading| (0.0..=1e8).contains(reading)));
-            }
-        }
-    }
+pub async fn post_geolocation(request: TrackerRequest) -> Result<Json<TrackReceipt>> {
+    ingest(Protocol::Geolocation, request).await.map(Json)
 }

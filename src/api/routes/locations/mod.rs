@@ -1,0 +1,139 @@
+//! Positions, one at a time or in batches.
+
+mod location;
+
+use axum::{extract::Request, response::Response};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+use validator::Validate;
+
+use self::location::Location;
+use crate::{
+    api::http::{
+        access::{FleetStaff, RiderOrStaff},
+        body::{Json, Payload, from_json},
+        problem::{Problem, Result},
+        query::NoQuery,
+        upload::{MAX_BATCH, POSITION_BATCHES, Upload},
+    },
+    bounded::at_most,
+    fleet::Report,
+    ids::RiderId,
+};
+
+fn read_report(json: &[u8], in_path: Option<&RiderId>) -> Result<Report> {
+    from_json::<Location>(json)?.into_report(in_path)
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct LocationReceipt {
+    /// `applied`; `superseded` by a newer fix; `too_old` to show that the rider is live; or `too_coarse` to move it.
+    outcome: &'static str,
+    /// The offer or order that the rider holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    dispatch: Option<Box<RawValue>>,
+}
+
+/// Post a rider's position
+///
+/// The answer is sent once Redis has the fix. The newest fix wins, and a tie goes to the later arrival.
+#[utoipa::path(
+    post, path = "/v1/fleets/{fleet}/riders/{id}/location", tag = "riders", request_body = Location,
+    responses((status = OK, description = "What became of the fix", body = LocationReceipt))
+)]
+pub async fn post_location(
+    RiderOrStaff(_caller, fleet, id): RiderOrStaff,
+    Payload(body): Payload,
+) -> Result<Json<LocationReceipt>> {
+    let report = match read_report(&body, Some(&id)) {
+        Ok(report) => report,
+        Err(problem) => {
+            fleet.ingest.reject(1, vec![(id, problem.detail.clone())]).await;
+            return Err(problem);
+        }
+    };
+    let receipt = fleet.ingest.report(&report).await?;
+    match receipt.outcome.rejection() {
+        Some(reason) => Err(Problem::invalid("lat", reason).coded("outside_service_area")),
+        None => Ok(Json(LocationReceipt { outcome: receipt.outcome.name(), dispatch: receipt.dispatch })),
+    }
+}
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Batch<'a> {
+    #[serde(borrow, deserialize_with = "at_most::<MAX_BATCH, _, _>")]
+    #[schema(value_type = Vec<Location>, max_items = 10_000)]
+    locations: Vec<&'a RawValue>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct BatchReceipt {
+    /// One for each location, in order.
+    results: Vec<BatchResult>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct BatchResult {
+    /// As for a single position, or `rejected`.
+    outcome: &'static str,
+    /// Why it was rejected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+/// Post many positions
+///
+/// A bad item is rejected, and stops no other. Of one rider's fixes, those before its newest 128 are `superseded`.
+#[utoipa::path(
+    post, path = "/v1/fleets/{fleet}/locations", tag = "riders", request_body = Batch,
+    responses((status = OK, description = "What became of each fix", body = BatchReceipt))
+)]
+pub async fn post_locations(FleetStaff(_caller, fleet): FleetStaff, _: NoQuery, request: Request) -> Result<Response> {
+    let (items, reservation) = Upload::read(request.into_body(), &POSITION_BATCHES).await?.parse(Items::read);
+    let Items { reports, mut results, rejected_riders } = items?;
+    let outcomes = fleet.ingest.report_all(&reports).await?;
+    fleet.ingest.reject(results.len() - reports.len(), rejected_riders).await;
+
+    let awaiting_outcome = results.iter_mut().filter(|result| result.reason.is_none());
+    for (result, outcome) in awaiting_outcome.zip(outcomes) {
+        *result = BatchResult { outcome: outcome.name(), reason: outcome.rejection().map(String::from) };
+    }
+    Ok(reservation.answer(&BatchReceipt { results }))
+}
+
+#[derive(Default)]
+struct Items {
+    reports: Vec<Report>,
+    /// One for each item. Those with no reason are the reports', and have yet to get their outcomes.
+    results: Vec<BatchResult>,
+    rejected_riders: Vec<(RiderId, String)>,
+}
+
+impl Items {
+    fn read(body: &[u8]) -> Result<Self> {
+        let mut items = Self::default();
+        for item in from_json::<Batch>(body)?.locations {
+            let mut result = BatchResult { outcome: "rejected", reason: None };
+            match read_report(item.get().as_bytes(), None) {
+                Ok(report) => items.reports.push(report),
+                Err(problem) => {
+                    items.rejected_riders.extend(rider_named_in(item).map(|rider| (rider, problem.detail.clone())));
+                    result.reason = Some(problem.detail);
+                }
+            }
+            items.results.push(result);
+        }
+        Ok(items)
+    }
+}
+
+fn rider_named_in(item: &RawValue) -> Option<RiderId> {
+    #[derive(Deserialize)]
+    struct Named {
+        rider_id: RiderId,
+    }
+    serde_json::from_str::<Named>(item.get()).ok().map(|named| named.rider_id)
+}
