@@ -15,7 +15,7 @@ use crate::{
     client::Client,
     ids::FleetId,
     server,
-    simulation::Simulation,
+    simulation::{Orders, Simulation},
 };
 
 #[derive(clap::Args)]
@@ -49,8 +49,8 @@ impl Args {
         let url = format!("http://{}", listener.local_addr()?);
         let city = async {
             let client = Client::new(url.parse()?, token.clone())?;
-            let mut simulation = Simulation::start(client, FleetId::default(), &self.city.plan()?).await?;
-            simulation.furnish().await?;
+            let mut simulation = Simulation::start(client, FleetId::default(), &self.city.plan(Orders::Demo)?).await?;
+            simulation.create_catalog().await?;
             self.introduce(&url, &token);
             simulation.run(None, &ProgressBar::hidden()).await
         };

@@ -6,14 +6,18 @@ use jiff::SignedDuration;
 use super::service;
 use crate::{
     ids::FleetId,
-    simulation::{Plan, Simulation},
+    simulation::{OWN_FLEET, Orders, Plan, Simulation},
     spatial::Position,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(long, env = "NEARHAND_FLEET", default_value = "default")]
+    /// Orders are simulated only in `simulation` and `simulation-…`, which are created if need be
+    #[arg(long, env = "NEARHAND_FLEET", default_value = OWN_FLEET)]
     fleet: FleetId,
+    /// Have the made-up riders take every order in the fleet, whoever placed it
+    #[arg(long, env = "NEARHAND_TAKE_ORDERS")]
+    take_orders: bool,
     #[command(flatten)]
     city: CityArgs,
     /// Stop after this long, such as 90s [default: run until interrupted]
@@ -43,8 +47,15 @@ pub struct CityArgs {
 
 impl Args {
     pub async fn run(self) -> anyhow::Result<()> {
-        let mut simulation = Simulation::start(self.service.connect()?, self.fleet.clone(), &self.city.plan()?).await?;
+        let orders = if self.take_orders { Orders::All } else { Orders::safe_in(&self.fleet) };
+        let mut simulation =
+            Simulation::start(self.service.connect()?, self.fleet.clone(), &self.city.plan(orders)?).await?;
         println!("Simulating {} riders in `{}`", self.city.riders, self.fleet);
+        if orders == Orders::None {
+            println!(
+                "It may have real orders, so they are unavailable and none is placed: for orders, use --fleet {OWN_FLEET}"
+            );
+        }
         simulation.run(self.duration.map(SignedDuration::unsigned_abs), &ProgressBar::new_spinner()).await?;
         println!("{}", simulation.summary());
         Ok(())
@@ -52,10 +63,10 @@ impl Args {
 }
 
 impl CityArgs {
-    pub fn plan(&self) -> anyhow::Result<Plan> {
+    pub fn plan(&self, orders: Orders) -> anyhow::Result<Plan> {
         let centre = Position::new(self.lat, self.lon).map_err(|error| anyhow::anyhow!("--{}", error.sentence()))?;
         let usual_rate = (f64::from(self.riders) / 20.0).min(600.0);
         let orders_per_minute = self.orders_per_minute.map_or(usual_rate, f64::from);
-        Ok(Plan { riders: self.riders, orders_per_minute, centre, seed: self.seed })
+        Ok(Plan { riders: self.riders, orders, orders_per_minute, centre, seed: self.seed })
     }
 }

@@ -11,7 +11,7 @@ const DISTRICTS: [&str; 9] =
 const KITCHENS: [&str; 6] = ["Noodles", "Pizza", "Curry", "Tacos", "Sushi", "Salads"];
 
 impl Simulation {
-    pub async fn furnish(&mut self) -> anyhow::Result<()> {
+    pub async fn create_catalog(&mut self) -> anyhow::Result<()> {
         let third_m = self.city.width_m() / 3.0;
         // The districts share these corners, each pushed a little off the grid.
         let corners: [[_; 4]; 4] = std::array::from_fn(|row| {

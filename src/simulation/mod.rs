@@ -6,6 +6,7 @@ mod rider;
 
 use std::time::Duration;
 
+use anyhow::{Context, bail};
 use indicatif::ProgressBar;
 use rand::{SeedableRng, rngs::StdRng};
 use reqwest::Method;
@@ -19,9 +20,42 @@ const TICK: Duration = Duration::from_secs(1);
 /// Each rider pings once in this many ticks.
 const TICKS_PER_PING: usize = 2;
 
+/// The fleet that is kept for simulations, as are those whose names start with this and a hyphen.
+pub const OWN_FLEET: &str = "simulation";
+/// Made-up riders have this tag and made-up orders ask for it, so no real rider is offered one.
+const TAG: &str = "simulated";
+
+/// Which orders the made-up riders take.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Orders {
+    /// They only move. An order that asks for no tag may go to any available rider, so none of them is available.
+    None,
+    /// They hand back any other.
+    Own,
+    All,
+    /// All, in a service where nothing is real and so nothing is tagged.
+    Demo,
+}
+
+impl Orders {
+    /// The most that is safe in a fleet.
+    pub fn safe_in(fleet: &FleetId) -> Self {
+        if is_for_simulations(fleet) { Self::Own } else { Self::None }
+    }
+
+    fn tag(self) -> Option<&'static str> {
+        (self != Self::Demo).then_some(TAG)
+    }
+}
+
+fn is_for_simulations(fleet: &FleetId) -> bool {
+    fleet.as_str().split('-').next() == Some(OWN_FLEET)
+}
+
 /// What to simulate.
 pub struct Plan {
     pub riders: u32,
+    pub orders: Orders,
     pub orders_per_minute: f64,
     pub centre: Position,
     /// The same seed gives the same city.
@@ -36,6 +70,7 @@ pub struct Simulation {
     random: StdRng,
     /// Where orders start, with the id of each place that is in the catalog.
     restaurants: Vec<(Option<String>, Position)>,
+    orders: Orders,
     orders_per_minute: f64,
     fixes: usize,
     placed: usize,
@@ -45,6 +80,9 @@ pub struct Simulation {
 impl Simulation {
     /// Returns once every rider is on the map.
     pub async fn start(client: Client, fleet: FleetId, plan: &Plan) -> anyhow::Result<Self> {
+        if is_for_simulations(&fleet) {
+            create_if_missing(&client, &fleet).await.with_context(|| format!("creating the fleet `{fleet}`"))?;
+        }
         let mut random = StdRng::seed_from_u64(plan.seed);
         let city =
             City::new(plan.centre, (f64::from(plan.riders).sqrt() * 300.0).clamp(4_000.0, 30_000.0), &mut random);
@@ -57,15 +95,14 @@ impl Simulation {
             riders,
             random,
             restaurants,
+            orders: plan.orders,
             orders_per_minute: plan.orders_per_minute,
             fixes: 0,
             placed: 0,
             delivered: 0,
         };
-        for batch in simulation.riders.chunks(2_000) {
-            let profiles = json!({ "riders": batch.iter().map(Rider::profile).collect::<Vec<_>>() });
-            simulation.call(Method::PATCH, &["riders"], &profiles).await?;
-        }
+        let profiles: Vec<_> = simulation.riders.iter().map(|rider| rider.profile(plan.orders)).collect();
+        simulation.client.patch_riders(&simulation.fleet, &profiles).await?;
         simulation.post(&simulation.riders.iter().map(Rider::location).collect::<Vec<_>>()).await?;
         Ok(simulation)
     }
@@ -73,9 +110,8 @@ impl Simulation {
     pub async fn run(&mut self, duration: Option<Duration>, progress: &ProgressBar) -> anyhow::Result<()> {
         let (started, mut ticks) = (Instant::now(), interval(TICK));
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        for turn in
-            (0..TICKS_PER_PING).cycle().take_while(|_| duration.is_none_or(|duration| started.elapsed() < duration))
-        {
+        let has_time_left = || duration.is_none_or(|duration| started.elapsed() < duration);
+        for turn in (0..TICKS_PER_PING).cycle().take_while(|_| has_time_left()) {
             ticks.tick().await;
             let mut locations = Vec::new();
             for rider in self.riders.iter_mut().skip(turn).step_by(TICKS_PER_PING) {
@@ -83,7 +119,9 @@ impl Simulation {
                 locations.push(rider.location());
             }
             self.post(&locations).await?;
-            self.trade().await?;
+            if self.orders != Orders::None {
+                self.work_orders().await?;
+            }
             progress.set_message(self.summary());
         }
         progress.finish_and_clear();
@@ -97,11 +135,19 @@ impl Simulation {
     async fn post(&mut self, locations: &[Value]) -> anyhow::Result<()> {
         let results = self.client.post_locations(&self.fleet, locations).await?;
         self.fixes += results.iter().filter(|result| result["outcome"] == "applied").count();
-        let reason = results.first().and_then(|result| result["reason"].as_str()).filter(|_| self.fixes == 0);
-        reason.map_or(Ok(()), |reason| Err(anyhow::anyhow!("every fix was rejected: {reason} (see --lat and --lon)")))
+        if self.fixes == 0
+            && let Some(reason) = results.first().and_then(|result| result["reason"].as_str())
+        {
+            bail!("every fix was rejected: {reason} (see --lat and --lon)");
+        }
+        Ok(())
     }
+}
 
-    async fn call(&self, method: Method, path: &[&str], body: &Value) -> anyhow::Result<Value> {
-        self.client.send(method, self.client.url(&[&["fleets", self.fleet.as_str()], path].concat()), Some(body)).await
+async fn create_if_missing(client: &Client, fleet: &FleetId) -> anyhow::Result<()> {
+    let url = client.fleet_url(fleet, &[]);
+    if client.find(url.clone()).await?.is_none() {
+        client.send(Method::PUT, url, Some(&json!({}))).await?;
     }
+    Ok(())
 }

@@ -6,18 +6,22 @@ use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Simulation, TICK, rider::Rider};
+use super::{Orders, Simulation, TAG, TICK, rider::Rider};
 use crate::{
-    client::Refused,
+    client::{CALLS_AT_ONCE, is_refusal},
     ids::{OrderId, RiderId},
     spatial::Position,
 };
 
 const DECLINED_SHARE: f64 = 0.1;
-const CALLS_AT_ONCE: usize = 32;
 
-/// A request below the fleet's `dispatches`.
-type Call = (Method, Vec<String>, Value);
+/// A request about one order.
+struct Call {
+    order_id: String,
+    /// Such as `accept`. With none, the order is placed.
+    action: Option<&'static str>,
+    body: Value,
+}
 
 /// What a simulated rider needs to know of a dispatch that it holds.
 #[derive(Deserialize)]
@@ -27,6 +31,7 @@ struct HeldOrder {
     rider_id: Option<RiderId>,
     pickup: Position,
     dropoff: Option<Position>,
+    tags: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -38,38 +43,41 @@ enum Stage {
 }
 
 impl Simulation {
-    pub(super) async fn trade(&mut self) -> anyhow::Result<()> {
+    pub(super) async fn work_orders(&mut self) -> anyhow::Result<()> {
         let mut calls = self.new_orders();
         calls.extend(self.answers().await?);
-        let this = &*self;
-        let sent = stream::iter(calls).map(async |(method, path, body)| {
-            let path: Vec<_> = ["dispatches"].into_iter().chain(path.iter().map(String::as_str)).collect();
-            match this.call(method, &path, &body).await {
-                // The offer lapsed, or a dispatcher stepped in.
-                Err(error) if error.downcast_ref::<Refused>().is_some_and(|no| no.status == StatusCode::CONFLICT) => {
-                    Ok(0)
-                }
-                answer => answer.map(|dispatch| usize::from(dispatch["state"] == "completed")),
-            }
-        });
-        let completed: Vec<_> = sent.buffer_unordered(CALLS_AT_ONCE).try_collect().await?;
-        self.delivered += completed.iter().sum::<usize>();
+        let sent = stream::iter(calls).map(|call| self.send(call)).buffer_unordered(CALLS_AT_ONCE);
+        let dispatches: Vec<_> = sent.try_collect().await?;
+        self.delivered += dispatches.iter().flatten().filter(|dispatch| dispatch["state"] == "completed").count();
         Ok(())
+    }
+
+    /// Returns the dispatch, unless the offer had lapsed or a dispatcher had stepped in.
+    async fn send(&self, Call { order_id, action, body }: Call) -> anyhow::Result<Option<Value>> {
+        let (method, path) = match action {
+            Some(action) => (Method::POST, vec!["dispatches", &order_id, action]),
+            None => (Method::PUT, vec!["dispatches", &order_id]),
+        };
+        match self.client.send(method, self.client.fleet_url(&self.fleet, &path), Some(&body)).await {
+            Err(error) if is_refusal(&error, StatusCode::CONFLICT) => Ok(None),
+            answer => answer.map(Some),
+        }
     }
 
     fn new_orders(&mut self) -> Vec<Call> {
         let due = self.orders_per_minute * TICK.as_secs_f64() / 60.0;
         let count = due as usize + usize::from(self.random.random_bool(due.fract()));
+        let tags: Vec<_> = self.orders.tag().into_iter().collect();
         let order = |_| {
             let (id, pickup) = &self.restaurants[self.random.random_range(0..self.restaurants.len())];
             let dropoff = pickup.travel(self.random.random_range(0.0..360.0), self.random.random_range(200.0..1200.0));
             let body = match id {
-                Some(id) => json!({ "restaurant_id": id, "dropoff": dropoff }),
-                None => json!({ "pickup": pickup, "dropoff": dropoff }),
+                Some(id) => json!({ "restaurant_id": id, "dropoff": dropoff, "tags": tags }),
+                None => json!({ "pickup": pickup, "dropoff": dropoff, "tags": tags }),
             };
             self.placed += 1;
             // Not from the seed, so that a second run does not repeat the first's ids.
-            (Method::PUT, vec![format!("sim-{:010x}", rand::random::<u64>() >> 24)], body)
+            Call { order_id: format!("sim-{:010x}", rand::random::<u64>() >> 24), action: None, body }
         };
         (0..count).map(order).collect()
     }
@@ -77,20 +85,26 @@ impl Simulation {
     /// Steers each rider by the dispatch that it holds, and returns what they have to report.
     async fn answers(&mut self) -> anyhow::Result<Vec<Call>> {
         let (mut calls, held) = (Vec::new(), self.held().await?);
-        self.riders.iter_mut().for_each(|rider| rider.errand = None);
-        for HeldOrder { order_id, state, rider_id, pickup, dropoff } in held {
+        self.riders.iter_mut().for_each(|rider| rider.next_stop = None);
+        for HeldOrder { order_id, state, rider_id, pickup, dropoff, tags } in held {
             let number = rider_id.as_ref().and_then(|id| Rider::number_of(id.as_str()));
             let Some(rider) = number.and_then(|number| self.riders.get_mut(number)) else { continue };
             let stop = dropoff.filter(|_| state == Stage::PickedUp).unwrap_or(pickup);
-            rider.errand = Some(stop);
+            let may_take = self.orders != Orders::Own || tags.iter().any(|tag| tag == TAG);
+            rider.next_stop = may_take.then_some(stop);
             let action = match state {
-                Stage::Offered if self.random.random_bool(DECLINED_SHARE) => "decline",
+                Stage::Offered if !may_take || self.random.random_bool(DECLINED_SHARE) => "decline",
                 Stage::Offered => "accept",
+                _ if !may_take => "reassign",
                 _ if !rider.is_at(stop) => continue,
                 Stage::Assigned => "pickup",
                 Stage::PickedUp => "complete",
             };
-            calls.push((Method::POST, vec![order_id.to_string(), action.into()], json!({ "rider_id": rider_id })));
+            calls.push(Call {
+                order_id: order_id.to_string(),
+                action: Some(action),
+                body: json!({ "rider_id": rider_id }),
+            });
         }
         Ok(calls)
     }
@@ -98,7 +112,7 @@ impl Simulation {
     async fn held(&self) -> anyhow::Result<Vec<HeldOrder>> {
         let (mut held, mut cursor) = (Vec::new(), None::<String>);
         loop {
-            let mut url = self.client.url(&["fleets", self.fleet.as_str(), "dispatches"]);
+            let mut url = self.client.fleet_url(&self.fleet, &["dispatches"]);
             url.set_query(Some("state=offered,assigned,picked_up&limit=1000"));
             url.query_pairs_mut().extend_pairs(cursor.map(|cursor| ("cursor", cursor)));
             let mut page = self.client.send(Method::GET, url, None).await?;

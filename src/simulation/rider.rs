@@ -5,6 +5,7 @@ use std::time::Duration;
 use rand::{Rng, RngExt};
 use serde_json::{Value, json};
 
+use super::Orders;
 use crate::{city::City, spatial::Position};
 
 const VEHICLES: [(&str, f64); 3] = [("bike", 5.0), ("scooter", 9.0), ("car", 11.0)];
@@ -16,14 +17,14 @@ pub struct Rider {
     position: Position,
     destination: Position,
     /// Where its order takes it, if it has one.
-    pub errand: Option<Position>,
+    pub next_stop: Option<Position>,
 }
 
 impl Rider {
     pub fn new(number: u32, city: &City, random: &mut impl Rng) -> Self {
         let (vehicle, speed_mps) = VEHICLES[random.random_range(0..VEHICLES.len())];
         let position = city.place(random);
-        Self { number, vehicle, speed_mps, position, destination: position, errand: None }
+        Self { number, vehicle, speed_mps, position, destination: position, next_stop: None }
     }
 
     fn id(&self) -> String {
@@ -38,9 +39,11 @@ impl Rider {
         self.position == place
     }
 
-    pub fn profile(&self) -> Value {
-        let status = if self.number % 12 == 11 { "unavailable" } else { "available" };
-        let tags: &[&str] = if self.number.is_multiple_of(4) { &["insulated"] } else { &[] };
+    pub fn profile(&self, orders: Orders) -> Value {
+        let is_on_a_break = self.number % 12 == 11;
+        let status = if is_on_a_break || orders == Orders::None { "unavailable" } else { "available" };
+        let equipment = self.number.is_multiple_of(4).then_some("insulated");
+        let tags: Vec<_> = equipment.into_iter().chain(orders.tag()).collect();
         json!({ "id": self.id(), "status": status, "vehicle": self.vehicle, "tags": tags })
     }
 
@@ -55,7 +58,7 @@ impl Rider {
     }
 
     pub fn ride(&mut self, time: Duration, city: &City, random: &mut impl Rng) {
-        self.destination = self.errand.unwrap_or(self.destination);
+        self.destination = self.next_stop.unwrap_or(self.destination);
         let step_m = self.speed_mps * time.as_secs_f64();
         if self.position.distance_m(self.destination) > step_m {
             self.position = self.position.travel(self.position.bearing_deg(self.destination), step_m);
