@@ -5,7 +5,7 @@ use std::{collections::HashMap, path::Path};
 use anyhow::{Context, anyhow, ensure};
 
 use crate::{
-    files::{Column, Row, Source},
+    files::{Column, Need, Row, Source, Table},
     spatial::Position,
 };
 
@@ -33,7 +33,7 @@ pub struct Shift {
 }
 
 macro_rules! columns {
-    ($($name:literal),+) => { &[$(Column { field: $name, names: &[$name], required: true }),+] };
+    ($($name:literal),+) => { &[$(Column { field: $name, names: &[$name], need: Need::Required }),+] };
 }
 
 fn rows<T>(
@@ -43,12 +43,12 @@ fn rows<T>(
     read: impl Fn(&Row) -> Result<T, String>,
 ) -> anyhow::Result<Vec<T>> {
     let source = Source::plain(folder.join(name));
-    let text = source.text()?;
-    let checked = |row: Row| {
-        let item = row.check_width().and_then(|()| read(&row));
-        item.map_err(|reason| anyhow!("{}, line {}: {reason}", source.file.display(), row.line))
-    };
-    source.layout(&text, columns)?.rows(&text).map(checked).collect()
+    let table = Table::open(&source, columns)?;
+    let items = table.rows().map(|(place, row)| {
+        let item = row.and_then(|row| read(&row));
+        item.map_err(|reason| anyhow!("{}, {place}: {reason}", source.file.display()))
+    });
+    items.collect()
 }
 
 /// Whole metres and minutes reach the thousands, where `1,234` could be read in two ways.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::output::with_printable_error;
 use crate::{
     backtest::{Day, Instance},
     fleet::Policy,
@@ -20,6 +21,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
+        with_printable_error(self.compare())
+    }
+
+    fn compare(&self) -> anyhow::Result<()> {
         for folder in &self.folders {
             let instance = Instance::read(folder)?;
             println!("{}: {} orders, {} couriers", folder.display(), instance.orders.len(), instance.couriers.len());

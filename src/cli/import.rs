@@ -3,7 +3,7 @@
 use anyhow::ensure;
 
 use super::{
-    output::{progress_bar, report_refusals},
+    output::{print_json_lines, progress_bar, report_notes, report_refusals, with_printable_error},
     service, source,
 };
 use crate::{
@@ -13,9 +13,9 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-#[command(after_help = "Reads CSV or GeoJSON. Fields for --column:
-  restaurants: id, name, lat, lon, open, rating, tags, zone_ids
-  zones:       id, name, geometry (WKT or GeoJSON), active")]
+#[command(after_help = "Reads CSV, .xlsx, GeoJSON, KML, KMZ, GPX and zipped shapefiles. Fields for --column:
+  restaurants: id, name, lat and lon or geometry, open, rating, tags, zone_ids
+  zones:       id, name, geometry, active; for a circle, lat, lon and radius_m or radius_km")]
 pub struct Args {
     kind: Kind,
     #[command(flatten)]
@@ -29,19 +29,21 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self) -> anyhow::Result<()> {
-        let source = Source::from(self.source);
-        let Contents { items, refusals, .. } = import::read(self.kind, &source, &source.text()?)?;
-        let (file, plural) = (&source.file, format!("{}s", self.kind.singular()));
+        with_printable_error(self.import().await)
+    }
+
+    async fn import(self) -> anyhow::Result<()> {
+        let (source, list) = (Source::from(self.source), format!("{}s", self.kind.singular()));
+        let Contents { items, remarks, .. } = Contents::open(self.kind, &source)?;
+        report_notes(&source.file, &remarks.notes);
         if self.dry_run {
-            for item in &items {
-                println!("{}", item.body);
-            }
+            print_json_lines(&items)?;
         } else if !items.is_empty() {
-            import::upload(&self.service.connect()?, &plural, &items, &progress_bar(items.len(), "imported")).await?;
-            println!("Imported {} {plural}", items.len());
+            import::upload(&self.service.connect()?, &list, &items, &progress_bar(items.len(), "imported")).await?;
+            println!("Imported {} {list}", items.len());
         }
-        report_refusals(file, &refusals)?;
-        ensure!(!items.is_empty(), "{} has no {plural}", file.display());
+        report_refusals(&source.file, remarks.refusals)?;
+        ensure!(!items.is_empty(), "{} has no {list}", source.file.display());
         Ok(())
     }
 }

@@ -1,8 +1,17 @@
 //! What several commands print.
 
-use std::path::Path;
+use std::{
+    borrow::Borrow,
+    fmt::Write as _,
+    io::{self, Write as _},
+    path::Path,
+};
 
+use anyhow::{anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::Value;
+
+use crate::files::Place;
 
 /// Drawn only on a terminal.
 pub fn progress_bar(length: usize, unit: &'static str) -> ProgressBar {
@@ -12,11 +21,46 @@ pub fn progress_bar(length: usize, unit: &'static str) -> ProgressBar {
         .with_message(unit)
 }
 
-/// Lists what was refused, and fails if anything was.
-pub fn report_refusals(file: &Path, refusals: &[(String, String)]) -> anyhow::Result<()> {
-    for (place, reason) in refusals {
-        eprintln!("{}, {place}: {reason}", file.display());
+/// Spells out the characters that a terminal would obey, as JSON does, so that JSON stays JSON.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if letter.is_control() {
+            let _ = write!(shown, "\\u{:04x}", u32::from(letter));
+        } else {
+            shown.push(letter);
+        }
     }
-    anyhow::ensure!(refusals.is_empty(), "{} refused", refusals.len());
+    shown
+}
+
+/// For the outcome of a command whose errors may quote a file.
+pub fn with_printable_error(outcome: anyhow::Result<()>) -> anyhow::Result<()> {
+    outcome.map_err(|error| anyhow!(printable(&format!("{error:#}"))))
+}
+
+/// Stops early, and without complaint, if whatever reads the lines has had enough.
+pub fn print_json_lines<Line: Borrow<Value>>(lines: impl IntoIterator<Item = Line>) -> io::Result<()> {
+    let mut output = io::stdout().lock();
+    let print = |line: Line| writeln!(output, "{}", printable(&line.borrow().to_string()));
+    match lines.into_iter().try_for_each(print) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
+}
+
+pub fn report_notes(file: &Path, notes: &[String]) {
+    for note in notes {
+        eprintln!("{}", printable(&format!("{}: {note}", file.display())));
+    }
+}
+
+/// Lists what was refused, and fails if anything was.
+pub fn report_refusals(file: &Path, mut refusals: Vec<(Place, String)>) -> anyhow::Result<()> {
+    refusals.sort();
+    for (place, reason) in &refusals {
+        eprintln!("{}", printable(&format!("{}, {place}: {reason}", file.display())));
+    }
+    ensure!(refusals.is_empty(), "{} refused", refusals.len());
     Ok(())
 }

@@ -1,26 +1,32 @@
 //! `nearhand replay`
 
-use std::collections::HashSet;
-
 use anyhow::ensure;
 use serde_json::json;
 
 use super::{
-    output::{progress_bar, report_refusals},
+    output::{print_json_lines, progress_bar, report_notes, report_refusals, with_printable_error},
     service, source,
 };
-use crate::{files::Source, ids::FleetId, replay};
+use crate::{
+    client::Client,
+    files::{Place, Source},
+    ids::{FleetId, RiderId},
+    replay::{Replay, TAG, Trace},
+};
+
+/// How many ids a message lists.
+const IDS_SHOWN: usize = 5;
 
 #[derive(clap::Args)]
-#[command(after_help = "Fields for --column: rider, time, lat, lon, and optionally date, heading and speed (in m/s).")]
+#[command(
+    after_help = "Reads CSV, .xlsx, GPX and GeoJSON points. Fields for --column: time, lat and lon or geometry, \
+    and optionally rider, date, heading and speed (in m/s)."
+)]
 pub struct Args {
     #[command(flatten)]
     source: source::Args,
-    #[arg(long, env = "NEARHAND_FLEET", default_value = "default")]
-    fleet: FleetId,
-    /// How many times faster than it was recorded
-    #[arg(long, env = "NEARHAND_SPEED", default_value = "10", value_parser = super::positive)]
-    speed: f64,
+    #[command(flatten)]
+    playback: Playback,
     /// How times are spelt, in strftime's terms, where the file does not show it
     #[arg(long, env = "NEARHAND_TIME_FORMAT")]
     time_format: Option<String>,
@@ -31,27 +37,75 @@ pub struct Args {
     service: service::Args,
 }
 
+#[derive(clap::Args)]
+struct Playback {
+    #[arg(long, env = "NEARHAND_FLEET", default_value = "default")]
+    fleet: FleetId,
+    /// How many times faster than it was recorded
+    #[arg(long, env = "NEARHAND_SPEED", default_value = "10", value_parser = super::positive)]
+    speed: f64,
+    /// Make the replayed riders available, so that they are offered the fleet's orders
+    #[arg(long, env = "NEARHAND_TAKE_ORDERS")]
+    take_orders: bool,
+    /// Move the fleet's real riders, where the file has their ids
+    #[arg(long, env = "NEARHAND_MOVE_REAL_RIDERS")]
+    move_real_riders: bool,
+}
+
 impl Args {
     pub async fn run(self) -> anyhow::Result<()> {
+        with_printable_error(self.replay().await)
+    }
+
+    async fn replay(self) -> anyhow::Result<()> {
         let source = Source::from(self.source);
-        let (fixes, mut refusals) = replay::read(&source, self.time_format.as_deref())?;
+        let trace = Trace::open(&source, self.time_format.as_deref())?;
+        report_notes(&source.file, &trace.remarks.notes);
+        let mut refusals = Vec::new();
         if self.dry_run {
-            for fix in &fixes {
-                println!("{}", json!({ "after_ms": fix.at_ms, "location": fix.to_json() }));
-            }
-        } else if !fixes.is_empty() {
-            let client = self.service.connect()?;
-            let riders = fixes.iter().map(|fix| &fix.rider).collect::<HashSet<_>>().len();
-            let seconds = fixes.last().map_or(0.0, |last| last.at_ms as f64 / 1000.0 / self.speed);
-            println!("Replaying {} fixes of {riders} riders into `{}`, over {seconds:.0} s", fixes.len(), self.fleet);
-            refusals.extend(
-                replay::play(&client, &self.fleet, &fixes, self.speed, &progress_bar(fixes.len(), "fixes")).await?,
-            );
+            print_json_lines(
+                trace.fixes.iter().map(|fix| json!({ "after_ms": fix.after_ms, "location": fix.to_json() })),
+            )?;
+        } else if !trace.fixes.is_empty() {
+            refusals = self.playback.play(&self.service.connect()?, &trace).await?;
         }
-        refusals.sort();
-        let refusals: Vec<_> = refusals.into_iter().map(|(line, reason)| (format!("line {line}"), reason)).collect();
-        report_refusals(&source.file, &refusals)?;
-        ensure!(!fixes.is_empty(), "{} has no rows below its header", source.file.display());
+        refusals.extend(trace.remarks.refusals);
+        report_refusals(&source.file, refusals)?;
+        ensure!(!trace.fixes.is_empty(), "{} has no fixes", source.file.display());
         Ok(())
+    }
+}
+
+impl Playback {
+    /// Returns the fixes that the service rejected.
+    async fn play(&self, client: &Client, trace: &Trace) -> anyhow::Result<Vec<(Place, String)>> {
+        let (fleet, fixes, ids) = (&self.fleet, &trace.fixes, trace.riders());
+        let (replay, rider_count) = (Replay { client, fleet }, ids.len());
+        let riders = replay.look_up(ids).await?;
+        let real = listed(&riders.real);
+        ensure!(
+            riders.real.is_empty() || self.move_real_riders,
+            "`{fleet}` has real riders with ids that are in the file: {real}. Nothing was sent. Replay into another \
+            --fleet, or give --move-real-riders"
+        );
+        replay.register(&riders, self.take_orders).await?;
+
+        let seconds = fixes.last().map_or(0.0, |last| last.after_ms as f64 / 1000.0 / self.speed);
+        println!("Replaying {} fixes of {rider_count} riders into `{fleet}`, over {seconds:.0} s", fixes.len());
+        if !riders.real.is_empty() {
+            println!("These real riders are moved, and keep their status and their orders: {real}");
+        }
+        if !self.take_orders && riders.real.len() < rider_count {
+            println!("Riders tagged `{TAG}` are unavailable without --take-orders: ask `nearest` for status=any");
+        }
+        replay.play(fixes, self.speed, &progress_bar(fixes.len(), "fixes")).await
+    }
+}
+
+fn listed(ids: &[&RiderId]) -> String {
+    let shown = ids.iter().take(IDS_SHOWN).map(|id| format!("`{id}`")).collect::<Vec<_>>().join(", ");
+    match ids.len().saturating_sub(IDS_SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
     }
 }

@@ -16,6 +16,12 @@ pub struct Args {
     /// Say which column holds a field, as in lat=Northing; may be repeated
     #[arg(long = "column", env = "NEARHAND_COLUMN", value_name = "FIELD=NAME", value_parser = choice)]
     choices: Vec<(String, String)>,
+    /// Which of a workbook's sheets, or of an archive's files, to read, if there are several
+    #[arg(long, env = "NEARHAND_LAYER", value_name = "NAME", visible_alias = "sheet")]
+    layer: Option<String>,
+    /// The file has latitudes where longitudes should be, and the reverse
+    #[arg(long, env = "NEARHAND_SWAP_AXES")]
+    swap_axes: bool,
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
@@ -29,7 +35,7 @@ fn choice(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl From<Args> for Source {
-    fn from(Args { file, encoding, choices }: Args) -> Self {
-        Self { file, encoding, choices, takes_choices: true }
+    fn from(Args { file, encoding, choices, layer, swap_axes }: Args) -> Self {
+        Self { file, encoding, choices, takes_choices: true, layer, swap_axes }
     }
 }

@@ -21,10 +21,23 @@ pub fn id<'a>(field: &str, cell: &'a str) -> Result<&'a str, String> {
     }
 }
 
-/// Reads a decimal point or comma. No field here reaches the thousands, where the two could be confused.
+/// An id cannot hold a comma, as a name can.
+pub fn id_from_name(name: &str) -> String {
+    name.split(',').map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
+pub fn flag(field: &str, cell: &str) -> Result<bool, String> {
+    match cell.to_lowercase().as_str() {
+        "true" | "t" | "yes" | "y" | "1" | "1.0" | "on" | "open" | "active" => Ok(true),
+        "false" | "f" | "no" | "n" | "0" | "0.0" | "off" | "closed" | "inactive" => Ok(false),
+        _ => Err(format!("{field} must be true or false, not `{cell}`")),
+    }
+}
+
+/// Reads a decimal point or comma. A field that reaches the thousands, where the two could be confused, must be checked first.
 pub fn number(field: &str, cell: &str) -> Result<f64, String> {
-    let text =
-        cell.trim_start_matches('\'').replace(',', ".").replace(['−', '–'], "-").replace(['°', ' ', '\u{a0}'], "");
+    // A spreadsheet's apostrophe says that the cell is text.
+    let text: String = cell.trim_start_matches('\'').chars().filter_map(in_ascii).collect();
     let (plus, minus): (&[char], &[char]) = match field {
         "lat" => (&['N', 'n'], &['S', 's']),
         "lon" => (&['E', 'e'], &['W', 'w']),
@@ -37,13 +50,25 @@ pub fn number(field: &str, cell: &str) -> Result<f64, String> {
     parsed.ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| format!("{field} is not a number: `{cell}`"))
 }
 
+/// A character of a number as Rust reads it, or `None` for one that is only decoration.
+fn in_ascii(letter: char) -> Option<char> {
+    match letter {
+        ',' | '．' => Some('.'),
+        '−' | '–' | '－' => Some('-'),
+        '０'..='９' => char::from_digit(u32::from(letter) - u32::from('０'), 10),
+        _ if letter == '°' || letter.is_whitespace() => None,
+        _ => Some(letter),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn numbers_read_as_they_are_typed() {
-        for cell in ["-2.925", "-2,925", "−2.925", "2.925° W", "W2,925", "-2.925e0", "'-2.925"] {
+        for cell in ["-2.925", "-2,925", "−2.925", "2.925° W", "W2,925", "-2.925e0", "'-2.925", "－２．９２５"]
+        {
             assert_eq!(number("lon", cell), Ok(-2.925), "{cell}");
         }
         for cell in ["1.234,5", "-2.9 W", "2.9 N", "inf", "two"] {

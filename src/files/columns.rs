@@ -1,74 +1,150 @@
 //! Finds columns by their usual names.
 
-use anyhow::{anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 
 use super::Source;
 
+#[derive(Clone, Copy)]
 pub struct Column {
     pub field: &'static str,
     /// Lower-case letters and digits only, the most telling first.
     pub names: &'static [&'static str],
-    pub required: bool,
+    pub need: Need,
 }
 
-pub const LATITUDE: Column =
-    Column { field: "lat", names: &["lat", "latitude", "locationlat", "gpslat", "y"], required: true };
+#[derive(Clone, Copy)]
+pub enum Need {
+    Required,
+    Optional,
+    /// Required, unless the file has one of these other fields.
+    Unless(&'static [&'static str]),
+}
+
+impl Column {
+    pub const fn optional(field: &'static str, names: &'static [&'static str]) -> Self {
+        Self { field, names, need: Need::Optional }
+    }
+}
+
+pub const LATITUDE: Column = Column {
+    field: "lat",
+    names: &["lat", "latitude", "locationlat", "gpslat", "centrelat", "centerlat", "y"],
+    need: Need::Unless(&["geometry"]),
+};
 pub const LONGITUDE: Column = Column {
     field: "lon",
-    names: &["lon", "longitude", "lng", "long", "locationlong", "locationlon", "gpslon", "x"],
-    required: true,
+    names: &[
+        "lon",
+        "longitude",
+        "lng",
+        "long",
+        "locationlong",
+        "locationlon",
+        "gpslon",
+        "centrelon",
+        "centerlon",
+        "centerlng",
+        "x",
+    ],
+    need: Need::Unless(&["geometry"]),
 };
+pub const GEOMETRY: Column = Column::optional(
+    "geometry",
+    &["geometry", "wkt", "geom", "thegeom", "wkbgeometry", "wkb", "geojson", "polygon", "point", "shape"],
+);
 
 /// A name without its case, spacing or punctuation.
-pub fn plain(name: &str) -> String {
+pub fn simplified(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// A unit in brackets may end a heading, as in "Latitude (deg)".
+fn without_unit(heading: &str) -> &str {
+    let before_unit = heading.strip_suffix([')', ']']).and_then(|open| open.split(['(', '[']).next());
+    before_unit.unwrap_or(heading)
+}
+
+/// A file's headings, and which of them holds each field.
+pub struct Layout {
+    pub header: Vec<String>,
+    pub fields: Vec<(&'static str, usize)>,
+}
+
+impl Layout {
+    pub fn has(&self, field: &str) -> bool {
+        self.fields.iter().any(|(known, _)| *known == field)
+    }
+
+    /// The headings, cut to a length that suits a message.
+    pub fn headings(&self) -> String {
+        let mut headings = self.header.join(", ");
+        headings.truncate(headings.floor_char_boundary(400));
+        headings
+    }
+}
+
 impl Source {
-    fn chosen(&self, field: &str) -> Option<&str> {
+    pub(super) fn chosen(&self, field: &str) -> Option<&str> {
         self.choices.iter().rfind(|(chosen, _)| chosen == field).map(|(_, name)| name.as_str())
     }
 
-    /// The fields that `header` has, with their places in it.
-    pub fn find(&self, header: &[&str], columns: &[Column]) -> anyhow::Result<Vec<(&'static str, usize)>> {
+    /// Takes the first candidate for the header that has every needed column, and returns its label with it.
+    pub(super) fn find_header<Label>(
+        &self,
+        candidates: impl IntoIterator<Item = (Label, Vec<String>)>,
+        columns: &[Column],
+    ) -> anyhow::Result<(Label, Layout)> {
         let fields: Vec<_> = columns.iter().map(|column| column.field).collect();
         for (field, _) in &self.choices {
             ensure!(fields.contains(&field.as_str()), "--column takes one of {}, not `{field}`", fields.join(", "));
         }
-        // A unit in brackets may follow the name, as in "Latitude (deg)".
-        let names: Vec<_> =
-            header.iter().map(|name| [plain(name), plain(name.split(['(', '[']).next().unwrap_or(name))]).collect();
-        let mut places = Vec::new();
-        for Column { field, names: usual, .. } in columns {
-            let wanted: Vec<_> = self
-                .chosen(field)
-                .map_or_else(|| usual.iter().map(|name| plain(name)).collect(), |name| vec![plain(name)]);
-            let matches = |wanted| (0..names.len()).filter(|&index| names[index].contains(wanted)).collect::<Vec<_>>();
-            if let Some(found) = wanted.iter().map(matches).find(|found| !found.is_empty()) {
-                ensure!(
-                    found.len() == 1,
-                    "{} has {} columns named `{}`: rename all but one",
-                    self.file.display(),
-                    found.len(),
-                    header[found[0]]
-                );
-                places.push((*field, found[0]));
+        let likeness = |layout: &Layout| (layout.fields.len(), layout.header.len());
+        let mut closest = None;
+        for (label, header) in candidates {
+            let layout = self.lay_out(header, columns)?;
+            let Some(missing) = self.missing_field(&layout, columns) else { return Ok((label, layout)) };
+            if closest.as_ref().is_none_or(|(closest, _)| likeness(&layout) > likeness(closest)) {
+                closest = Some((layout, missing));
             }
         }
-        Ok(places)
-    }
-
-    /// A column that is required, or was asked for by name, and is not there.
-    pub fn missing<'a>(&self, places: &[(&str, usize)], columns: &'a [Column]) -> Option<&'a Column> {
-        let needed = |column: &&Column| column.required || self.chosen(column.field).is_some();
-        columns.iter().filter(needed).find(|column| places.iter().all(|(field, _)| *field != column.field))
-    }
-
-    pub fn complain(&self, header: &[&str], places: &[(&str, usize)], columns: &[Column]) -> anyhow::Error {
-        let field = self.missing(places, columns).map_or("", |column| column.field);
-        let mut found = header.join(", ");
-        found.truncate(found.floor_char_boundary(400));
+        let file = self.file.display();
+        let (layout, field) = closest.with_context(|| format!("{file} is empty"))?;
         let advice = if self.takes_choices { format!(". Name it with --column {field}=NAME") } else { String::new() };
-        anyhow!("{} has no column for {field} among: {found}{advice}", self.file.display())
+        Err(anyhow!("{file} has no column for {field} among: {}{advice}", layout.headings()))
+    }
+
+    fn lay_out(&self, header: Vec<String>, columns: &[Column]) -> anyhow::Result<Layout> {
+        let spellings: Vec<_> = header.iter().map(|heading| [heading, without_unit(heading)].map(simplified)).collect();
+        let named = |name: &str| -> Vec<usize> {
+            let name = simplified(name);
+            (0..header.len()).filter(|&index| spellings[index].contains(&name)).collect()
+        };
+        let mut fields = Vec::new();
+        for column in columns {
+            let found = match self.chosen(column.field) {
+                Some(name) => named(name),
+                None => column.names.iter().map(|name| named(name)).find(|found| !found.is_empty()).unwrap_or_default(),
+            };
+            match found[..] {
+                [] => (),
+                [index] => fields.push((column.field, index)),
+                [index, ..] => {
+                    let (file, count) = (self.file.display(), found.len());
+                    bail!("{file} has {count} columns named `{}`: rename all but one", header[index]);
+                }
+            }
+        }
+        Ok(Layout { header, fields })
+    }
+
+    /// A field that is required, or was asked for by name, and is not there.
+    fn missing_field(&self, layout: &Layout, columns: &[Column]) -> Option<&'static str> {
+        let is_needed = |column: &&Column| match column.need {
+            _ if self.chosen(column.field).is_some() => true,
+            Need::Required => true,
+            Need::Optional => false,
+            Need::Unless(others) => !others.iter().any(|other| layout.has(other)),
+        };
+        columns.iter().filter(is_needed).map(|column| column.field).find(|field| !layout.has(field))
     }
 }

@@ -97,7 +97,13 @@ pub fn read_times(cells: &[&str], format: Option<&str>) -> anyhow::Result<Vec<Op
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::test_support::{damaged, seeded};
+
+    const TIMES: &[&str] =
+        &["2027-01-26T15:58:00+09:00", "26/01/2027 3:58 PM", "Jan 26, 2027 15:58:00,5", "1798761600", "46000,5"];
 
     #[test]
     fn every_spelling_gives_the_same_time() {
@@ -119,6 +125,33 @@ mod tests {
             "46048,6645833333",
         ] {
             assert_eq!(read_times(&[cell], None).unwrap(), [Some(1_769_443_020_000)], "{cell}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_column_in_any_spelling_keeps_its_gaps_or_is_asked_about(
+            seconds in prop::collection::vec(1_000_000_000_i64..2_000_000_000, 1..6),
+            format in prop::sample::select(&["%F %T", "%d/%m/%Y %T", "%m/%d/%Y %I:%M:%S %p", "%d %b %Y %T", "%s"][..]),
+        ) {
+            let spelt = |&second: &i64| Timestamp::from_second(second).unwrap().strftime(format).to_string();
+            let cells: Vec<_> = seconds.iter().map(spelt).collect();
+            match read_times(&cells.iter().map(String::as_str).collect::<Vec<_>>(), None) {
+                Ok(times) => {
+                    let gaps: Vec<_> = times.iter().map(|time| time.unwrap() - times[0].unwrap()).collect();
+                    prop_assert_eq!(gaps, seconds.iter().map(|second| (second - seconds[0]) * 1000).collect::<Vec<_>>());
+                }
+                Err(error) => prop_assert!(format.contains('/') && error.to_string().contains("--time-format")),
+            }
+        }
+
+        #[test]
+        fn a_damaged_time_costs_no_other_its_value(cell in damaged(TIMES)) {
+            if let Ok(times) = read_times(&["2026-01-26T15:57:00Z", &cell], None) {
+                prop_assert_eq!(times[0], Some(1_769_443_020_000));
+            }
         }
     }
 

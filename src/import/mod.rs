@@ -1,88 +1,102 @@
-//! Turns a file into restaurants or zones, and sends them to a running service.
+//! Turns a file into restaurants or zones, checked as the service will check them, and sends them to it.
 
-mod features;
-mod rows;
+mod naming;
+mod restaurants;
+mod zones;
 
-use std::collections::HashMap;
+use std::{collections::HashMap, fmt::Display, str::FromStr};
 
-use anyhow::ensure;
 use indicatif::ProgressBar;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use self::rows::Item;
+use self::naming::Naming;
 use crate::{
     catalog::Kind,
     client::Client,
-    files::{Row, Source},
+    files::{Column, Place, Remarks, Source, Table},
 };
 
 const BATCH_ITEMS: usize = 1_000;
 const BATCH_BYTES: usize = 2 << 20;
 
-/// What a file holds, and the places in it that were refused, with why.
+/// What a file holds.
 #[derive(Default)]
 pub struct Contents {
-    pub items: Vec<Item>,
-    pub refusals: Vec<(String, String)>,
+    /// Each as the API takes it.
+    pub items: Vec<Value>,
+    pub remarks: Remarks,
     /// Where each id was first seen, and its index in `items`.
-    seen: HashMap<String, (String, usize)>,
+    seen: HashMap<String, (Place, usize)>,
 }
 
 impl Contents {
-    fn add(&mut self, place: String, item: Result<Item, String>) {
-        let item = match item {
-            Ok(item) => item,
-            Err(reason) => return self.refusals.push((place, reason)),
-        };
-        match self.seen.get(&item.id) {
-            Some((_, index)) if self.items[*index].body == item.body => (),
+    pub fn open(kind: Kind, source: &Source) -> anyhow::Result<Self> {
+        Self::of(kind, source, Table::open(source, columns(kind))?)
+    }
+
+    fn of(kind: Kind, source: &Source, mut table: Table) -> anyhow::Result<Self> {
+        let mut contents = Self::default();
+        let naming = Naming::choose(source, &mut table, &mut contents.remarks.notes)?;
+        match kind {
+            Kind::Restaurants => restaurants::read(&table, &naming, &mut contents),
+            Kind::Zones => zones::read(&table, &naming, &mut contents),
+        }
+        Ok(contents)
+    }
+
+    fn add(&mut self, place: Place, id: String, item: Value) {
+        match self.seen.get(&id) {
+            Some(&(_, index)) if self.items[index] == item => (),
             Some((first, _)) => {
-                let reason =
-                    format!("has the id `{}`, as {first} has: name a unique column with --column id=NAME", item.id);
-                self.refusals.push((place, reason));
+                self.refuse(
+                    place,
+                    format!("has the id `{id}`, as {first} has: name a unique column with --column id=NAME"),
+                );
             }
             None => {
-                self.seen.insert(item.id.clone(), (place, self.items.len()));
+                self.seen.insert(id, (place, self.items.len()));
                 self.items.push(item);
             }
         }
     }
-}
 
-pub fn read(kind: Kind, source: &Source, text: &str) -> anyhow::Result<Contents> {
-    let (columns, mut contents) = (rows::columns(kind), Contents::default());
-    let item = |row: &Row| row.check_width().and_then(|()| Item::read(kind, row));
-    if text.trim_start().starts_with('{') {
-        let (header, features) = features::flatten(text, kind, source)?;
-        let layout = source.layout_of(&header, columns)?;
-        for (cells, number) in features.into_iter().zip(1..) {
-            contents.add(format!("feature {number}"), cells.and_then(|cells| item(&layout.row(&cells))));
-        }
-    } else {
-        let layout = source.layout(text, columns)?;
-        let file = source.file.display();
-        ensure!(layout.has("id") || layout.has("name"), "{file} has no column for id or name: see --column");
-        layout.rows(text).for_each(|row| contents.add(format!("line {}", row.line), item(&row)));
+    fn refuse(&mut self, place: Place, reason: String) {
+        self.remarks.refusals.push((place, reason));
     }
-    Ok(contents)
 }
 
-pub async fn upload(client: &Client, plural: &str, mut items: &[Item], progress: &ProgressBar) -> anyhow::Result<()> {
+fn columns(kind: Kind) -> &'static [Column] {
+    match kind {
+        Kind::Restaurants => &restaurants::COLUMNS,
+        Kind::Zones => &zones::COLUMNS,
+    }
+}
+
+fn parse<T: FromStr<Err: Display>>(field: &str, text: &str) -> Result<T, String> {
+    text.parse().map_err(|error| format!("{field} {error}"))
+}
+
+/// `list` is `restaurants` or `zones`.
+pub async fn upload(client: &Client, list: &str, mut items: &[Value], progress: &ProgressBar) -> anyhow::Result<()> {
     while !items.is_empty() {
-        let mut bytes = 0;
-        let fits = |item: &&Item| {
-            let is_first = bytes == 0;
-            bytes += item.body.to_string().len();
-            is_first || bytes <= BATCH_BYTES
-        };
-        let batch: Vec<&Value> = items.iter().take(BATCH_ITEMS).take_while(fits).map(|item| &item.body).collect();
-        client.send(Method::POST, client.url(&[plural]), Some(&json!({ plural: batch }))).await?;
+        let (batch, rest) = items.split_at(batch_length(items));
+        client.send(Method::POST, client.url(&[list]), Some(&json!({ list: batch }))).await?;
         progress.inc(batch.len() as u64);
-        items = &items[batch.len()..];
+        items = rest;
     }
     progress.finish_and_clear();
     Ok(())
+}
+
+/// An item that is larger than a batch goes alone.
+fn batch_length(items: &[Value]) -> usize {
+    let mut bytes = 0;
+    let fitting = items.iter().take(BATCH_ITEMS).take_while(|item| {
+        bytes += item.to_string().len();
+        bytes <= BATCH_BYTES
+    });
+    fitting.count().max(1)
 }
 
 #[cfg(test)]
@@ -92,39 +106,50 @@ mod tests {
     use super::*;
     use crate::{
         catalog::{RestaurantFields, ZoneFields},
-        files::read_times,
         test_support::{damaged, seeded},
     };
 
     const FILES: &[&str] = &[
         "Title\n\nid;name;lat;lon;rating;open;tags\n1;\"Café; Uno\";19,43 N;99,13° W;4,5;yes;a|b\n",
-        "name,wkt\nRing,\"POLYGON((0 0,0 4,4 4,4 0,0 0),(1 1,3 1,3 3,1 3,1 1))\"\n",
+        "name,wkt\nRing,\"POLYGON((0 0,0 4,4 4,4 0,0 0),(1 1,3 1,3 3,1 3,1 1))\"\nRing,POINT(1 2)\n",
         "name\twkt\nTwo\tSRID=4326;MULTIPOLYGON(((179 0,180 0,180 1,179 0)),((-180 0,-179 0,-179 1,-180 0)))\n",
+        "name,lat,lon,radius_m\nNear,10,179.999,500\nNear,10,179.99,900\n",
+        "name,geom\nSpot,0101000020E610000000000000000026400000000000004840\n",
         r#"{"type":"Feature","id":1,"properties":{"name":"A"},"geometry":{"type":"Point","coordinates":[1,2]}}"#,
         r#"{"type":"Polygon","coordinates":[[[0,0],[0,3],[3,3],[2,1],[3,0],[0,0]]]}"#,
+        "<kml><Placemark><name>A</name><Polygon><outerBoundaryIs><LinearRing><coordinates>1,1 2,1 2,2 1,1\
+            </coordinates></LinearRing></outerBoundaryIs></Polygon></Placemark></kml>",
+        r#"<gpx version="1.1"><wpt lat="1" lon="2"><name>A</name></wpt></gpx>"#,
     ];
-    const TIMES: &[&str] =
-        &["2027-01-26T15:58:00+09:00", "26/01/2027 3:58 PM", "Jan 26, 2027 15:58:00,5", "1798761600", "46000,5"];
+
+    fn items(kind: Kind, text: &str) -> Vec<Value> {
+        let source = Source::plain("file".into());
+        let table = Table::read(&source, text.as_bytes(), columns(kind));
+        table.and_then(|table| Contents::of(kind, &source, table)).map(|contents| contents.items).unwrap_or_default()
+    }
+
+    #[test]
+    fn each_sample_yields_something_before_it_is_damaged() {
+        for text in FILES {
+            assert!(items(Kind::Zones, text).len() + items(Kind::Restaurants, text).len() > 0, "{text}");
+        }
+    }
 
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
         fn whatever_a_damaged_file_yields_the_service_would_accept(text in damaged(FILES)) {
-            let source = Source::plain("file".into());
-            for item in read(Kind::Zones, &source, &text).map(|contents| contents.items).unwrap_or_default() {
-                let fields: ZoneFields = serde_json::from_str(&item.body.to_string())?;
-                prop_assert!(fields.into_zone(item.id.parse()?).is_ok());
+            for item in items(Kind::Zones, &text) {
+                let fields: ZoneFields = serde_json::from_str(&item.to_string())?;
+                let id = fields.id.clone().unwrap();
+                prop_assert!(fields.into_zone(id).is_ok());
             }
-            for item in read(Kind::Restaurants, &source, &text).map(|contents| contents.items).unwrap_or_default() {
-                let fields: RestaurantFields = serde_json::from_str(&item.body.to_string())?;
-                prop_assert!(fields.into_restaurant(item.id.parse()?).is_ok());
+            for item in items(Kind::Restaurants, &text) {
+                let fields: RestaurantFields = serde_json::from_str(&item.to_string())?;
+                let id = fields.id.clone().unwrap();
+                prop_assert!(fields.into_restaurant(id).is_ok());
             }
-        }
-
-        #[test]
-        fn a_damaged_time_is_read_or_refused(cell in damaged(TIMES)) {
-            prop_assert!(read_times(&[&cell], None).ok().is_none_or(|times| times.len() == 1));
         }
     }
 }

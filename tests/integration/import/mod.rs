@@ -1,8 +1,11 @@
 //! `nearhand import`
 
+pub mod fixtures;
+mod formats;
+
 use serde_json::json;
 
-use crate::harness::{Stack, dry_run};
+use crate::harness::{Stack, dry_run, square, until};
 
 const RESTAURANTS: &str = "\
 id,name,latitude,longitude,rating,open,tags
@@ -68,4 +71,36 @@ async fn zones_come_from_wkt_or_geojson_and_a_bad_one_is_named() {
     assert_eq!(service.get("/v1/zones").await.each("zones", "name"), ["Docks, East"]);
     assert!(service.run(&["import", "zones", &file]).await.0);
     assert_eq!(service.get("/v1/zones?lat=1&lon=1").await.each("zones", "id"), ["Docks East", "강남"]);
+}
+
+#[tokio::test]
+async fn a_zone_can_be_a_centre_and_a_radius() {
+    let (_stack, service) = Stack::with_service().await;
+    service.put("/v1/zones/api", json!({"name": "A", "centre": {"lat": 48, "lon": 11}, "radius_m": 2000})).await.ok();
+    let file = service.file("z.csv", "name,lat,lon,Radius (km)\nfile,48,11,2\n");
+    assert!(service.run(&["import", "zones", &file]).await.0);
+    // 1,991 m and 2,013 m north of the centre.
+    assert_eq!(service.get("/v1/zones?lat=48.0179&lon=11").await.each("zones", "id"), ["api", "file"]);
+    assert!(service.get("/v1/zones?lat=48.0181&lon=11").await.each("zones", "id").is_empty());
+
+    let both = json!({"name": "A", "geometry": square(0.0, 0.0, 1.0), "radius_m": 2000});
+    for body in [both, json!({"name": "A"}), json!({"name": "A", "radius_m": 2000})] {
+        assert!(
+            service.put("/v1/zones/api", body).await.refuses("geometry").contains("either a geometry, or a centre")
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_hole_in_a_hole_is_refused_but_one_that_is_stored_still_loads() {
+    let (stack, service) = Stack::with_service().await;
+    let nested = "POLYGON((0 0,9 0,9 9,0 9,0 0),(1 1,8 1,8 8,1 8,1 1),(3 3,6 3,6 6,3 6,3 3))";
+    let refusal = service.put("/v1/zones/new", json!({"name": "New", "geometry": nested})).await.refuses("geometry");
+    assert!(refusal.contains("over another hole"), "{refusal}");
+
+    stack.execute(&format!("INSERT INTO zones (id, name, geometry) VALUES ('old', 'Old', '{nested}')")).await;
+    let zones_at = async |lat: f64| service.get(&format!("/v1/zones?lat={lat}&lon=4")).await.each("zones", "id");
+    until("it is listed", async || zones_at(0.5).await == ["old"]).await;
+    assert!(zones_at(2.0).await.is_empty() && zones_at(4.0).await.is_empty());
+    service.get("/v1/zones/old?format=wkt").await.ok();
 }

@@ -1,0 +1,74 @@
+//! One row's cells, by field.
+
+use super::{cells, is_blank};
+use crate::spatial::{Geometry, InvalidPosition, Position};
+
+/// Its errors are reasons for refusing the row.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Row {
+    pub(super) cells: Vec<(&'static str, String)>,
+    pub(super) swap_axes: bool,
+}
+
+impl Row {
+    /// A field's cell, unless it is empty.
+    pub fn get(&self, field: &str) -> Option<&str> {
+        let cell = self.cells.iter().find(|(known, _)| *known == field)?.1.trim();
+        // A space after the separator hides the quotes from the CSV reader.
+        let unquoted = cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"'));
+        let cell = unquoted.filter(|unquoted| !unquoted.contains('"')).map_or(cell, str::trim);
+        Some(cell).filter(|cell| !cell.is_empty())
+    }
+
+    /// A field's cell, unless it is empty or says that the value is unknown.
+    pub fn known(&self, field: &str) -> Option<&str> {
+        self.get(field).filter(|cell| !is_blank(cell))
+    }
+
+    pub fn required(&self, field: &str) -> Result<&str, String> {
+        self.get(field).ok_or_else(|| format!("{field} is missing"))
+    }
+
+    pub fn required_id(&self, field: &str) -> Result<&str, String> {
+        cells::id(field, self.required(field)?)
+    }
+
+    pub fn number(&self, field: &str) -> Result<Option<f64>, String> {
+        self.known(field).map(|cell| cells::number(field, cell)).transpose()
+    }
+
+    pub fn required_number(&self, field: &str) -> Result<f64, String> {
+        self.number(field)?.ok_or_else(|| format!("{field} is missing"))
+    }
+
+    pub fn flag(&self, field: &str) -> Result<Option<bool>, String> {
+        self.known(field).map(|cell| cells::flag(field, cell)).transpose()
+    }
+
+    pub fn geometry(&self) -> Result<Option<Geometry>, String> {
+        let Some(cell) = self.known("geometry") else { return Ok(None) };
+        let mut geometry: Geometry = cell.parse().map_err(|error| format!("geometry {error}"))?;
+        if self.swap_axes {
+            geometry.swap_axes();
+        }
+        Ok(Some(geometry))
+    }
+
+    /// From `lat` and `lon`, or else from a point in `geometry`.
+    pub fn position(&self) -> Result<Position, String> {
+        let has_coordinates = self.known("lat").is_some() && self.known("lon").is_some();
+        let geometry = if has_coordinates { None } else { self.geometry()? };
+        let (lat, lon) = match geometry {
+            Some(geometry) => {
+                let point = geometry.only_point().ok_or_else(|| format!("must be a point, not {}", geometry.kind()))?;
+                (point.y, point.x)
+            }
+            None if self.cells.iter().all(|(field, _)| *field != "lat") => return Err("geometry is missing".into()),
+            None => (self.required_number("lat")?, self.required_number("lon")?),
+        };
+        Position::reported(lat, lon).map_err(|error| {
+            let looks_swapped = error == InvalidPosition::Latitude && Position::new(lon, lat).is_ok();
+            error.sentence() + if looks_swapped { ": see --swap-axes" } else { "" }
+        })
+    }
+}

@@ -1,0 +1,4 @@
+//! The commands that feed a service with riders.
+
+mod replay;
+mod simulate;

@@ -1,0 +1,90 @@
+//! `nearhand simulate` and `nearhand demo`
+
+use serde_json::{Value, json};
+
+use crate::harness::{Service, Stack, eventually, until};
+
+const SIMULATION: &str = "/v1/fleets/simulation";
+const PLACE: (f64, f64) = (-33.9, 18.4);
+
+/// A busy little city, for long enough to place, offer and accept orders.
+async fn simulate(service: &Service, extra: &[&str]) -> String {
+    let city = ["--riders", "40", "--lat", "-33.9", "--lon", "18.4", "--orders-per-minute", "300"];
+    let (succeeded, output) = service.run(&[&["simulate", "--duration", "4s"], &city[..], extra].concat()).await;
+    assert!(succeeded, "{output}");
+    output
+}
+
+fn real_order() -> Value {
+    json!({"pickup": {"lat": PLACE.0, "lon": PLACE.1}})
+}
+
+#[tokio::test]
+async fn simulated_riders_move_and_take_orders_in_a_fleet_of_their_own() {
+    let (_stack, service) = Stack::with_service().await;
+    service.put("dispatches/real", real_order()).await.is(201);
+    simulate(&service, &[]).await;
+    assert_eq!(service.riders(&format!("{SIMULATION}/viewport?bbox=18,-34.5,19,-33.5")).await.len(), 40);
+    assert!(service.metric("nearhand_fixes_total{outcome=\"applied\"}").await > 40.0);
+    let taken = service.get(&format!("{SIMULATION}/dispatches?state=assigned,picked_up")).await;
+    assert!(!taken.each("dispatches", "rider_id").is_empty());
+
+    assert!(service.riders("viewport?bbox=18,-34.5,19,-33.5").await.is_empty());
+    assert_eq!(service.get("dispatches/real").await.ok()["version"], 1);
+}
+
+#[tokio::test]
+async fn in_a_real_fleet_no_order_is_offered_to_a_simulated_rider_and_none_is_made_up() {
+    let (_stack, service) = Stack::with_service().await;
+    service.put("dispatches/real", real_order()).await.is(201);
+    assert!(simulate(&service, &["--fleet", "default"]).await.contains("they are unavailable"));
+    assert_eq!(service.riders("viewport?bbox=18,-34.5,19,-33.5").await.len(), 40);
+    assert_eq!(service.get("dispatches").await.each("dispatches", "order_id"), ["real"]);
+    assert_eq!(service.get("dispatches/real").await.ok()["version"], 1);
+}
+
+#[tokio::test]
+async fn strays_in_the_simulations_fleet_are_neither_offered_its_orders_nor_taken_by_its_riders() {
+    let (_stack, service) = Stack::with_service().await;
+    service.put(SIMULATION, json!({})).await.ok();
+    let stray = format!("{SIMULATION}/dispatches/stray");
+    let mut order = real_order();
+    // Only simulated riders have a vehicle.
+    order["vehicle"] = json!("bike");
+    service.put(&stray, order).await.is(201);
+    service.post(&format!("{SIMULATION}/riders/ann/location"), json!({"lat": PLACE.0, "lon": PLACE.1})).await.ok();
+    simulate(&service, &[]).await;
+
+    let stray = service.get(&stray).await.ok();
+    assert!(stray["passed"][0]["reason"] == "declined" && stray["state"] != "assigned", "{stray}");
+    assert_eq!(service.get(&format!("{SIMULATION}/riders/ann")).await.ok()["status"], "available");
+}
+
+#[tokio::test]
+async fn the_lines_that_the_demo_prints_work_when_pasted() {
+    let demo = Service::try_start(|command| command.args(["demo", "--riders", "200"])).await.unwrap();
+    let lines =
+        eventually("it has printed them", async || Some(demo.log().split_once("another terminal:")?.1.to_owned()))
+            .await;
+    let pasted = tokio::process::Command::new("sh")
+        .args(["-ec", &lines.replace("curl ", "curl -fsS --noproxy '*' ")])
+        .output()
+        .await
+        .unwrap();
+    let answers = String::from_utf8(pasted.stdout).unwrap();
+    assert!(pasted.status.success() && answers.contains("\"distance_m\"") && answers.contains("applied"), "{answers}");
+
+    let token = lines.split("NEARHAND_TOKEN=").nth(1).and_then(|rest| rest.lines().next()).unwrap();
+    let api = demo.with_token(token);
+    // The pasted rider never answers an offer.
+    api.patch("riders/me", json!({"status": "unavailable"})).await.ok();
+    if api.get("dispatches/first").await.ok()["rider_id"] == "me" {
+        api.post("dispatches/first/decline", json!({"rider_id": "me"})).await.ok();
+    }
+    until("a simulated rider takes the order", async || {
+        let order = api.get("dispatches/first").await.ok();
+        !["searching", "offered"].iter().any(|state| order["state"] == *state)
+            && order["rider_id"].as_str().is_some_and(|id| id.starts_with("sim-"))
+    })
+    .await;
+}
