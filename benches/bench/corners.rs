@@ -175,7 +175,7 @@ async fn writes(table: &mut Table, world: &World) {
     });
     let trace =
         table.ours.service.file("trace.csv", format!("id,time,lat,lon\n{}", trace.collect::<Vec<_>>().join("\n")));
-    table.command("replay 10,000 fixes", &["replay", &trace, "--speed", "1e9"]).await;
+    table.command("replay 10,000 fixes", &["replay", &trace, "--speed", "1e9", "--move-real-riders"]).await;
 }
 
 async fn catalogs(table: &mut Table, world: &World, count: usize) {
