@@ -3,7 +3,7 @@
 //! The relay deletes Redis's entries and tells every instance at once. Each instance also follows the log by itself,
 //! which keeps its indexes right and its cache honest even when that message is lost.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
@@ -14,20 +14,26 @@ use crate::store::{Result, Sql, relay::Change};
 
 const LOG_TIMEOUT: Duration = Duration::from_secs(5);
 const PAGE: usize = 500;
-/// A page of the largest zones takes a while to read.
-const PAGE_TIMEOUT: Duration = Duration::from_mins(1);
 const WARM_KEYS: usize = 64;
 
-/// How far this instance has followed the log.
+/// How far this instance has followed the log. Every step is saved here, so a caller may stop waiting at any point.
 pub struct Progress {
     last_read: LogEntry,
-    /// The kinds whose whole table must be read. The log lacks the rows that were written with triggers off.
-    to_reload: BTreeSet<Kind>,
+    /// Tables to read whole, at start and after a purge, since the log lacks rows written with triggers off.
+    reloads: BTreeMap<Kind, Reload>,
+    /// Until then nothing is served, so a change can be left to a reload that has yet to begin.
+    has_loaded: bool,
+}
+
+enum Reload {
+    NotBegun,
+    IdsLeft(Vec<String>),
 }
 
 impl Default for Progress {
     fn default() -> Self {
-        Self { last_read: LogEntry::default(), to_reload: Kind::VARIANTS.iter().copied().collect() }
+        let reloads = Kind::VARIANTS.iter().map(|&kind| (kind, Reload::NotBegun)).collect();
+        Self { last_read: LogEntry::default(), reloads, has_loaded: false }
     }
 }
 
@@ -55,22 +61,27 @@ impl Catalog {
         Ok(())
     }
 
-    /// Brings the indexes up to date with the log.
+    /// Brings the indexes up to date. A reload goes a page at a time, so that it holds up no other change.
     pub async fn follow(&self) -> Result<()> {
-        let mut progress = self.progress.lock().await;
+        loop {
+            let mut progress = self.progress.lock().await;
+            self.read_log(&mut progress).await?;
+            if progress.reloads.is_empty() {
+                progress.has_loaded = true;
+                return Ok(());
+            }
+            self.advance_reload(&mut progress.reloads).await?;
+        }
+    }
+
+    pub(super) async fn read_log(&self, progress: &mut Progress) -> Result<()> {
         loop {
             let page = Sql::within(LOG_TIMEOUT, self.log.after(&progress.last_read, PAGE)).await?;
-            self.apply(&page, &mut progress).await?;
+            self.apply(&page, progress).await?;
             if page.len() < PAGE {
-                break;
+                return Ok(());
             }
         }
-        // After the log, so that whatever changes during a reload is still ahead of the cursor.
-        while let Some(&kind) = progress.to_reload.first() {
-            self.reload(kind).await?;
-            progress.to_reload.remove(&kind);
-        }
-        Ok(())
     }
 
     async fn apply(&self, page: &[LogEntry], progress: &mut Progress) -> Result<()> {
@@ -83,10 +94,12 @@ impl Catalog {
         for &kind in Kind::VARIANTS {
             let entries = page.iter().filter(|entry| entry.kind == kind.singular());
             if entries.clone().any(LogEntry::is_purge) {
-                progress.to_reload.insert(kind);
+                progress.reloads.insert(kind, Reload::NotBegun);
             }
             let ids: Vec<&str> = entries.map(|entry| entry.id.as_str()).collect();
-            if !ids.is_empty() && !progress.to_reload.contains(&kind) {
+            let is_left_to_reload =
+                !progress.has_loaded && matches!(progress.reloads.get(&kind), Some(Reload::NotBegun));
+            if !ids.is_empty() && !is_left_to_reload {
                 self.reindex(kind, &ids).await?;
             }
         }
@@ -94,47 +107,19 @@ impl Catalog {
         Ok(())
     }
 
-    /// Makes an index equal to its table, a page at a time, so that lists are served meanwhile.
-    async fn reload(&self, kind: Kind) -> Result<()> {
-        let stored = self.read_page(self.tables.ids(kind)).await?;
-        let indexed: Vec<String> = match kind {
-            Kind::Restaurants => self.restaurants.read().ids().map(ToString::to_string).collect(),
-            Kind::Zones => self.zones.read().after("").map(|zone| zone.id.to_string()).collect(),
-        };
-        let mut ids: Vec<&str> = stored.iter().chain(&indexed).map(String::as_str).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        for page in ids.chunks(PAGE) {
-            self.reindex(kind, page).await?;
-        }
-        Ok(())
-    }
-
-    /// Reads these rows into their index, and takes out those that are gone.
-    async fn reindex(&self, kind: Kind, ids: &[&str]) -> Result<()> {
-        match kind {
-            Kind::Restaurants => {
-                let restaurants = self.read_page(self.tables.restaurants(ids)).await?;
-                let mut index = self.restaurants.write();
-                for id in ids {
-                    index.remove(id);
-                }
-                usable(restaurants).for_each(|restaurant| index.insert(restaurant));
-            }
-            Kind::Zones => {
-                let zones = self.read_page(self.tables.zones(ids)).await?;
-                let mut index = self.zones.write();
-                for id in ids {
-                    index.remove(id);
-                }
-                usable(zones).for_each(|zone| index.insert(zone));
+    async fn advance_reload(&self, reloads: &mut BTreeMap<Kind, Reload>) -> Result<()> {
+        let Some((&kind, reload)) = reloads.iter_mut().next() else { return Ok(()) };
+        match reload {
+            Reload::NotBegun => *reload = Reload::IdsLeft(self.all_ids(kind).await?),
+            Reload::IdsLeft(ids) if ids.is_empty() => drop(reloads.remove(&kind)),
+            Reload::IdsLeft(ids) => {
+                let page_start = ids.len().saturating_sub(PAGE);
+                let page: Vec<&str> = ids[page_start..].iter().map(String::as_str).collect();
+                self.reindex(kind, &page).await?;
+                ids.truncate(page_start);
             }
         }
         Ok(())
-    }
-
-    async fn read_page<T>(&self, read: impl Future<Output = Result<T>>) -> Result<T> {
-        self.sql.until_failover(Sql::within(PAGE_TIMEOUT, read)).await
     }
 
     /// Loads the indexes, and fills the cache with the rows that changed last.
@@ -144,15 +129,4 @@ impl Catalog {
         keys.for_each_concurrent(4, async |key| drop(self.cache.get(&key).await)).await;
         Ok(())
     }
-}
-
-/// One bad row, written by another program, must not hold up the rest.
-fn usable<T>(rows: Vec<Result<T>>) -> impl Iterator<Item = T> {
-    rows.into_iter().filter_map(|row| {
-        row.inspect_err(|error| {
-            metrics::counter!("nearhand_catalog_unusable_rows_total").increment(1);
-            tracing::warn!(%error, "a catalog row is left out of lists");
-        })
-        .ok()
-    })
 }

@@ -1,13 +1,14 @@
 //! Restaurants and zones. SQL holds them; a read by id goes through the cache, and a list through an index in memory.
 
 mod follow;
+mod indexing;
 mod log;
 mod origin;
 mod records;
 mod restaurant_index;
 mod tables;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use parking_lot::RwLock;
 use serde::Deserialize;
@@ -28,6 +29,8 @@ use crate::{
 
 /// The topic under which the triggers record changes. No fleet can have this name.
 pub const TOPIC: &str = ":catalog";
+/// How long a purge waits for this instance's lists. A large table goes on reloading in the background.
+const RELOAD_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(
     Debug,
@@ -135,7 +138,8 @@ impl Catalog {
 
     /// Puts every cached entry of a kind out of date, without touching any, and has every instance read its table again.
     pub async fn purge(&self, kind: Kind) -> Result<()> {
-        self.write(self.log.record_purge(kind)).await
+        self.write(self.log.record_purge(kind)).await?;
+        tokio::time::timeout(RELOAD_WAIT, self.follow()).await.unwrap_or(Ok(()))
     }
 
     /// For when the database has gone back in time. Cache entries, and running instances' places in the log, may then
@@ -152,6 +156,7 @@ impl Catalog {
         drop(turn);
         // If this fails the relay job tries again, and meanwhile versions keep the old entries from being used.
         drop(self.relay().await);
-        self.follow().await.map(|()| written)
+        self.read_log(&mut *self.progress.lock().await).await?;
+        Ok(written)
     }
 }

@@ -70,6 +70,10 @@ pub struct RestaurantIndex {
 
 impl RestaurantIndex {
     pub fn insert(&mut self, restaurant: Restaurant) {
+        // Most rows are unchanged in a reload, and moving one in the tree is slow.
+        if self.points.get(&restaurant.id).is_some_and(|point| point.data.restaurant == restaurant) {
+            return;
+        }
         let id = restaurant.id.clone();
         self.remove(id.as_str());
         for zone in &restaurant.zone_ids {

@@ -8,7 +8,7 @@ use sqlx::{Connection, SqliteConnection};
 use tempfile::TempDir;
 
 use super::restaurant_names;
-use crate::harness::{Api, Service, Traffic, nearhand, run_sql};
+use crate::harness::{Api, Call, Service, Traffic, nearhand, run_sql};
 
 /// A working directory, with the default data directory inside it.
 struct Site(TempDir);
@@ -95,7 +95,7 @@ async fn a_backup_under_load_is_private_and_holds_all_that_was_acknowledged() {
     let traffic = Traffic::start(&service, "default").await;
     let (acknowledged, backup) = (traffic.orders(), elsewhere.path("backup.db"));
     site.run(&["backup", backup.to_str().unwrap()]).await.unwrap();
-    assert_eq!(traffic.statuses(crate::harness::Call::PlaceOrder), [201].into());
+    assert_eq!(traffic.statuses(Call::PlaceOrder), [201].into());
     assert_eq!(fs::metadata(&backup).unwrap().permissions().mode() & 0o777, 0o600);
     assert_eq!(fs::read_dir(&elsewhere.0).unwrap().count(), 1);
 

@@ -6,7 +6,7 @@ use tokio::{
     net::{TcpListener, TcpStream},
 };
 
-use crate::harness::{PgBouncer, PostgresServer, RedisServer, RedisServers, Service, Stack};
+use crate::harness::{PgBouncer, PostgresServer, RedisServer, RedisServers, Service, Stack, free_port};
 
 const IGNORE_PARAMETER: &str = "ignore_startup_parameters = extra_float_digits";
 
@@ -100,7 +100,7 @@ async fn a_redis_without_script_flags_is_refused() {
 
 #[tokio::test]
 async fn a_cluster_node_is_refused_as_a_single_server() {
-    let node = RedisServer::start(&format!("cluster-enabled yes\ncluster-port {}", crate::harness::free_port())).await;
+    let node = RedisServer::start(&format!("cluster-enabled yes\ncluster-port {}", free_port())).await;
     assert_refused(&["--redis", &node.url()], "give it to --redis-cluster").await;
     assert_refused(&["--cache-redis", &node.url()], "--cache-redis takes a single server").await;
 }

@@ -1,6 +1,10 @@
 //! Catalog rows that arrive by other ways than an ordinary write: bulk loads, replication and restores.
 
-use nearhand::{catalog::Catalog, spatial::SharedZones, store::Redis};
+use nearhand::{
+    catalog::Catalog,
+    spatial::SharedZones,
+    store::{Redis, Sql},
+};
 use serde_json::json;
 
 use super::restaurant_names;
@@ -49,26 +53,65 @@ async fn rows_written_with_triggers_off_are_listed_after_a_purge_or_a_restart() 
         for namespace in ["zones", "restaurants"] {
             a.post("/v1/admin/cache/purge", json!({"namespace": namespace})).await.ok();
         }
-        assert_eq!(restaurant_names(&a).await, ["Changed", "New"]);
-        lists(&b, &["Changed", "New"]).await;
-        assert_eq!(zone_ids(&b).await, ["new"]);
+        for instance in [&a, &b] {
+            lists(instance, &["Changed", "New"]).await;
+            until("the zone has its new id", async || zone_ids(instance).await == ["new"]).await;
+        }
         assert_eq!(b.get("/v1/restaurants/1").await.ok()["name"], "Changed");
     }
 }
 
 #[tokio::test]
+async fn a_reload_of_many_pages_misses_no_row() {
+    let (stack, api) = Stack::with_service().await;
+    turn_triggers_off(&stack).await;
+    let rows: Vec<_> = (0..1001).map(|id| format!("('{id:04}', 'Loaded', 1, 1)")).collect();
+    stack.execute(&format!("{INSERT} {}", rows.join(", "))).await;
+    api.post("/v1/admin/cache/purge", json!({"namespace": "restaurants"})).await.ok();
+    let expected: Vec<_> = (0..1000).map(|id| format!("{id:04}")).collect();
+    let listed = async || api.get("/v1/restaurants?limit=1000").await.each("restaurants", "id");
+    until("they are all listed", async || listed().await == expected).await;
+}
+
+/// Subscribes one database of a server to some tables of another.
+async fn replicate(source: &str, target: &str, tables: &str) {
+    let name = target.rsplit_once('/').unwrap().1;
+    run_sql(source, &format!("CREATE PUBLICATION {name} FOR TABLE {tables}")).await.unwrap();
+    // Within one server, a subscription cannot make its own slot.
+    run_sql(source, &format!("SELECT 1 FROM pg_create_logical_replication_slot('{name}', 'pgoutput')")).await.unwrap();
+    let subscribe =
+        format!("CREATE SUBSCRIPTION {name} CONNECTION '{source}' PUBLICATION {name} WITH (create_slot = false)");
+    run_sql(target, &subscribe).await.unwrap();
+}
+
+fn replicating_server() -> PostgresServer {
+    PostgresServer::start(&["wal_level=logical", "wal_retrieve_retry_interval=100ms"])
+}
+
+#[tokio::test]
+async fn replicating_the_log_as_well_does_not_collide_with_the_triggers() {
+    let server = replicating_server();
+    let (source, copy) = (server.new_database().await, server.new_database().await);
+    let open = async |url: &str| Sql::open(&url.parse().unwrap()).await.unwrap();
+    let (_source_schema, copied) = (open(&source).await, open(&copy).await);
+    replicate(&source, &copy, "restaurants, catalog_log, changes").await;
+    let count =
+        async |select: &'static str| sqlx::query_scalar::<_, i64>(select).fetch_one(copied.pool()).await.unwrap();
+    run_sql(&source, &format!("{INSERT} ('1', 'Copied', 1, 1)")).await.unwrap();
+    until("the row is copied", async || count("SELECT COUNT(*) FROM restaurants").await == 1).await;
+    until("its change is copied", async || count("SELECT COUNT(*) FROM changes").await == 1).await;
+    assert_eq!(count("SELECT value FROM counters WHERE name = 'catalog'").await, 0);
+}
+
+#[tokio::test]
 async fn logical_replication_is_noticed_with_no_purge() {
-    let server = PostgresServer::start(&["wal_level=logical", "wal_retrieve_retry_interval=100ms"]);
+    let server = replicating_server();
     let (source, ours) = (server.new_database().await, server.new_database().await);
     let api = Service::start(&["--database", &ours]).await;
     let write = async |statements: &str| run_sql(&source, statements).await.unwrap();
     write("CREATE TABLE restaurants (id TEXT PRIMARY KEY, name TEXT, lat FLOAT, lon FLOAT)").await;
-    write(&format!("CREATE PUBLICATION catalog FOR TABLE restaurants; {INSERT} ('1', 'Copied', 1, 1)")).await;
-    // Within one server, a subscription cannot make its own slot.
-    write("SELECT 1 FROM pg_create_logical_replication_slot('catalog', 'pgoutput')").await;
-    let subscribe =
-        format!("CREATE SUBSCRIPTION catalog CONNECTION '{source}' PUBLICATION catalog WITH (create_slot = false)");
-    run_sql(&ours, &subscribe).await.unwrap();
+    write(&format!("{INSERT} ('1', 'Copied', 1, 1)")).await;
+    replicate(&source, &ours, "restaurants").await;
     lists(&api, &["Copied"]).await;
 
     write(&format!("{INSERT} ('2', 'Inserted', 1, 1); UPDATE restaurants SET name = 'Updated' WHERE id = '1'")).await;

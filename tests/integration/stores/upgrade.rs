@@ -187,6 +187,9 @@ async fn an_instance_keeps_running_and_starts_on_a_database_that_a_newer_one_has
         stack.execute(&format!("{} {record}", columns.concat())).await;
         takes_an_order(&running, "during", 2.0).await;
         assert!(!running.log().contains("panicked"));
+        if on_postgres {
+            until("it drops its prepared statements", async || running.log().contains("schema has changed")).await;
+        }
         takes_an_order(&*stack.serve().await, "after", 3.0).await;
     }
 }
