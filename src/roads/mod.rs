@@ -1,0 +1,132 @@
+//! Travel times over the roads of an OpenStreetMap extract. Only [`read`] does any I/O.
+//!
+//! A [`Map`] of ways is cut into segments at its junctions, once for all profiles. Each profile then has a graph whose
+//! vertices are edges (a segment in one direction) and whose arcs are turns, so that a turn can cost time or be banned.
+//! Every search runs backwards from a destination: by Dijkstra's algorithm, which suits riders who are near, or in a
+//! contraction hierarchy once that is prepared. Both give the same answers.
+
+mod box_index;
+mod components;
+mod cost;
+mod dijkstra;
+mod graph;
+mod hierarchy;
+mod labels;
+mod lists;
+mod map;
+mod network;
+mod pbf;
+mod plane;
+mod profile;
+mod quickest;
+mod route;
+mod rules;
+mod snap;
+mod streets;
+mod table;
+#[cfg(test)]
+mod tests;
+mod towards;
+mod turns;
+
+use std::sync::OnceLock;
+
+use self::{
+    graph::Graph, hierarchy::Hierarchy, labels::LabelPool, network::Network, snap::Snapper, streets::StreetIndex,
+};
+pub use self::{
+    map::{Map, NodeIndex},
+    pbf::{ReadError, read},
+    profile::{PerProfile, Profile},
+    quickest::{RankQuery, Ranking, Timing},
+    route::Route,
+    rules::{RoadClass, Tags},
+    snap::MAX_SNAP_M,
+    streets::Street,
+};
+use crate::spatial::{BoundingBox, Position};
+
+/// Where a journey begins, and how it is made.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Start {
+    pub position: Position,
+    /// Given only for one who is moving.
+    pub heading_deg: Option<f32>,
+    pub profile: Profile,
+}
+
+impl Start {
+    pub fn at_rest(position: Position, profile: Profile) -> Self {
+        Self { position, heading_deg: None, profile }
+    }
+}
+
+/// What the roads say of one journey.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Journey {
+    /// It includes the straight stretches to the road and from it.
+    ByRoad { seconds: f64, metres: f64 },
+    /// One of its ends is more than [`MAX_SNAP_M`] from any road that the profile can use.
+    OffMap,
+    /// Both ends are on the map, and no road joins them.
+    NoRoute,
+}
+
+pub struct Roads {
+    network: Network,
+    graphs: PerProfile<Graph>,
+    hierarchies: PerProfile<OnceLock<Hierarchy>>,
+    snapper: Snapper,
+    streets: StreetIndex,
+    labels: LabelPool,
+    attribution: Option<&'static str>,
+}
+
+impl Roads {
+    pub fn new(map: Map) -> Self {
+        let attribution = map.attribution;
+        let (network, restrictions) = Network::new(map);
+        Self {
+            graphs: PerProfile::from_fn(|profile| Graph::new(&network, &restrictions, profile)),
+            hierarchies: PerProfile::default(),
+            snapper: Snapper::new(&network),
+            streets: StreetIndex::new(&network),
+            labels: LabelPool::new(network.edge_count()),
+            network,
+            attribution,
+        }
+    }
+
+    /// Makes long journeys quick to time. It takes seconds, and searches may run meanwhile.
+    pub fn prepare(&self, profile: Profile) {
+        self.hierarchies[profile].get_or_init(|| Hierarchy::new(&self.graphs[profile]));
+    }
+
+    pub fn is_prepared(&self, profile: Profile) -> bool {
+        self.hierarchies[profile].get().is_some()
+    }
+
+    /// The credit that must be shown beside anything drawn from this map.
+    pub fn attribution(&self) -> Option<&'static str> {
+        self.attribution
+    }
+
+    /// The streets that touch a box, main roads first, and whether some were left out to keep within `max_points`.
+    pub fn streets(&self, bbox: BoundingBox, max_points: usize) -> (Vec<Street>, bool) {
+        self.streets.within(&self.network, bbox, max_points)
+    }
+
+    /// The middle of the junctions, which for an extract of a city is its built-up part.
+    pub fn centre(&self) -> Option<Position> {
+        self.network.median_junction()
+    }
+
+    /// The nearest point of a road that the profile can use, unless the position is off the map.
+    pub fn nearest_road(&self, position: Position, profile: Profile) -> Option<Position> {
+        self.snap(&Start::at_rest(position, profile)).map(|snap| snap.on_road)
+    }
+
+    fn snap(&self, start: &Start) -> Option<snap::Snap> {
+        self.snapper.snap(&self.network, &self.graphs[start.profile], start)
+    }
+}
