@@ -12,11 +12,13 @@
 //! | [`app`], [`telemetry`] | opens the stores and wires the rest together; logs and metrics |
 //! | [`auth`] | tokens and their revocation |
 //! | [`dispatch`] | the order lifecycle, and matching |
+//! | [`travel`] | travel times, from straight lines, the road graph or OSRM |
 //! | [`fleet`] | ingest, search, sweep and rider profiles |
 //! | [`catalog`] | restaurants and zones |
 //! | [`cache`] | a stampede-proof read-through cache |
 //! | [`events`] | each fleet's stream and its fan-out |
-//! | [`city`], [`spatial`] | a made-up city; positions, boxes, polygons and the zone index; no I/O |
+//! | [`city`], [`roads`] | a made-up city; the road graph and its searches |
+//! | [`spatial`] | positions, boxes, polygons and the zone index; no I/O |
 //! | [`store`] | Redis, SQL, key names and the change relay |
 //! | [`ids`], `bounded` | names that users choose; lists of a limited length |
 
@@ -37,6 +39,7 @@ pub mod fleet;
 pub mod ids;
 mod import;
 mod replay;
+pub mod roads;
 pub mod server;
 mod simulation;
 pub mod spatial;
@@ -44,3 +47,4 @@ pub mod store;
 pub mod telemetry;
 #[cfg(test)]
 mod test_support;
+pub mod travel;

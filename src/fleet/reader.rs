@@ -37,6 +37,16 @@ impl Reader {
         Ok(riders)
     }
 
+    /// Every vehicle and tag that any rider has, unless there are many.
+    pub async fn traits_in_use(&self) -> Result<Option<Vec<String>>> {
+        // Asked for more fields than a hash has, `HRANDFIELD` gives them all. Unlike `HKEYS`, it is bounded.
+        let key = self.redis.key(FleetKey::Traits);
+        let reply =
+            self.read(Lane::Quick, |commands| _ = commands.cmd("HRANDFIELD").arg(key).arg(FEW_FIELDS)).await?.pop();
+        let names: Vec<String> = redis::from_redis_value(reply.unwrap_or(Value::Nil)).map_err(Error::malformed)?;
+        Ok((names.len() < FEW_FIELDS).then_some(names))
+    }
+
     pub(super) fn positions_key(&self, status: Status) -> &str {
         self.redis.key(status.positions_key())
     }
