@@ -33,7 +33,7 @@ const ITEM_BYTES: usize = 1 << 10;
 // Each kind has its own, so that neither riders' backlogs nor a stalled database hold up a batch of positions.
 pub static TRACKER_BACKLOGS: Budget = Budget::new(64 * MIB, 40 * MIB, 2);
 pub static POSITION_BATCHES: Budget = Budget::new(16 * MIB, 32 * MIB, 1);
-static SQL_WRITES: Budget = Budget::new(32 * MIB, 64 * MIB, 8);
+static SQL_WRITES: Budget = Budget::new(32 * MIB, 64 * MIB, 12);
 
 pub struct Budget {
     arriving: Semaphore,
