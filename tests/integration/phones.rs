@@ -101,11 +101,10 @@ async fn one_request_causes_few_crossings_for_a_rider_and_leaves_it_where_it_end
     api.configure(json!({"stale_after_s": 600})).await;
     api.put("/v1/zones/z", json!({"name": "Z", "geometry": square(1.0, 1.0, 1.0)})).await.ok();
     let mut events = api.events("events?types=zone,rider", "").await;
-    // Two fixes outside and two inside, over and over.
+    // Two fixes outside and two inside, over and over. They differ, since a repeated fix confirms no crossing.
+    let lats = [3.0, 3.1, 1.4, 1.5];
     let zigzag = |rider: &str, count: usize| -> Vec<_> {
-        (0..count)
-            .map(|step| json!({"rider_id": rider, "lat": if step % 4 < 2 { 3.0 } else { 1.5 }, "lon": 1.5}))
-            .collect()
+        (0..count).map(|step| json!({"rider_id": rider, "lat": lats[step % 4], "lon": 1.5})).collect()
     };
     api.as_rider("ann")
         .post("/v1/track/background-geolocation", json!({"location": zigzag("ann", 120_000)}))
