@@ -123,7 +123,7 @@ impl Roads {
 
     /// The nearest point of a road that the profile can use, unless the position is off the map.
     pub fn nearest_road(&self, position: Position, profile: Profile) -> Option<Position> {
-        self.snap(&Start::at_rest(position, profile)).map(|snap| snap.on_road)
+        self.snap(&Start::at_rest(position, profile)).map(|snap| Position::from_e7(snap.spots[0].on_road))
     }
 
     fn snap(&self, start: &Start) -> Option<snap::Snap> {

@@ -27,16 +27,18 @@ impl Roads {
         let mut towards = Towards::new(self, start.profile, &destination);
         let best = towards.best_from(&origin).ok_or(Journey::NoRoute)?;
 
-        let mut points = vec![start.position, origin.on_road];
-        if let Some(ahead) = best.ahead {
+        let mut points = vec![start.position, Position::from_e7(best.from.on_road)];
+        let last = if let Some(ahead) = best.ahead {
             points.extend(self.bends(ahead.edge, best.from.share, ahead.share));
+            ahead
         } else {
             let (edges, last) = self.follow(start, &mut towards, best.from.edge, &destination);
             points.extend(self.bends(best.from.edge, best.from.share, f64::INFINITY));
             points.extend(edges.into_iter().flat_map(|edge| self.network.points(edge).map(Position::from_e7)));
             points.extend(self.bends(last.edge, -1.0, last.share));
-        }
-        points.extend([destination.on_road, end]);
+            last
+        };
+        points.extend([Position::from_e7(last.on_road), end]);
         points.dedup_by_key(|point| point.to_e7());
         points.resize(points.len().max(2), end);
         Ok(Route { seconds: best.cost.seconds(), metres: best.cost.metres(), points })

@@ -9,7 +9,6 @@ use super::{
     plane::{self, Plane, Point},
     rules,
 };
-use crate::spatial::Position;
 
 /// A point farther than this from any road is off the map.
 pub const MAX_SNAP_M: f64 = 500.0;
@@ -22,8 +21,8 @@ const SEARCH_RADII_M: [f64; 4] = [HEADING_WORTH_M + 5.0, 60.0, 180.0, MAX_SNAP_M
 /// Straight pieces of a segment that share an entry in the index.
 const PIECES_PER_ENTRY: usize = 4;
 
+/// The nearest places on the roads, of which there is at least one.
 pub struct Snap {
-    pub on_road: Position,
     pub spots: Vec<Spot>,
 }
 
@@ -31,6 +30,7 @@ pub struct Snap {
 #[derive(Clone, Copy)]
 pub struct Spot {
     pub edge: Edge,
+    pub on_road: Point,
     /// How much of the edge lies behind it.
     pub share: f64,
     /// The straight stretch between the position and the road, and any turning round.
@@ -91,12 +91,8 @@ impl Snapper {
             }
         }
         feet.retain(|foot| foot.score_m <= best_m + TIE_M);
-        let nearest = feet.first()?;
-        let ends = &network.shapes.get(nearest.segment)[nearest.piece..];
-        Some(Snap {
-            on_road: Position::from_e7(plane::between(ends[0], ends[1], nearest.share)),
-            spots: feet.iter().flat_map(|foot| foot.spots(network, graph, start, plane)).collect(),
-        })
+        let spots: Vec<_> = feet.iter().flat_map(|foot| foot.spots(network, graph, start, plane)).collect();
+        (!spots.is_empty()).then_some(Snap { spots })
     }
 }
 
@@ -132,11 +128,12 @@ impl Foot {
         let length_m = f64::from(network.segments[self.segment as usize].length_m);
         let share = (behind_m / length_m.max(f64::MIN_POSITIVE)).min(1.0);
 
+        let on_road = plane::between(shape[self.piece], shape[self.piece + 1], self.share);
         let spot = |direction: usize, share| {
             let must_turn_round = !self.is_aligned[direction] && self.is_aligned[1 - direction];
             let turning_s = if must_turn_round { f64::from(rules::of(start.profile).u_turn_s) } else { 0.0 };
             let access = Cost::new(self.distance_m / start.profile.line_mps() + turning_s, self.distance_m);
-            Spot { edge: 2 * self.segment + direction as u32, share, access }
+            Spot { edge: 2 * self.segment + direction as u32, on_road, share, access }
         };
         [spot(0, share), spot(1, 1.0 - share)].into_iter().filter(|spot| graph.cost(spot.edge).is_finite())
     }
