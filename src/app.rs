@@ -105,7 +105,7 @@ impl App {
             revocations: Revocations::new(sql.clone(), Arc::clone(deployment.clock())),
             fleets: Fleets::new(deployment.clone(), zones.clone()),
             catalog: Catalog::new(cache_redis, sql.clone(), zones.clone()),
-            dispatchers: Dispatchers::new(redis.clone(), sql.clone(), config.keep_dispatches),
+            dispatchers: Dispatchers::new(&deployment, config.keep_dispatches),
             tiles: config.tiles,
             max_in_flight: config.max_in_flight,
             draining: CancellationToken::new(),
@@ -139,6 +139,7 @@ impl App {
     pub async fn heartbeat(&self) -> crate::store::Result<()> {
         if let Some(went_back) = self.deployment.beat().await? {
             tracing::warn!("the database is behind Redis, as after a restore: rebuilding Redis from it");
+            self.catalog.forget_cached_after_restore().await?;
             self.deployment.begin_generation(went_back).await?;
         }
         Ok(())

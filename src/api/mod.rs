@@ -21,8 +21,9 @@ pub use self::{
 use self::{
     http::{observe::Observe, problem::Problem},
     routes::{
-        actions, catalog, coverage, dispatches, events, fleets, locations, map, operations, restaurants, riders,
-        search, tokens, track, zones,
+        catalog, coverage,
+        dispatches::{self, actions},
+        events, fleets, locations, map, operations, restaurants, riders, search, tokens, track, zones,
     },
 };
 use crate::app::App;
@@ -53,20 +54,22 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(track::post_geolocation));
     let durable = Routes::new()
         .routes(routes!(fleets::list_fleets))
-        .routes(routes!(fleets::put_fleet, fleets::get_fleet))
+        .routes(routes!(fleets::put_fleet, fleets::get_fleet, fleets::patch_fleet))
         .routes(routes!(riders::get_rider, riders::patch_rider, riders::delete_rider))
         .routes(routes!(tokens::issue_token, tokens::revoke_tokens))
         .routes(routes!(tokens::revoke_staff_tokens))
         .routes(routes!(coverage::get_summary))
-        .routes(routes!(dispatches::list_dispatches))
-        .routes(routes!(dispatches::put_dispatch, dispatches::get_dispatch))
+        .routes(routes!(dispatches::list::list_dispatches))
+        .routes(routes!(dispatches::place::put_dispatch, dispatches::get_dispatch, dispatches::edit::patch_dispatch))
         .routes(routes!(actions::accept_offer))
         .routes(routes!(actions::decline_offer))
         .routes(routes!(actions::pick_up_order))
         .routes(routes!(actions::complete_order))
+        .routes(routes!(actions::release_order))
         .routes(routes!(actions::cancel_order))
+        .routes(routes!(actions::assign_order))
         .routes(routes!(actions::reassign_order))
-        .routes(routes!(restaurants::put_restaurant, restaurants::delete_restaurant))
+        .routes(routes!(restaurants::put_restaurant, restaurants::patch_restaurant, restaurants::delete_restaurant))
         .routes(routes!(zones::delete_zone))
         .routes(routes!(catalog::purge_cache));
     let durable_uploads = Routes::new()

@@ -1,39 +1,30 @@
 //! Plays an instance through the service's own lifecycle and matching, on a simulated clock.
 //!
-//! The matcher knows what it would in production. It is not told when shifts end: a courier declines an order that it
-//! could not pick up in time. No order expires, and any courier is in range.
+//! The matcher knows what it would in production, the ends of shifts included. A courier still declines an order that
+//! it could not pick up in time, since travel here takes whole minutes. No order expires, and any courier is in range.
 
+use std::collections::HashMap;
+
+use futures_util::FutureExt;
 use jiff::Timestamp;
 
-use super::instance::{Instance, Meal};
+use super::{
+    couriers::{Courier, OnShift, Trip},
+    instance::{Instance, Meal},
+};
 use crate::{
     dispatch::{
-        Action, Dispatch, Order,
-        matching::{Candidate, FINISHING, ORDERS_PER_SOLVE, Pairing, Round},
+        Action, Context, Dispatch, Order, RiderFacts, Transition,
+        matching::{Decision, ORDERS_PER_SOLVE, Round},
     },
-    fleet::{MAX_RADIUS_M, Policy, Settings, Traits},
-    ids::RiderId,
-    spatial::Position,
+    fleet::{MAX_RADIUS_M, Policy, Settings},
 };
-
-struct Courier {
-    id: RiderId,
-    /// Where it is, or will be once it is free.
-    position: Position,
-    trip: Option<Trip>,
-}
-
-struct Trip {
-    dispatch: Dispatch,
-    pickup_s: i64,
-    free_s: i64,
-}
 
 pub struct Day<'a> {
     instance: &'a Instance,
     settings: Settings,
     step_s: i64,
-    couriers: Vec<Courier>,
+    couriers: Vec<Courier<'a>>,
     /// Oldest first.
     waiting: Vec<Dispatch>,
     /// For each delivered order: its avoidable delay in minutes, and the empty ride in metres.
@@ -57,8 +48,9 @@ impl<'a> Day<'a> {
             ..Settings::default()
         };
         let shifts = instance.couriers.iter().enumerate();
-        let couriers =
-            shifts.map(|(number, shift)| Courier { id: numbered(number), position: shift.start, trip: None }).collect();
+        let couriers = shifts
+            .map(|(number, shift)| Courier { id: numbered(number), shift, position: shift.start, trip: None })
+            .collect();
         let mut day = Self { instance, settings, step_s, couriers, waiting: Vec::new(), delivered: Vec::new() };
         let mut meals = instance.orders.iter().enumerate().peekable();
         let last_s = instance.couriers.iter().map(|shift| shift.off_s).max().unwrap_or(0);
@@ -75,27 +67,28 @@ impl<'a> Day<'a> {
 
     fn place(&mut self, number: usize, meal: &Meal) {
         let order = Order {
-            pickup: meal.restaurant,
-            restaurant_id: None,
             dropoff: Some(meal.diner),
             ready_at: Some(at(meal.ready_s.max(meal.placed_s))),
             radius_m: MAX_RADIUS_M,
-            vehicle: None,
-            tags: Vec::new(),
-            auto_accept: false,
+            ..Order::at(meal.restaurant)
         };
-        self.waiting.push(Dispatch::new(numbered(number), order, at(meal.placed_s), &self.settings));
+        let context =
+            Context { now: at(meal.placed_s), settings: &self.settings, riders: &HashMap::new(), given_reason: None };
+        self.waiting.push(Transition::place(numbered(number), order, String::new(), &context).dispatch);
     }
 
-    fn after(&self, dispatch: &Dispatch, action: &Action, now_s: i64) -> Dispatch {
-        dispatch.after(action, at(now_s), &self.settings).expect("simulated couriers keep to the lifecycle")
+    fn after(&self, dispatch: &Dispatch, action: &Action, courier: usize, now_s: i64) -> Dispatch {
+        let Courier { id, position, .. } = &self.couriers[courier];
+        let riders = [(id.clone(), RiderFacts { position: Some(*position), ..RiderFacts::default() })].into();
+        let context = Context { now: at(now_s), settings: &self.settings, riders: &riders, given_reason: None };
+        dispatch.after(action, &context).expect("simulated couriers keep to the lifecycle").dispatch
     }
 
     fn ride(&mut self, now_s: i64) {
         for index in 0..self.couriers.len() {
             let Some(mut trip) = self.couriers[index].trip.take().filter(|trip| trip.free_s > now_s) else { continue };
             if trip.pickup_s <= now_s && trip.dispatch.picked_up_at.is_none() {
-                trip.dispatch = self.after(&trip.dispatch, &Action::Pickup(None), trip.pickup_s);
+                trip.dispatch = self.after(&trip.dispatch, &Action::Pickup(None), index, trip.pickup_s);
             }
             self.couriers[index].trip = Some(trip);
         }
@@ -103,49 +96,48 @@ impl<'a> Day<'a> {
 
     /// Returns whether any offer was made.
     fn round(&mut self, now_s: i64) -> bool {
-        let (mut start, mut offered) = (0, false);
-        while start < self.waiting.len() {
-            let (numbers, candidates) = self.candidates(now_s);
+        let mut offered = false;
+        for start in (0..self.waiting.len()).step_by(ORDERS_PER_SOLVE) {
             let end = self.waiting.len().min(start + ORDERS_PER_SOLVE);
-            let round = Round { settings: &self.settings, now: at(now_s), interval_s: self.step_s as f64 };
-            for pair in round.plan(&self.waiting[start..end], &candidates) {
-                self.offer(Pairing { order: start + pair.order, rider: numbers[pair.rider], ..pair }, now_s);
+            for (order, courier) in self.choose(&self.waiting[start..end], now_s) {
+                self.offer(start + order, courier, now_s);
                 offered = true;
             }
-            start = end;
         }
         self.waiting.retain(|dispatch| dispatch.holder().is_none());
         offered
     }
 
-    /// The couriers on shift who are free or finishing, and their numbers. None if none is free.
-    fn candidates(&self, now_s: i64) -> (Vec<usize>, Vec<Candidate>) {
-        let [from, to] = FINISHING.map(|offset| Some(at(now_s) + offset));
-        let candidate = |Courier { id, position, trip }: &Courier| match trip {
-            None => Some(Candidate { id: id.clone(), position: *position, traits: Traits::default(), free_at: None }),
-            Some(trip) => (trip.dispatch.finishing_rider(Traits::default(), &self.settings))
-                .filter(|rider| (from..=to).contains(&rider.free_at)),
+    /// The service's own round. Returns the index of each order to offer, and the number of its courier.
+    fn choose(&self, orders: &[Dispatch], now_s: i64) -> Vec<(usize, usize)> {
+        let mut on_shift = OnShift::at(now_s, &self.couriers, &self.settings);
+        if !on_shift.is_anyone_free() {
+            return Vec::new();
+        }
+        let round = Round { settings: &self.settings, now: at(now_s), interval_s: self.step_s as f64 };
+        let candidates = round.candidates(orders, &mut on_shift).now_or_never().and_then(Result::ok);
+        let riders = candidates.expect("simulated couriers are found at once").riders;
+        let as_offer = |(order, decision)| match decision {
+            Decision::Offer(rider) => Some((order, riders[rider].id.as_str().parse().ok()?)),
+            Decision::Wait(_) => None,
         };
-        let shifts =
-            self.instance.couriers.iter().enumerate().filter(|(_, shift)| (shift.on_s..shift.off_s).contains(&now_s));
-        let listed: (_, Vec<_>) =
-            shifts.filter_map(|(number, _)| Some((number, candidate(&self.couriers[number])?))).unzip();
-        if listed.1.iter().any(|rider| rider.free_at.is_none()) { listed } else { Default::default() }
+        round.plan(orders, &riders).into_iter().enumerate().filter_map(as_offer).collect()
     }
 
-    fn offer(&mut self, Pairing { order: index, rider: number, distance_m }: Pairing, now_s: i64) {
+    fn offer(&mut self, index: usize, number: usize, now_s: i64) {
         let (instance, rider) = (self.instance, self.couriers[number].id.clone());
-        let offer =
-            self.after(&self.waiting[index], &Action::Offer { rider: rider.clone(), distance_m, seen_ms: 0 }, now_s);
+        let offer = Action::Offer { rider: rider.clone(), version: self.waiting[index].version };
+        let offer = self.after(&self.waiting[index], &offer, number, now_s);
+        let distance_m = self.couriers[number].position.distance_m(offer.order.pickup);
         let (restaurant, diner) = (offer.order.pickup, offer.order.dropoff.unwrap_or(offer.order.pickup));
         let ready_s = offer.order.ready_at.map_or(now_s, Timestamp::as_second);
         let pickup_s =
             ready_s.max(now_s + instance.travel_s(self.couriers[number].position, restaurant) + instance.pickup_s / 2);
         if pickup_s > instance.couriers[number].off_s {
-            self.waiting[index] = self.after(&offer, &Action::Decline(rider), now_s);
+            self.waiting[index] = self.after(&offer, &Action::Decline(rider), number, now_s);
             return;
         }
-        self.waiting[index] = self.after(&offer, &Action::Accept(rider), now_s);
+        self.waiting[index] = self.after(&offer, &Action::Accept(rider), number, now_s);
         let free_s = pickup_s + instance.pickup_s / 2 + instance.travel_s(restaurant, diner) + instance.dropoff_s;
         self.couriers[number].position = diner;
         self.couriers[number].trip = Some(Trip { dispatch: self.waiting[index].clone(), pickup_s, free_s });

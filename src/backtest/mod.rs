@@ -1,5 +1,6 @@
 //! Plays a recorded day of orders through the matching policies, on a simulated clock.
 
+mod couriers;
 mod day;
 mod instance;
 

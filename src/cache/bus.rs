@@ -2,22 +2,16 @@
 //!
 //! A message is a word and then keys, a line each.
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::collections::HashMap;
 
-use futures_util::StreamExt;
-use tokio::{sync::watch, time::timeout};
+use parking_lot::Mutex;
+use tokio::sync::watch;
 
 use super::Cache;
-use crate::store::{Error, Redis, Result, keys::CACHE_CHANNEL};
+use crate::store::{Error, Result, Subscription, keys::CACHE_CHANNEL};
 
 const RELEASED: &str = "released";
 const CHANGED: &str = "changed";
-/// A link that has died in silence looks like one with no news, until it is pinged.
-const PING: Duration = Duration::from_secs(1);
 
 pub fn released(key: &str) -> String {
     format!("{RELEASED}\n{key}")
@@ -29,26 +23,22 @@ pub struct Waiters(Mutex<HashMap<String, watch::Sender<()>>>);
 pub struct Waiter<'a> {
     all: &'a Waiters,
     key: &'a str,
-    bell: watch::Receiver<()>,
+    signal: watch::Receiver<()>,
 }
 
 impl Waiters {
     pub fn register<'a>(&'a self, key: &'a str) -> Waiter<'a> {
-        Waiter { all: self, key, bell: self.bells().entry(key.to_owned()).or_default().subscribe() }
+        Waiter { all: self, key, signal: self.0.lock().entry(key.to_owned()).or_default().subscribe() }
     }
 
     fn wake(&self, key: &str) {
-        self.bells().get(key).inspect(|bell| bell.send_replace(()));
-    }
-
-    fn bells(&self) -> MutexGuard<'_, HashMap<String, watch::Sender<()>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().get(key).inspect(|signal| signal.send_replace(()));
     }
 }
 
 impl Waiter<'_> {
     pub async fn woken(&mut self) {
-        if self.bell.changed().await.is_err() {
+        if self.signal.changed().await.is_err() {
             std::future::pending::<()>().await;
         }
     }
@@ -56,9 +46,9 @@ impl Waiter<'_> {
 
 impl Drop for Waiter<'_> {
     fn drop(&mut self) {
-        let mut bells = self.all.bells();
-        if bells.get(self.key).is_some_and(|bell| bell.receiver_count() == 1) {
-            bells.remove(self.key);
+        let mut signals = self.all.0.lock();
+        if signals.get(self.key).is_some_and(|signal| signal.receiver_count() == 1) {
+            signals.remove(self.key);
         }
     }
 }
@@ -70,24 +60,13 @@ impl Cache {
 
     /// Subscribes. The future that it returns then listens until the subscription is lost.
     pub async fn listen(&self) -> Result<impl Future<Output = Error>> {
-        let (mut commands, mut messages) = self.redis.subscriber().await?.split();
-        timeout(Redis::TIMEOUT, commands.subscribe(CACHE_CHANNEL)).await.map_err(|_| Error::Timeout("Redis"))??;
+        let subscription = Subscription::open(&self.redis, CACHE_CHANNEL).await?;
         // Whatever was said while this instance was not listening is lost.
         self.forget_all();
         Ok(async move {
-            let hear = async {
-                while let Some(message) = messages.next().await {
-                    self.hear(str::from_utf8(message.get_payload_bytes()).unwrap_or_default());
-                }
-            };
-            let ping = async {
-                while let Ok(Ok(_)) = timeout(Redis::TIMEOUT, commands.ping::<redis::Value>()).await {
-                    tokio::time::sleep(PING).await;
-                }
-            };
-            tokio::select! { () = hear => (), () = ping => () }
+            let lost = subscription.listen(|message| self.hear(message)).await;
             self.forget_all();
-            Error::RedisUnreachable
+            lost
         })
     }
 

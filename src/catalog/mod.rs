@@ -127,6 +127,10 @@ impl Catalog {
         self.write(self.tables.put_restaurants(restaurants)).await
     }
 
+    pub async fn set_open(&self, id: &RestaurantId, is_open: bool) -> Result<()> {
+        self.write(self.tables.set_open(id.as_str(), is_open)).await
+    }
+
     pub async fn put_zones(&self, zones: &[Zone]) -> Result<()> {
         self.write(self.tables.put_zones(zones)).await
     }

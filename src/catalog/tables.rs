@@ -121,6 +121,12 @@ impl Tables {
         self.sql.write(sqlx::query(self.sql.dialect(upsert)).bind(json(&rows.collect::<Vec<_>>()))).await.map(drop)
     }
 
+    pub async fn set_open(&self, id: &str, is_open: bool) -> Result<()> {
+        let update =
+            sqlx::query("UPDATE restaurants SET open = ($2 = 1) WHERE id = $1").bind(id).bind(i64::from(is_open));
+        self.sql.write(update).await.map(drop)
+    }
+
     pub async fn put_zones(&self, zones: &[Zone]) -> Result<()> {
         let rows = last_of_each(zones, |zone| zone.id.as_str())
             .map(|zone| (&zone.id, &zone.name, json(&zone.area.to_geojson()), u8::from(zone.active)));

@@ -1,35 +1,55 @@
 //! Gives each order to exactly one rider.
 //!
-//! SQL is the judge. Redis only suggests candidates, and the lease only saves instances from repeating each other's
-//! work: were either wrong, an offer would be refused in `ledger.rs`, and nothing worse.
+//! SQL is the judge. Redis only suggests candidates, and leases only save instances from repeating each other's work:
+//! were either wrong, an offer would be refused in `ledger/batch.rs`, and nothing worse.
+//!
+//! | Pure | With I/O |
+//! | --- | --- |
+//! | `order`, `model`: what a dispatch is | `ledger`: the transactions that change it |
+//! | `lifecycle`, `deadlines`: how it changes | `table`, `list`: its SQL |
+//! | `matching`, `eta`: who should have it, and when | `matcher`, `upkeep`, `jobs`: background work |
+//! | `stored`, `view`, `event`: its three forms outside | |
 
-mod candidates;
+mod deadlines;
+mod eta;
+mod event;
+mod jobs;
 mod ledger;
 mod lifecycle;
+mod list;
 mod matcher;
 pub mod matching;
+mod model;
 mod order;
-mod queries;
+mod stored;
+mod table;
+mod upkeep;
+mod view;
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use self::ledger::{Ledger, Verdict};
+use self::ledger::Ledger;
 pub use self::{
-    lifecycle::{Action, Denial},
-    order::{Dispatch, Order},
-    queries::ListKey,
+    eta::Eta,
+    event::OrderChange,
+    jobs::Job,
+    ledger::{Actor, Outcome, Placed, Placement, Request},
+    lifecycle::{Action, Context, Denial, RiderFacts, Step, Transition},
+    list::{ListKey, ListQuery},
+    model::{Attention, Dispatch, Pass, PassReason, Shortage, Waiting, WaitingReason},
+    order::{Details, Edit, Order},
+    table::DispatchTable,
+    view::DispatchView,
 };
 pub use crate::events::State;
 use crate::{
     fleet::Fleet,
-    ids::{FleetId, OrderId},
-    store::{Backend, Batcher, Redis, Result, Sql},
+    ids::{FleetId, OrderId, RiderId},
+    spatial::Position,
+    store::{Backend, Batcher, Error, Redis, RedisClock, Result, Sql, deployment::Deployment},
 };
 
 /// Concurrent requests share a transaction, up to this many, and so share the wait for the disk.
@@ -39,51 +59,91 @@ const PER_TRANSACTION: usize = 128;
 pub struct Dispatchers {
     redis: Redis,
     sql: Sql,
+    clock: Arc<RedisClock>,
     keep_closed_for: Duration,
-    open: Mutex<HashMap<FleetId, Arc<Dispatcher>>>,
+    by_fleet: Mutex<HashMap<FleetId, Arc<Dispatcher>>>,
 }
 
 /// Where one fleet's orders are placed, changed and matched.
 pub struct Dispatcher {
+    pub table: DispatchTable,
+    fleet: Arc<Fleet>,
     redis: Redis,
     ledger: Ledger,
-    placements: Batcher<Dispatch, (Dispatch, bool)>,
-    actions: Batcher<(OrderId, Action), Verdict>,
+    placements: Batcher<Placement, Placed>,
+    requests: Batcher<Request, Outcome>,
     /// Tells a matcher on this instance that there may be an order or a rider to match.
-    stirred: Notify,
+    work_available: Notify,
 }
 
 impl Dispatchers {
-    pub fn new(redis: Redis, sql: Sql, keep_closed_for: Duration) -> Self {
-        Self { redis, sql, keep_closed_for, open: Mutex::default() }
+    pub fn new(deployment: &Deployment, keep_closed_for: Duration) -> Self {
+        let (redis, sql, clock) =
+            (deployment.redis().clone(), deployment.sql().clone(), Arc::clone(deployment.clock()));
+        Self { redis, sql, clock, keep_closed_for, by_fleet: Mutex::default() }
     }
 
     pub fn of(&self, fleet: &Arc<Fleet>) -> Arc<Dispatcher> {
-        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
-        let dispatcher = open.entry(fleet.id().clone()).or_insert_with(|| {
-            let ledger = Ledger { sql: self.sql.clone(), fleet: Arc::clone(fleet) };
-            let (placing, changing) = (ledger.clone(), ledger.clone());
-            Arc::new(Dispatcher {
-                placements: Batcher::new(Backend::Sql, PER_TRANSACTION, move |new| placing.clone().place(new)),
-                actions: Batcher::new(Backend::Sql, PER_TRANSACTION, move |actions| changing.clone().change(actions)),
-                redis: self.redis.clone(),
-                stirred: Notify::new(),
-                ledger,
-            })
-        });
-        Arc::clone(dispatcher)
+        let mut by_fleet = self.by_fleet.lock();
+        let new = || Arc::new(Dispatcher::new(Arc::clone(fleet), self.redis.clone(), self.sql.clone()));
+        Arc::clone(by_fleet.entry(fleet.id().clone()).or_insert_with(new))
     }
 }
 
 impl Dispatcher {
-    /// The dispatch with this id, and whether this call created it.
-    pub async fn place(&self, id: OrderId, order: Order) -> Result<(Dispatch, bool)> {
-        let fleet = &self.ledger.fleet;
-        let dispatch = Dispatch::new(id, order, fleet.now(), &fleet.settings());
-        self.placements.submit(dispatch).await.inspect(|_| self.stirred.notify_one())
+    fn new(fleet: Arc<Fleet>, redis: Redis, sql: Sql) -> Self {
+        let table = DispatchTable { sql, fleet: fleet.id().clone() };
+        let ledger = Ledger { table: table.clone(), fleet: Arc::clone(&fleet) };
+        let (for_placements, for_requests) = (ledger.clone(), ledger.clone());
+        let placements = Batcher::new(Backend::Sql, PER_TRANSACTION, move |placements: Vec<Placement>| {
+            let ledger = for_placements.clone();
+            async move {
+                ledger.place(&placements).await?.map_err(|_| Error::malformed("an order with no rider was denied"))
+            }
+        });
+        let requests = Batcher::new(Backend::Sql, PER_TRANSACTION, move |requests: Vec<Request>| {
+            let ledger = for_requests.clone();
+            async move { ledger.look_up_and_change(&requests).await }
+        });
+        Self { table, fleet, redis, ledger, placements, requests, work_available: Notify::new() }
     }
 
-    pub async fn act(&self, id: OrderId, action: Action) -> Result<Verdict> {
-        self.actions.submit((id, action)).await.inspect(|_| self.stirred.notify_one())
+    pub async fn place(&self, placement: Placement) -> Result<Result<Placed, Denial>> {
+        if placement.rider.is_some() {
+            return Ok(self.ledger.place(&[placement]).await?.map(|mut placed| placed.remove(0)));
+        }
+        self.placements.submit(placement).await.map(Ok).inspect(|_| self.work_available.notify_one())
+    }
+
+    pub async fn act(&self, request: Request) -> Result<Outcome> {
+        self.requests.submit(request).await.inspect(|_| self.work_available.notify_one())
+    }
+
+    /// Takes back any open offer from these riders, who may no longer have one. Returns those who had.
+    pub async fn withdraw_offers(&self, riders: &[&RiderId], actor: &Actor) -> Result<Vec<RiderId>> {
+        let mut freed = Vec::new();
+        for offers in self.table.offers_to(riders).await?.chunks(PER_TRANSACTION) {
+            let withdraw = |(order_id, rider): &(OrderId, RiderId)| Request {
+                order_id: order_id.clone(),
+                action: Action::Withdraw(rider.clone()),
+                actor: actor.clone(),
+                reason: None,
+            };
+            let outcomes = self.ledger.look_up_and_change(&offers.iter().map(withdraw).collect::<Vec<_>>()).await?;
+            freed.extend(
+                offers.iter().zip(outcomes).filter(|(_, outcome)| outcome.is_ok()).map(|((_, rider), _)| rider.clone()),
+            );
+        }
+        Ok(freed)
+    }
+
+    /// An estimate for each, from where its rider is now. Without Redis there are none, and orders can still be read.
+    pub async fn etas(&self, dispatches: &[Dispatch]) -> Vec<Eta> {
+        let holders: Vec<_> = dispatches.iter().filter_map(Dispatch::holder).cloned().collect();
+        let online = self.fleet.positions.online(&holders).await.unwrap_or_default();
+        let positions: HashMap<&RiderId, Position> = online.iter().map(|rider| (&rider.id, rider.position)).collect();
+        let (now, settings) = (self.fleet.now(), self.fleet.settings());
+        let eta_of = |dispatch: &Dispatch| Some(dispatch.eta(*positions.get(dispatch.holder()?)?, now, &settings));
+        dispatches.iter().map(|dispatch| eta_of(dispatch).unwrap_or_default()).collect()
     }
 }

@@ -1,107 +1,137 @@
-//! An order, and where its dispatch stands.
+//! What was asked for, and how staff can change it.
 
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::{Map, Value, json, value::RawValue};
+use sha2::{Digest, Sha256};
 
 use crate::{
-    events::State,
-    ids::{OrderId, RestaurantId, RiderId, Tag},
+    ids::{RestaurantId, RiderId, Tag},
     spatial::Position,
 };
 
-/// What was asked for.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+const MAX_DETAILS_BYTES: usize = 4096;
+
+#[derive(Debug, Clone, PartialEq)]
 pub struct Order {
-    /// The restaurant's position, if one was named.
+    /// The restaurant's position, if one was named and the pickup has not been moved since.
     pub pickup: Position,
     pub restaurant_id: Option<RestaurantId>,
+    pub restaurant_name: Option<String>,
     pub dropoff: Option<Position>,
+    /// The restaurant has delivery zones, and none covered the drop-off when that was given.
+    pub is_outside_delivery_zones: bool,
     pub ready_at: Option<Timestamp>,
     pub radius_m: f64,
     pub vehicle: Option<Tag>,
+    /// Sorted, and each once.
     pub tags: Vec<Tag>,
     pub auto_accept: bool,
+    pub details: Option<Details>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Dispatch {
-    pub order_id: OrderId,
-    pub state: State,
-    /// Rises by one with each change of state.
-    pub version: u32,
-    /// Who holds it, or held it when it closed.
-    pub rider_id: Option<RiderId>,
-    pub offer_expires_at: Option<Timestamp>,
-    /// How far the rider was from the pickup when it was chosen.
-    pub distance_m: Option<f64>,
-    #[serde(flatten)]
-    pub order: Order,
-    pub created_at: Timestamp,
-    /// When it entered this state.
-    pub updated_at: Timestamp,
-    pub search_expires_at: Timestamp,
-    pub picked_up_at: Option<Timestamp>,
-    /// Riders who will not be offered it again. A rider's token is not shown them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub passed: Vec<Pass>,
-    /// Why it has found nobody, if it has not.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub shortage: Option<Shortage>,
-}
+impl Order {
+    pub const USUAL_RADIUS_M: f64 = 10_000.0;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Pass {
-    pub rider_id: RiderId,
-    pub reason: PassReason,
-    pub at: Timestamp,
-    /// The version at which the dispatch went back to searching.
-    pub version: u32,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum PassReason {
-    Declined,
-    /// The offer ran out unanswered.
-    Lapsed,
-    Reassigned,
-}
-
-/// The riders within `radius_m`, up to the nearest 1,000, each counted under the first reason that applies.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Shortage {
-    pub at: Timestamp,
-    pub near: u32,
-    /// Those in `passed`.
-    pub declined: u32,
-    pub busy: u32,
-    pub unavailable: u32,
-    /// Without the vehicle or the tags.
-    pub filtered: u32,
-}
-
-impl Dispatch {
-    /// The rider whom it makes busy.
-    pub fn holder(&self) -> Option<&RiderId> {
-        self.rider_id.as_ref().filter(|_| self.state.is_open())
-    }
-
-    pub fn pass_by(&self, rider: &RiderId) -> Option<&Pass> {
-        self.passed.iter().find(|pass| pass.rider_id == *rider)
-    }
-
-    /// What a rider may know of it: nothing of other riders, and nothing from after it passed.
-    pub fn as_seen_by(&self, rider: &RiderId) -> Option<Self> {
-        let plain = Self { passed: Vec::new(), shortage: None, ..self.clone() };
-        if self.rider_id.as_ref() == Some(rider) {
-            return Some(plain);
+    /// An order for any rider, now.
+    pub fn at(pickup: Position) -> Self {
+        Self {
+            pickup,
+            restaurant_id: None,
+            restaurant_name: None,
+            dropoff: None,
+            is_outside_delivery_zones: false,
+            ready_at: None,
+            radius_m: Self::USUAL_RADIUS_M,
+            vehicle: None,
+            tags: Vec::new(),
+            auto_accept: false,
+            details: None,
         }
-        let &Pass { version, at, .. } = self.pass_by(rider)?;
-        Some(Self { state: State::Searching, version, updated_at: at, ..plain.without_rider() })
     }
 
-    pub(super) fn without_rider(self) -> Self {
-        Self { rider_id: None, offer_expires_at: None, distance_m: None, picked_up_at: None, ..self }
+    /// Tells a repeat of the request that placed this order from another request. It is stored, so it must not change.
+    pub fn fingerprint(&self, for_rider: Option<&RiderId>) -> String {
+        let place = self.restaurant_id.as_ref().map_or_else(|| json!(self.pickup), |id| json!(id));
+        let details = self.details.as_ref().map(Details::fields);
+        let Self { dropoff, ready_at, radius_m, vehicle, tags, auto_accept, .. } = self;
+        let request = json!([place, dropoff, ready_at, radius_m, vehicle, tags, auto_accept, details, for_rider]);
+        BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(request.to_string())[..16])
+    }
+
+    #[must_use]
+    pub fn edited(&self, edit: &Edit) -> Self {
+        let mut order = self.clone();
+        let edit = edit.clone();
+        order.pickup = edit.pickup.unwrap_or(order.pickup);
+        if let Some(dropoff) = edit.dropoff {
+            order.dropoff = dropoff;
+            order.is_outside_delivery_zones = edit.is_outside_delivery_zones;
+        }
+        order.ready_at = edit.ready_at.unwrap_or(order.ready_at);
+        order.radius_m = edit.radius_m.unwrap_or(order.radius_m);
+        order.vehicle = edit.vehicle.unwrap_or(order.vehicle);
+        order.tags = edit.tags.unwrap_or(order.tags);
+        order.details = edit.details.unwrap_or(order.details);
+        order
+    }
+}
+
+/// The fields to change. `Some(None)` takes a value away.
+#[derive(Debug, Clone, Default)]
+pub struct Edit {
+    pub pickup: Option<Position>,
+    pub dropoff: Option<Option<Position>>,
+    /// Goes with `dropoff`.
+    pub is_outside_delivery_zones: bool,
+    pub ready_at: Option<Option<Timestamp>>,
+    pub radius_m: Option<f64>,
+    pub vehicle: Option<Option<Tag>>,
+    pub tags: Option<Vec<Tag>>,
+    pub details: Option<Option<Details>>,
+}
+
+/// A customer's address, phone number and notes: a JSON object, kept as it was written. It is personal, so it is in SQL
+/// and in answers, and nowhere else.
+#[derive(Clone, Serialize)]
+pub struct Details(Box<RawValue>);
+
+impl Details {
+    pub fn new(json: Box<RawValue>) -> Result<Self, String> {
+        if json.get().len() > MAX_DETAILS_BYTES {
+            return Err(format!("must be at most {MAX_DETAILS_BYTES} bytes of JSON, and is {}", json.get().len()));
+        }
+        // The parser's complaint would quote the text.
+        let is_object = serde_json::from_str::<Map<String, Value>>(json.get()).is_ok();
+        if is_object { Ok(Self(json)) } else { Err("must be a JSON object".into()) }
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.get()
+    }
+
+    fn fields(&self) -> Map<String, Value> {
+        serde_json::from_str(self.as_str()).unwrap_or_default()
+    }
+}
+
+impl<'de> Deserialize<'de> for Details {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Self::new(Box::deserialize(from)?).map_err(de::Error::custom)
+    }
+}
+
+/// Spacing and the order of fields make no difference.
+impl PartialEq for Details {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str() || self.fields() == other.fields()
+    }
+}
+
+/// Shows nothing, so that no log line can.
+impl std::fmt::Debug for Details {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Details").finish_non_exhaustive()
     }
 }

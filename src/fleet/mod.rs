@@ -33,7 +33,7 @@ pub use self::{
     record::{Readings, Rider, Status, Traits},
     refusals::{Refusal, Refusals},
     registry::Fleets,
-    riders::{ChosenStatus, Deletion, Profile, ProfileChange, ProfileTable, Riders},
+    riders::{ChosenStatus, Deletion, LastPosition, Profile, ProfileChange, ProfileTable, Riders},
     search::{Filter, Found, MAX_RADIUS_M, Region, Search, Searcher},
     settings::{Policy, Settings},
     sweep::Sweeper,

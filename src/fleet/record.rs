@@ -117,6 +117,7 @@ pub struct Rider {
     pub position: Position,
     /// The age of the fix.
     pub age_ms: u64,
+    pub recorded_ms: i64,
     pub seen_ms: i64,
     pub readings: Readings,
     pub status: Status,
@@ -163,6 +164,7 @@ pub(super) fn unpack(member: &[u8], now_us: i64, stale_after_us: i64) -> Option<
         id: id.parse().ok()?,
         position,
         age_ms: (now_us - recorded_us).max(0) as u64 / 1000,
+        recorded_ms: recorded_us / 1000,
         seen_ms: seen_us / 1000,
         readings,
         status: *Status::ALL.get(usize::from(head.get_u8()).checked_sub(1)?)?,

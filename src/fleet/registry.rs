@@ -14,7 +14,7 @@ use crate::{
 };
 
 pub struct Fleets {
-    deployment: Deployment,
+    pub(super) deployment: Deployment,
     zones: SharedZones,
     hub: Arc<EventHub>,
     known: ArcSwap<BTreeMap<FleetId, Arc<Fleet>>>,
@@ -46,21 +46,31 @@ impl Fleets {
         self.known.load().values().cloned().collect()
     }
 
-    /// Creates a fleet or replaces its settings. It is ready to search when this returns.
-    pub async fn put(&self, id: &FleetId, settings: &Settings) -> Result<()> {
+    /// Creates a fleet or changes its settings, unless `change` refuses. That is given the present settings, if any.
+    /// The fleet is ready to search when this returns.
+    pub async fn put<Refusal>(
+        &self,
+        id: &FleetId,
+        change: impl FnOnce(Option<&Settings>) -> Result<Settings, Refusal>,
+    ) -> Result<Result<Settings, Refusal>> {
         let mut transaction = self.deployment.sql().begin().await?;
         // This also keeps other writers out until the commit.
         let version = transaction.next("fleets").await?;
         let select = sqlx::query_scalar("SELECT settings FROM fleets WHERE id = $1").bind(id.as_str());
         let before: Option<String> = select.fetch_optional(&mut *transaction).await?;
-        let stored = StoredSettings::read(before.as_deref().unwrap_or("{}")).replaced_by(settings);
-        let upsert = "INSERT INTO fleets (id, version, settings) VALUES ($1, $2, $3)
+        let stored = StoredSettings::read(before.as_deref().unwrap_or("{}"));
+        let settings = match change(before.is_some().then_some(&stored.settings)) {
+            Ok(settings) => settings,
+            refused => return Ok(refused),
+        };
+        let stored = stored.replaced_by(&settings);
+        let upsert = "INSERT INTO fleets (id, version, scheduled_version, settings) VALUES ($1, $2, $2, $3)
                       ON CONFLICT (id) DO UPDATE SET version = excluded.version, settings = excluded.settings";
         sqlx::query(upsert).bind(id.as_str()).bind(version).bind(stored).execute(&mut *transaction).await?;
         transaction.commit().await?;
         self.refresh().await?;
         let fleet = self.get(id).await?.ok_or_else(|| Error::malformed("a fleet vanished as it was created"))?;
-        fleet.rebuilder.make_ready().await
+        fleet.rebuilder.make_ready().await.map(|()| Ok(settings))
     }
 
     /// Loads the fleets that have changed.

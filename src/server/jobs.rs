@@ -9,6 +9,7 @@ use crate::{
     app::App,
     cache::Sampler,
     catalog,
+    dispatch::Job,
     fleet::Fleet,
     ids::FleetId,
     store::{Error, Result, deployment::BEAT_PERIOD, relay},
@@ -16,7 +17,6 @@ use crate::{
 
 /// How often SQL is asked what other instances and programs have changed.
 const POLL: Duration = Duration::from_millis(200);
-const MATCH: Duration = Duration::from_millis(50);
 /// For a job that waits by itself until it has work.
 const NO_PAUSE: Duration = Duration::ZERO;
 
@@ -37,7 +37,20 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
     }));
     spawn!(app => for_each_due("relay", POLL, || relay::pending_topics(&app.sql), |topic| relay(Arc::clone(&app), topic)));
     spawn!(app => for_each_due("upkeep", POLL, || fleet_ids(&app), |id| maintain(Arc::clone(&app), id)));
-    spawn!(app => for_each_due("matching", MATCH, || app.dispatchers.due(&app.fleets), |id| match_orders(Arc::clone(&app), id)));
+    for (name, job, pause) in [
+        ("matching", Job::Matcher, Duration::from_millis(50)),
+        ("deadlines", Job::Deadlines, Duration::from_millis(50)),
+        ("rider_checks", Job::RiderChecks, POLL),
+        ("rescheduling", Job::Rescheduling, POLL),
+    ] {
+        let app = Arc::clone(app);
+        jobs.spawn(async move {
+            let due = || app.dispatchers.due(job, &app.fleets);
+            for_each_due(name, pause, due, |id| dispatch(Arc::clone(&app), job, id)).await;
+        });
+    }
+    spawn!(app => repeat("shifts", POLL, || briefly(app.fleets.end_shifts())));
+    spawn!(app => repeat("last_positions", Duration::from_secs(5), || briefly(app.fleets.forget_old_positions())));
     spawn!(app => repeat("event_bus", POLL, || app.fleets.event_hub().listen()));
     spawn!(app => repeat("retention", Duration::from_secs(5), || briefly(app.dispatchers.delete_old())));
     spawn!(app => repeat("cache_bus", POLL, || async { Err(app.catalog.cache().listen().await?.await) }));
@@ -68,8 +81,8 @@ async fn relay(app: Arc<App>, topic: String) -> Result<()> {
     fleet(&app, &id).await?.relay.flush().await
 }
 
-async fn match_orders(app: Arc<App>, id: FleetId) -> Result<()> {
-    app.dispatchers.of(&fleet(&app, &id).await?).work().await
+async fn dispatch(app: Arc<App>, job: Job, id: FleetId) -> Result<()> {
+    app.dispatchers.of(&fleet(&app, &id).await?).run(job, &app.fleets).await
 }
 
 /// Looks after one fleet's part of Redis for as long as the service runs.

@@ -16,6 +16,9 @@ const DIALECT: &[(&str, [&str; 2])] = &[
     ("{rows}", ["json_each($1)", "jsonb_array_elements($1::jsonb)"]),
     // SQLite's transactions lock the whole database from their start.
     ("{for update}", ["", "FOR UPDATE"]),
+    ("{skip locked}", ["", "FOR UPDATE SKIP LOCKED"]),
+    // What to cast a text column to, to read its fields with `->>`.
+    ("{json}", ["TEXT", "jsonb"]),
     ("{serial key}", ["INTEGER PRIMARY KEY AUTOINCREMENT", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"]),
     // What to cast a column to, to read it as `LooseText`.
     ("{loose}", ["BLOB", "TEXT"]),

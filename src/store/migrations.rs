@@ -25,6 +25,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
         include_str!("../../migrations/4_restores.sql"),
         ["", include_str!("../../migrations/4_restores.postgres.sql")],
     ),
+    ("remedies", include_str!("../../migrations/5_remedies.sql"), ["", ""]),
 ];
 
 pub fn migrator(dialect: Dialect) -> Migrator {

@@ -12,6 +12,7 @@ mod migrations;
 pub mod private_redis;
 mod redis;
 pub mod relay;
+mod rewrite;
 mod script;
 mod sql;
 mod subscription;
@@ -28,6 +29,7 @@ pub use self::{
     lease::Lease,
     loose_text::LooseText,
     redis::{Lane, Redis},
+    rewrite::{apply_changes, rewrite},
     script::Script,
     sql::{Sql, Transaction, backup, json},
     subscription::Subscription,

@@ -56,6 +56,16 @@ impl Clients {
 
     async fn place(&self, number: usize) {
         let order = json!({"pickup": {"lat": 1.0 + (number % 97) as f64 * 1e-4, "lon": 1}, "auto_accept": number.is_multiple_of(2)});
+        if number.is_multiple_of(10) {
+            let mut for_rider = order.clone();
+            for_rider["rider_id"] = json!(self.below(RIDERS as usize));
+            let reply =
+                self.insist(async |api| api.put(&format!("dispatches/{number}"), for_rider.clone()).await).await;
+            // Unless that rider is busy.
+            if reply.status != 409 {
+                return assert!([200, 201].contains(&reply.status), "{reply:?}");
+            }
+        }
         let send = || self.insist(async |api| api.put(&format!("dispatches/{number}"), order.clone()).await);
         let (first, second) = tokio::join!(send(), send());
         assert!([(201, 200), (200, 201), (200, 200)].contains(&(first.status, second.status)), "{first:?} {second:?}");
@@ -64,20 +74,44 @@ impl Clients {
     /// Each action races a rival, on another instance as often as not.
     async fn answer(&self, dispatch: &Value) {
         let [order, rider] = ["order_id", "rider_id"].map(|field| dispatch[field].as_str().unwrap());
-        let act = async |action: &str| {
-            let reply = self
-                .insist(async |api| api.post(&format!("dispatches/{order}/{action}"), json!({"rider_id": rider})).await)
-                .await;
+        let post = async |action: &str, body: Value| {
+            let reply =
+                self.insist(async |api| api.post(&format!("dispatches/{order}/{action}"), body.clone()).await).await;
             assert!([200, 409].contains(&reply.status), "{reply:?}");
             if action == "complete" && reply.status == 200 {
                 let earlier = self.completed_by.borrow_mut().insert(order.into(), rider.into());
                 assert!(earlier.is_none_or(|earlier| earlier == rider), "two riders delivered {order}");
             }
         };
-        match (dispatch["state"] == "offered", self.below(10)) {
+        let act = |action| post(action, json!({"rider_id": rider}));
+        let assign = |ask: bool| post("assign", json!({"rider_id": self.below(RIDERS as usize), "ask": ask}));
+        // So narrow a search withdraws most offers, until it is widened again.
+        let edit = async || {
+            for radius_m in [1, 10_000] {
+                let reply = self
+                    .insist(async |api| api.patch(&format!("dispatches/{order}"), json!({"radius_m": radius_m})).await)
+                    .await;
+                assert!([200, 409].contains(&reply.status), "{reply:?}");
+            }
+        };
+        let suspend = async || {
+            for suspended in [true, false] {
+                self.insist(async |api| api.patch(&format!("riders/{rider}"), json!({"suspended": suspended})).await)
+                    .await
+                    .ok();
+            }
+        };
+        match (dispatch["state"] == "offered", self.below(24)) {
             (true, 0) => drop(tokio::join!(act("accept"), act("decline"))),
+            (true, 1) => drop(tokio::join!(act("accept"), assign(false))),
+            (true, 2) => drop(tokio::join!(act("accept"), edit())),
+            (true, 3) => drop(tokio::join!(act("accept"), suspend())),
             (true, _) => act("accept").await,
             (false, 0) => drop(tokio::join!(act("complete"), act("reassign"))),
+            (false, 1) => drop(tokio::join!(act("pickup"), act("release"))),
+            (false, 2) => drop(tokio::join!(act("pickup"), act("reassign"))),
+            (false, 3) => drop(tokio::join!(act("complete"), assign(true))),
+            (false, 4) => drop(tokio::join!(assign(false), assign(true))),
             (false, _) => act("complete").await,
         }
     }
@@ -88,6 +122,10 @@ async fn run(on_postgres: bool, orders: usize) {
     let mut services: [_; 3] = tokio::join!(stack.serve(), stack.serve(), stack.serve()).into();
     stack.execute(HISTORY[usize::from(on_postgres)]).await;
     services[0].configure(json!({"offer_ttl_s": 2, "stale_after_s": 600})).await;
+    services[0]
+        .patch("riders", json!({"riders": (0..RIDERS).map(|id| json!({"id": id})).collect::<Vec<_>>()}))
+        .await
+        .ok();
     let clients = Clients {
         instances: RefCell::new(services.iter().map(|service| Api::clone(service)).collect()),
         random: RefCell::new(StdRng::seed_from_u64(1)),
@@ -105,7 +143,7 @@ async fn run(on_postgres: bool, orders: usize) {
             until("another order is delivered", async || {
                 clients.ping_all().await;
                 let held = clients
-                    .insist(async |api| api.get("dispatches?state=offered,assigned&limit=1000").await)
+                    .insist(async |api| api.get("dispatches?state=offered,assigned,picked_up&limit=1000").await)
                     .await
                     .ok();
                 stream::iter(held["dispatches"].as_array().unwrap())
@@ -155,7 +193,12 @@ async fn check_history(stack: &Stack, completed_by: &HashMap<String, String>) {
                 holders.insert(order, rider);
             }
             (Some(before), Some(rider)) => {
-                assert_eq!(before, rider, "{order} had two riders");
+                // One commit can take it from one rider and give it to another.
+                assert!(
+                    busy.remove(&before) && busy.insert(rider.clone()),
+                    "rider {rider} was given {order} while it held another"
+                );
+                last_holders.insert(order.clone(), rider.clone());
                 holders.insert(order, rider);
             }
             (Some(before), None) => assert!(busy.remove(&before)),

@@ -7,7 +7,9 @@ use futures_util::future::join_all;
 use nearhand::auth::Role;
 use serde_json::{Value, json};
 
-use self::Who::{Admins, Anyone, FleetAdmins, FleetMembers, FleetStaff, Monitors, RiderOrStaff, Riders, Staff};
+use self::Who::{
+    Admins, Anyone, FleetAdmins, FleetMembers, FleetStaff, Monitors, RiderOrStaff, Riders, SharedStaff, Staff,
+};
 use crate::harness::{Api, Stack, token};
 
 /// `F` is `/v1/fleets/{fleet}`, and `D` is `F/dispatches/{order_id}`.
@@ -21,6 +23,7 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET /v1/fleets", Staff),
     ("GET F", FleetStaff),
     ("PUT F", FleetAdmins),
+    ("PATCH F", FleetAdmins),
     ("GET F/events", FleetMembers),
     // Riders
     ("POST F/locations", FleetStaff),
@@ -45,18 +48,22 @@ const ROUTES: &[(&str, Who)] = &[
     // Orders
     ("GET F/dispatches", FleetStaff),
     ("PUT D", FleetStaff),
+    ("PATCH D", FleetStaff),
     ("GET D", RiderOrStaff),
     ("POST D/accept", RiderOrStaff),
     ("POST D/decline", RiderOrStaff),
     ("POST D/pickup", RiderOrStaff),
     ("POST D/complete", RiderOrStaff),
+    ("POST D/release", RiderOrStaff),
     ("POST D/cancel", FleetStaff),
+    ("POST D/assign", FleetStaff),
     ("POST D/reassign", FleetStaff),
     // The catalog
     ("GET /v1/restaurants", Staff),
     ("POST /v1/restaurants", Admins),
     ("GET /v1/restaurants/{id}", Staff),
     ("PUT /v1/restaurants/{id}", Admins),
+    ("PATCH /v1/restaurants/{id}", SharedStaff),
     ("DELETE /v1/restaurants/{id}", Admins),
     ("GET /v1/zones", Staff),
     ("POST /v1/zones", Admins),
@@ -74,6 +81,8 @@ enum Who {
     Admins,
     FleetAdmins,
     Staff,
+    /// Staff whose token is not confined to a fleet.
+    SharedStaff,
     FleetStaff,
     FleetMembers,
     /// The rider in the path or on the order, and the fleet's staff.
@@ -95,12 +104,15 @@ fn callers(role: Role) -> Vec<Caller> {
     let (unconfined, this_fleet, other_fleet) = (None, Some("default"), Some("other"));
     match role {
         Role::Admin => vec![
-            caller(unconfined, &[Monitors, Admins, FleetAdmins, Staff, FleetStaff, FleetMembers, RiderOrStaff]),
+            caller(
+                unconfined,
+                &[Monitors, Admins, FleetAdmins, Staff, SharedStaff, FleetStaff, FleetMembers, RiderOrStaff],
+            ),
             caller(this_fleet, &[FleetAdmins, Staff, FleetStaff, FleetMembers, RiderOrStaff]),
             caller(other_fleet, &[Staff]),
         ],
         Role::Dispatcher => vec![
-            caller(unconfined, &[Staff, FleetStaff, FleetMembers, RiderOrStaff]),
+            caller(unconfined, &[Staff, SharedStaff, FleetStaff, FleetMembers, RiderOrStaff]),
             caller(this_fleet, &[Staff, FleetStaff, FleetMembers, RiderOrStaff]),
             caller(other_fleet, &[Staff]),
         ],

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
+use tokio::task::block_in_place;
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
@@ -76,7 +77,8 @@ struct ZoneSupply {
 
 /// Count available and busy riders in each active zone
 ///
-/// A rider counts in the zones that covered its last fix when it arrived.
+/// A rider counts in the zones that covered its last fix when it arrived. Zones beyond the fleet's `service_area`
+/// are left out.
 #[utoipa::path(
     get, path = "/v1/fleets/{fleet}/supply", tag = "search", params(Page),
     responses((status = OK, description = "A page", body = SupplyList))
@@ -88,7 +90,12 @@ pub async fn list_supply(
 ) -> Result<Json<SupplyList>> {
     let mut ids: Vec<_> = {
         let zones = app.zones.read();
-        let active = zones.after(after(page.cursor.as_ref())).filter(|zone| zone.active);
+        let after = after(page.cursor.as_ref());
+        let in_reach: Box<dyn Iterator<Item = _>> = match fleet.settings().service_area {
+            Some(area) => Box::new(block_in_place(|| zones.touching(&area, after, usize::MAX)).into_iter()),
+            None => Box::new(zones.after(after)),
+        };
+        let active = in_reach.filter(|zone| zone.active);
         active.take(page.limit + 1).map(|zone| zone.id.clone()).collect()
     };
     let next_cursor = paginate(&mut ids, page.limit, ZoneId::clone);
@@ -121,7 +128,7 @@ pub async fn get_summary(
 ) -> Result<Json<Summary>> {
     let (dispatcher, mut dispatches) = (app.dispatchers.of(&fleet), BTreeMap::new());
     for state in dispatch::State::iter().filter(|state| state.is_open()) {
-        dispatches.insert(state.name(), dispatcher.count(state).await?);
+        dispatches.insert(state.name(), dispatcher.table.count(state).await?);
     }
     let riders = fleet.counts.online().await?.into_iter().map(|(status, count)| (status.name(), count)).collect();
     Ok(Json(Summary { riders, dispatches }))

@@ -3,14 +3,18 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
+use validator::Validate;
+
+use super::catalog::same_id;
 
 use crate::{
     api::http::{
         access::{FleetStaff, InPath, Staff},
-        body::Json,
-        problem::Result,
+        body::{Json, from_json},
+        problem::{Problem, Result},
         query::{NoQuery, Page, Query, after, paginate},
     },
     app::App,
@@ -32,6 +36,25 @@ impl FleetView {
     }
 }
 
+/// Settings, as they are sent. `id` may be among them, so that what was read can be put back.
+#[derive(Deserialize, Validate)]
+#[serde(transparent)]
+pub struct SettingsFields {
+    fields: Map<String, Value>,
+}
+
+impl SettingsFields {
+    /// `base` with these fields in place of its own. A `null` brings back the default.
+    fn merged_into(mut self, base: &Settings, id: &FleetId) -> Result<Settings> {
+        same_id(self.fields.remove("id").as_ref(), &json!(id))?;
+        let mut merged: Map<String, Value> = serde_json::from_value(json!(base)).unwrap_or_default();
+        merged.extend(self.fields);
+        let defaults = json!(Settings::default());
+        merged.retain(|name, value| !value.is_null() || defaults.get(name).is_none());
+        from_json(Value::Object(merged).to_string().as_bytes())
+    }
+}
+
 /// Create a fleet, or replace its settings
 ///
 /// A setting that is left out takes its default.
@@ -43,17 +66,31 @@ pub async fn put_fleet(
     State(app): State<Arc<App>>,
     Staff(caller): Staff,
     InPath(id): InPath<FleetId>,
-    Json(settings): Json<Settings>,
+    Json(fields): Json<SettingsFields>,
 ) -> Result<Json<FleetView>> {
     caller.require_admin()?;
     caller.require_reach(&id)?;
-    let timing = |settings: &Settings| (settings.matching, settings.speed_mps, settings.handover_s);
-    let existing = app.fleets.get(&id).await?.filter(|fleet| timing(&fleet.settings()) != timing(&settings));
-    app.fleets.put(&id, &settings).await?;
-    if let Some(fleet) = existing {
-        app.dispatchers.of(&fleet).rouse().await?;
-    }
+    let settings = app.fleets.put(&id, |_| fields.merged_into(&Settings::default(), &id)).await??;
     Ok(Json(FleetView { id, settings }))
+}
+
+/// Change some of a fleet's settings
+///
+/// A setting that is left out keeps its value, and `null` brings back its default.
+#[utoipa::path(
+    patch, path = "/v1/fleets/{fleet}", tag = "fleets", request_body = Settings,
+    responses((status = OK, description = "The fleet", body = FleetView))
+)]
+pub async fn patch_fleet(
+    State(app): State<Arc<App>>,
+    FleetStaff(caller, fleet): FleetStaff,
+    Json(fields): Json<SettingsFields>,
+) -> Result<Json<FleetView>> {
+    caller.require_admin()?;
+    let id = fleet.id();
+    let merge =
+        |present: Option<&Settings>| fields.merged_into(present.ok_or_else(|| Problem::not_found("fleet", id))?, id);
+    Ok(Json(FleetView { id: id.clone(), settings: app.fleets.put(id, merge).await?? }))
 }
 
 /// Read a fleet

@@ -1,6 +1,5 @@
 //! The handlers, with their requests and answers: a file for each resource.
 
-pub mod actions;
 pub mod catalog;
 pub mod coverage;
 pub mod dispatches;

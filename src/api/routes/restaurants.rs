@@ -11,7 +11,7 @@ use super::catalog::{Stored, delete, each_with_id, same_id};
 use crate::{
     api::http::{
         access::{Admin, InPath, Staff},
-        body::Json,
+        body::{Json, Payload, from_json},
         cached::Conditional,
         problem::{Problem, Result},
         query::{Cursor, NoQuery, Query, a_number, comma_separated, default_page, optional_point, paginate},
@@ -56,6 +56,31 @@ pub async fn put_restaurant(
     let restaurant = fields.into_restaurant(id)?;
     app.catalog.put_restaurants(std::slice::from_ref(&restaurant)).await?;
     Ok(Json(restaurant))
+}
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RestaurantPatch {
+    open: bool,
+}
+
+/// Open or close a restaurant
+///
+/// A dispatcher may, unless its token is confined to a fleet. Orders that are already placed go on.
+#[utoipa::path(
+    patch, path = "/v1/restaurants/{id}", tag = "catalog", request_body = RestaurantPatch,
+    responses((status = OK, description = "The restaurant", body = Restaurant))
+)]
+pub async fn patch_restaurant(
+    State(app): State<Arc<App>>,
+    Staff(caller): Staff,
+    InPath(id): InPath<RestaurantId>,
+    Payload(body): Payload,
+) -> Result<Json<Restaurant>> {
+    caller.require_unconfined()?;
+    let RestaurantPatch { open } = from_json(&body)?;
+    app.catalog.set_open(&id, open).await?;
+    app.catalog.current_restaurant(&id).await?.map(Json).ok_or_else(|| Problem::not_found("restaurant", id))
 }
 
 #[derive(Deserialize, Validate, ToSchema)]

@@ -9,10 +9,10 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::search::FixView;
+use super::{dispatches::actor_of, search::FixView};
 use crate::{
     api::http::{
-        access::{FleetStaff, InPath, RiderOrStaff},
+        access::{Caller, FleetStaff, InPath, RiderOrStaff},
         body::{Json, present},
         problem::{Problem, Result},
         query::NoQuery,
@@ -21,7 +21,8 @@ use crate::{
     app::App,
     auth::Subject,
     bounded::at_most,
-    fleet::{ChosenStatus, Deletion, Fleet, Profile, ProfileChange, Refusal, Rider, Status},
+    dispatch::DispatchView,
+    fleet::{ChosenStatus, Deletion, Fleet, LastPosition, Profile, ProfileChange, Refusal, Rider, Status},
     ids::{FleetId, MAX_TAGS, RiderId, Tag},
 };
 
@@ -35,12 +36,19 @@ pub struct RiderDetail {
     #[schema(value_type = Object)]
     fix: Option<FixView>,
     status: Status,
+    /// Staff have taken it off the road.
+    suspended: bool,
+    /// The end of its shift.
+    available_until: Option<Timestamp>,
     vehicle: Option<String>,
     tags: Vec<String>,
     /// The offer or order that it holds.
-    #[schema(value_type = Option<Object>)]
+    #[schema(value_type = Option<DispatchView>)]
     dispatch: Option<Box<RawValue>>,
     last_seen_at: Option<Timestamp>,
+    /// While it is offline: its last fix, for 24 hours or while it holds an order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_position: Option<LastPosition>,
     /// Shown by `GET` alone.
     #[serde(skip_serializing_if = "Option::is_none")]
     last_refusal: Option<Refusal>,
@@ -61,6 +69,9 @@ impl RiderDetail {
             online: online.is_some(),
             fix: online.map(FixView::of),
             status: profile.status(),
+            suspended: profile.suspended,
+            available_until: profile.available_until(),
+            last_position: profile.last_position.filter(|_| online.is_none()),
             vehicle: profile.traits.vehicle().map(String::from),
             tags: profile.traits.tags().map(String::from).collect(),
             dispatch: profile.dispatch.and_then(|json| RawValue::from_string(json).ok()),
@@ -85,15 +96,21 @@ pub async fn get_rider(RiderOrStaff(_caller, fleet, id): RiderOrStaff, _: NoQuer
 /// A field that is left out keeps its value.
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[expect(clippy::option_option, reason = "absent and null differ in a merge")]
 pub struct RiderPatch {
     /// Needed in a batch.
     id: Option<RiderId>,
     /// While the rider is busy, the status that it returns to.
     status: Option<ChosenStatus>,
+    /// A suspended rider is offered nothing, and loses any open offer. For staff.
+    suspended: Option<bool>,
+    /// The end of its shift: it is offered nothing that it cannot pick up by then, and then turns `unavailable`.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Timestamp>)]
+    available_until: Option<Option<Timestamp>>,
     /// `null` takes it away.
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<Tag>)]
-    #[expect(clippy::option_option, reason = "absent and null differ in a merge")]
     vehicle: Option<Option<Tag>>,
     /// Replaces them all.
     #[serde(default, deserialize_with = "some_tags")]
@@ -106,27 +123,28 @@ fn some_tags<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Vec<Tag
 }
 
 impl From<RiderPatch> for ProfileChange {
-    fn from(RiderPatch { status, vehicle, tags, .. }: RiderPatch) -> Self {
-        Self { status, vehicle, tags }
+    fn from(RiderPatch { status, suspended, available_until, vehicle, tags, .. }: RiderPatch) -> Self {
+        Self { status, suspended, available_until, vehicle, tags }
     }
 }
 
 /// Change a rider, creating it if need be
 ///
-/// A rider's own token may set `status` alone.
+/// A rider's own token may set only `status` and `available_until`.
 #[utoipa::path(
     patch, path = "/v1/fleets/{fleet}/riders/{id}", tag = "riders", request_body = RiderPatch,
     responses((status = OK, description = "The rider", body = RiderDetail))
 )]
 pub async fn patch_rider(
+    State(app): State<Arc<App>>,
     RiderOrStaff(caller, fleet, id): RiderOrStaff,
     Json(patch): Json<RiderPatch>,
 ) -> Result<Json<RiderDetail>> {
-    if caller.rider().is_some() && (patch.vehicle.is_some() || patch.tags.is_some()) {
-        return Err(Problem::forbidden("a rider may set its own status, but not its vehicle or tags"));
+    if caller.rider().is_some() && (patch.vehicle.is_some() || patch.tags.is_some() || patch.suspended.is_some()) {
+        return Err(Problem::forbidden("a rider may set only its own status and available_until"));
     }
     super::catalog::same_id(patch.id.as_ref(), &id)?;
-    let changed = change(&fleet, vec![(id.clone(), patch.into())]).await?.pop();
+    let changed = change(&app, &caller, &fleet, vec![(id.clone(), patch.into())]).await?.pop();
     changed.map(Json).ok_or_else(|| Problem::not_found("rider", id))
 }
 
@@ -150,19 +168,30 @@ pub struct RiderDetails {
     responses((status = OK, description = "The riders", body = RiderDetails))
 )]
 pub async fn patch_riders(
-    FleetStaff(_, fleet): FleetStaff,
+    State(app): State<Arc<App>>,
+    FleetStaff(caller, fleet): FleetStaff,
     LargeJson(patches, reservation): LargeJson<RiderPatches>,
 ) -> Result<Response> {
     let changes = patches.riders.into_iter().enumerate().map(|(index, mut patch)| {
         let id = patch.id.take().ok_or_else(|| Problem::invalid(format!("riders[{index}].id"), "is missing"))?;
         Ok((id, patch.into()))
     });
-    let riders = change(&fleet, changes.collect::<Result<_>>()?).await?;
+    let riders = change(&app, &caller, &fleet, changes.collect::<Result<_>>()?).await?;
     Ok(reservation.answer(&RiderDetails { riders }))
 }
 
-async fn change(fleet: &Fleet, changes: Vec<(RiderId, ProfileChange)>) -> Result<Vec<RiderDetail>> {
-    let profiles = fleet.riders.change(&changes).await?;
+async fn change(
+    app: &App,
+    caller: &Caller,
+    fleet: &Arc<Fleet>,
+    changes: Vec<(RiderId, ProfileChange)>,
+) -> Result<Vec<RiderDetail>> {
+    let mut profiles = fleet.riders.change(&changes).await?;
+    let busy_and_suspended = profiles.values().filter(|profile| profile.suspended && profile.dispatch.is_some());
+    let busy_and_suspended: Vec<_> = busy_and_suspended.map(|profile| &profile.id).collect();
+    for id in app.dispatchers.of(fleet).withdraw_offers(&busy_and_suspended, &actor_of(caller)).await? {
+        profiles.entry(id).and_modify(|profile| profile.dispatch = None);
+    }
     let online = fleet.positions.online(&profiles.keys().cloned().collect::<Vec<_>>()).await?;
     let online: HashMap<_, _> = online.iter().map(|rider| (&rider.id, rider)).collect();
     let detail = |id| Some(RiderDetail::new(fleet, profiles.get(id)?.clone(), online.get(id).copied(), None));

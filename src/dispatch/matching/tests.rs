@@ -1,7 +1,10 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::dispatch::lifecycle::tests::order_at;
+use crate::{
+    dispatch::{Pass, PassReason, lifecycle::tests::order_at},
+    spatial::Position,
+};
 
 /// Everything is on one street, and riders do a metre a second.
 fn street(metres: f64) -> Position {
@@ -13,18 +16,66 @@ fn second(seconds: i64) -> Timestamp {
 }
 
 fn free(metres: f64) -> Candidate {
-    Candidate {
-        id: metres.to_string().parse().unwrap(),
-        position: street(metres),
-        traits: Traits::default(),
-        free_at: None,
+    Candidate::free(metres.to_string().parse().unwrap(), street(metres))
+}
+
+fn decisions(matching: Policy, now_s: i64, orders: &[Dispatch], riders: &[Candidate]) -> Vec<Decision> {
+    let settings = Settings { matching, speed_mps: 1.0, ..Settings::default() };
+    Round { settings: &settings, now: second(now_s), interval_s: 1.0 }.plan(orders, riders)
+}
+
+/// The offers, each as the index of its order and of its rider.
+fn plan(matching: Policy, now_s: i64, orders: &[Dispatch], riders: &[Candidate]) -> Vec<(usize, usize)> {
+    let decisions = decisions(matching, now_s, orders, riders).into_iter().enumerate();
+    decisions
+        .filter_map(|(order, decision)| if let Decision::Offer(rider) = decision { Some((order, rider)) } else { None })
+        .collect()
+}
+
+fn passed(rider: &Candidate, reason: PassReason, at_s: i64) -> Pass {
+    Pass { rider_id: rider.id.clone(), reason, given_reason: None, at: second(at_s), version: 1 }
+}
+
+#[test]
+fn each_order_that_waits_says_why() {
+    let mut later = order_at(street(20_000.0));
+    later.order.ready_at = Some(second(1000));
+    let finishing = Candidate { free_at: Some(second(60)), ..free(10.0) };
+    let for_her = Waiting {
+        reason: WaitingReason::RiderFinishing,
+        until: Some(second(60)),
+        rider_id: Some(finishing.id.clone()),
+    };
+    assert_eq!(
+        decisions(Policy::Optimal, 0, &[later, order_at(street(0.0)), order_at(street(40_000.0))], &[finishing]),
+        [Waiting::not_ready(Some(second(1000))), for_her, Waiting::NO_RIDER].map(Decision::Wait)
+    );
+}
+
+#[test]
+fn a_rider_who_lapsed_is_asked_again_last_and_one_who_declined_never() {
+    let [lapsed_last, lapsed_first, declined] = [free(1.0), free(2.0), free(3.0)];
+    let passed = vec![
+        passed(&lapsed_first, PassReason::Lapsed, 0),
+        passed(&declined, PassReason::Declined, 1),
+        passed(&lapsed_last, PassReason::Lapsed, 2),
+    ];
+    let orders = [Dispatch { passed, ..order_at(street(0.0)) }];
+    let riders = [lapsed_last, lapsed_first, declined, Candidate { is_unresponsive: true, ..free(50.0) }, free(9000.0)];
+    for policy in [Policy::Optimal, Policy::Nearest] {
+        assert_eq!(plan(policy, 100, &orders, &riders), [(0, 4)]);
+        assert_eq!(plan(policy, 100, &orders, &riders[..4]), [(0, 3)]);
+        assert_eq!(plan(policy, 100, &orders, &riders[..3]), [(0, 1)]);
+        assert_eq!(plan(policy, 29, &orders, &riders[..3]), []);
+        assert_eq!(plan(policy, 100, &orders, &riders[2..3]), []);
     }
 }
 
-fn plan(matching: Policy, now_s: i64, orders: &[Dispatch], riders: &[Candidate]) -> Vec<(usize, usize)> {
-    let settings = Settings { matching, speed_mps: 1.0, ..Settings::default() };
-    let round = Round { settings: &settings, now: second(now_s), interval_s: 1.0 };
-    round.plan(orders, riders).iter().map(|pair| (pair.order, pair.rider)).collect()
+#[test]
+fn a_rider_is_offered_nothing_that_it_cannot_pick_up_within_its_shift() {
+    let until = |end_s| [Candidate { available_until: Some(second(end_s)), ..free(100.0) }, free(500.0)];
+    assert_eq!(plan(Policy::Optimal, 0, &[order_at(street(0.0))], &until(101)), [(0, 0)]);
+    assert_eq!(plan(Policy::Optimal, 0, &[order_at(street(0.0))], &until(99)), [(0, 1)]);
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! Reading, changing and deleting riders. SQL holds what has been decided about each; Redis has a copy.
 
+mod expiry;
 mod profile;
 mod table;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 pub use self::{
-    profile::{ChosenStatus, Profile, ProfileChange},
+    profile::{ChosenStatus, LastPosition, Profile, ProfileChange},
     table::ProfileTable,
 };
 use super::{Reader, Refusal, Refusals, Relay, Rider};
@@ -46,7 +47,10 @@ impl Riders {
         let row = self.table.get(id).await?;
         let exists = pinged.is_some() || refusal.is_some() || row.as_ref().is_some_and(|profile| profile.exists(0));
         let mut profile = row.unwrap_or_else(|| Profile::blank(id.clone()));
-        profile.last_seen_ms = pinged.as_ref().map_or(profile.last_seen_ms, |rider| rider.seen_ms);
+        if let Some(rider) = &pinged {
+            profile.last_seen_ms = rider.seen_ms;
+            profile.last_position = Some(LastPosition::of(rider));
+        }
         Ok(exists.then(|| (profile, pinged.filter(|rider| rider.live), refusal)))
     }
 
@@ -57,10 +61,22 @@ impl Riders {
         for (id, change) in changes {
             if let Some(profile) = profiles.get_mut(id) {
                 profile.apply(change);
+                profile.end_shift_if_over(self.now_ms());
             }
         }
         self.commit(transaction, profiles.values().cloned().collect()).await?;
         Ok(profiles)
+    }
+
+    /// Turns unavailable those of these riders whose shift is over.
+    async fn end_shifts(&self, ids: &[RiderId]) -> Result<()> {
+        let mut transaction = self.table.begin().await?;
+        let mut profiles: Vec<_> =
+            self.table.lock(&mut transaction, ids.iter().collect()).await?.into_values().collect();
+        for profile in &mut profiles {
+            profile.end_shift_if_over(self.now_ms());
+        }
+        self.commit(transaction, profiles).await
     }
 
     /// Erases a rider's profile and position, unless it is busy. `revoke` stops its phone from bringing it back.

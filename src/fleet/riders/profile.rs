@@ -1,12 +1,14 @@
 //! What has been decided about a rider. No I/O.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::EnumString;
 use utoipa::ToSchema;
 
 use crate::{
-    fleet::{Status, Traits},
+    fleet::{Rider, Status, Traits},
     ids::{RiderId, Tag},
+    spatial::Position,
 };
 
 /// The status that a rider or a dispatcher can set.
@@ -19,24 +21,60 @@ pub enum ChosenStatus {
     Unavailable,
 }
 
+/// A rider who let an offer lapse is asked after the others for this long, unless it answers one.
+const UNRESPONSIVE_FOR_MS: i64 = 10 * 60_000;
+/// For how long an offline rider's position is kept, unless it holds an order.
+pub(super) const LAST_POSITION_KEPT_MS: i64 = 24 * 3_600_000;
+
+/// Also the payload of a change row, so any new field needs a default.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Profile {
     pub id: RiderId,
     pub(in crate::fleet) version: i64,
     pub chosen: ChosenStatus,
+    /// Staff have taken it off the road.
+    #[serde(default)]
+    pub suspended: bool,
+    /// The end of its shift.
+    pub available_until_ms: Option<i64>,
+    /// When it let an offer lapse, unless it has answered one since.
+    pub lapsed_at_ms: Option<i64>,
     pub traits: Traits,
     /// The offer or order that the rider holds, as JSON.
     pub dispatch: Option<String>,
-    /// When it last went silent, or 0.
+    /// When it last went silent or took a step with an order, or 0.
     pub last_seen_ms: i64,
+    /// Where it was then.
+    pub last_position: Option<LastPosition>,
     pub(in crate::fleet) changed_at_ms: i64,
     pub deleted_at_ms: Option<i64>,
 }
 
-/// The fields to change. `Some(None)` takes the vehicle away.
+/// A rider's last fix.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct LastPosition {
+    lat: f64,
+    lon: f64,
+    at: Timestamp,
+}
+
+impl LastPosition {
+    pub fn of(rider: &Rider) -> Self {
+        let at = Timestamp::from_millisecond(rider.recorded_ms).unwrap_or_default();
+        Self { lat: rider.position.lat(), lon: rider.position.lon(), at }
+    }
+
+    pub fn position(&self) -> Option<Position> {
+        Position::reported(self.lat, self.lon).ok()
+    }
+}
+
+/// The fields to change. `Some(None)` takes a value away.
 #[derive(Debug, Default)]
 pub struct ProfileChange {
     pub status: Option<ChosenStatus>,
+    pub suspended: Option<bool>,
+    pub available_until: Option<Option<Timestamp>>,
     pub vehicle: Option<Option<Tag>>,
     pub tags: Option<Vec<Tag>>,
 }
@@ -44,8 +82,35 @@ pub struct ProfileChange {
 impl Profile {
     /// A rider about whom nothing has been decided.
     pub fn blank(id: RiderId) -> Self {
-        let (chosen, traits) = Default::default();
-        Self { id, version: 0, chosen, traits, dispatch: None, last_seen_ms: 0, changed_at_ms: 0, deleted_at_ms: None }
+        Self {
+            id,
+            version: 0,
+            chosen: ChosenStatus::Available,
+            suspended: false,
+            available_until_ms: None,
+            lapsed_at_ms: None,
+            traits: Traits::default(),
+            dispatch: None,
+            last_seen_ms: 0,
+            last_position: None,
+            changed_at_ms: 0,
+            deleted_at_ms: None,
+        }
+    }
+
+    pub fn available_until(&self) -> Option<Timestamp> {
+        Timestamp::from_millisecond(self.available_until_ms?).ok()
+    }
+
+    pub fn is_unresponsive(&self, now: Timestamp) -> bool {
+        self.lapsed_at_ms.is_some_and(|lapsed_at_ms| now.as_millisecond() < lapsed_at_ms + UNRESPONSIVE_FOR_MS)
+    }
+
+    /// Turns it unavailable if its shift is over.
+    pub(super) fn end_shift_if_over(&mut self, now_ms: i64) {
+        if self.available_until_ms.take_if(|until_ms| *until_ms <= now_ms).is_some() {
+            self.chosen = ChosenStatus::Unavailable;
+        }
     }
 
     pub(in crate::fleet) fn is_blank(&self) -> bool {
@@ -55,6 +120,7 @@ impl Profile {
     pub fn status(&self) -> Status {
         match self.chosen {
             _ if self.dispatch.is_some() => Status::Busy,
+            _ if self.suspended => Status::Unavailable,
             ChosenStatus::Available => Status::Available,
             ChosenStatus::Unavailable => Status::Unavailable,
         }
@@ -67,6 +133,10 @@ impl Profile {
 
     pub(super) fn apply(&mut self, change: &ProfileChange) {
         self.chosen = change.status.unwrap_or(self.chosen);
+        self.suspended = change.suspended.unwrap_or(self.suspended);
+        if let Some(until) = change.available_until {
+            self.available_until_ms = until.map(Timestamp::as_millisecond);
+        }
         self.deleted_at_ms = None;
         let vehicle = change.vehicle.as_ref().map_or(self.traits.vehicle(), |new| new.as_ref().map(Tag::as_str));
         self.traits = match &change.tags {

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use sqlx::{FromRow, Row, any::AnyRow};
 
-use super::{ChosenStatus, Profile};
+use super::{ChosenStatus, LastPosition, Profile};
 use crate::{
-    fleet::Traits,
+    fleet::{Rider, Traits},
     ids::{FleetId, RiderId, Tag},
     store::{Result, Sql, Transaction, json},
 };
@@ -14,16 +14,26 @@ use crate::{
 /// A statement that gives [`Profile`]s. It names their columns, so that a later migration can add others while it runs.
 macro_rules! with_columns {
     ($before:literal, $after:literal) => {
-        concat!($before, " id, version, status, traits, dispatch, last_seen_ms, changed_at_ms, deleted_at_ms ", $after)
+        concat!(
+            $before,
+            " id, version, status, suspended, available_until_ms, lapsed_at_ms, traits, dispatch, last_seen_ms,
+                last_position, changed_at_ms, deleted_at_ms ",
+            $after
+        )
     };
 }
 
 impl FromRow<'_, AnyRow> for Profile {
     fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        let last_position: Option<String> = row.try_get("last_position")?;
         Ok(Self {
             id: row.try_get::<&str, _>("id")?.parse().map_err(sqlx::Error::decode)?,
             version: row.try_get("version")?,
             chosen: row.try_get::<&str, _>("status")?.parse().unwrap_or(ChosenStatus::Unavailable),
+            suspended: row.try_get::<i32, _>("suspended")? != 0,
+            available_until_ms: row.try_get("available_until_ms")?,
+            lapsed_at_ms: row.try_get("lapsed_at_ms")?,
+            last_position: last_position.and_then(|json| serde_json::from_str(&json).ok()),
             traits: Traits::from_stored(row.try_get("traits")?),
             dispatch: row.try_get("dispatch")?,
             last_seen_ms: row.try_get("last_seen_ms")?,
@@ -56,6 +66,19 @@ impl ProfileTable {
     /// Of these riders, those about whom anything has ever been decided.
     pub(in crate::fleet) async fn changed_among(&self, ids: &[RiderId]) -> Result<Vec<Profile>> {
         let select = with_columns!("SELECT", "FROM riders WHERE fleet = $2 AND id {in list} AND version > 0");
+        let select = sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).bind(self.fleet.as_str());
+        Ok(select.fetch_all(self.sql.pool()).await?)
+    }
+
+    /// Of these riders, those who have a shift's end, or have let an offer lapse.
+    pub async fn limited_among(&self, ids: &[&RiderId]) -> Result<Vec<Profile>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let select = with_columns!(
+            "SELECT",
+            "FROM riders WHERE fleet = $2 AND id {in list} AND COALESCE(available_until_ms, lapsed_at_ms) IS NOT NULL"
+        );
         let select = sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).bind(self.fleet.as_str());
         Ok(select.fetch_all(self.sql.pool()).await?)
     }
@@ -109,13 +132,19 @@ impl ProfileTable {
             profile.version += 1;
             profile.changed_at_ms = now_ms;
         }
-        let upsert = "INSERT INTO riders (fleet, id, version, status, traits, dispatch, changed_at_ms, deleted_at_ms)
-            SELECT $2, value ->> 'id', CAST(value ->> 'version' AS BIGINT), value ->> 'chosen', value ->> 'traits',
-                value ->> 'dispatch', CAST(value ->> 'changed_at_ms' AS BIGINT),
-                CAST(value ->> 'deleted_at_ms' AS BIGINT)
+        let upsert =
+            "INSERT INTO riders (fleet, id, version, status, suspended, available_until_ms, lapsed_at_ms, traits,
+                dispatch, last_seen_ms, last_position, changed_at_ms, deleted_at_ms)
+            SELECT $2, value ->> 'id', CAST(value ->> 'version' AS BIGINT), value ->> 'chosen',
+                CAST(CAST(value ->> 'suspended' AS BOOLEAN) AS INTEGER), CAST(value ->> 'available_until_ms' AS BIGINT),
+                CAST(value ->> 'lapsed_at_ms' AS BIGINT), value ->> 'traits', value ->> 'dispatch',
+                CAST(value ->> 'last_seen_ms' AS BIGINT), value ->> 'last_position',
+                CAST(value ->> 'changed_at_ms' AS BIGINT), CAST(value ->> 'deleted_at_ms' AS BIGINT)
             FROM {rows} WHERE true
             ON CONFLICT (fleet, id) DO UPDATE SET version = excluded.version, status = excluded.status,
-                traits = excluded.traits, dispatch = excluded.dispatch,
+                suspended = excluded.suspended, available_until_ms = excluded.available_until_ms,
+                lapsed_at_ms = excluded.lapsed_at_ms, traits = excluded.traits, dispatch = excluded.dispatch,
+                last_seen_ms = excluded.last_seen_ms, last_position = excluded.last_position,
                 changed_at_ms = excluded.changed_at_ms, deleted_at_ms = excluded.deleted_at_ms";
         let upsert = sqlx::query(self.sql.dialect(upsert)).bind(json(profiles)).bind(self.fleet.as_str());
         upsert.execute(&mut **transaction).await?;
@@ -123,13 +152,19 @@ impl ProfileTable {
     }
 
     /// Gives riders a row before Redis forgets them, so that one who has only ever pinged still exists while offline.
-    pub(in crate::fleet) async fn remember_silent(&self, riders: &[crate::fleet::Rider]) -> Result<()> {
-        let mut rows: Vec<_> = riders.iter().map(|rider| (&rider.id, rider.seen_ms)).collect();
+    pub(in crate::fleet) async fn remember_silent(&self, riders: &[Rider]) -> Result<()> {
+        let mut rows: Vec<_> = riders
+            .iter()
+            .filter(|rider| rider.seen_ms > 0)
+            .map(|rider| (&rider.id, rider.seen_ms, LastPosition::of(rider)))
+            .collect();
         // Every writer locks riders in this order.
-        rows.sort();
-        let upsert = "INSERT INTO riders (fleet, id, last_seen_ms)
-            SELECT $2, value ->> 0, CAST(value ->> 1 AS BIGINT) FROM {rows} WHERE true
-            ON CONFLICT (fleet, id) DO UPDATE SET last_seen_ms = excluded.last_seen_ms";
+        rows.sort_by_key(|(id, ..)| *id);
+        // A rider who has been deleted meanwhile leaves no position behind.
+        let upsert = "INSERT INTO riders (fleet, id, last_seen_ms, last_position)
+            SELECT $2, value ->> 0, CAST(value ->> 1 AS BIGINT), value ->> 2 FROM {rows} WHERE true
+            ON CONFLICT (fleet, id) DO UPDATE SET last_seen_ms = excluded.last_seen_ms, last_position = excluded.last_position
+            WHERE excluded.last_seen_ms > COALESCE(riders.deleted_at_ms, 0)";
         let upsert = sqlx::query(self.sql.dialect(upsert)).bind(json(&rows)).bind(self.fleet.as_str());
         self.sql.write(upsert).await.map(drop)
     }

@@ -28,7 +28,7 @@ pub struct Settings {
     #[validate(range(min = 1, max = 86_400))]
     #[schema(minimum = 1, maximum = 86_400)]
     pub stale_after_s: u32,
-    /// Fixes outside this box are refused.
+    /// Pickups outside this box are refused, and so are the fixes of riders who hold no order.
     pub service_area: Option<BoundingBox>,
     pub matching: Policy,
     /// How long a rider has to accept an offer.
@@ -39,6 +39,18 @@ pub struct Settings {
     #[validate(range(min = 1, max = 86_400))]
     #[schema(minimum = 1, maximum = 86_400)]
     pub search_timeout_s: u32,
+    /// A rider who let an offer lapse may be asked again after this, when nobody else can take the order.
+    #[validate(range(max = 86_400))]
+    #[schema(maximum = 86_400)]
+    pub reoffer_after_s: u32,
+    /// How long an order may be without a rider, or late for its pickup, before it asks for attention.
+    #[validate(range(max = 86_400))]
+    #[schema(maximum = 86_400)]
+    pub attention_after_s: u32,
+    /// An order that is not yet picked up leaves a rider who has been offline for this long.
+    #[validate(range(max = 86_400))]
+    #[schema(maximum = 86_400)]
+    pub release_after_s: Option<u32>,
     /// A rider's pace as the crow flies, from which travel times are estimated.
     #[validate(range(min = 0.1, max = 1000.0))]
     #[schema(minimum = 0.1, maximum = 1000)]
@@ -65,6 +77,9 @@ impl Default for Settings {
             matching: Policy::Optimal,
             offer_ttl_s: 20,
             search_timeout_s: 1800,
+            reoffer_after_s: 30,
+            attention_after_s: 120,
+            release_after_s: None,
             speed_mps: 5.3,
             handover_s: 0,
             max_accuracy_m: 500.0,

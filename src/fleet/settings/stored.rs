@@ -4,12 +4,12 @@ use serde_json::{Map, Value, json};
 use validator::Validate;
 
 use super::Settings;
+use crate::store::apply_changes;
 
 pub struct StoredSettings {
     /// A setting whose stored value this version cannot use has its default.
     pub settings: Settings,
-    /// The fields that this version cannot use, which are written back as they are.
-    unknown: Map<String, Value>,
+    fields: Map<String, Value>,
 }
 
 impl StoredSettings {
@@ -18,19 +18,13 @@ impl StoredSettings {
         let is_usable = |(name, value): &(String, Value)| {
             serde_json::from_value::<Settings>(json!({ name: value })).is_ok_and(|alone| alone.validate().is_ok())
         };
-        let (usable, unknown): (Map<_, _>, _) = fields.into_iter().partition(is_usable);
-        Self { settings: serde_json::from_value(usable.into()).unwrap_or_default(), unknown }
+        let usable: Map<_, _> = fields.clone().into_iter().filter(is_usable).collect();
+        Self { settings: serde_json::from_value(usable.into()).unwrap_or_default(), fields }
     }
 
-    /// The text to store once the settings have been changed to `new`.
+    /// The text to store once the settings have been changed to `new`. What this version cannot use is kept.
     pub fn replaced_by(self, new: &Settings) -> String {
-        let (before, mut after) = (json!(self.settings), json!(new));
-        for (name, value) in self.unknown {
-            if before.get(&name) == after.get(&name) {
-                after[name] = value;
-            }
-        }
-        after.to_string()
+        apply_changes(self.fields.into(), &json!(self.settings), json!(new)).to_string()
     }
 }
 

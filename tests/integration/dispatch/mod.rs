@@ -1,9 +1,14 @@
 //! An order's life, from both ends.
 
+mod attention;
+mod queue;
+mod remedies;
+
 use jiff::{SignedDuration, Timestamp};
+use nearhand::auth::Role;
 use serde_json::{Value, json};
 
-use crate::harness::{Api, Stack, eventually, pause_ms, until};
+use crate::harness::{Api, Stack, eventually, pause_ms, token, until};
 
 fn here() -> Value {
     json!({"pickup": {"lat": 1, "lon": 1}})
@@ -141,6 +146,12 @@ async fn a_restaurant_is_checked_in_sql_and_a_repeat_outlives_its_closing() {
     api.put("/v1/restaurants/7", json!({"name": "Seven", "lat": 3, "lon": 4})).await.ok();
     api.get("/v1/restaurants/7").await.ok();
     assert_eq!(api.put("dispatches/1", order.clone()).await.is(201)["pickup"], json!({"lat": 3.0, "lon": 4.0}));
+    let dispatcher = api.with_token(token(Role::Dispatcher, None, None));
+    for open in [false, true] {
+        assert_eq!(dispatcher.patch("/v1/restaurants/7", json!({"open": open})).await.ok()["open"], open);
+        assert_eq!(api.get("/v1/restaurants/7").await.ok()["open"], open);
+    }
+    dispatcher.patch("/v1/restaurants/8", json!({"open": true})).await.is(404);
     stack.execute("UPDATE restaurants SET open = false, lat = 5").await;
     assert_eq!(api.put("dispatches/2", order.clone()).await.is(409)["code"], "restaurant_closed");
     api.put("dispatches/1", order).await.ok();
@@ -227,6 +238,9 @@ async fn orders_that_no_rider_suits_hold_up_no_others_and_are_still_searched_for
     futures_util::future::join_all(paths.iter().map(|path| picky(path))).await;
     api.put("dispatches/plain", here()).await.is(201);
     assert_eq!(api.dispatch_in("plain", "offered").await["rider_id"], "ann");
+    // Each of their searches reads every rider. Had the plain order waited for them, they would all be done.
+    let slow_searches = api.metric("nearhand_tiled_searches_total").await;
+    assert!(slow_searches < 75.0, "{slow_searches}");
     api.patch("riders/7", json!({"vehicle": "sleigh"})).await.ok();
     until("the sleigh is sent", async || api.get("riders/7").await.ok()["status"] == "busy").await;
 }

@@ -1,0 +1,87 @@
+//! Editing an order that is open.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use jiff::Timestamp;
+use serde::Deserialize;
+use utoipa::ToSchema;
+use validator::Validate;
+
+use super::{InOrder, StaffInOrder, is_outside_delivery_zones, sorted_once};
+use crate::{
+    api::http::{
+        body::{Json, present},
+        problem::Result,
+    },
+    app::App,
+    dispatch::{Action, Details, DispatchView, Edit},
+    fleet::MAX_RADIUS_M,
+    ids::Tag,
+    spatial::Position,
+};
+
+/// A field that is left out keeps its value, and `null` takes it away.
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(example = json!({"dropoff": {"lat": 37.58, "lon": 127.0}}))]
+#[expect(clippy::option_option, reason = "absent and null differ in a merge")]
+pub struct OrderPatch {
+    /// Only until it is picked up.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pickup: Option<Position>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Position>)]
+    dropoff: Option<Option<Position>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Timestamp>)]
+    ready_at: Option<Option<Timestamp>>,
+    #[serde(default, deserialize_with = "present")]
+    #[validate(range(min = 0.0, max = MAX_RADIUS_M))]
+    #[schema(minimum = 0, maximum = 200_000, nullable = false)]
+    radius_m: Option<f64>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Tag>)]
+    vehicle: Option<Option<Tag>>,
+    /// Replaces them all.
+    #[serde(default, deserialize_with = "present")]
+    #[validate(length(max = 32))]
+    #[schema(max_items = 32, nullable = false)]
+    tags: Option<Vec<Tag>>,
+    /// Replaces the whole object.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<std::collections::HashMap<String, serde_json::Value>>)]
+    details: Option<Option<Details>>,
+}
+
+/// Edit an order
+///
+/// Its rider keeps it, and hears `dispatch.updated`. An open offer that no longer suits its rider is withdrawn.
+#[utoipa::path(
+    patch, path = "/v1/fleets/{fleet}/dispatches/{order_id}", tag = "dispatch", request_body = OrderPatch,
+    responses((status = OK, description = "The dispatch", body = DispatchView))
+)]
+pub async fn patch_dispatch(
+    State(app): State<Arc<App>>,
+    StaffInOrder(order): StaffInOrder,
+    Json(patch): Json<OrderPatch>,
+) -> Result<Json<DispatchView>> {
+    let OrderPatch { pickup, dropoff, ready_at, radius_m, vehicle, tags, details } = patch;
+    if let Some(pickup) = pickup {
+        order.check_pickup(pickup, "pickup")?;
+    }
+    let is_outside_delivery_zones = match dropoff {
+        Some(Some(dropoff)) => is_outside_its_restaurants_zones(&app, &order, dropoff).await?,
+        _ => false,
+    };
+    let tags = tags.map(sorted_once);
+    let edit = Edit { pickup, dropoff, is_outside_delivery_zones, ready_at, radius_m, vehicle, tags, details };
+    order.act(Action::Edit(edit), None).await
+}
+
+async fn is_outside_its_restaurants_zones(app: &App, order: &InOrder, dropoff: Position) -> Result<bool> {
+    let Some(id) = order.get().await?.order.restaurant_id else { return Ok(false) };
+    let restaurant = app.catalog.current_restaurant(&id).await?;
+    Ok(restaurant.is_some_and(|restaurant| is_outside_delivery_zones(app, &restaurant, Some(dropoff))))
+}

@@ -1,0 +1,101 @@
+//! Listing a fleet's dispatches.
+
+use std::sync::Arc;
+
+use axum::extract;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use strum::{IntoEnumIterator, VariantNames};
+use utoipa::{IntoParams, ToSchema};
+use validator::Validate;
+
+use crate::{
+    api::http::{
+        access::FleetStaff,
+        body::Json,
+        problem::{Problem, Result},
+        query::{Cursor, Query, comma_separated, default_page, paginate},
+    },
+    app::App,
+    dispatch::{Dispatch, DispatchView, ListQuery, State},
+    ids::{OrderId, RiderId},
+};
+
+#[derive(Deserialize, Validate, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct DispatchesQuery {
+    /// Comma-separated states, or `open` for the four that are.
+    #[serde(default, deserialize_with = "comma_separated")]
+    #[param(value_type = Option<String>)]
+    state: Vec<String>,
+    /// Only those that this rider holds, or held when they closed.
+    rider_id: Option<RiderId>,
+    /// Only those created at or after this time.
+    since: Option<Timestamp>,
+    /// Only those created before this time.
+    until: Option<Timestamp>,
+    /// Only those that need a person, or only those that do not.
+    attention: Option<bool>,
+    /// `oldest` unless given.
+    #[param(inline)]
+    order: Option<ListOrder>,
+    #[serde(default = "default_page")]
+    #[validate(range(min = 1, max = 1000))]
+    #[param(minimum = 1, maximum = 1000, default = 100)]
+    limit: usize,
+    /// The `next_cursor` of the page before.
+    #[param(value_type = Option<String>)]
+    cursor: Option<Cursor<(i64, OrderId)>>,
+}
+
+#[derive(PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum ListOrder {
+    Oldest,
+    Newest,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DispatchList {
+    dispatches: Vec<DispatchView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
+
+/// List dispatches by when they were created
+#[utoipa::path(
+    get, path = "/v1/fleets/{fleet}/dispatches", tag = "dispatch", params(DispatchesQuery),
+    responses((status = OK, description = "A page", body = DispatchList))
+)]
+pub async fn list_dispatches(
+    extract::State(app): extract::State<Arc<App>>,
+    FleetStaff(_caller, fleet): FleetStaff,
+    Query(query): Query<DispatchesQuery>,
+) -> Result<Json<DispatchList>> {
+    let wanted = ListQuery {
+        states: states_named(&query.state)?,
+        rider: query.rider_id,
+        needs_attention: query.attention,
+        since: query.since,
+        until: query.until,
+        is_newest_first: query.order == Some(ListOrder::Newest),
+        after: query.cursor.map(|Cursor((created_ms, id))| (created_ms, id.to_string())),
+        limit: query.limit + 1,
+    };
+    let dispatcher = app.dispatchers.of(&fleet);
+    let mut page = dispatcher.table.list(&wanted).await?;
+    let next_cursor = paginate(&mut page, query.limit, Dispatch::list_key);
+    let etas = dispatcher.etas(&page).await;
+    let dispatches = page.iter().zip(etas).map(|(dispatch, eta)| DispatchView::for_staff(dispatch, eta)).collect();
+    Ok(Json(DispatchList { dispatches, next_cursor }))
+}
+
+/// With no names, every state.
+fn states_named(names: &[String]) -> Result<Vec<State>> {
+    let means = |name: &str, state: State| name == state.name() || (name == "open" && state.is_open());
+    if let Some(name) = names.iter().find(|name| !State::iter().any(|state| means(name, state))) {
+        return Err(Problem::invalid("state", format!("`{name}` is none of open, {}", State::VARIANTS.join(", "))));
+    }
+    Ok(State::iter().filter(|&state| names.is_empty() || names.iter().any(|name| means(name, state))).collect())
+}

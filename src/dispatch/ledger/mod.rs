@@ -1,0 +1,155 @@
+//! The transactions that write dispatches. A dispatch, its riders' profiles and its events commit together.
+//!
+//! Every writer locks dispatches before riders, each in the order of their ids, so none can deadlock.
+
+mod batch;
+mod request;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+use self::batch::{Batch, Recorded};
+pub use self::request::{Actor, Outcome, Placed, Placement, Request};
+use super::{Action, Context, Denial, Dispatch, OrderChange, Transition, stored, table::DispatchTable};
+use crate::{
+    events::{Draft, EventKind},
+    fleet::{Fleet, Rider},
+    ids::{OrderId, RiderId},
+    store::{Result, Transaction, json},
+};
+
+/// What Redis said of riders before a transaction began: each one's last fix, or `None` if it has none. Of a rider who
+/// is not listed, nothing is known.
+pub type Sightings = HashMap<RiderId, Option<Rider>>;
+
+#[derive(Clone)]
+pub struct Ledger {
+    pub table: DispatchTable,
+    pub fleet: Arc<Fleet>,
+}
+
+impl Ledger {
+    /// Stores the orders that are new. If the rider that one of them names cannot have it, none is stored, so such an
+    /// order is placed by itself.
+    pub async fn place(&self, placements: &[Placement]) -> Result<Result<Vec<Placed>, Denial>> {
+        let named_riders: Vec<_> = placements.iter().filter_map(|placement| placement.rider.clone()).collect();
+        let sightings = self.look_up(named_riders.clone()).await;
+        let (now, settings) = (self.fleet.now(), self.fleet.settings());
+        let context = Context { now, settings: &settings, riders: &HashMap::new(), given_reason: None };
+        // Of two with one id, the first counts.
+        let firsts: BTreeMap<_, _> =
+            placements.iter().rev().map(|placement| (&placement.order_id, placement)).collect();
+        let mut new: Vec<_> = firsts.into_values().map(|placement| (placement, placement.begin(&context))).collect();
+
+        let mut transaction = self.table.sql.begin().await?;
+        let dispatches: Vec<_> = new.iter().map(|(_, placed)| &placed.dispatch).collect();
+        let mut created = self.table.insert(&mut transaction, &dispatches, &settings).await?;
+        let repeated: Vec<_> =
+            new.extract_if(.., |(placement, _)| !created.contains(placement.order_id.as_str())).collect();
+        let repeated: Vec<_> = repeated.iter().map(|(placement, _)| &placement.order_id).collect();
+        let bodies = self.table.lock(&mut transaction, &repeated).await?;
+        let earlier = bodies.iter().map(|(id, body)| Ok((id.clone(), stored::decode(body)?))).collect::<Result<_>>()?;
+        let riders = new.iter().filter_map(|(placement, _)| placement.rider.as_ref()).collect();
+        let profiles = self.fleet.profiles.lock(&mut transaction, riders).await?;
+
+        let mut batch = Batch::new(now, &settings, earlier, profiles, &sightings);
+        for (placement, Transition { dispatch, steps, .. }) in new {
+            batch.dispatches.insert(dispatch.order_id.clone(), dispatch);
+            batch.record(steps, &placement.request(Action::Tick), None);
+            if let Some(rider) = placement.rider.clone() {
+                let assign = Action::Assign { rider, ask: !placement.order.auto_accept, remake: false };
+                if let Err(denial) = batch.apply(&placement.request(assign)) {
+                    return Ok(Err(denial));
+                }
+            }
+        }
+        let answer = |placement: &Placement| Placed {
+            dispatch: batch.dispatches[&placement.order_id].clone(),
+            is_new: created.remove(placement.order_id.as_str()),
+        };
+        let placed = placements.iter().map(answer).collect();
+        self.commit(transaction, batch, &bodies).await?;
+        Ok(Ok(placed))
+    }
+
+    /// Applies requests in order, having asked Redis where their riders are.
+    pub async fn look_up_and_change(&self, requests: &[Request]) -> Result<Vec<Outcome>> {
+        let unnamed = requests.iter().filter(|request| request.action.acting_rider().is_none());
+        let mut riders = self.table.holders_of(&unnamed.map(|request| &request.order_id).collect::<Vec<_>>()).await?;
+        let named =
+            requests.iter().filter_map(|request| request.action.acting_rider().or(request.action.chosen_rider()));
+        riders.extend(named.cloned());
+        self.change(requests, &self.look_up(riders).await).await
+    }
+
+    /// Applies requests in order.
+    pub async fn change(&self, requests: &[Request], sightings: &Sightings) -> Result<Vec<Outcome>> {
+        let mut transaction = self.table.sql.begin().await?;
+        let ids: Vec<_> = requests.iter().map(|request| &request.order_id).collect();
+        let bodies = self.table.lock(&mut transaction, &ids).await?;
+        // One that cannot be read is left as it is, and fails no other request.
+        let readable = bodies.iter().filter_map(|(id, body)| Some((id.clone(), stored::decode(body).ok()?)));
+        let dispatches: BTreeMap<OrderId, Dispatch> = readable.collect();
+        let chosen = requests.iter().filter_map(|request| request.action.chosen_rider());
+        let riders = dispatches.values().filter_map(Dispatch::holder).chain(chosen).collect();
+        let profiles = self.fleet.profiles.lock(&mut transaction, riders).await?;
+
+        let settings = self.fleet.settings();
+        let mut batch = Batch::new(self.fleet.now(), &settings, dispatches, profiles, sightings);
+        let outcomes = requests.iter().map(|request| batch.apply(request)).collect();
+        self.commit(transaction, batch, &bodies).await?;
+        Ok(outcomes)
+    }
+
+    /// Orders must go on without Redis, so if that fails nothing is known.
+    async fn look_up(&self, riders: Vec<RiderId>) -> Sightings {
+        let Ok(found) = self.fleet.positions.last_known(&riders).await else { return Sightings::new() };
+        let absent = riders.into_iter().map(|id| (id, None));
+        absent.chain(found.into_iter().map(|rider| (rider.id.clone(), Some(rider)))).collect()
+    }
+
+    /// `bodies` are what the rows held when they were locked. Returns once Redis has the changes, and any that a retry
+    /// repeats.
+    async fn commit(
+        &self,
+        mut transaction: Transaction,
+        mut batch: Batch<'_>,
+        bodies: &BTreeMap<OrderId, String>,
+    ) -> Result<()> {
+        self.table.clear_holders(&mut transaction, &batch.orders_left_for_others()).await?;
+        let with_body = |id: &OrderId| {
+            let dispatch = &batch.dispatches[id];
+            (
+                dispatch,
+                bodies.get(id).map_or_else(|| stored::encode(dispatch), |body| stored::encode_over(body, dispatch)),
+            )
+        };
+        let changed = batch.changed_orders.keys().map(with_body).collect();
+        self.table.update(&mut transaction, changed, batch.settings).await?;
+
+        let mut profiles: Vec<_> =
+            batch.changed_riders.iter().filter_map(|rider| batch.profiles.remove(rider)).collect();
+        self.fleet.profiles.save(&mut transaction, &mut profiles, batch.now.as_millisecond()).await?;
+        let draft = |Recorded { step, .. }: &Recorded| Draft {
+            kind: step.kind.to_string(),
+            at_ms: batch.now.as_millisecond(),
+            data: json(&OrderChange::of(step)),
+        };
+        let events: Vec<_> = batch.recorded.iter().map(draft).collect();
+        self.fleet.relay.queue(&mut transaction, &profiles, &events).await?;
+        transaction.commit().await?;
+        batch.recorded.iter().for_each(count);
+        self.fleet.relay.flush().await
+    }
+}
+
+fn count(Recorded { step, waited_s, .. }: &Recorded) {
+    if let EventKind::OrderState(state) = step.kind {
+        metrics::counter!("nearhand_dispatch_changes_total", "state" => state.name()).increment(1);
+    }
+    if let Some(waited_s) = waited_s {
+        metrics::histogram!("nearhand_dispatch_wait_seconds").record(*waited_s);
+    }
+}

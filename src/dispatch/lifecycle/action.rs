@@ -1,0 +1,109 @@
+//! What can be asked of a dispatch, what it is judged by, and why it may be refused.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use crate::{
+    dispatch::{Edit, Shortage, State, Waiting},
+    fleet::{Settings, Traits},
+    ids::RiderId,
+    spatial::Position,
+};
+
+#[derive(Debug, Clone)]
+pub enum Action {
+    /// The matcher's choice, for the version that it saw.
+    Offer {
+        rider: RiderId,
+        version: u32,
+    },
+    /// Why the matcher made no offer for the version that it saw.
+    Wait {
+        waiting: Waiting,
+        shortage: Option<Shortage>,
+        version: u32,
+    },
+    /// Staff's choice, as an offer if they `ask`. With `remake`, one that was picked up is collected from the pickup.
+    Assign {
+        rider: RiderId,
+        ask: bool,
+        remake: bool,
+    },
+    Accept(RiderId),
+    Decline(RiderId),
+    /// The rider hands it back before pickup.
+    Release(RiderId),
+    /// By this rider, or with `None` by staff.
+    Pickup(Option<RiderId>),
+    Complete(Option<RiderId>),
+    Cancel,
+    Reassign {
+        rider: RiderId,
+        remake: bool,
+    },
+    Edit(Edit),
+    /// Takes an offer back from a rider who may no longer have it.
+    Withdraw(RiderId),
+    /// Whether its rider is online. One who has been offline for `release_after_s` loses it.
+    NoteRider {
+        rider: RiderId,
+        is_online: bool,
+    },
+    /// Lets time pass: ends an offer or a search that has run out, and raises attention.
+    Tick,
+}
+
+impl Action {
+    /// The rider who must hold the order for this to be allowed.
+    pub fn acting_rider(&self) -> Option<&RiderId> {
+        match self {
+            Self::Accept(rider) | Self::Decline(rider) | Self::Release(rider) | Self::Reassign { rider, .. } => {
+                Some(rider)
+            }
+            Self::Pickup(rider) | Self::Complete(rider) => rider.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The rider who would be given the order.
+    pub fn chosen_rider(&self) -> Option<&RiderId> {
+        match self {
+            Self::Offer { rider, .. } | Self::Assign { rider, .. } => Some(rider),
+            _ => None,
+        }
+    }
+}
+
+pub struct Context<'a> {
+    pub now: Timestamp,
+    pub settings: &'a Settings,
+    /// What is known of the order's rider, and of the one whom the action chooses.
+    pub riders: &'a HashMap<RiderId, RiderFacts>,
+    /// Why a person says that they acted.
+    pub given_reason: Option<&'a str>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct RiderFacts {
+    /// Where it is, or was last seen.
+    pub position: Option<Position>,
+    pub is_offline: bool,
+    pub traits: Traits,
+    pub available_until: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Denial {
+    NoSuchOrder,
+    /// It is not, or no longer, that rider's.
+    NotTheirs,
+    WrongState(State),
+    /// The pickup cannot move once the order has left it.
+    AlreadyPickedUp,
+    /// The rider holds another offer or order.
+    RiderBusy,
+    RiderSuspended,
+    /// SQL shows that the rider whom the matcher chose cannot have it.
+    RiderUnsuited,
+}

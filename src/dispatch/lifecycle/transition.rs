@@ -1,0 +1,301 @@
+//! The changes that actions are made of. Each that is an event adds a [`Step`].
+
+use jiff::Timestamp;
+
+use super::{Context, Denial, RiderFacts};
+use crate::{
+    dispatch::{
+        Attention, Dispatch, Edit, Order, Pass, PassReason, Shortage, State, Waiting, WaitingReason,
+        eta::arrival,
+        model::{Assignment, Eligibility, Handover, shifted},
+    },
+    events::EventKind,
+    ids::{OrderId, RiderId},
+};
+
+/// Beyond this many, the rider who passed first may be asked again.
+const MAX_PASSED: usize = 100;
+
+/// One event in an order's life.
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub kind: EventKind,
+    /// As the step left it.
+    pub dispatch: Dispatch,
+    /// Whether the step gave the order to a rider who did not have it.
+    pub is_new_to_rider: bool,
+}
+
+impl Step {
+    /// The rider from whom the step took the order, and why.
+    pub fn pass(&self) -> Option<&Pass> {
+        self.dispatch.passed.last().filter(|pass| pass.version == self.dispatch.version)
+    }
+}
+
+pub struct Transition<'a> {
+    pub dispatch: Dispatch,
+    pub steps: Vec<Step>,
+    context: &'a Context<'a>,
+}
+
+impl<'a> Transition<'a> {
+    pub(super) fn from(dispatch: Dispatch, context: &'a Context<'a>) -> Self {
+        Self { dispatch, steps: Vec::new(), context }
+    }
+
+    /// A new dispatch, which is searching.
+    pub fn place(order_id: OrderId, order: Order, placed_as: String, context: &'a Context<'a>) -> Self {
+        let now = context.now;
+        let dispatch = Dispatch {
+            order_id,
+            order,
+            placed_as,
+            state: State::Searching,
+            version: 0,
+            created_at: now,
+            updated_at: now,
+            search_expires_at: now,
+            picked_up_at: None,
+            assignment: None,
+            handover: None,
+            passed: Vec::new(),
+            waiting: None,
+            is_in_backlog: false,
+            shortage: None,
+            no_rider_since: None,
+            attention: Vec::new(),
+            cancel_reason: None,
+        };
+        let mut placed = Self::from(dispatch, context);
+        placed.extend_search();
+        placed.enter(State::Searching);
+        placed.update_attention();
+        placed
+    }
+
+    /// Offers it to a rider if `ask`, and otherwise assigns it.
+    pub(super) fn give_to(&mut self, rider: &RiderId, ask: bool) {
+        let Context { now, settings, .. } = *self.context;
+        if self.dispatch.eligibility(rider, now, settings) == Eligibility::Open {
+            self.end_no_rider_attention();
+        }
+        self.dispatch.passed.retain(|pass| pass.rider_id != *rider);
+        self.dispatch.assignment = Some(Assignment {
+            rider_id: rider.clone(),
+            distance_m: self.distance_m(rider),
+            offer_expires_at: ask.then(|| shifted(now, settings.offer_ttl_s)),
+            assigned_at: None,
+            expected_pickup_at: None,
+            offline_since: self.facts(rider).is_some_and(|facts| facts.is_offline).then_some(now),
+        });
+        if ask {
+            self.enter(State::Offered);
+        } else {
+            self.confirm();
+        }
+        if let Some(step) = self.steps.last_mut() {
+            step.is_new_to_rider = true;
+        }
+    }
+
+    /// Turns an offer into an assignment.
+    pub(super) fn confirm(&mut self) {
+        if let Some(assignment) = &mut self.dispatch.assignment {
+            assignment.offer_expires_at = None;
+            assignment.assigned_at = Some(self.context.now);
+        }
+        self.estimate_pickup();
+        self.dispatch.no_rider_since = None;
+        self.enter(State::Assigned);
+    }
+
+    pub(super) fn pick_up(&mut self) {
+        self.dispatch.picked_up_at.get_or_insert(self.context.now);
+        self.enter(State::PickedUp);
+    }
+
+    /// Takes it from its rider, and searches again. If that rider has collected it, the next one goes to that rider.
+    pub(super) fn take_back(&mut self, reason: PassReason) {
+        let Some(Assignment { rider_id, .. }) = self.dispatch.assignment.take() else { return };
+        if self.dispatch.state == State::PickedUp {
+            let last_seen_at = self.facts(&rider_id).and_then(|facts| facts.position);
+            let position = last_seen_at.unwrap_or(self.dispatch.collect_from());
+            self.dispatch.handover = Some(Handover { position, from_rider_id: Some(rider_id.clone()) });
+        }
+        if !matches!(reason, PassReason::Declined | PassReason::Lapsed) {
+            self.extend_search();
+        }
+        let given_reason = self.context.given_reason.map(String::from);
+        let passed = &mut self.dispatch.passed;
+        passed.push(Pass { rider_id, reason, given_reason, at: self.context.now, version: self.dispatch.version + 1 });
+        passed.drain(..passed.len().saturating_sub(MAX_PASSED));
+        self.enter(State::Searching);
+    }
+
+    /// Gives up on what was picked up, so that the next rider collects the order from the pickup.
+    pub(super) fn remake_if(&mut self, remake: bool) {
+        if remake && self.dispatch.handover.is_some() {
+            self.dispatch.handover = None;
+            self.dispatch.picked_up_at = None;
+            self.note_new_pickup();
+            self.record_edit();
+        }
+    }
+
+    pub(super) fn edit(&mut self, edit: &Edit) -> Result<(), Denial> {
+        let edited = self.dispatch.order.edited(edit);
+        let before = std::mem::replace(&mut self.dispatch.order, edited);
+        if before.pickup != self.dispatch.order.pickup {
+            if self.dispatch.picked_up_at.is_some() {
+                return Err(Denial::AlreadyPickedUp);
+            }
+            self.note_new_pickup();
+        }
+        if before.ready_at != self.dispatch.order.ready_at {
+            self.extend_search();
+        }
+        let withdraws_offer = self.dispatch.state == State::Offered && !self.still_suits_rider(&before);
+        self.record_edit();
+        if withdraws_offer {
+            self.take_back(PassReason::Withdrawn);
+        }
+        Ok(())
+    }
+
+    /// Only what an edit has changed is judged, since staff may have chosen a rider who never met the rest.
+    fn still_suits_rider(&self, before: &Order) -> bool {
+        let Some(rider) = self.dispatch.rider_id() else { return true };
+        let Some(facts) = self.facts(rider) else { return true };
+        let (order, distance_m) = (&self.dispatch.order, self.distance_m(rider).unwrap_or(0.0));
+        let pickup_at = self.dispatch.when_ready_from(arrival(self.context.now, distance_m, self.context.settings));
+
+        let has_moved = order.pickup != before.pickup;
+        let needs_other_traits = (&order.vehicle, &order.tags) != (&before.vehicle, &before.tags);
+        let lacks_traits = needs_other_traits && !facts.traits.satisfy(order.vehicle.as_ref(), &order.tags);
+        let is_too_far = (has_moved || order.radius_m < before.radius_m) && distance_m > order.radius_m;
+        let is_past_shift = (has_moved || order.ready_at != before.ready_at)
+            && facts.available_until.is_some_and(|shift_end| shift_end < pickup_at);
+        !(lacks_traits || is_too_far || is_past_shift)
+    }
+
+    pub(super) fn note_rider(&mut self, is_online: bool) {
+        let Context { now, settings, .. } = *self.context;
+        let Some(assignment) = &mut self.dispatch.assignment else { return };
+        if is_online {
+            assignment.offline_since = None;
+            return;
+        }
+        let offline_since = *assignment.offline_since.get_or_insert(now);
+        let is_given_up = settings.release_after_s.is_some_and(|limit_s| shifted(offline_since, limit_s) <= now);
+        if is_given_up && self.dispatch.state == State::Assigned {
+            self.take_back(PassReason::Offline);
+        }
+    }
+
+    pub(super) fn wait_in_backlog(&mut self, waiting: Waiting, shortage: Option<Shortage>) {
+        self.wait(waiting);
+        self.dispatch.shortage = shortage;
+        self.dispatch.is_in_backlog = true;
+    }
+
+    /// The settings may have changed. What the matcher has found stands, unless it is no longer looking.
+    pub(super) fn review_waiting(&mut self) {
+        if !self.dispatch.is_in_backlog || self.dispatch.first_look_at(self.context.settings) > self.context.now {
+            self.reset_waiting();
+        }
+    }
+
+    pub(super) fn close(&mut self, state: State) {
+        // Cleared first, so that an order's last event is the one that closes it.
+        self.set_attention(Vec::new());
+        if let Some(assignment) = &mut self.dispatch.assignment {
+            assignment.offer_expires_at = None;
+        }
+        if state == State::Cancelled {
+            self.dispatch.cancel_reason = self.context.given_reason.map(String::from);
+        }
+        self.enter(state);
+    }
+
+    pub(super) fn update_attention(&mut self) {
+        self.set_attention(self.dispatch.attention_at(self.context.now, self.context.settings));
+    }
+
+    fn end_no_rider_attention(&mut self) {
+        let mut attention = self.dispatch.attention.clone();
+        attention.retain(|attention| *attention != Attention::NoRider);
+        self.set_attention(attention);
+    }
+
+    fn set_attention(&mut self, attention: Vec<Attention>) {
+        if attention != self.dispatch.attention {
+            self.dispatch.attention = attention;
+            self.record(EventKind::OrderAttention);
+        }
+    }
+
+    fn enter(&mut self, state: State) {
+        self.dispatch.state = state;
+        self.dispatch.updated_at = self.context.now;
+        self.reset_waiting();
+        self.record(EventKind::OrderState(state));
+    }
+
+    fn record_edit(&mut self) {
+        self.reset_waiting();
+        self.record(EventKind::OrderUpdated);
+    }
+
+    fn record(&mut self, kind: EventKind) {
+        self.dispatch.version += 1;
+        self.steps.push(Step { kind, dispatch: self.dispatch.clone(), is_new_to_rider: false });
+    }
+
+    /// Forgets what the matcher last found. An expired order keeps its shortage, which says why.
+    fn reset_waiting(&mut self) {
+        self.dispatch.is_in_backlog = false;
+        self.dispatch.waiting = None;
+        if self.dispatch.state != State::Expired {
+            self.dispatch.shortage = None;
+        }
+        if self.dispatch.state == State::Searching {
+            self.wait(self.dispatch.waiting_without_rider(self.context.now, self.context.settings));
+        }
+    }
+
+    fn wait(&mut self, waiting: Waiting) {
+        let since = self.dispatch.no_rider_since.unwrap_or(self.context.now);
+        self.dispatch.no_rider_since = (waiting.reason == WaitingReason::NoRider).then_some(since);
+        self.dispatch.waiting = Some(waiting);
+    }
+
+    fn extend_search(&mut self) {
+        let from: Timestamp = self.dispatch.when_ready_from(self.context.now);
+        self.dispatch.search_expires_at = shifted(from, self.context.settings.search_timeout_s);
+    }
+
+    fn note_new_pickup(&mut self) {
+        let distance_m = self.dispatch.rider_id().and_then(|rider| self.distance_m(rider));
+        if let Some(assignment) = &mut self.dispatch.assignment {
+            assignment.distance_m = distance_m;
+        }
+        self.estimate_pickup();
+    }
+
+    fn estimate_pickup(&mut self) {
+        let from_here_m = self.dispatch.rider_id().and_then(|rider| self.distance_m(rider));
+        if let Some(assignment) = self.dispatch.assignment.as_mut().filter(|held| held.assigned_at.is_some()) {
+            let distance_m = from_here_m.or(assignment.distance_m).unwrap_or(0.0);
+            assignment.expected_pickup_at = Some(arrival(self.context.now, distance_m, self.context.settings));
+        }
+    }
+
+    fn facts(&self, rider: &RiderId) -> Option<&'a RiderFacts> {
+        self.context.riders.get(rider)
+    }
+
+    fn distance_m(&self, rider: &RiderId) -> Option<f64> {
+        Some(self.facts(rider)?.position?.distance_m(self.dispatch.collect_from()).round())
+    }
+}

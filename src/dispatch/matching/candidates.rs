@@ -1,0 +1,128 @@
+//! Chooses the riders that a round considers. The service and the backtest differ only in their [`RiderSource`].
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use super::{FINISHING, Preference, Round};
+use crate::{
+    dispatch::{Dispatch, model::Eligibility},
+    fleet::{Filter, Policy, Region, Search, Settings, Status, Traits},
+    ids::RiderId,
+    spatial::Position,
+    store::Result,
+};
+
+/// An order considers this many riders, and one more for each order that competes for them from close by.
+const CANDIDATES: usize = 10;
+const MAX_CANDIDATES: usize = 100;
+const CLOSE_BY_M: f64 = 500.0;
+/// How far past unresponsive riders, and those whose shift is ending, an order looks for others.
+const MAX_LOOKED_AT: usize = 1_000;
+
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    pub id: RiderId,
+    pub position: Position,
+    pub traits: Traits,
+    /// For a busy rider, when it should be free at `position`.
+    pub free_at: Option<Timestamp>,
+    /// It let its last offer lapse a short while ago.
+    pub is_unresponsive: bool,
+    pub available_until: Option<Timestamp>,
+}
+
+impl Candidate {
+    /// A rider who is free now, with nothing else to be said of it.
+    pub fn free(id: RiderId, position: Position) -> Self {
+        Self { id, position, traits: Traits::default(), free_at: None, is_unresponsive: false, available_until: None }
+    }
+}
+
+impl Dispatch {
+    /// Its rider, as it will be once it has finished.
+    pub fn finishing_rider(&self, settings: &Settings) -> Option<Candidate> {
+        let free_at = Some(self.rider_free_at(settings)?);
+        Some(Candidate { free_at, ..Candidate::free(self.holder()?.clone(), self.order.dropoff?) })
+    }
+}
+
+/// The answer to a search, or `None` if it is slow and has been put off.
+pub type FreeRiders = Option<Vec<Candidate>>;
+
+pub trait RiderSource {
+    /// An answer to each search, which is made for the order beside it.
+    fn free(&mut self, searches: Vec<(&Dispatch, Search)>) -> impl Future<Output = Result<Vec<FreeRiders>>> + Send;
+
+    /// The busy riders who should be free between two times, each where it will then be.
+    fn finishing(&mut self, between: [Timestamp; 2]) -> impl Future<Output = Result<Vec<Candidate>>> + Send;
+}
+
+pub struct Candidates {
+    pub riders: Vec<Candidate>,
+    /// For each order: whether its search showed that there is no free rider whom it could have.
+    pub found_nobody: Vec<bool>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Wanted {
+    /// The orders close by, itself included.
+    rivals: usize,
+    pub count: usize,
+}
+
+pub(super) fn wanted(orders: &[Dispatch]) -> Vec<Wanted> {
+    let wanted_by = |own: &Dispatch| {
+        let is_close = |other: &&Dispatch| own.collect_from().distance_m(other.collect_from()) <= CLOSE_BY_M;
+        let rivals = orders.iter().filter(is_close).count();
+        Wanted { rivals, count: MAX_CANDIDATES.min(CANDIDATES - 1 + rivals) }
+    };
+    orders.iter().map(wanted_by).collect()
+}
+
+impl Round<'_> {
+    pub async fn candidates(&self, orders: &[Dispatch], source: &mut impl RiderSource) -> Result<Candidates> {
+        let wanted = wanted(orders);
+        let mut free = BTreeMap::new();
+        let mut found_nobody = vec![false; orders.len()];
+        let mut limits: Vec<(usize, usize)> = wanted.iter().map(|wanted| wanted.count).enumerate().collect();
+        while !limits.is_empty() {
+            let searches =
+                limits.iter().map(|&(order, limit)| (&orders[order], self.search_for(&orders[order], limit)));
+            let answers = source.free(searches.collect()).await?;
+            for ((order, limit), found) in std::mem::take(&mut limits).into_iter().zip(answers) {
+                let Some(found) = found else { continue };
+                let pairings: Vec<_> = found.iter().filter_map(|rider| self.pair(&orders[order], 0, rider)).collect();
+                let usual = pairings.iter().filter(|pairing| pairing.preference == Preference::Usual).count();
+                let has_too_few = usual < wanted[order].rivals.min(wanted[order].count);
+                if has_too_few && found.len() == limit && limit < MAX_LOOKED_AT {
+                    limits.push((order, MAX_LOOKED_AT.min(limit * 4)));
+                }
+                found_nobody[order] = pairings.is_empty();
+                free.extend(found.into_iter().map(|rider| (rider.id.clone(), rider)));
+            }
+        }
+        let mut riders = match self.settings.matching {
+            Policy::Optimal => source.finishing(FINISHING.map(|offset| self.now + offset)).await?,
+            Policy::Nearest => Vec::new(),
+        };
+        riders.retain(|finishing| !free.contains_key(&finishing.id));
+        riders.extend(free.into_values());
+        Ok(Candidates { riders, found_nobody })
+    }
+
+    /// The search for an order's nearest free riders.
+    pub fn search_for(&self, dispatch: &Dispatch, limit: usize) -> Search {
+        let passed = dispatch.passed.iter().map(|pass| &pass.rider_id);
+        let is_barred = |rider: &&RiderId| dispatch.eligibility(rider, self.now, self.settings) == Eligibility::Barred;
+        let filter = Filter {
+            status: Some(Status::Available),
+            vehicle: dispatch.order.vehicle.clone(),
+            tags: dispatch.order.tags.clone(),
+            exclude: passed.filter(is_barred).cloned().collect(),
+            zone: None,
+        };
+        let region = Region::Circle { centre: dispatch.collect_from(), radius_m: dispatch.order.radius_m };
+        Search { region, limit, filter }
+    }
+}

@@ -1,0 +1,55 @@
+//! When a rider must be asked, to be at the pickup as the order is ready.
+
+use jiff::Timestamp;
+
+use super::{Candidate, Round};
+use crate::{
+    dispatch::{Dispatch, Waiting, model::shifted},
+    fleet::{Policy, Settings},
+};
+
+/// Allowed on top of each ride, since travel times are estimates and a rider who is early delays nobody.
+const SPARE_S: f64 = 90.0;
+/// A rider who means to accept has done so by then, however long the offer stands.
+const SLOW_ANSWER_S: u32 = 30;
+
+/// From setting off to having the order in hand.
+pub(super) fn approach_s(distance_m: f64, settings: &Settings) -> f64 {
+    settings.travel_s(distance_m) + SPARE_S + f64::from(settings.handover_s)
+}
+
+impl Round<'_> {
+    pub(super) fn seconds_until(&self, time: Option<Timestamp>) -> f64 {
+        time.map_or(0.0, |time| time.duration_since(self.now).as_secs_f64().max(0.0))
+    }
+
+    pub(super) fn busy_s(&self, rider: &Candidate) -> f64 {
+        rider.free_at.map_or(0.0, |_| self.seconds_until(rider.free_at) + SPARE_S)
+    }
+
+    /// Whether the next round would be too late to ask a rider who is this far away.
+    pub(super) fn must_leave(&self, dispatch: &Dispatch, distance_m: f64) -> bool {
+        dispatch.ask_at(distance_m, self.settings) <= shifted(self.now, self.interval_s)
+    }
+}
+
+impl Dispatch {
+    /// When a rider who is this far away must be asked.
+    fn ask_at(&self, distance_m: f64, settings: &Settings) -> Timestamp {
+        let Some(ready_at) = self.ready_at().filter(|_| settings.matching == Policy::Optimal) else {
+            return Timestamp::MIN;
+        };
+        let answer_s = if self.order.auto_accept { 0 } else { settings.offer_ttl_s.min(SLOW_ANSWER_S) };
+        shifted(ready_at, -(f64::from(answer_s) + approach_s(distance_m, settings)))
+    }
+
+    /// From when the matcher must look at it. An order for much later waits until its farthest rider might be asked.
+    pub fn first_look_at(&self, settings: &Settings) -> Timestamp {
+        shifted(self.ask_at(self.order.radius_m, settings), -1.0).max(self.updated_at)
+    }
+
+    /// Why it waits, if nothing is known of any rider.
+    pub(in crate::dispatch) fn waiting_without_rider(&self, now: Timestamp, settings: &Settings) -> Waiting {
+        if now < self.ask_at(0.0, settings) { Waiting::not_ready(self.ready_at()) } else { Waiting::NO_RIDER }
+    }
+}

@@ -1,0 +1,169 @@
+//! A dispatch as SQL holds it: one JSON object. Every field added since format 1 is optional.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, value::RawValue};
+
+use super::{
+    Details, Dispatch, Order, Pass, Shortage, State, Waiting,
+    model::{Assignment, Handover},
+};
+use crate::{
+    ids::{OrderId, RestaurantId, RiderId, Tag},
+    spatial::Position,
+    store::{Error, Result, json, rewrite},
+};
+
+#[derive(Serialize, Deserialize)]
+struct StoredDispatch {
+    order_id: OrderId,
+    state: State,
+    version: u32,
+    rider_id: Option<RiderId>,
+    offer_expires_at: Option<Timestamp>,
+    distance_m: Option<f64>,
+    pickup: Position,
+    restaurant_id: Option<RestaurantId>,
+    dropoff: Option<Position>,
+    ready_at: Option<Timestamp>,
+    radius_m: f64,
+    vehicle: Option<Tag>,
+    tags: Vec<Tag>,
+    auto_accept: bool,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+    search_expires_at: Timestamp,
+    picked_up_at: Option<Timestamp>,
+    #[serde(default)]
+    passed: Vec<Pass>,
+    shortage: Option<Shortage>,
+
+    placed_as: Option<String>,
+    restaurant_name: Option<String>,
+    #[serde(default)]
+    outside_delivery_zones: bool,
+    /// JSON in a string, so that it comes back as it was written.
+    details: Option<String>,
+    assigned_at: Option<Timestamp>,
+    expected_pickup_at: Option<Timestamp>,
+    offline_since: Option<Timestamp>,
+    handover: Option<Handover>,
+    waiting: Option<Waiting>,
+    #[serde(default)]
+    in_backlog: bool,
+    no_rider_since: Option<Timestamp>,
+    /// Loosely typed, since a later version may add to the reasons.
+    #[serde(default)]
+    attention: Vec<Value>,
+    cancel_reason: Option<String>,
+}
+
+pub fn decode(body: &str) -> Result<Dispatch> {
+    // The parser's complaint may quote the text, which is personal.
+    let unreadable = |error: serde_json::Error| Error::malformed(format!("a dispatch, at byte {}", error.column()));
+    serde_json::from_str::<StoredDispatch>(body).map(Dispatch::from).map_err(unreadable)
+}
+
+/// For a list, in which one row that cannot be read must not hold up the rest.
+pub fn decode_readable(bodies: &[String]) -> Vec<Dispatch> {
+    let readable = |body: &String| decode(body).inspect_err(|error| tracing::debug!(%error, "left out of a list")).ok();
+    bodies.iter().filter_map(readable).collect()
+}
+
+pub fn encode(dispatch: &Dispatch) -> String {
+    json(&StoredDispatch::from(dispatch.clone()))
+}
+
+/// The body to store in place of `body`, with all that a later version put there.
+pub fn encode_over(body: &str, dispatch: &Dispatch) -> String {
+    rewrite::<StoredDispatch>(body, &dispatch.clone().into())
+}
+
+impl From<StoredDispatch> for Dispatch {
+    fn from(stored: StoredDispatch) -> Self {
+        let details = stored.details.and_then(|json| Details::new(RawValue::from_string(json).ok()?).ok());
+        let order = Order {
+            pickup: stored.pickup,
+            restaurant_id: stored.restaurant_id,
+            restaurant_name: stored.restaurant_name,
+            dropoff: stored.dropoff,
+            is_outside_delivery_zones: stored.outside_delivery_zones,
+            ready_at: stored.ready_at,
+            radius_m: stored.radius_m,
+            vehicle: stored.vehicle,
+            tags: stored.tags,
+            auto_accept: stored.auto_accept,
+            details,
+        };
+        let assignment = stored.rider_id.map(|rider_id| Assignment {
+            rider_id,
+            distance_m: stored.distance_m,
+            offer_expires_at: stored.offer_expires_at,
+            assigned_at: stored.assigned_at.or((stored.state == State::Assigned).then_some(stored.updated_at)),
+            expected_pickup_at: stored.expected_pickup_at,
+            offline_since: stored.offline_since,
+        });
+        Self {
+            order_id: stored.order_id,
+            // Format 1 had no edits, so such an order is as it was placed.
+            placed_as: stored.placed_as.unwrap_or_else(|| order.fingerprint(None)),
+            order,
+            state: stored.state,
+            version: stored.version,
+            created_at: stored.created_at,
+            updated_at: stored.updated_at,
+            search_expires_at: stored.search_expires_at,
+            picked_up_at: stored.picked_up_at,
+            assignment,
+            handover: stored.handover,
+            passed: stored.passed,
+            waiting: stored.waiting.or((stored.state == State::Searching).then_some(Waiting::NO_RIDER)),
+            is_in_backlog: stored.in_backlog,
+            shortage: stored.shortage,
+            no_rider_since: stored.no_rider_since,
+            attention: stored.attention.into_iter().filter_map(|reason| serde_json::from_value(reason).ok()).collect(),
+            cancel_reason: stored.cancel_reason,
+        }
+    }
+}
+
+impl From<Dispatch> for StoredDispatch {
+    fn from(dispatch: Dispatch) -> Self {
+        let (order, assignment) = (dispatch.order, dispatch.assignment.as_ref());
+        Self {
+            order_id: dispatch.order_id,
+            state: dispatch.state,
+            version: dispatch.version,
+            rider_id: assignment.map(|assignment| assignment.rider_id.clone()),
+            offer_expires_at: assignment.and_then(|assignment| assignment.offer_expires_at),
+            distance_m: assignment.and_then(|assignment| assignment.distance_m),
+            pickup: order.pickup,
+            restaurant_id: order.restaurant_id,
+            dropoff: order.dropoff,
+            ready_at: order.ready_at,
+            radius_m: order.radius_m,
+            vehicle: order.vehicle,
+            tags: order.tags,
+            auto_accept: order.auto_accept,
+            created_at: dispatch.created_at,
+            updated_at: dispatch.updated_at,
+            search_expires_at: dispatch.search_expires_at,
+            picked_up_at: dispatch.picked_up_at,
+            passed: dispatch.passed,
+            shortage: dispatch.shortage,
+            placed_as: Some(dispatch.placed_as),
+            restaurant_name: order.restaurant_name,
+            outside_delivery_zones: order.is_outside_delivery_zones,
+            details: order.details.map(|details| details.as_str().to_owned()),
+            assigned_at: assignment.and_then(|assignment| assignment.assigned_at),
+            expected_pickup_at: assignment.and_then(|assignment| assignment.expected_pickup_at),
+            offline_since: assignment.and_then(|assignment| assignment.offline_since),
+            handover: dispatch.handover,
+            waiting: dispatch.waiting,
+            in_backlog: dispatch.is_in_backlog,
+            no_rider_since: dispatch.no_rider_since,
+            attention: dispatch.attention.iter().map(|reason| serde_json::json!(reason)).collect(),
+            cancel_reason: dispatch.cancel_reason,
+        }
+    }
+}
