@@ -11,6 +11,7 @@
 //! | [`api`] | the only code that knows HTTP |
 //! | [`app`], [`telemetry`] | opens the stores and wires the rest together; logs and metrics |
 //! | [`auth`] | tokens and their revocation |
+//! | [`erasure`] | deleting things for good, from every table and key |
 //! | [`dispatch`] | the order lifecycle, and matching |
 //! | [`travel`] | travel times, from straight lines, the road graph or OSRM |
 //! | [`fleet`] | ingest, search, sweep and rider profiles |
@@ -33,6 +34,7 @@ pub mod city;
 pub mod cli;
 mod client;
 pub mod dispatch;
+pub mod erasure;
 pub mod events;
 mod files;
 pub mod fleet;

@@ -61,6 +61,8 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(coverage::get_summary))
         .routes(routes!(dispatches::list::list_dispatches))
         .routes(routes!(dispatches::place::put_dispatch, dispatches::get_dispatch, dispatches::edit::patch_dispatch))
+        .routes(routes!(dispatches::log::get_timeline))
+        .routes(routes!(dispatches::log::read_log))
         .routes(routes!(actions::accept_offer))
         .routes(routes!(actions::decline_offer))
         .routes(routes!(actions::pick_up_order))
@@ -73,6 +75,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(zones::delete_zone))
         .routes(routes!(catalog::purge_cache));
     let durable_uploads = Routes::new()
+        .routes(routes!(fleets::delete_fleet))
         .routes(routes!(riders::patch_riders))
         .routes(routes!(restaurants::post_restaurants))
         .routes(routes!(zones::put_zone))

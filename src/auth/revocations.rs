@@ -129,7 +129,8 @@ impl Revocations {
     }
 
     fn until_ms(&self, subject: &Subject) -> Option<i64> {
-        self.until_ms.read().get(subject).copied()
+        let known = self.until_ms.read();
+        known.get(subject).max(subject.group().and_then(|group| known.get(&group))).copied()
     }
 
     fn now_ms(&self) -> i64 {

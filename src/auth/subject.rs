@@ -6,12 +6,15 @@ use sha2::{Digest, Sha256};
 use super::Identity;
 use crate::ids::{FleetId, RiderId};
 
-/// Stands in the `fleet` column, where no fleet's id can start with `@`.
+/// These stand in the `fleet` column, where no fleet's id can start with `@`.
 const STAFF: &str = "@staff";
+const RIDERS_OF_FLEET: &str = "@riders";
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Subject {
     Rider(FleetId, RiderId),
+    /// Every rider of a fleet, which has been deleted.
+    RidersOf(FleetId),
     /// A name is any text, and SQL cannot index any text, so its digest stands for it.
     Staff {
         name_digest: String,
@@ -33,10 +36,19 @@ impl Subject {
         }
     }
 
+    /// The larger subject that this one is part of, if there is one.
+    pub(super) fn group(&self) -> Option<Self> {
+        match self {
+            Self::Rider(fleet, _) => Some(Self::RidersOf(fleet.clone())),
+            Self::RidersOf(_) | Self::Staff { .. } => None,
+        }
+    }
+
     /// Its `fleet` and `rider_id` in the table `revocations`.
     pub(super) fn columns(&self) -> (&str, &str) {
         match self {
             Self::Rider(fleet, id) => (fleet.as_str(), id.as_str()),
+            Self::RidersOf(fleet) => (RIDERS_OF_FLEET, fleet.as_str()),
             Self::Staff { name_digest } => (STAFF, name_digest),
         }
     }
@@ -45,6 +57,7 @@ impl Subject {
     pub(super) fn from_columns(group: &str, member: &str) -> Option<Self> {
         match group {
             STAFF => Some(Self::Staff { name_digest: member.to_owned() }),
+            RIDERS_OF_FLEET => Some(Self::RidersOf(member.parse().ok()?)),
             fleet => Some(Self::Rider(fleet.parse().ok()?, member.parse().ok()?)),
         }
     }

@@ -14,6 +14,8 @@ use crate::{
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct OrderChange {
+    /// The event's place in the log. It is never used again.
+    id: String,
     pub order_id: OrderId,
     /// Rises by one with each of the order's events. Drop one that you have seen.
     pub version: u32,
@@ -51,7 +53,7 @@ struct Job {
 }
 
 impl OrderChange {
-    pub fn of(step: &Step) -> Self {
+    pub fn of(step: &Step, id: i64) -> Self {
         let dispatch = &step.dispatch;
         let assignment = dispatch.assignment.as_ref();
         let job = (step.is_new_to_rider || step.kind == EventKind::OrderUpdated).then(|| Job {
@@ -64,6 +66,7 @@ impl OrderChange {
             ready_at: dispatch.order.ready_at,
         });
         Self {
+            id: id.to_string(),
             order_id: dispatch.order_id.clone(),
             version: dispatch.version,
             rider_id: dispatch.rider_id().cloned(),

@@ -15,7 +15,6 @@ const LEASE: Duration = Duration::from_secs(2);
 const RIDER_CHECK_PERIOD: Duration = Duration::from_secs(1);
 /// By when every instance has polled for a fleet's new settings, twice over.
 const SETTINGS_SPREAD: Duration = Duration::from_millis(500);
-const DELETED_AT_ONCE: u64 = 1_000;
 
 /// Each is also the name of its lease.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
@@ -51,18 +50,6 @@ impl Dispatchers {
             metrics::gauge!("nearhand_dispatches_waiting").set(rows.iter().map(|(_, count)| count).sum::<i64>() as f64);
         }
         Ok(rows.iter().filter_map(|(fleet, _)| fleet.parse().ok()).collect())
-    }
-
-    pub async fn delete_old(&self) -> Result<()> {
-        let before_ms = self.clock.now().as_millisecond().saturating_sub(self.keep_closed_for.as_millis() as i64);
-        let delete = "DELETE FROM dispatches
-            WHERE (fleet, order_id) IN (SELECT fleet, order_id FROM dispatches WHERE closed_ms < $1 LIMIT $2)";
-        loop {
-            let deleted = self.sql.write(sqlx::query(delete).bind(before_ms).bind(DELETED_AT_ONCE as i64)).await?;
-            if deleted < DELETED_AT_ONCE {
-                return Ok(());
-            }
-        }
     }
 }
 

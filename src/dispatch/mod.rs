@@ -6,7 +6,7 @@
 //! | Pure | With I/O |
 //! | --- | --- |
 //! | `order`, `model`: what a dispatch is | `ledger`: the transactions that change it |
-//! | `lifecycle`, `deadlines`: how it changes | `table`, `list`: its SQL |
+//! | `lifecycle`, `deadlines`: how it changes | `table`, `list`, `log`: its SQL |
 //! | `matching`, `eta`: who should have it, and when | `matcher`, `upkeep`, `jobs`: background work |
 //! | `stored`, `view`, `event`: its three forms outside | |
 
@@ -17,6 +17,7 @@ mod jobs;
 mod ledger;
 mod lifecycle;
 mod list;
+mod log;
 mod matcher;
 pub mod matching;
 mod model;
@@ -26,7 +27,7 @@ mod table;
 mod upkeep;
 mod view;
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -39,6 +40,7 @@ pub use self::{
     ledger::{Actor, Outcome, Placed, Placement, Request},
     lifecycle::{Action, Context, Denial, RiderFacts, Step, Transition},
     list::{ListKey, ListQuery},
+    log::{LogCursor, LogEvent, LostCursor, OrderLog, TimelineStep},
     model::{Attention, Dispatch, Pass, PassReason, Shortage, Waiting, WaitingReason},
     order::{Details, Edit, Order},
     table::DispatchTable,
@@ -49,7 +51,7 @@ use crate::{
     fleet::Fleet,
     ids::{FleetId, OrderId, RiderId},
     spatial::Position,
-    store::{Backend, Batcher, Error, Redis, RedisClock, Result, Sql, deployment::Deployment},
+    store::{Backend, Batcher, Error, Redis, Result, Sql, deployment::Deployment},
 };
 
 /// Concurrent requests share a transaction, up to this many, and so share the wait for the disk.
@@ -59,14 +61,13 @@ const PER_TRANSACTION: usize = 128;
 pub struct Dispatchers {
     redis: Redis,
     sql: Sql,
-    clock: Arc<RedisClock>,
-    keep_closed_for: Duration,
     by_fleet: Mutex<HashMap<FleetId, Arc<Dispatcher>>>,
 }
 
 /// Where one fleet's orders are placed, changed and matched.
 pub struct Dispatcher {
     pub table: DispatchTable,
+    pub log: OrderLog,
     fleet: Arc<Fleet>,
     redis: Redis,
     ledger: Ledger,
@@ -77,23 +78,31 @@ pub struct Dispatcher {
 }
 
 impl Dispatchers {
-    pub fn new(deployment: &Deployment, keep_closed_for: Duration) -> Self {
-        let (redis, sql, clock) =
-            (deployment.redis().clone(), deployment.sql().clone(), Arc::clone(deployment.clock()));
-        Self { redis, sql, clock, keep_closed_for, by_fleet: Mutex::default() }
+    pub fn new(deployment: &Deployment) -> Self {
+        Self { redis: deployment.redis().clone(), sql: deployment.sql().clone(), by_fleet: Mutex::default() }
     }
 
     pub fn of(&self, fleet: &Arc<Fleet>) -> Arc<Dispatcher> {
         let mut by_fleet = self.by_fleet.lock();
-        let new = || Arc::new(Dispatcher::new(Arc::clone(fleet), self.redis.clone(), self.sql.clone()));
-        Arc::clone(by_fleet.entry(fleet.id().clone()).or_insert_with(new))
+        // One for a fleet that has been deleted, and made anew, is no use.
+        if let Some(dispatcher) = by_fleet.get(fleet.id()).filter(|dispatcher| Arc::ptr_eq(&dispatcher.fleet, fleet)) {
+            return Arc::clone(dispatcher);
+        }
+        let dispatcher = Arc::new(Dispatcher::new(Arc::clone(fleet), self.redis.clone(), self.sql.clone()));
+        by_fleet.insert(fleet.id().clone(), Arc::clone(&dispatcher));
+        dispatcher
+    }
+
+    pub fn forget_deleted(&self) {
+        self.by_fleet.lock().retain(|_, dispatcher| !dispatcher.fleet.deleted.is_cancelled());
     }
 }
 
 impl Dispatcher {
     fn new(fleet: Arc<Fleet>, redis: Redis, sql: Sql) -> Self {
+        let log = OrderLog::new(sql.clone(), fleet.id().clone());
         let table = DispatchTable { sql, fleet: fleet.id().clone() };
-        let ledger = Ledger { table: table.clone(), fleet: Arc::clone(&fleet) };
+        let ledger = Ledger { table: table.clone(), log: log.clone(), fleet: Arc::clone(&fleet) };
         let (for_placements, for_requests) = (ledger.clone(), ledger.clone());
         let placements = Batcher::new(Backend::Sql, PER_TRANSACTION, move |placements: Vec<Placement>| {
             let ledger = for_placements.clone();
@@ -105,7 +114,7 @@ impl Dispatcher {
             let ledger = for_requests.clone();
             async move { ledger.look_up_and_change(&requests).await }
         });
-        Self { table, fleet, redis, ledger, placements, requests, work_available: Notify::new() }
+        Self { table, log, fleet, redis, ledger, placements, requests, work_available: Notify::new() }
     }
 
     pub async fn place(&self, placement: Placement) -> Result<Result<Placed, Denial>> {

@@ -19,6 +19,7 @@ mod sweep;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use tokio_util::sync::CancellationToken;
 
 use self::{
     copies::{Copier, Readiness},
@@ -67,6 +68,8 @@ pub struct Fleet {
     pub rebuilder: Rebuilder,
     pub sweeper: Sweeper,
     pub events: Arc<EventStream>,
+    /// Cancelled once this instance has heard that the fleet is deleted.
+    pub deleted: CancellationToken,
 }
 
 impl Fleet {
@@ -90,6 +93,7 @@ impl Fleet {
             riders: Riders::new(profiles.clone(), Arc::clone(&relay), reader.clone(), refusals),
             sweeper: Sweeper::new(Arc::clone(&redis), settings.clone(), profiles.clone()),
             positions: reader,
+            deleted: CancellationToken::new(),
             id,
             settings,
             redis,

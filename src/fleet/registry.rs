@@ -56,8 +56,12 @@ impl Fleets {
         let mut transaction = self.deployment.sql().begin().await?;
         // This also keeps other writers out until the commit.
         let version = transaction.next("fleets").await?;
-        let select = sqlx::query_scalar("SELECT settings FROM fleets WHERE id = $1").bind(id.as_str());
-        let before: Option<String> = select.fetch_optional(&mut *transaction).await?;
+        let select = sqlx::query_as("SELECT settings, removal FROM fleets WHERE id = $1").bind(id.as_str());
+        let before = match select.fetch_optional(&mut *transaction).await? {
+            Some::<(String, Option<String>)>((settings, None)) => Some(settings),
+            Some((_, Some(removal))) if removal == "deleting" => return Err(Error::FleetDeleted),
+            _ => None,
+        };
         let stored = StoredSettings::read(before.as_deref().unwrap_or("{}"));
         let settings = match change(before.is_some().then_some(&stored.settings)) {
             Ok(settings) => settings,
@@ -65,28 +69,33 @@ impl Fleets {
         };
         let stored = stored.replaced_by(&settings);
         let upsert = "INSERT INTO fleets (id, version, scheduled_version, settings) VALUES ($1, $2, $2, $3)
-                      ON CONFLICT (id) DO UPDATE SET version = excluded.version, settings = excluded.settings";
+                      ON CONFLICT (id) DO UPDATE SET version = excluded.version, settings = excluded.settings,
+                          removal = NULL";
         sqlx::query(upsert).bind(id.as_str()).bind(version).bind(stored).execute(&mut *transaction).await?;
         transaction.commit().await?;
         self.refresh().await?;
-        let fleet = self.get(id).await?.ok_or_else(|| Error::malformed("a fleet vanished as it was created"))?;
+        let fleet = self.get(id).await?.ok_or(Error::FleetDeleted)?;
         fleet.rebuilder.make_ready().await.map(|()| Ok(settings))
     }
 
     /// Loads the fleets that have changed.
     pub async fn refresh(&self) -> Result<()> {
         let mut version = self.version.lock().await;
-        let select = sqlx::query_as("SELECT id, version, settings FROM fleets WHERE version > $1 ORDER BY version");
-        let rows: Vec<(String, i64, String)> = select.bind(*version).fetch_all(self.deployment.sql().pool()).await?;
-        let Some(&(_, latest, _)) = rows.last() else { return Ok(()) };
+        let select =
+            sqlx::query_as("SELECT id, version, settings, removal FROM fleets WHERE version > $1 ORDER BY version");
+        let rows: Vec<(String, i64, String, Option<String>)> =
+            select.bind(*version).fetch_all(self.deployment.sql().pool()).await?;
+        let Some(&(_, latest, ..)) = rows.last() else { return Ok(()) };
         let mut known = BTreeMap::clone(&self.known.load());
-        for (id, _, settings) in rows {
+        for (id, _, settings, removal) in rows {
             let Ok(id) = id.parse::<FleetId>() else {
                 tracing::warn!(id, "a fleet with an unusable id is left out");
                 continue;
             };
             let settings = StoredSettings::read(&settings).settings;
-            if let Some(fleet) = known.get(&id) {
+            if removal.is_some() {
+                known.remove(&id).inspect(|fleet| fleet.deleted.cancel());
+            } else if let Some(fleet) = known.get(&id) {
                 fleet.settings.replace(settings);
             } else {
                 let fleet =

@@ -10,9 +10,9 @@ use crate::{
     cache::Sampler,
     catalog,
     dispatch::Job,
-    fleet::Fleet,
+    erasure,
     ids::FleetId,
-    store::{Error, Result, deployment::BEAT_PERIOD, relay},
+    store::{Result, deployment::BEAT_PERIOD, relay},
 };
 
 /// How often SQL is asked what other instances and programs have changed.
@@ -52,7 +52,8 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
     spawn!(app => repeat("shifts", POLL, || briefly(app.fleets.end_shifts())));
     spawn!(app => repeat("last_positions", Duration::from_secs(5), || briefly(app.fleets.forget_old_positions())));
     spawn!(app => repeat("event_bus", POLL, || app.fleets.event_hub().listen()));
-    spawn!(app => repeat("retention", Duration::from_secs(5), || briefly(app.dispatchers.delete_old())));
+    spawn!(app => repeat("retention", Duration::from_secs(5), || erasure::delete_old_orders(&app.deployment, app.keep_dispatches)));
+    spawn!(app => repeat("fleet_deletion", Duration::from_secs(1), || erasure::finish_fleet_deletions(&app.deployment)));
     spawn!(app => repeat("cache_bus", POLL, || async { Err(app.catalog.cache().listen().await?.await) }));
     spawn!(app => repeat("catalog", Duration::ZERO, || async {
         drop(timeout(POLL, app.catalog.cache().news()).await);
@@ -61,10 +62,6 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
     let sampler = Sampler::new(Arc::clone(app.catalog.cache()));
     jobs.spawn(async move { repeat("cache_sampler", Duration::from_secs(2), || sampler.sample()).await });
     jobs
-}
-
-async fn fleet(app: &App, id: &FleetId) -> Result<Arc<Fleet>> {
-    app.fleets.get(id).await?.ok_or_else(|| Error::malformed(format!("there is no fleet {id}")))
 }
 
 #[expect(clippy::unused_async, reason = "other sources of keys ask SQL")]
@@ -78,22 +75,28 @@ async fn relay(app: Arc<App>, topic: String) -> Result<()> {
     }
     // Any other topic is a later version's.
     let Ok(id) = topic.parse() else { return Ok(()) };
-    fleet(&app, &id).await?.relay.flush().await
+    let Some(fleet) = app.fleets.get(&id).await? else { return Ok(()) };
+    fleet.relay.flush().await
 }
 
 async fn dispatch(app: Arc<App>, job: Job, id: FleetId) -> Result<()> {
-    app.dispatchers.of(&fleet(&app, &id).await?).run(job, &app.fleets).await
+    let Some(fleet) = app.fleets.get(&id).await? else { return Ok(()) };
+    app.dispatchers.of(&fleet).run(job, &app.fleets).await
 }
 
-/// Looks after one fleet's part of Redis for as long as the service runs.
+/// Looks after one fleet's part of Redis until the fleet is deleted.
 async fn maintain(app: Arc<App>, id: FleetId) -> Result<()> {
-    let fleet = fleet(&app, &id).await?;
-    tokio::join!(
-        repeat("check", NO_PAUSE, || fleet.rebuilder.make_ready_when_due()),
-        repeat("rebuild", NO_PAUSE, || fleet.rebuilder.finish_rebuild()),
-        repeat("reconcile", NO_PAUSE, || fleet.rebuilder.reconcile()),
-        repeat("reindex", NO_PAUSE, || fleet.rebuilder.reindex_traits()),
-        repeat("sweep", NO_PAUSE, || fleet.sweeper.sweep_and_wait()),
-    );
+    let Some(fleet) = app.fleets.get(&id).await? else { return Ok(()) };
+    let upkeep = async {
+        tokio::join!(
+            repeat("check", NO_PAUSE, || fleet.rebuilder.make_ready_when_due()),
+            repeat("rebuild", NO_PAUSE, || fleet.rebuilder.finish_rebuild()),
+            repeat("reconcile", NO_PAUSE, || fleet.rebuilder.reconcile()),
+            repeat("reindex", NO_PAUSE, || fleet.rebuilder.reindex_traits()),
+            repeat("sweep", NO_PAUSE, || fleet.sweeper.sweep_and_wait()),
+        )
+    };
+    fleet.deleted.run_until_cancelled(Box::pin(upkeep)).await;
+    app.dispatchers.forget_deleted();
     Ok(())
 }

@@ -26,6 +26,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
         ["", include_str!("../../migrations/4_restores.postgres.sql")],
     ),
     ("remedies", include_str!("../../migrations/5_remedies.sql"), ["", ""]),
+    ("order log", include_str!("../../migrations/6_order_log.sql"), ["", ""]),
 ];
 
 pub fn migrator(dialect: Dialect) -> Migrator {

@@ -54,6 +54,8 @@ pub enum Error {
     Timeout(&'static str),
     #[error("stored data is malformed: {0}")]
     Malformed(String),
+    #[error("the fleet is being deleted")]
+    FleetDeleted,
     #[error("a bug in Nearhand stopped the work")]
     Panicked,
 }

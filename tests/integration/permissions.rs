@@ -24,6 +24,7 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET F", FleetStaff),
     ("PUT F", FleetAdmins),
     ("PATCH F", FleetAdmins),
+    ("DELETE F", FleetAdmins),
     ("GET F/events", FleetMembers),
     // Riders
     ("POST F/locations", FleetStaff),
@@ -49,6 +50,8 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET F/dispatches", FleetStaff),
     ("PUT D", FleetStaff),
     ("PATCH D", FleetStaff),
+    ("GET D/timeline", FleetStaff),
+    ("GET F/log", FleetStaff),
     ("GET D", RiderOrStaff),
     ("POST D/accept", RiderOrStaff),
     ("POST D/decline", RiderOrStaff),
@@ -153,6 +156,8 @@ fn the_table_has_every_route_of_the_specification() {
 async fn each_route_admits_those_in_the_table_and_nobody_else() {
     let (_stack, api) = Stack::with_service().await;
     api.put("/v1/fleets/other", json!({})).await.ok();
+    // An open order keeps the fleet from being deleted.
+    assign_order(&api, "open", -1.0).await;
     let callers: Vec<_> = Role::value_variants().iter().copied().flat_map(callers).collect();
 
     for (number, &(route, who)) in ROUTES.iter().enumerate() {

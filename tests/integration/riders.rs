@@ -133,3 +133,31 @@ async fn a_phone_that_pings_another_instance_as_its_rider_is_deleted_does_not_br
     tokio::join!(a.delete("riders/ann"), pinging).0.is(204);
     a.get("riders/ann").await.is(404);
 }
+
+#[tokio::test]
+async fn a_fleet_with_no_open_order_is_deleted_everywhere_and_can_be_made_anew() {
+    let stack = Stack::new().await;
+    let (api, other) = tokio::join!(stack.serve(), stack.serve());
+    let (fleet, ann) = ("/v1/fleets/default", api.as_rider("ann"));
+    api.configure(json!({"stale_after_s": 600})).await;
+    ann.ping("ann", 1.0, 1.0).await.ok();
+    api.put("dispatches/1", json!({"pickup": {"lat": 1, "lon": 1}, "auto_accept": true})).await.is(201);
+    api.dispatch_in("1", "assigned").await;
+    assert_eq!(api.delete(fleet).await.is(409)["code"], "open_orders");
+    ann.post("dispatches/1/complete", json!({})).await.ok();
+
+    let mut events = other.events("events", "").await;
+    api.delete(fleet).await.is(204);
+    assert_eq!(events.next().await, None);
+    other.get(fleet).await.is(404);
+    for table in ["dispatches", "order_events", "riders", "changes"] {
+        assert_eq!(stack.count(table).await, 0, "{table}");
+    }
+    assert!(stack.redis.keys("*default*riders*").is_empty() && stack.redis.keys("*default*events*").is_empty());
+
+    assert_eq!(other.put(fleet, json!({})).await.ok()["stale_after_s"], 30);
+    ann.ping("ann", 1.0, 1.0).await.is(401);
+    api.as_rider("bob").ping("bob", 1.0, 1.0).await.ok();
+    api.put("dispatches/1", json!({"pickup": {"lat": 1, "lon": 1}})).await.is(201);
+    assert_eq!(other.dispatch_in("1", "offered").await["rider_id"], "bob");
+}

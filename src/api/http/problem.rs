@@ -123,11 +123,14 @@ impl IntoResponse for Problem {
 
 impl From<store::Error> for Problem {
     fn from(error: store::Error) -> Self {
-        use store::Error::{CircuitOpen, Malformed, Panicked, Rebuilding, Redis, RedisUnreachable, Sql, Timeout};
+        use store::Error::{
+            CircuitOpen, FleetDeleted, Malformed, Panicked, Rebuilding, Redis, RedisUnreachable, Sql, Timeout,
+        };
         // A store's own words are for the operator. An outage is logged once, by the job that notices it.
         tracing::debug!(%error, "request failed");
         match &error {
             Rebuilding => Self::unavailable("rebuilding", error),
+            FleetDeleted => Self::unavailable("deleting", error),
             Timeout(_) => Self::unavailable("timeout", error),
             Redis(cause) if cause.code() == Some("OOM") => Self::unavailable("redis_full", "Redis is out of memory"),
             Redis(_) | RedisUnreachable => Self::unavailable("redis_unavailable", "Redis is unavailable"),

@@ -22,6 +22,7 @@ use crate::{
     },
     app::App,
     events::{Event, EventId, KindFilter, Listener, Scope},
+    fleet::Fleet,
 };
 
 /// How often an idle stream checks its token, and whether the service is stopping.
@@ -60,7 +61,7 @@ pub async fn stream_events(
     let listener = fleet.events.listen(scope, last_event_id(&headers)?).await?;
 
     let greeting = position_frame(&listener);
-    let client = Client { app, caller, filter, listener, last_write: Instant::now() };
+    let client = Client { app, fleet, caller, filter, listener, last_write: Instant::now() };
     let frames = stream::unfold(client, async |mut client| client.next_frames().await.map(|frames| (frames, client)));
     let body = Body::from_stream(stream::iter([greeting]).chain(frames).map(Ok::<_, Infallible>));
     let headers = [(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-store")];
@@ -88,6 +89,7 @@ fn position_frame(listener: &Listener) -> String {
 
 struct Client {
     app: Arc<App>,
+    fleet: Arc<Fleet>,
     caller: Caller,
     filter: KindFilter,
     listener: Listener,
@@ -110,7 +112,8 @@ impl Client {
                 }
             });
             drop(timeout(RECHECK, next).await);
-            if self.app.draining.is_cancelled() || !self.caller.is_still_valid(&self.app) {
+            let is_over = self.app.draining.is_cancelled() || self.fleet.deleted.is_cancelled();
+            if is_over || !self.caller.is_still_valid(&self.app) {
                 return None;
             }
             if frames.is_empty() && self.last_write.elapsed() > KEEP_ALIVE {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::extract::State;
+use axum::{extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
@@ -18,6 +18,8 @@ use crate::{
         query::{NoQuery, Page, Query, after, paginate},
     },
     app::App,
+    auth::Subject,
+    erasure::{self, FleetDeletion},
     fleet::{Fleet, Settings},
     ids::FleetId,
 };
@@ -91,6 +93,27 @@ pub async fn patch_fleet(
     let merge =
         |present: Option<&Settings>| fields.merged_into(present.ok_or_else(|| Problem::not_found("fleet", id))?, id);
     Ok(Json(FleetView { id: id.clone(), settings: app.fleets.put(id, merge).await?? }))
+}
+
+/// Delete a fleet
+///
+/// Erases its settings, its riders and its finished orders, and revokes its riders' tokens. 409 while it has an open order.
+#[utoipa::path(delete, path = "/v1/fleets/{fleet}", tag = "fleets", responses((status = NO_CONTENT, description = "Deleted")))]
+pub async fn delete_fleet(
+    State(app): State<Arc<App>>,
+    FleetStaff(caller, fleet): FleetStaff,
+    _: NoQuery,
+) -> Result<StatusCode> {
+    caller.require_admin()?;
+    let riders = Subject::RidersOf(fleet.id().clone());
+    if erasure::delete_fleet(&app.sql, fleet.id(), app.revocations.revoke(&riders)).await?
+        == FleetDeletion::HasOpenOrders
+    {
+        return Err(Problem::conflict("open_orders", "the fleet has open orders: finish or cancel them first"));
+    }
+    app.fleets.refresh().await?;
+    erasure::finish_fleet_deletions(&app.deployment).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Read a fleet

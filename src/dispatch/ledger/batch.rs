@@ -9,6 +9,7 @@ use crate::{
     dispatch::{Action, Context, Denial, Dispatch, DispatchView, Eta, PassReason, RiderFacts, State, Step},
     fleet::{LastPosition, Profile, Settings, Status},
     ids::{OrderId, RiderId},
+    spatial::Position,
     store::json,
 };
 
@@ -18,6 +19,8 @@ pub struct Recorded {
     pub step: Step,
     pub actor: Actor,
     pub given_reason: Option<String>,
+    /// Of the rider who holds the order, or has just lost it.
+    pub rider_position: Option<Position>,
     /// How long the order had needed a rider, if this step found it one.
     pub waited_s: Option<f64>,
 }
@@ -72,8 +75,13 @@ impl<'a> Batch<'a> {
     }
 
     pub fn record(&mut self, steps: Vec<Step>, request: &Request, waited_s: Option<f64>) {
+        let position_in = |step: &Step| {
+            let rider = step.dispatch.rider_id().or(step.pass().map(|pass| &pass.rider_id))?;
+            Some(self.sightings.get(rider)?.as_ref()?.position)
+        };
         self.recorded.extend(steps.into_iter().map(|step| Recorded {
             waited_s: waited_s.filter(|_| step.is_new_to_rider),
+            rider_position: position_in(&step),
             actor: request.actor.clone(),
             given_reason: request.reason.clone(),
             step,
@@ -148,7 +156,7 @@ fn facts_of(profile: &Profile, sightings: &Sightings) -> RiderFacts {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{dispatch::lifecycle::tests::order_at, spatial::Position};
+    use crate::dispatch::lifecycle::tests::order_at;
 
     #[test]
     fn a_rider_freed_by_one_request_can_be_given_another_order_by_the_next_and_never_two() {

@@ -1,6 +1,6 @@
 //! The transactions that write dispatches. A dispatch, its riders' profiles and its events commit together.
 //!
-//! Every writer locks dispatches before riders, each in the order of their ids, so none can deadlock.
+//! Every writer locks dispatches before riders, each in the order of their ids, and the log last, so none can deadlock.
 
 mod batch;
 mod request;
@@ -10,14 +10,15 @@ use std::{
     sync::Arc,
 };
 
-use self::batch::{Batch, Recorded};
+use self::batch::Batch;
+pub(super) use self::batch::Recorded;
 pub use self::request::{Actor, Outcome, Placed, Placement, Request};
-use super::{Action, Context, Denial, Dispatch, OrderChange, Transition, stored, table::DispatchTable};
+use super::{Action, Context, Denial, Dispatch, OrderLog, Transition, stored, table::DispatchTable};
 use crate::{
-    events::{Draft, EventKind},
+    events::EventKind,
     fleet::{Fleet, Rider},
     ids::{OrderId, RiderId},
-    store::{Result, Transaction, json},
+    store::{Result, Transaction},
 };
 
 /// What Redis said of riders before a transaction began: each one's last fix, or `None` if it has none. Of a rider who
@@ -27,6 +28,7 @@ pub type Sightings = HashMap<RiderId, Option<Rider>>;
 #[derive(Clone)]
 pub struct Ledger {
     pub table: DispatchTable,
+    pub log: OrderLog,
     pub fleet: Arc<Fleet>,
 }
 
@@ -132,12 +134,7 @@ impl Ledger {
         let mut profiles: Vec<_> =
             batch.changed_riders.iter().filter_map(|rider| batch.profiles.remove(rider)).collect();
         self.fleet.profiles.save(&mut transaction, &mut profiles, batch.now.as_millisecond()).await?;
-        let draft = |Recorded { step, .. }: &Recorded| Draft {
-            kind: step.kind.to_string(),
-            at_ms: batch.now.as_millisecond(),
-            data: json(&OrderChange::of(step)),
-        };
-        let events: Vec<_> = batch.recorded.iter().map(draft).collect();
+        let events = self.log.append(&mut transaction, &batch.recorded, batch.now).await?;
         self.fleet.relay.queue(&mut transaction, &profiles, &events).await?;
         transaction.commit().await?;
         batch.recorded.iter().for_each(count);

@@ -1,5 +1,8 @@
 //! What is asked of the ledger, and by whom.
 
+use serde::Serialize;
+use utoipa::ToSchema;
+
 use crate::{
     dispatch::{Action, Context, Denial, Dispatch, Order, Transition},
     ids::{OrderId, RiderId},
@@ -8,8 +11,9 @@ use crate::{
 /// The dispatch as a request left it, or why the request was refused.
 pub type Outcome = Result<Dispatch, Denial>;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Actor {
+    /// A token's role, or `system` for the matcher and the clock.
     pub role: String,
     /// A rider's id, or the name in a staff token.
     pub name: Option<String>,

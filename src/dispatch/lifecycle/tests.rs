@@ -155,7 +155,7 @@ proptest! {
                 prop_assert!(last.state.is_open());
                 // It changes hands only by way of searching, and no event names two riders.
                 prop_assert!(last.holder().zip(step.dispatch.holder()).is_none_or(|(from, to)| from == to));
-                prop_assert!(json(&OrderChange::of(step)).matches("rider-").count() <= 1);
+                prop_assert!(json(&OrderChange::of(step, 1)).matches("rider-").count() <= 1);
                 prop_assert_eq!(step.kind == EventKind::OrderAttention, last.attention != step.dispatch.attention);
                 last = &step.dispatch;
             }

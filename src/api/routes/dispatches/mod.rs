@@ -3,6 +3,7 @@
 pub mod actions;
 pub mod edit;
 pub mod list;
+pub mod log;
 pub mod place;
 
 use std::sync::Arc;
@@ -113,7 +114,9 @@ impl InOrder {
 
 pub fn actor_of(caller: &Caller) -> Actor {
     let (role, name) = caller.actor();
-    Actor { role: role.to_string(), name: name.map(String::from) }
+    // A token made elsewhere can name anything, and PostgreSQL's text holds no NUL.
+    let storable = |name: &str| name.replace('\0', "\u{fffd}");
+    Actor { role: role.to_string(), name: name.map(storable) }
 }
 
 fn not_their_own() -> Problem {

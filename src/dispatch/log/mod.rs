@@ -1,0 +1,172 @@
+//! The order log: every order event, committed with its change. The timeline, `F/log` and webhooks read it.
+//!
+//! A writer takes ids from its fleet's row, which stays locked until it commits. So ids become visible in order, and a
+//! reader that follows them misses none. No id is below its time in microseconds, so none returns after a restore.
+
+mod cursor;
+mod event;
+mod timeline;
+
+use jiff::Timestamp;
+use serde_json::json;
+
+pub use self::{
+    cursor::{LogCursor, LostCursor},
+    event::LogEvent,
+    timeline::TimelineStep,
+};
+use super::{OrderChange, ledger::Recorded};
+use crate::{
+    events::Draft,
+    ids::{FleetId, OrderId},
+    spatial::Position,
+    store::{Error, Result, Sql, Transaction, json},
+};
+
+/// A statement that gives [`LogEvent`]s.
+macro_rules! select_events {
+    ($conditions:literal) => {
+        concat!(
+            "SELECT id, previous_id, type, at_ms, rider_id, pass_reason, lat, lon, actor_role, actor_name, given_reason,
+            data FROM order_events WHERE fleet = $1 AND ",
+            $conditions
+        )
+    };
+}
+
+pub struct LogPage {
+    pub events: Vec<LogEvent>,
+    /// Where to read on from.
+    pub cursor: LogCursor,
+}
+
+#[derive(Clone)]
+pub struct OrderLog {
+    sql: Sql,
+    fleet: FleetId,
+}
+
+impl OrderLog {
+    pub fn new(sql: Sql, fleet: FleetId) -> Self {
+        Self { sql, fleet }
+    }
+
+    /// Writes steps to the log, and returns the same events for the stream. It holds up the fleet's other writers until
+    /// the commit, so it comes last.
+    pub(super) async fn append(
+        &self,
+        transaction: &mut Transaction,
+        steps: &[Recorded],
+        now: Timestamp,
+    ) -> Result<Vec<Draft>> {
+        if steps.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (mut previous_id, last_id) = self.take_ids(transaction, steps.len() as i64, now).await?;
+        let (mut rows, mut drafts) = (Vec::new(), Vec::new());
+        for (recorded, id) in steps.iter().zip(last_id - steps.len() as i64 + 1..) {
+            let (kind, at_ms) = (recorded.step.kind.to_string(), now.as_millisecond());
+            let mut change = OrderChange::of(&recorded.step, id);
+            drafts.push(Draft { kind: kind.clone(), at_ms, data: json(&change) });
+
+            // These have columns, so that a rider can be found, and erased, without reading JSON.
+            let (rider_id, pass_reason) =
+                (change.rider_id.take().or(change.previous_rider_id.take()), change.reason.take());
+            let Recorded { actor, given_reason, rider_position: at, .. } = recorded;
+            let (lat, lon) = (at.map(Position::lat), at.map(Position::lon));
+            let data = json(&change);
+            rows.push(json!([
+                id,
+                previous_id,
+                change.order_id,
+                kind,
+                at_ms,
+                rider_id,
+                pass_reason,
+                lat,
+                lon,
+                actor.role,
+                actor.name,
+                given_reason,
+                data
+            ]));
+            previous_id = id;
+        }
+        let insert = "INSERT INTO order_events (fleet, id, previous_id, order_id, type, at_ms, rider_id, pass_reason,
+                lat, lon, actor_role, actor_name, given_reason, data)
+            SELECT $2, CAST(value ->> 0 AS BIGINT), CAST(value ->> 1 AS BIGINT), value ->> 2, value ->> 3,
+                CAST(value ->> 4 AS BIGINT), value ->> 5, value ->> 6, CAST(value ->> 7 AS DOUBLE PRECISION),
+                CAST(value ->> 8 AS DOUBLE PRECISION), value ->> 9, value ->> 10, value ->> 11, value ->> 12
+            FROM {rows}";
+        sqlx::query(self.sql.dialect(insert))
+            .bind(json(&rows))
+            .bind(self.fleet.as_str())
+            .execute(&mut **transaction)
+            .await?;
+        Ok(drafts)
+    }
+
+    /// Returns the id that was the newest, and the last of `count` new ones in a row.
+    async fn take_ids(&self, transaction: &mut Transaction, count: i64, now: Timestamp) -> Result<(i64, i64)> {
+        let take = "UPDATE fleets SET log_head_before = log_head, log_head = CASE WHEN log_head > $2 THEN log_head ELSE $2 END + $3
+            WHERE id = $1 AND removal IS NULL RETURNING log_head_before, log_head";
+        let take = sqlx::query_as(take).bind(self.fleet.as_str()).bind(now.as_microsecond()).bind(count);
+        take.fetch_optional(&mut **transaction).await?.ok_or(Error::FleetDeleted)
+    }
+
+    /// The events after a cursor, or from the oldest that is kept.
+    pub async fn read(&self, after: Option<LogCursor>, limit: usize) -> Result<Result<LogPage, LostCursor>> {
+        // Read before the events, so that none can lie between those and the head.
+        let (head, _) = self.marks().await?;
+        let events = self.after(after.map_or(0, |cursor| cursor.id), limit).await?;
+        // Read after them, so that none can have expired unnoticed.
+        let (_, expired) = self.marks().await?;
+        if let Some(Err(lost)) =
+            after.map(|cursor| cursor.check(events.first().map_or(head, |next| next.previous_id), expired))
+        {
+            return Ok(Err(lost));
+        }
+        let last_id = events.last().map_or(0, |last| last.id);
+        let id = if events.len() == limit { last_id } else { last_id.max(head) };
+        Ok(Ok(LogPage { events, cursor: LogCursor::new(id, expired) }))
+    }
+
+    /// The events after an id, whether or not some have been deleted.
+    pub async fn after(&self, id: i64, limit: usize) -> Result<Vec<LogEvent>> {
+        let select = sqlx::query_as(select_events!("id > $2 ORDER BY id LIMIT $3"));
+        Ok(select.bind(self.fleet.as_str()).bind(id).bind(limit as i64).fetch_all(self.sql.pool()).await?)
+    }
+
+    /// One order's events after an id.
+    pub async fn of_order(&self, order: &OrderId, after_id: i64, limit: usize) -> Result<Vec<LogEvent>> {
+        let select = sqlx::query_as(select_events!("order_id = $2 AND id > $3 ORDER BY id LIMIT $4"));
+        let select = select.bind(self.fleet.as_str()).bind(order.as_str()).bind(after_id).bind(limit as i64);
+        Ok(select.fetch_all(self.sql.pool()).await?)
+    }
+
+    /// The id of the newest event, and the highest that has expired.
+    async fn marks(&self) -> Result<(i64, i64)> {
+        let select = sqlx::query_as("SELECT log_head, log_expired FROM fleets WHERE id = $1").bind(self.fleet.as_str());
+        Ok(select.fetch_one(self.sql.pool()).await?)
+    }
+
+    /// Deletes the events of orders that are being deleted. Returns the highest id among them.
+    pub async fn delete(&self, transaction: &mut Transaction, orders: &[String]) -> Result<Option<i64>> {
+        let delete = self.sql.dialect("DELETE FROM order_events WHERE fleet = $2 AND order_id {in list} RETURNING id");
+        let ids: Vec<i64> = sqlx::query_scalar(delete)
+            .bind(json(orders))
+            .bind(self.fleet.as_str())
+            .fetch_all(&mut **transaction)
+            .await?;
+        Ok(ids.into_iter().max())
+    }
+
+    /// The same for orders that have been kept long enough, which a reader who has yet to see them is told of.
+    pub async fn expire(&self, transaction: &mut Transaction, orders: &[String]) -> Result<()> {
+        if let Some(highest) = self.delete(transaction, orders).await? {
+            let mark = sqlx::query("UPDATE fleets SET log_expired = $2 WHERE id = $1 AND log_expired < $2");
+            mark.bind(self.fleet.as_str()).bind(highest).execute(&mut **transaction).await?;
+        }
+        Ok(())
+    }
+}
