@@ -18,6 +18,8 @@ use crate::{
 
 /// By when every instance has polled for revocations, twice over.
 const REVOCATION_SPREADS: Duration = Duration::from_millis(500);
+/// How many profiles one statement writes. On its way into SQL, a statement's JSON is copied several times over.
+const PROFILES_PER_STATEMENT: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Deletion {
@@ -64,8 +66,9 @@ impl Riders {
                 profile.end_shift_if_over(self.now_ms());
             }
         }
-        self.commit(transaction, profiles.values().cloned().collect()).await?;
-        Ok(profiles)
+        let mut changed: Vec<_> = profiles.into_values().collect();
+        self.commit(transaction, &mut changed).await?;
+        Ok(changed.into_iter().map(|profile| (profile.id.clone(), profile)).collect())
     }
 
     /// Turns unavailable those of these riders whose shift is over.
@@ -76,7 +79,7 @@ impl Riders {
         for profile in &mut profiles {
             profile.end_shift_if_over(self.now_ms());
         }
-        self.commit(transaction, profiles).await
+        self.commit(transaction, &mut profiles).await
     }
 
     /// Erases a rider's profile and position, unless it is busy. `revoke` stops its phone from bringing it back.
@@ -104,13 +107,16 @@ impl Riders {
         let mut transaction = self.table.begin().await?;
         let profile = self.table.lock(&mut transaction, vec![id]).await?.remove(id);
         let Some(profile) = profile.filter(|profile| profile.dispatch.is_none()) else { return Ok(false) };
-        self.commit(transaction, vec![replace(profile)]).await.map(|()| true)
+        self.commit(transaction, &mut [replace(profile)]).await.map(|()| true)
     }
 
     /// Returns once Redis has the profiles too.
-    async fn commit(&self, mut transaction: Transaction, mut profiles: Vec<Profile>) -> Result<()> {
-        self.table.save(&mut transaction, &mut profiles, self.now_ms()).await?;
-        self.relay.queue(&mut transaction, &profiles, &[]).await?;
+    async fn commit(&self, mut transaction: Transaction, profiles: &mut [Profile]) -> Result<()> {
+        let now_ms = self.now_ms();
+        for some in profiles.chunks_mut(PROFILES_PER_STATEMENT) {
+            self.table.save(&mut transaction, some, now_ms).await?;
+            self.relay.queue(&mut transaction, some, &[]).await?;
+        }
         transaction.commit().await?;
         self.relay.flush().await
     }
