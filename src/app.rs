@@ -26,6 +26,7 @@ use crate::{
         vetting::{Purpose, check_redis},
     },
     telemetry,
+    travel::{Sources, Travel},
 };
 
 const FLEETS_WARMED_AT_ONCE: usize = 16;
@@ -49,6 +50,7 @@ pub struct Config {
     /// How long a finished dispatch is kept.
     pub keep_dispatches: Duration,
     pub tiles: Option<Tiles>,
+    pub roads: Sources,
 }
 
 /// Street tiles for the map.
@@ -68,6 +70,7 @@ pub struct App {
     pub zones: SharedZones,
     pub fleets: Fleets,
     pub catalog: Catalog,
+    pub travel: Arc<Travel>,
     pub dispatchers: Dispatchers,
     pub keep_dispatches: Duration,
     pub tiles: Option<Tiles>,
@@ -100,13 +103,14 @@ impl App {
         let deployment = Deployment::join(redis.clone(), sql.clone(), config.secret.fingerprint(), replaces).await?;
 
         let zones = SharedZones::default();
+        let travel = Arc::new(Travel::new(config.roads, sql.clone(), config.max_in_flight.div_ceil(16))?);
         let app = Self {
             signer: Signer::new(&config.secret, config.previous_secret.as_ref())?
                 .with_audience(config.audience.clone()),
             revocations: Revocations::new(sql.clone(), Arc::clone(deployment.clock())),
             fleets: Fleets::new(deployment.clone(), zones.clone()),
             catalog: Catalog::new(cache_redis, sql.clone(), zones.clone()),
-            dispatchers: Dispatchers::new(&deployment),
+            dispatchers: Dispatchers::new(&deployment, Arc::clone(&travel)),
             keep_dispatches: config.keep_dispatches,
             tiles: config.tiles,
             max_in_flight: config.max_in_flight,
@@ -115,6 +119,7 @@ impl App {
             sql,
             deployment,
             zones,
+            travel,
             metrics,
             private_redis,
         };
@@ -126,6 +131,7 @@ impl App {
         self.heartbeat().await?;
         self.revocations.refresh().await?;
         self.fleets.refresh().await?;
+        self.travel.paces.exchange().await?;
         self.catalog.warm_up().await?;
         let make_ready = async |fleet: Arc<Fleet>| {
             // One shard that is down must not keep the other fleets from being served.
@@ -179,6 +185,7 @@ impl Config {
             max_in_flight: Self::MAX_IN_FLIGHT,
             keep_dispatches: Duration::from_hours(30 * 24),
             tiles: None,
+            roads: Sources::default(),
         }
     }
 

@@ -51,6 +51,16 @@ const METRICS: &[(&str, Kind, &str)] = &[
     ("nearhand_sweep_lag_seconds", Kind::Histogram, "How long a stale rider waited to be swept"),
     ("nearhand_search_widenings_total", PLAIN, "Extra GEOSEARCH rounds"),
     ("nearhand_tiled_searches_total", PLAIN, "Searches too big for one command"),
+    (
+        "nearhand_road_profiles_prepared",
+        Kind::Gauge,
+        "Profiles of the road graph that are ready for long journeys, of 4",
+    ),
+    (
+        "nearhand_osrm_requests_total",
+        Kind::Counter("outcome", &["answered", "failed", "rejected"]),
+        "Requests to OSRM; the circuit breaker rejects",
+    ),
     ("nearhand_redis_seconds", Kind::Histogram, "Round trips to Redis"),
     (
         "nearhand_redis_errors_total",
@@ -64,6 +74,11 @@ const METRICS: &[(&str, Kind, &str)] = &[
         "nearhand_dispatch_wait_seconds",
         Kind::Histogram,
         "From when an order needed a rider, and was ready, to its offer",
+    ),
+    (
+        "nearhand_eta_error_seconds",
+        Kind::Histogram,
+        "How far each drop-off was from the time estimated at pickup, by profile and side",
     ),
     ("nearhand_dispatches_waiting", Kind::Gauge, "Orders looking for a rider now; every instance reports the same"),
     ("nearhand_matching_round_seconds", Kind::Histogram, "Time to go through one fleet's waiting orders"),

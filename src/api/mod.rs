@@ -23,7 +23,7 @@ use self::{
     routes::{
         catalog, coverage,
         dispatches::{self, actions},
-        events, fleets, locations, map, operations, restaurants, riders, search, tokens, track, zones,
+        events, fleets, locations, map, operations, restaurants, riders, roads, search, tokens, track, zones,
     },
 };
 use crate::app::App;
@@ -35,13 +35,14 @@ type Routes = OpenApiRouter<Arc<App>>;
 fn route_list(max_in_flight: usize) -> Routes {
     let live = Routes::new()
         .routes(routes!(locations::post_location))
-        .routes(routes!(search::find_nearest))
+        .routes(routes!(search::nearest::find_nearest))
         .routes(routes!(events::stream_events))
         .routes(routes!(map::get_map_settings));
     let surveys = Routes::new()
-        .routes(routes!(search::find_in_viewport))
+        .routes(routes!(search::viewport::find_in_viewport))
         .routes(routes!(coverage::get_density))
         .routes(routes!(coverage::list_supply));
+    let routing = Routes::new().routes(routes!(roads::find_route)).routes(routes!(roads::list_streets));
     let cached = Routes::new()
         .routes(routes!(restaurants::list_restaurants))
         .routes(routes!(restaurants::get_restaurant))
@@ -90,6 +91,7 @@ fn route_list(max_in_flight: usize) -> Routes {
     let groups = [
         (live, all, 5),
         (surveys, few, 5),
+        (routing, few, 5),
         (uploads, all, 60),
         (cached, all, 8),
         (durable, all, 5),

@@ -43,7 +43,7 @@ impl<'a> Day<'a> {
     pub fn play(instance: &'a Instance, matching: Policy, step_s: i64) -> Self {
         let settings = Settings {
             matching,
-            speed_mps: instance.metres_per_minute / 60.0,
+            speed_mps: Some(instance.metres_per_minute / 60.0),
             handover_s: ((instance.pickup_s + instance.dropoff_s) / 4) as u32,
             ..Settings::default()
         };
@@ -114,14 +114,19 @@ impl<'a> Day<'a> {
         if !on_shift.is_anyone_free() {
             return Vec::new();
         }
-        let round = Round { settings: &self.settings, now: at(now_s), interval_s: self.step_s as f64 };
+        let round = Round::by_line(&self.settings, at(now_s), self.step_s as f64);
         let candidates = round.candidates(orders, &mut on_shift).now_or_never().and_then(Result::ok);
         let riders = candidates.expect("simulated couriers are found at once").riders;
         let as_offer = |(order, decision)| match decision {
             Decision::Offer(rider) => Some((order, riders[rider].id.as_str().parse().ok()?)),
             Decision::Wait(_) => None,
         };
-        round.plan(orders, &riders).into_iter().enumerate().filter_map(as_offer).collect()
+        round
+            .plan(orders, &riders, round.times_by_line(orders, &riders))
+            .into_iter()
+            .enumerate()
+            .filter_map(as_offer)
+            .collect()
     }
 
     fn offer(&mut self, index: usize, number: usize, now_s: i64) {

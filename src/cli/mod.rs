@@ -7,6 +7,7 @@ mod health;
 mod import;
 mod output;
 mod replay;
+mod roads;
 mod serve;
 mod service;
 mod simulate;

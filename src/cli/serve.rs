@@ -69,6 +69,8 @@ pub struct Args {
     keep_dispatches: jiff::SignedDuration,
     #[command(flatten)]
     tiles: super::tiles::Args,
+    #[command(flatten)]
+    roads: super::roads::Args,
 }
 
 /// Parses a URL without quoting it in the error, as clap otherwise would, password and all.
@@ -113,6 +115,7 @@ impl Args {
             database: self.database,
             keep_dispatches: self.keep_dispatches.unsigned_abs(),
             tiles: self.tiles.tiles()?,
+            roads: self.roads.load()?,
             previous_secret: Secret::from_env("NEARHAND_PREVIOUS_SECRET")?,
             replace_secret: self.replace_secret,
             audience: self.audience,

@@ -7,7 +7,7 @@
 //! | --- | --- |
 //! | `order`, `model`: what a dispatch is | `ledger`: the transactions that change it |
 //! | `lifecycle`, `deadlines`: how it changes | `table`, `list`, `log`: its SQL |
-//! | `matching`, `eta`: who should have it, and when | `matcher`, `upkeep`, `jobs`: background work |
+//! | `matching`, `eta`, `rides`: who should have it, and when | `matcher`, `upkeep`, `jobs`: background work |
 //! | `stored`, `view`, `event`: its three forms outside | |
 
 mod deadlines;
@@ -22,6 +22,7 @@ mod matcher;
 pub mod matching;
 mod model;
 mod order;
+mod rides;
 mod stored;
 mod table;
 mod upkeep;
@@ -43,6 +44,7 @@ pub use self::{
     log::{LogCursor, LogEvent, LostCursor, OrderLog, TimelineStep},
     model::{Attention, Dispatch, Pass, PassReason, Shortage, Waiting, WaitingReason},
     order::{Details, Edit, Order},
+    rides::RideTimes,
     table::DispatchTable,
     view::DispatchView,
 };
@@ -50,8 +52,8 @@ pub use crate::events::State;
 use crate::{
     fleet::Fleet,
     ids::{FleetId, OrderId, RiderId},
-    spatial::Position,
     store::{Backend, Batcher, Error, Redis, Result, Sql, deployment::Deployment},
+    travel::{Start, Travel, start_of},
 };
 
 /// Concurrent requests share a transaction, up to this many, and so share the wait for the disk.
@@ -61,6 +63,7 @@ const PER_TRANSACTION: usize = 128;
 pub struct Dispatchers {
     redis: Redis,
     sql: Sql,
+    travel: Arc<Travel>,
     by_fleet: Mutex<HashMap<FleetId, Arc<Dispatcher>>>,
 }
 
@@ -78,8 +81,8 @@ pub struct Dispatcher {
 }
 
 impl Dispatchers {
-    pub fn new(deployment: &Deployment) -> Self {
-        Self { redis: deployment.redis().clone(), sql: deployment.sql().clone(), by_fleet: Mutex::default() }
+    pub fn new(deployment: &Deployment, travel: Arc<Travel>) -> Self {
+        Self { redis: deployment.redis().clone(), sql: deployment.sql().clone(), travel, by_fleet: Mutex::default() }
     }
 
     pub fn of(&self, fleet: &Arc<Fleet>) -> Arc<Dispatcher> {
@@ -88,7 +91,12 @@ impl Dispatchers {
         if let Some(dispatcher) = by_fleet.get(fleet.id()).filter(|dispatcher| Arc::ptr_eq(&dispatcher.fleet, fleet)) {
             return Arc::clone(dispatcher);
         }
-        let dispatcher = Arc::new(Dispatcher::new(Arc::clone(fleet), self.redis.clone(), self.sql.clone()));
+        let dispatcher = Arc::new(Dispatcher::new(
+            Arc::clone(fleet),
+            self.redis.clone(),
+            self.sql.clone(),
+            Arc::clone(&self.travel),
+        ));
         by_fleet.insert(fleet.id().clone(), Arc::clone(&dispatcher));
         dispatcher
     }
@@ -99,10 +107,10 @@ impl Dispatchers {
 }
 
 impl Dispatcher {
-    fn new(fleet: Arc<Fleet>, redis: Redis, sql: Sql) -> Self {
+    fn new(fleet: Arc<Fleet>, redis: Redis, sql: Sql, travel: Arc<Travel>) -> Self {
         let log = OrderLog::new(sql.clone(), fleet.id().clone());
         let table = DispatchTable { sql, fleet: fleet.id().clone() };
-        let ledger = Ledger { table: table.clone(), log: log.clone(), fleet: Arc::clone(&fleet) };
+        let ledger = Ledger { table: table.clone(), log: log.clone(), fleet: Arc::clone(&fleet), travel };
         let (for_placements, for_requests) = (ledger.clone(), ledger.clone());
         let placements = Batcher::new(Backend::Sql, PER_TRANSACTION, move |placements: Vec<Placement>| {
             let ledger = for_placements.clone();
@@ -150,9 +158,21 @@ impl Dispatcher {
     pub async fn etas(&self, dispatches: &[Dispatch]) -> Vec<Eta> {
         let holders: Vec<_> = dispatches.iter().filter_map(Dispatch::holder).cloned().collect();
         let online = self.fleet.positions.online(&holders).await.unwrap_or_default();
-        let positions: HashMap<&RiderId, Position> = online.iter().map(|rider| (&rider.id, rider.position)).collect();
-        let (now, settings) = (self.fleet.now(), self.fleet.settings());
-        let eta_of = |dispatch: &Dispatch| Some(dispatch.eta(*positions.get(dispatch.holder()?)?, now, &settings));
-        dispatches.iter().map(|dispatch| eta_of(dispatch).unwrap_or_default()).collect()
+        let (travel, settings) = (&self.ledger.travel, self.fleet.settings());
+        let starts: HashMap<&RiderId, Start> =
+            online.iter().map(|rider| (&rider.id, start_of(rider, &settings))).collect();
+        let legs_of = |dispatch: &Dispatch| {
+            let Some(&start) = dispatch.holder().and_then(|rider| starts.get(rider)) else { return Vec::new() };
+            let stops = dispatch.stops();
+            let onward = stops.iter().map(|&stop| Start::at_rest(stop, start.profile));
+            [start].into_iter().chain(onward).zip(stops.iter().copied()).collect()
+        };
+        let legs: Vec<Vec<_>> = dispatches.iter().map(legs_of).collect();
+        let estimates = travel.legs(&legs.concat(), &travel.pace_of(&self.fleet)).await;
+        let (mut rides_s, now) = (estimates.iter().map(|estimate| estimate.seconds), self.fleet.now());
+        let eta_of = |(dispatch, legs): (&Dispatch, &Vec<_>)| {
+            dispatch.eta(&rides_s.by_ref().take(legs.len()).collect::<Vec<_>>(), now, &settings)
+        };
+        dispatches.iter().zip(&legs).map(eta_of).collect()
     }
 }

@@ -9,6 +9,7 @@ use crate::{
     fleet::Settings,
     ids::{OrderId, RiderId},
     spatial::Position,
+    travel::Profile,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -51,7 +52,18 @@ pub struct Assignment {
     pub assigned_at: Option<Timestamp>,
     /// As estimated when it was assigned, whether or not the order is ready by then.
     pub expected_pickup_at: Option<Timestamp>,
+    /// From where it collects the order to the drop-off, as last estimated.
+    pub delivery: Option<Ride>,
     pub offline_since: Option<Timestamp>,
+}
+
+/// An estimate of one leg.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Ride {
+    pub seconds: f64,
+    pub profile: Profile,
+    /// The learnt pace that `seconds` includes. `None` if the leg has nothing to teach.
+    pub pace: Option<f64>,
 }
 
 /// The order is with a rider who cannot deliver it.

@@ -6,7 +6,7 @@ use serde_json::{Value, value::RawValue};
 
 use super::{
     Details, Dispatch, Order, Pass, Shortage, State, Waiting,
-    model::{Assignment, Handover},
+    model::{Assignment, Handover, Ride},
 };
 use crate::{
     ids::{OrderId, RestaurantId, RiderId, Tag},
@@ -46,6 +46,7 @@ struct StoredDispatch {
     details: Option<String>,
     assigned_at: Option<Timestamp>,
     expected_pickup_at: Option<Timestamp>,
+    delivery: Option<Ride>,
     offline_since: Option<Timestamp>,
     handover: Option<Handover>,
     waiting: Option<Waiting>,
@@ -101,6 +102,7 @@ impl From<StoredDispatch> for Dispatch {
             offer_expires_at: stored.offer_expires_at,
             assigned_at: stored.assigned_at.or((stored.state == State::Assigned).then_some(stored.updated_at)),
             expected_pickup_at: stored.expected_pickup_at,
+            delivery: stored.delivery,
             offline_since: stored.offline_since,
         });
         Self {
@@ -157,6 +159,7 @@ impl From<Dispatch> for StoredDispatch {
             details: order.details.map(|details| details.as_str().to_owned()),
             assigned_at: assignment.and_then(|assignment| assignment.assigned_at),
             expected_pickup_at: assignment.and_then(|assignment| assignment.expected_pickup_at),
+            delivery: assignment.and_then(|assignment| assignment.delivery),
             offline_since: assignment.and_then(|assignment| assignment.offline_since),
             handover: dispatch.handover,
             waiting: dispatch.waiting,

@@ -113,6 +113,17 @@ impl DispatchTable {
         Ok(())
     }
 
+    /// Those of them that exist and can be read, with no lock.
+    pub(super) async fn get_many(&self, ids: &[&OrderId]) -> Result<Vec<Dispatch>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let select = self.sql.dialect("SELECT body FROM dispatches WHERE fleet = $2 AND order_id {in list}");
+        let bodies: Vec<String> =
+            sqlx::query_scalar(select).bind(json(ids)).bind(self.fleet.as_str()).fetch_all(self.sql.pool()).await?;
+        Ok(stored::decode_readable(&bodies))
+    }
+
     pub(super) async fn holders_of(&self, ids: &[&OrderId]) -> Result<Vec<RiderId>> {
         if ids.is_empty() {
             return Ok(Vec::new());

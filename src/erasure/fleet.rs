@@ -12,8 +12,12 @@ use crate::{
 };
 
 /// Each table that has a fleet's rows, but for `riders`: the column that names the fleet, and the table's key.
-const TABLES: &[(&str, &str, &str)] =
-    &[("order_events", "fleet", "fleet, id"), ("dispatches", "fleet", "fleet, order_id"), ("changes", "topic", "id")];
+const TABLES: &[(&str, &str, &str)] = &[
+    ("order_events", "fleet", "fleet, id"),
+    ("dispatches", "fleet", "fleet, order_id"),
+    ("paces", "fleet", "fleet, profile, source"),
+    ("changes", "topic", "id"),
+];
 const ROWS_AT_ONCE: u64 = 1_000;
 const PAGE_TIMEOUT: Duration = Duration::from_secs(10);
 /// By when every instance has polled for the deletion, twice over, and so has stopped writing to the fleet.

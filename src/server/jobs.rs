@@ -49,6 +49,7 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
             for_each_due(name, pause, due, |id| dispatch(Arc::clone(&app), job, id)).await;
         });
     }
+    spawn!(app => repeat("paces", Duration::from_secs(2), || briefly(app.travel.paces.exchange())));
     spawn!(app => repeat("shifts", POLL, || briefly(app.fleets.end_shifts())));
     spawn!(app => repeat("last_positions", Duration::from_secs(5), || briefly(app.fleets.forget_old_positions())));
     spawn!(app => repeat("event_bus", POLL, || app.fleets.event_hub().listen()));

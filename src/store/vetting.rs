@@ -57,6 +57,7 @@ const COMMANDS: &[(&str, &str, Need)] = &[
     ("hset", "KEY field value", Need::ForRiders),
     ("hdel", "KEY field", Need::ForRiders),
     ("hexists", "KEY field", Need::ForRiders),
+    ("hrandfield", "KEY 1", Need::ForRiders),
     ("hincrby", "KEY field 1", Need::ForRiders),
     ("xadd", "KEY * field value", Need::ForRiders),
     ("xread", "STREAMS KEY 0", Need::ForRiders),

@@ -8,6 +8,7 @@ mod graph;
 mod nearest;
 mod osrm;
 mod pace;
+mod paces;
 
 use std::sync::Arc;
 
@@ -18,18 +19,17 @@ pub use self::{
     estimate::{Estimate, Fallback, Table},
     nearest::{Quickest, Timed},
     pace::Pace,
+    paces::Paces,
 };
 use self::{graph::Graph, osrm::Osrm};
-pub use crate::roads::{Profile, Route, Start};
+pub use crate::roads::{PerProfile, Profile, Route, Start};
 use crate::{
-    fleet::{Rider, Settings},
-    roads::{Journey, PerProfile, Roads, Timing},
+    fleet::{Fleet, Rider, Settings},
+    roads::{Journey, Roads, Timing},
     spatial::Position,
-    store::SecretUrl,
+    store::{SecretUrl, Sql},
 };
 
-/// The speed as the crow flies that every profile starts from when it has no roads.
-pub const DEFAULT_LINE_MPS: f64 = 5.3;
 /// Below this speed, a phone's heading is noise.
 const MOVING_MPS: f32 = 1.0;
 
@@ -41,7 +41,7 @@ pub struct Sources {
 }
 
 /// Where a profile's times come from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Source {
     Line,
@@ -53,17 +53,23 @@ pub struct Travel {
     graph: Option<Graph>,
     osrm: PerProfile<Option<Osrm>>,
     searches: Semaphore,
+    pub paces: Paces,
 }
 
 impl Travel {
     /// `max_searches` is how many searches by road may be under way.
-    pub fn new(sources: Sources, max_searches: usize) -> anyhow::Result<Self> {
+    pub fn new(sources: Sources, sql: Sql, max_searches: usize) -> anyhow::Result<Self> {
         let mut osrm = PerProfile::<Option<Osrm>>::default();
         for (profile, url) in sources.osrm {
             let earlier = osrm[profile].replace(Osrm::new(profile, url)?);
             anyhow::ensure!(earlier.is_none(), "--osrm names the profile {profile} twice");
         }
-        Ok(Self { graph: sources.roads.map(Graph::new).transpose()?, osrm, searches: Semaphore::new(max_searches) })
+        Ok(Self {
+            graph: sources.roads.map(Graph::new).transpose()?,
+            osrm,
+            searches: Semaphore::new(max_searches),
+            paces: Paces::new(sql),
+        })
     }
 
     pub fn source(&self, profile: Profile) -> Source {
@@ -76,6 +82,18 @@ impl Travel {
 
     pub fn has_roads(&self) -> bool {
         Profile::ALL.into_iter().any(|profile| self.source(profile) != Source::Line)
+    }
+
+    /// The fleet's `speed_mps` if it has set one, and otherwise what its legs have shown.
+    pub fn pace_of(&self, fleet: &Fleet) -> Pace {
+        let learnt = || PerProfile::from_fn(|profile| self.paces.factor(fleet.id(), profile, self.source(profile)));
+        fleet.settings().speed_mps.map_or_else(|| Pace::Learnt(learnt()), |line_mps| Pace::Set { line_mps })
+    }
+
+    /// Each profile's speed as the crow flies, for a first guess that needs no routing.
+    pub fn line_speeds(&self, pace: &Pace) -> PerProfile<f64> {
+        let timings = self.timings(pace);
+        PerProfile::from_fn(|profile| timings[profile].line_mps)
     }
 
     /// The embedded graph.
@@ -165,15 +183,11 @@ impl Travel {
 
     fn timings(&self, pace: &Pace) -> PerProfile<Timing> {
         PerProfile::from_fn(|profile| {
-            let usual_mps = if self.source(profile) == Source::Line { DEFAULT_LINE_MPS } else { profile.line_mps() };
+            let usual_mps =
+                if self.source(profile) == Source::Line { Settings::USUAL_SPEED_MPS } else { profile.line_mps() };
             pace.timing(profile, usual_mps)
         })
     }
-}
-
-/// How a rider with this vehicle travels.
-pub fn profile_of(vehicle: Option<&str>, _settings: &Settings) -> Profile {
-    vehicle.and_then(Profile::of_vehicle).unwrap_or_default()
 }
 
 /// A rider as it was last seen.
@@ -182,6 +196,6 @@ pub fn start_of(rider: &Rider, settings: &Settings) -> Start {
     Start {
         position: rider.position,
         heading_deg: rider.readings.heading_deg.filter(|_| is_moving),
-        profile: profile_of(rider.traits.vehicle(), settings),
+        profile: settings.profile_of(rider.traits.vehicle()),
     }
 }

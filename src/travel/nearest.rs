@@ -1,6 +1,6 @@
 //! The riders who can reach a point soonest.
 
-use super::{Estimate, Fallback, Pace, Source, Travel, graph::Graph, profile_of, start_of};
+use super::{Estimate, Fallback, Pace, Source, Travel, graph::Graph, start_of};
 use crate::{
     fleet::{Filter, Fleet, Found, Region, Search},
     roads::{Profile, RankQuery, Start},
@@ -47,7 +47,7 @@ impl Travel {
         limit: usize,
         filter: &Filter,
     ) -> Result<Quickest> {
-        let search = RoadSearch { fleet, point, radius_m, limit, filter, pace: &Pace::default() };
+        let search = RoadSearch { fleet, point, radius_m, limit, filter, pace: &self.pace_of(fleet) };
         let is_all_graph = search.profiles().into_iter().all(|profile| self.source(profile) == Source::Graph);
         match &self.graph {
             Some(graph) if is_all_graph => self.widen(graph, &search).await,
@@ -85,7 +85,7 @@ impl Travel {
             if is_exact || count >= MAX_CANDIDATES {
                 let timed = |&(index, _, journey): &(usize, f64, _)| {
                     let found: &Found = &found[index];
-                    let timing = timings[profile_of(found.rider.traits.vehicle(), &settings)];
+                    let timing = timings[settings.profile_of(found.rider.traits.vehicle())];
                     Timed { estimate: Estimate::of(Ok(journey), || found.distance_m, timing), found: found.clone() }
                 };
                 let riders = ranking.quickest.iter().map(timed).collect();
@@ -129,7 +129,7 @@ impl RoadSearch<'_> {
     /// The profiles that a rider who passes the filter could have.
     fn profiles(&self) -> Vec<Profile> {
         match &self.filter.vehicle {
-            Some(vehicle) => vec![profile_of(Some(vehicle.as_str()), &self.fleet.settings())],
+            Some(vehicle) => vec![self.fleet.settings().profile_of(Some(vehicle.as_str()))],
             None => Profile::ALL.to_vec(),
         }
     }
@@ -143,7 +143,7 @@ impl RoadSearch<'_> {
             && !has_fastest
             && let Some(traits) = self.fleet.positions.traits_in_use().await?
         {
-            let unnamed = profile_of(None, &self.fleet.settings());
+            let unnamed = self.fleet.settings().profile;
             let named: Vec<_> = traits.iter().filter_map(|name| Profile::of_vehicle(name)).collect();
             profiles.retain(|profile| *profile == unnamed || named.contains(profile));
         }

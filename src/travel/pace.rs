@@ -17,6 +17,14 @@ impl Default for Pace {
 }
 
 impl Pace {
+    /// `None` if it is not learnt.
+    pub fn factor(&self, profile: Profile) -> Option<f64> {
+        match self {
+            Self::Set { .. } => None,
+            Self::Learnt(factors) => Some(factors[profile]),
+        }
+    }
+
     pub(super) fn timing(&self, profile: Profile, usual_line_mps: f64) -> Timing {
         match *self {
             Self::Set { line_mps } => Timing { road_factor: 1.0, line_mps },

@@ -18,6 +18,8 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET /health/ready", Anyone),
     ("GET /metrics", Monitors),
     ("GET /v1/map", Staff),
+    ("GET /v1/route", Staff),
+    ("GET /v1/streets", Staff),
     ("DELETE /v1/staff/{name}/tokens", Admins),
     // Fleets
     ("GET /v1/fleets", Staff),

@@ -10,6 +10,7 @@ pub mod map;
 pub mod operations;
 pub mod restaurants;
 pub mod riders;
+pub mod roads;
 pub mod search;
 pub mod tokens;
 pub mod track;

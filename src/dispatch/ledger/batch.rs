@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
 
-use super::{Actor, Outcome, Request, Sightings};
+use super::{
+    Actor, Outcome, Request, Sightings,
+    routing::{FinishedLeg, Routing},
+};
 use crate::{
-    dispatch::{Action, Context, Denial, Dispatch, DispatchView, Eta, PassReason, RiderFacts, State, Step},
+    dispatch::{Action, Context, Denial, Dispatch, DispatchView, Eta, PassReason, RideTimes, RiderFacts, State, Step},
     fleet::{LastPosition, Profile, Settings, Status},
     ids::{OrderId, RiderId},
     spatial::Position,
@@ -36,6 +39,7 @@ pub struct Batch<'a> {
     pub changed_orders: BTreeMap<OrderId, Option<RiderId>>,
     pub changed_riders: BTreeSet<RiderId>,
     pub recorded: Vec<Recorded>,
+    pub finished_legs: Vec<FinishedLeg>,
 }
 
 impl<'a> Batch<'a> {
@@ -45,10 +49,26 @@ impl<'a> Batch<'a> {
         dispatches: BTreeMap<OrderId, Dispatch>,
         profiles: BTreeMap<RiderId, Profile>,
         sightings: &'a Sightings,
+        routing: &Routing,
     ) -> Self {
-        let facts = profiles.iter().map(|(id, profile)| (id.clone(), facts_of(profile, sightings))).collect();
-        let (changed_orders, changed_riders, recorded) = Default::default();
-        Self { now, settings, sightings, facts, dispatches, profiles, changed_orders, changed_riders, recorded }
+        let rides_of = |profile: &Profile| routing.of(&profile.id, settings.profile_of(profile.traits.vehicle()));
+        let facts = profiles
+            .iter()
+            .map(|(id, profile)| (id.clone(), facts_of(profile, sightings, rides_of(profile))))
+            .collect();
+        let (changed_orders, changed_riders, recorded, finished_legs) = Default::default();
+        Self {
+            now,
+            settings,
+            sightings,
+            facts,
+            dispatches,
+            profiles,
+            changed_orders,
+            changed_riders,
+            recorded,
+            finished_legs,
+        }
     }
 
     pub fn apply(&mut self, request: &Request) -> Outcome {
@@ -68,6 +88,7 @@ impl<'a> Batch<'a> {
         if !steps.is_empty() {
             self.update_riders(&before, &after, &request.action, &steps);
         }
+        self.finished_legs.extend(FinishedLeg::between(&before, &after, self.settings));
         let waiting_since = before.when_ready_from(before.updated_at);
         let waited_s = self.now.duration_since(waiting_since).as_secs_f64().max(0.0);
         self.record(steps, request, (before.state == State::Searching).then_some(waited_s));
@@ -142,7 +163,7 @@ impl<'a> Batch<'a> {
     }
 }
 
-fn facts_of(profile: &Profile, sightings: &Sightings) -> RiderFacts {
+fn facts_of(profile: &Profile, sightings: &Sightings, rides: RideTimes) -> RiderFacts {
     let sighting = sightings.get(&profile.id);
     let position_in_redis = sighting.and_then(|rider| Some(rider.as_ref()?.position));
     RiderFacts {
@@ -150,6 +171,7 @@ fn facts_of(profile: &Profile, sightings: &Sightings) -> RiderFacts {
         is_offline: sighting.is_some_and(|rider| rider.as_ref().is_none_or(|rider| !rider.live)),
         traits: profile.traits.clone(),
         available_until: profile.available_until(),
+        rides,
     }
 }
 
@@ -169,14 +191,21 @@ mod tests {
         let (settings, sightings) = (Settings::default(), Sightings::new());
         let profiles = [(ann.clone(), Profile::blank(ann.clone()))].into();
 
-        let mut first =
-            Batch::new(Timestamp::UNIX_EPOCH, &settings, [order(&a), order(&b)].into(), profiles, &sightings);
+        let mut first = Batch::new(
+            Timestamp::UNIX_EPOCH,
+            &settings,
+            [order(&a), order(&b)].into(),
+            profiles,
+            &sightings,
+            &Routing::default(),
+        );
         first.apply(&offer(&b)).unwrap();
         assert_eq!(first.apply(&offer(&a)), Err(Denial::RiderUnsuited));
         assert!(first.orders_left_for_others().is_empty());
 
         let later = Timestamp::from_second(60).unwrap();
-        let mut second = Batch::new(later, &settings, first.dispatches, first.profiles, &sightings);
+        let mut second =
+            Batch::new(later, &settings, first.dispatches, first.profiles, &sightings, &Routing::default());
         second.apply(&Request::by_system(b.clone(), Action::Tick)).unwrap();
         assert_eq!(second.apply(&offer(&a)).unwrap().holder(), Some(&ann));
         assert_eq!(second.orders_left_for_others(), [&b]);

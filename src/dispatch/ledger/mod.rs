@@ -4,6 +4,7 @@
 
 mod batch;
 mod request;
+mod routing;
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -19,6 +20,7 @@ use crate::{
     fleet::{Fleet, Rider},
     ids::{OrderId, RiderId},
     store::{Result, Transaction},
+    travel::Travel,
 };
 
 /// What Redis said of riders before a transaction began: each one's last fix, or `None` if it has none. Of a rider who
@@ -30,6 +32,7 @@ pub struct Ledger {
     pub table: DispatchTable,
     pub log: OrderLog,
     pub fleet: Arc<Fleet>,
+    pub travel: Arc<Travel>,
 }
 
 impl Ledger {
@@ -38,6 +41,7 @@ impl Ledger {
     pub async fn place(&self, placements: &[Placement]) -> Result<Result<Vec<Placed>, Denial>> {
         let named_riders: Vec<_> = placements.iter().filter_map(|placement| placement.rider.clone()).collect();
         let sightings = self.look_up(named_riders.clone()).await;
+        let routing = self.route_placements(placements, &sightings).await;
         let (now, settings) = (self.fleet.now(), self.fleet.settings());
         let context = Context { now, settings: &settings, riders: &HashMap::new(), given_reason: None };
         // Of two with one id, the first counts.
@@ -56,7 +60,7 @@ impl Ledger {
         let riders = new.iter().filter_map(|(placement, _)| placement.rider.as_ref()).collect();
         let profiles = self.fleet.profiles.lock(&mut transaction, riders).await?;
 
-        let mut batch = Batch::new(now, &settings, earlier, profiles, &sightings);
+        let mut batch = Batch::new(now, &settings, earlier, profiles, &sightings, &routing);
         for (placement, Transition { dispatch, steps, .. }) in new {
             batch.dispatches.insert(dispatch.order_id.clone(), dispatch);
             batch.record(steps, &placement.request(Action::Tick), None);
@@ -88,6 +92,7 @@ impl Ledger {
 
     /// Applies requests in order.
     pub async fn change(&self, requests: &[Request], sightings: &Sightings) -> Result<Vec<Outcome>> {
+        let routing = self.route_requests(requests, sightings).await?;
         let mut transaction = self.table.sql.begin().await?;
         let ids: Vec<_> = requests.iter().map(|request| &request.order_id).collect();
         let bodies = self.table.lock(&mut transaction, &ids).await?;
@@ -99,7 +104,7 @@ impl Ledger {
         let profiles = self.fleet.profiles.lock(&mut transaction, riders).await?;
 
         let settings = self.fleet.settings();
-        let mut batch = Batch::new(self.fleet.now(), &settings, dispatches, profiles, sightings);
+        let mut batch = Batch::new(self.fleet.now(), &settings, dispatches, profiles, sightings, &routing);
         let outcomes = requests.iter().map(|request| batch.apply(request)).collect();
         self.commit(transaction, batch, &bodies).await?;
         Ok(outcomes)
@@ -138,6 +143,7 @@ impl Ledger {
         self.fleet.relay.queue(&mut transaction, &profiles, &events).await?;
         transaction.commit().await?;
         batch.recorded.iter().for_each(count);
+        batch.finished_legs.iter().for_each(|leg| self.learn(leg));
         self.fleet.relay.flush().await
     }
 }

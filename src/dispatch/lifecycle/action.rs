@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use crate::{
-    dispatch::{Edit, Shortage, State, Waiting},
+    dispatch::{Edit, RideTimes, Shortage, State, Waiting},
     fleet::{Settings, Traits},
     ids::RiderId,
     spatial::Position,
@@ -91,6 +91,7 @@ pub struct RiderFacts {
     pub is_offline: bool,
     pub traits: Traits,
     pub available_until: Option<Timestamp>,
+    pub rides: RideTimes,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -7,10 +7,11 @@ use crate::{
     dispatch::{
         Attention, Dispatch, Edit, Order, Pass, PassReason, Shortage, State, Waiting, WaitingReason,
         eta::arrival,
-        model::{Assignment, Eligibility, Handover, shifted},
+        model::{Assignment, Eligibility, Handover, Ride, shifted},
     },
     events::EventKind,
     ids::{OrderId, RiderId},
+    spatial::Position,
 };
 
 /// Beyond this many, the rider who passed first may be asked again.
@@ -87,6 +88,7 @@ impl<'a> Transition<'a> {
             offer_expires_at: ask.then(|| shifted(now, settings.offer_ttl_s)),
             assigned_at: None,
             expected_pickup_at: None,
+            delivery: None,
             offline_since: self.facts(rider).is_some_and(|facts| facts.is_offline).then_some(now),
         });
         if ask {
@@ -106,12 +108,14 @@ impl<'a> Transition<'a> {
             assignment.assigned_at = Some(self.context.now);
         }
         self.estimate_pickup();
+        self.estimate_delivery();
         self.dispatch.no_rider_since = None;
         self.enter(State::Assigned);
     }
 
     pub(super) fn pick_up(&mut self) {
         self.dispatch.picked_up_at.get_or_insert(self.context.now);
+        self.estimate_delivery();
         self.enter(State::PickedUp);
     }
 
@@ -152,6 +156,9 @@ impl<'a> Transition<'a> {
             }
             self.note_new_pickup();
         }
+        if before.dropoff != self.dispatch.order.dropoff {
+            self.note_new_dropoff();
+        }
         if before.ready_at != self.dispatch.order.ready_at {
             self.extend_search();
         }
@@ -168,7 +175,8 @@ impl<'a> Transition<'a> {
         let Some(rider) = self.dispatch.rider_id() else { return true };
         let Some(facts) = self.facts(rider) else { return true };
         let (order, distance_m) = (&self.dispatch.order, self.distance_m(rider).unwrap_or(0.0));
-        let pickup_at = self.dispatch.when_ready_from(arrival(self.context.now, distance_m, self.context.settings));
+        let pickup_at =
+            self.dispatch.when_ready_from(arrival(self.context.now, self.approach_s(), self.context.settings));
 
         let has_moved = order.pickup != before.pickup;
         let needs_other_traits = (&order.vehicle, &order.tags) != (&before.vehicle, &before.tags);
@@ -281,14 +289,43 @@ impl<'a> Transition<'a> {
             assignment.distance_m = distance_m;
         }
         self.estimate_pickup();
+        self.estimate_delivery();
+    }
+
+    fn note_new_dropoff(&mut self) {
+        self.estimate_delivery();
+        let ride = self.dispatch.assignment.as_mut().and_then(|assignment| assignment.delivery.as_mut());
+        // A rider who was sent elsewhere on the way will not have ridden the leg that was estimated.
+        if let Some(ride) = ride.filter(|_| self.dispatch.state == State::PickedUp) {
+            ride.pace = None;
+        }
     }
 
     fn estimate_pickup(&mut self) {
-        let from_here_m = self.dispatch.rider_id().and_then(|rider| self.distance_m(rider));
+        let expected_at = arrival(self.context.now, self.approach_s(), self.context.settings);
         if let Some(assignment) = self.dispatch.assignment.as_mut().filter(|held| held.assigned_at.is_some()) {
-            let distance_m = from_here_m.or(assignment.distance_m).unwrap_or(0.0);
-            assignment.expected_pickup_at = Some(arrival(self.context.now, distance_m, self.context.settings));
+            assignment.expected_pickup_at = Some(expected_at);
         }
+    }
+
+    fn estimate_delivery(&mut self) {
+        let delivery = self.dispatch.order.dropoff.and_then(|dropoff| self.ride(self.dispatch.collect_from(), dropoff));
+        if let Some(assignment) = &mut self.dispatch.assignment {
+            assignment.delivery = delivery;
+        }
+    }
+
+    /// Its rider's time to where it collects the order.
+    fn approach_s(&self) -> f64 {
+        let position = self.dispatch.rider_id().and_then(|rider| self.facts(rider)?.position);
+        let from_here = position.and_then(|position| self.ride(position, self.dispatch.collect_from()));
+        let when_chosen_m = self.dispatch.assignment.as_ref().and_then(|assignment| assignment.distance_m);
+        from_here
+            .map_or_else(|| self.context.settings.rough_travel_s(when_chosen_m.unwrap_or(0.0)), |ride| ride.seconds)
+    }
+
+    fn ride(&self, from: Position, to: Position) -> Option<Ride> {
+        Some(self.facts(self.dispatch.rider_id()?)?.rides.ride(from, to, self.context.settings))
     }
 
     fn facts(&self, rider: &RiderId) -> Option<&'a RiderFacts> {

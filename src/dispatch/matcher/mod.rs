@@ -3,6 +3,7 @@
 //! An order that a round has looked at, and not offered, joins the backlog. Each round takes the orders that are new,
 //! and fills up with the next page of the backlog, so a long backlog delays no new order.
 
+mod planning;
 mod riders;
 mod slow_searches;
 
@@ -14,13 +15,13 @@ use std::{
 use jiff::SignedDuration;
 use tokio::time::{sleep, timeout};
 
-use self::{riders::LiveRiders, slow_searches::SlowSearches};
+use self::{planning::Planner, riders::LiveRiders, slow_searches::SlowSearches};
 use super::{
     Action, Dispatch, Dispatcher, ListKey, Request, Shortage, WaitingReason,
     ledger::Sightings,
     matching::{Candidates, Decision, ORDERS_PER_SOLVE, Round},
 };
-use crate::store::{Result, Sql, off_thread};
+use crate::store::{Result, Sql};
 
 /// Between rounds, so that orders gather into shared transactions.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
@@ -95,7 +96,8 @@ impl<'a> Matcher<'a> {
     async fn round(&mut self, orders: Vec<Dispatch>) -> Result<bool> {
         let Dispatcher { fleet, table, ledger, .. } = self.dispatcher;
         let (settings, now) = (fleet.settings(), fleet.now());
-        let round = Round { settings: &settings, now, interval_s: 1.0 };
+        let planner = Planner::new(&ledger.travel, fleet, Arc::clone(&settings), now);
+        let round = planner.round();
         let (overdue, orders): (Vec<_>, Vec<_>) = orders.into_iter().partition(|order| order.is_overdue(now));
 
         self.slow_searches.forget_unused();
@@ -103,11 +105,7 @@ impl<'a> Matcher<'a> {
             LiveRiders { fleet, table, slow_searches: &mut self.slow_searches, sightings: Sightings::new() };
         let Candidates { riders, found_nobody } = round.candidates(&orders, &mut source).await?;
         let sightings = source.sightings;
-        let (owned_settings, interval_s) = (Arc::clone(&settings), round.interval_s);
-        let (decisions, orders, riders) = off_thread(move || {
-            (Round { settings: &owned_settings, now, interval_s }.plan(&orders, &riders), orders, riders)
-        })
-        .await;
+        let (decisions, orders, riders) = planner.plan(&ledger.travel, orders, riders, &sightings).await;
 
         let mut requests: Vec<_> =
             overdue.into_iter().map(|order| Request::by_system(order.order_id, Action::Tick)).collect();

@@ -16,6 +16,8 @@ use crate::{
 /// An order considers this many riders, and one more for each order that competes for them from close by.
 const CANDIDATES: usize = 10;
 const MAX_CANDIDATES: usize = 100;
+/// By road it times this many more, since the nearest are often not the quickest.
+const MORE_BY_ROAD: usize = 20;
 const CLOSE_BY_M: f64 = 500.0;
 /// How far past unresponsive riders, and those whose shift is ending, an order looks for others.
 const MAX_LOOKED_AT: usize = 1_000;
@@ -81,11 +83,16 @@ pub(super) fn wanted(orders: &[Dispatch]) -> Vec<Wanted> {
 }
 
 impl Round<'_> {
+    pub(super) fn worth_timing(&self, wanted: Wanted) -> usize {
+        wanted.count + if self.has_roads { MORE_BY_ROAD } else { 0 }
+    }
+
     pub async fn candidates(&self, orders: &[Dispatch], source: &mut impl RiderSource) -> Result<Candidates> {
         let wanted = wanted(orders);
         let mut free = BTreeMap::new();
         let mut found_nobody = vec![false; orders.len()];
-        let mut limits: Vec<(usize, usize)> = wanted.iter().map(|wanted| wanted.count).enumerate().collect();
+        let mut limits: Vec<(usize, usize)> =
+            wanted.iter().map(|wanted| self.worth_timing(*wanted)).enumerate().collect();
         while !limits.is_empty() {
             let searches =
                 limits.iter().map(|&(order, limit)| (&orders[order], self.search_for(&orders[order], limit)));

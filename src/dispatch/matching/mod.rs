@@ -1,9 +1,10 @@
-//! Who should be offered what: a pure function of orders, riders and time.
+//! Who should be offered what: a pure function of orders, riders, travel times and the time.
 
 mod candidates;
 mod solve;
 #[cfg(test)]
 mod tests;
+mod times;
 mod timing;
 
 use std::collections::HashSet;
@@ -11,8 +12,12 @@ use std::collections::HashSet;
 use jiff::{SignedDuration, Timestamp};
 
 pub use self::candidates::{Candidate, Candidates, FreeRiders, RiderSource};
+pub use self::times::TravelTimes;
 use super::{Dispatch, Waiting, WaitingReason, eta::arrival, model::Eligibility};
-use crate::fleet::{Policy, Settings};
+use crate::{
+    fleet::{Policy, Settings},
+    travel::PerProfile,
+};
 
 /// Solving takes time that grows with the cube of this.
 pub const ORDERS_PER_SOLVE: usize = 200;
@@ -25,6 +30,10 @@ pub struct Round<'a> {
     pub now: Timestamp,
     /// How long it may be until the next round.
     pub interval_s: f64,
+    /// Speeds as the crow flies, by which the riders that are worth timing are chosen.
+    pub line_mps: PerProfile<f64>,
+    /// Whether they are then timed by road.
+    pub has_roads: bool,
 }
 
 /// What to do with an order for now.
@@ -40,7 +49,8 @@ pub enum Decision {
 struct Pairing {
     /// The rider's index.
     rider: usize,
-    distance_m: f64,
+    /// Its time to where it collects the order.
+    ride_s: f64,
     preference: Preference,
 }
 
@@ -56,21 +66,25 @@ enum Preference {
     },
 }
 
-impl Round<'_> {
+impl<'a> Round<'a> {
+    /// A round in which every rider goes straight, at the fleet's `speed_mps`.
+    pub fn by_line(settings: &'a Settings, now: Timestamp, interval_s: f64) -> Self {
+        let line_mps = PerProfile::from_fn(|_| settings.speed_mps.unwrap_or(Settings::USUAL_SPEED_MPS));
+        Self { settings, now, interval_s, line_mps, has_roads: false }
+    }
+
     /// A decision for each order. `orders` are oldest first.
-    pub fn plan(&self, orders: &[Dispatch], riders: &[Candidate]) -> Vec<Decision> {
-        let wanted = candidates::wanted(orders);
-        let shortlists: Vec<_> =
-            orders.iter().zip(wanted).map(|(order, wanted)| self.shortlist(order, riders, wanted.count)).collect();
+    pub fn plan(&self, orders: &[Dispatch], riders: &[Candidate], times: TravelTimes) -> Vec<Decision> {
+        let shortlists = self.shortlists(orders, riders, times);
         let chosen = match self.settings.matching {
             Policy::Nearest => oldest_first(&shortlists),
             Policy::Optimal => self.solve(&shortlists, orders, riders),
         };
         let decide = |((order, shortlist), chosen): ((&Dispatch, &Vec<Pairing>), Option<Pairing>)| {
-            let distance_m = chosen.or(shortlist.first().copied()).map_or(0.0, |pairing| pairing.distance_m);
+            let ride_s = chosen.or(shortlist.first().copied()).map_or(0.0, |pairing| pairing.ride_s);
             match chosen.map(|pairing| (pairing.rider, &riders[pairing.rider])) {
                 // It is planned afresh next round, when more is known.
-                _ if !self.must_leave(order, distance_m) => Decision::Wait(Waiting::not_ready(order.ready_at())),
+                _ if !self.must_leave(order, ride_s) => Decision::Wait(Waiting::not_ready(order.ready_at())),
                 Some((index, Candidate { free_at: None, .. })) => Decision::Offer(index),
                 Some((_, Candidate { free_at, id, .. })) => Decision::Wait(Waiting {
                     reason: WaitingReason::RiderFinishing,
@@ -83,24 +97,6 @@ impl Round<'_> {
         orders.iter().zip(&shortlists).zip(chosen).map(decide).collect()
     }
 
-    /// The best free riders that the order can have, best first, then the best that are finishing.
-    fn shortlist(&self, dispatch: &Dispatch, riders: &[Candidate], wanted: usize) -> Vec<Pairing> {
-        let pairings = riders.iter().enumerate().filter_map(|(index, rider)| self.pair(dispatch, index, rider));
-        let (mut free, mut finishing): (Vec<_>, Vec<_>) =
-            pairings.partition(|pairing| riders[pairing.rider].free_at.is_none());
-        let better = |a: &Pairing, b: &Pairing| {
-            a.preference.cmp(&b.preference).then(a.distance_m.total_cmp(&b.distance_m)).then(a.rider.cmp(&b.rider))
-        };
-        for list in [&mut free, &mut finishing] {
-            if list.len() > wanted {
-                list.select_nth_unstable_by(wanted, better);
-                list.truncate(wanted);
-            }
-            list.sort_unstable_by(better);
-        }
-        [free, finishing].concat()
-    }
-
     /// `None` if the order cannot have this rider.
     fn pair(&self, dispatch: &Dispatch, index: usize, rider: &Candidate) -> Option<Pairing> {
         let order = &dispatch.order;
@@ -111,11 +107,9 @@ impl Round<'_> {
         if rider.free_at.is_some() && !self.can_wait_for(dispatch, rider) {
             return None;
         }
-        if let Some(shift_end) = rider.available_until {
-            let sets_off_at = rider.free_at.map_or(self.now, |free_at| free_at.max(self.now));
-            if shift_end < dispatch.when_ready_from(arrival(sets_off_at, distance_m, self.settings)) {
-                return None;
-            }
+        let ride_s = distance_m / self.line_mps[self.settings.profile_of(rider.traits.vehicle())];
+        if !self.is_within_shift(dispatch, rider, ride_s) {
+            return None;
         }
         let preference = match dispatch.eligibility(&rider.id, self.now, self.settings) {
             Eligibility::Barred => return None,
@@ -123,7 +117,13 @@ impl Round<'_> {
             Eligibility::Open if rider.is_unresponsive => Preference::Unresponsive,
             Eligibility::Open => Preference::Usual,
         };
-        Some(Pairing { rider: index, distance_m, preference })
+        Some(Pairing { rider: index, ride_s, preference })
+    }
+
+    fn is_within_shift(&self, dispatch: &Dispatch, rider: &Candidate, ride_s: f64) -> bool {
+        let sets_off_at = rider.free_at.map_or(self.now, |free_at| free_at.max(self.now));
+        let pickup_at = || dispatch.when_ready_from(arrival(sets_off_at, ride_s, self.settings));
+        rider.available_until.is_none_or(|shift_end| pickup_at() <= shift_end)
     }
 
     fn can_wait_for(&self, dispatch: &Dispatch, rider: &Candidate) -> bool {

@@ -47,7 +47,7 @@ impl Round<'_> {
                 costs[(row, columns[&pairing.rider])] = in_ms(self.cost_s(dispatch, &riders[pairing.rider], pairing));
             }
             // An order that can still wait keeps no rider from one that cannot.
-            let is_pressing = self.must_leave(dispatch, shortlist[0].distance_m);
+            let is_pressing = self.must_leave(dispatch, shortlist[0].ride_s);
             let unserved_s = if is_pressing { UNSERVED_S + self.urgency_s(dispatch) } else { UNSERVED_S / 2.0 };
             costs[(row, columns.len() + row)] = in_ms(unserved_s);
         }
@@ -58,14 +58,14 @@ impl Round<'_> {
     }
 
     fn cost_s(&self, dispatch: &Dispatch, rider: &Candidate, pairing: &Pairing) -> f64 {
-        let until_there_s = self.busy_s(rider) + approach_s(pairing.distance_m, self.settings);
+        let until_there_s = self.busy_s(rider) + approach_s(pairing.ride_s, self.settings);
         let until_pickup_s = until_there_s.max(self.seconds_until(dispatch.ready_at()));
         let reluctance_s = match pairing.preference {
             Preference::Usual => 0.0,
             Preference::Unresponsive => UNRESPONSIVE_S,
             Preference::LastResort { turn } => LAST_RESORT_S + turn as f64 * EACH_TURN_S,
         };
-        until_pickup_s + EMPTY_RIDE_SHARE * self.settings.travel_s(pairing.distance_m) + reluctance_s
+        until_pickup_s + EMPTY_RIDE_SHARE * pairing.ride_s + reluctance_s
     }
 
     fn urgency_s(&self, dispatch: &Dispatch) -> f64 {

@@ -20,8 +20,9 @@ fn free(metres: f64) -> Candidate {
 }
 
 fn decisions(matching: Policy, now_s: i64, orders: &[Dispatch], riders: &[Candidate]) -> Vec<Decision> {
-    let settings = Settings { matching, speed_mps: 1.0, ..Settings::default() };
-    Round { settings: &settings, now: second(now_s), interval_s: 1.0 }.plan(orders, riders)
+    let settings = Settings { matching, speed_mps: Some(1.0), ..Settings::default() };
+    let round = Round::by_line(&settings, second(now_s), 1.0);
+    round.plan(orders, riders, round.times_by_line(orders, riders))
 }
 
 /// The offers, each as the index of its order and of its rider.
@@ -34,6 +35,18 @@ fn plan(matching: Policy, now_s: i64, orders: &[Dispatch], riders: &[Candidate])
 
 fn passed(rider: &Candidate, reason: PassReason, at_s: i64) -> Pass {
     Pass { rider_id: rider.id.clone(), reason, given_reason: None, at: second(at_s), version: 1 }
+}
+
+#[test]
+fn the_table_decides_and_a_rider_with_no_route_or_no_time_is_passed_over() {
+    let settings = Settings::default();
+    let round = Round::by_line(&settings, second(0), 1.0);
+    let going_home = Candidate { available_until: Some(second(60)), ..free(20.0) };
+    let (orders, riders) = ([order_at(street(0.0))], [free(10.0), going_home, free(30.0), free(900.0)]);
+    let mut times = round.times_by_line(&orders, &riders);
+    assert_eq!(times.cells(), [(0, 0), (1, 0), (2, 0), (3, 0)]);
+    times.fill([None, Some(70.0), Some(500.0), Some(100.0)]);
+    assert_eq!(round.plan(&orders, &riders, times), [Decision::Offer(3)]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use validator::Validate;
 
 pub(super) use self::{shared::SharedSettings, stored::StoredSettings};
-use crate::spatial::BoundingBox;
+use crate::{roads::Profile, spatial::BoundingBox};
 
 /// How orders are given to riders.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -51,10 +51,12 @@ pub struct Settings {
     #[validate(range(max = 86_400))]
     #[schema(maximum = 86_400)]
     pub release_after_s: Option<u32>,
-    /// A rider's pace as the crow flies, from which travel times are estimated.
+    /// How a rider travels when its `vehicle` does not say.
+    pub profile: Profile,
+    /// A fixed speed as the crow flies, for what is not timed by road. Without it, the riders' pace is learnt.
     #[validate(range(min = 0.1, max = 1000.0))]
     #[schema(minimum = 0.1, maximum = 1000)]
-    pub speed_mps: f64,
+    pub speed_mps: Option<f64>,
     /// The time from reaching a stop to handing over, and again from then to leaving.
     #[validate(range(max = 3600))]
     #[schema(maximum = 3600)]
@@ -80,7 +82,8 @@ impl Default for Settings {
             reoffer_after_s: 30,
             attention_after_s: 120,
             release_after_s: None,
-            speed_mps: 5.3,
+            profile: Profile::Bicycle,
+            speed_mps: None,
             handover_s: 0,
             max_accuracy_m: 500.0,
             max_fix_age_s: 900,
@@ -89,9 +92,17 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// The one estimate of travel time.
-    pub fn travel_s(&self, distance_m: f64) -> f64 {
-        distance_m / self.speed_mps
+    /// As the crow flies, until a pace has been learnt, when there are no roads.
+    pub const USUAL_SPEED_MPS: f64 = 5.3;
+
+    /// A rough time for a straight distance, when nothing is known of the rider or the roads.
+    pub fn rough_travel_s(&self, distance_m: f64) -> f64 {
+        distance_m / self.speed_mps.unwrap_or(Self::USUAL_SPEED_MPS)
+    }
+
+    /// How a rider with this vehicle travels.
+    pub fn profile_of(&self, vehicle: Option<&str>) -> Profile {
+        vehicle.and_then(Profile::of_vehicle).unwrap_or(self.profile)
     }
 
     pub(super) fn stale_after_us(&self) -> i64 {

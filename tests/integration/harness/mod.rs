@@ -5,14 +5,18 @@
 //! | `TEST_TOPOLOGY` | `single` (the default), `cluster` or `sentinel` |
 //! | `TEST_DATABASE` | `sqlite` (the default) or `postgres` |
 //! | `TEST_REDIS_SERVER` | the server program, by default `redis-server` or `valkey-server` from PATH |
+//! | `TEST_OSRM_HOME` | the folder with OSRM's `bin` and `share`, by default where `.ci/install osrm` puts them |
 
 mod api;
+mod extract;
 mod origin;
+mod osrm;
 mod postgres;
 mod proxy;
 mod redis_servers;
 mod service;
 mod stack;
+mod town;
 mod traffic;
 
 use std::{
@@ -23,12 +27,15 @@ use std::{
 
 pub use self::{
     api::{Api, EventStream, Reply},
+    extract::{Extract, ExtractFile},
     origin::{CacheInstance, TestOrigin, value_of},
+    osrm::Osrm,
     postgres::{PgBouncer, PostgresServer, run_sql},
     proxy::Proxy,
     redis_servers::{RedisServer, RedisServers, SlowCommand},
     service::{SECRET, Service, dry_run, nearhand, resident_mb, token},
     stack::Stack,
+    town::{in_town, river_town},
     traffic::{Call, Traffic},
 };
 

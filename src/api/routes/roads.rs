@@ -1,0 +1,154 @@
+//! Routes between two points, and streets to draw.
+
+use std::sync::Arc;
+
+use axum::{
+    extract::State,
+    response::{IntoResponse, Response},
+};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use validator::Validate;
+
+use super::search::shown_m;
+use crate::{
+    api::http::{
+        access::Staff,
+        body::Json,
+        problem::{Problem, Result},
+        query::{Query, parsed},
+    },
+    app::App,
+    ids::Tag,
+    roads::{RoadClass, Roads},
+    spatial::{BoundingBox, Position},
+    travel::{Fallback, Profile, Start},
+};
+
+/// About a megabyte of JSON.
+const MAX_STREET_POINTS: usize = 60_000;
+
+pub fn no_roads(field: &str) -> Problem {
+    Problem::invalid(field, "needs roads, which `serve --roads` or `--osrm` gives").coded("no_roads")
+}
+
+/// To the tenth of a second.
+pub fn shown_s(seconds: f64) -> f64 {
+    (seconds * 10.0).round() / 10.0
+}
+
+#[derive(Deserialize, Validate, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct RouteQuery {
+    #[param(example = 37.5665)]
+    from_lat: f64,
+    #[param(example = 126.978)]
+    from_lon: f64,
+    #[param(example = 37.57)]
+    to_lat: f64,
+    #[param(example = 126.99)]
+    to_lon: f64,
+    /// `bicycle` unless given.
+    #[param(inline)]
+    profile: Option<Profile>,
+    /// A rider's vehicle. If it stands for a profile, as `bike` does, that is used instead.
+    vehicle: Option<Tag>,
+}
+
+/// GeoJSON.
+#[derive(Serialize, ToSchema)]
+struct LineString {
+    #[serde(rename = "type")]
+    #[schema(example = "LineString")]
+    kind: &'static str,
+    /// Pairs of longitude and latitude.
+    coordinates: Vec<[f64; 2]>,
+}
+
+impl LineString {
+    fn through(points: &[Position]) -> Self {
+        Self { kind: "LineString", coordinates: points.iter().map(|point| [point.lon(), point.lat()]).collect() }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Route)]
+pub struct RouteView {
+    /// At the map's own speeds, with no fleet's pace.
+    duration_s: f64,
+    distance_m: f64,
+    geometry: LineString,
+    /// There if it is a straight line, and says why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<Fallback>,
+}
+
+/// Find the quickest route between two points
+#[utoipa::path(
+    get, path = "/v1/route", tag = "roads", params(RouteQuery),
+    responses((status = OK, description = "The route", body = RouteView))
+)]
+pub async fn find_route(
+    State(app): State<Arc<App>>,
+    _: Staff,
+    Query(query): Query<RouteQuery>,
+) -> Result<Json<RouteView>> {
+    let point = |end: &str, lat, lon| {
+        Position::new(lat, lon).map_err(|error| Problem::invalid(format!("{end}_{}", error.field()), error))
+    };
+    let (from, to) = (point("from", query.from_lat, query.from_lon)?, point("to", query.to_lat, query.to_lon)?);
+    let of_vehicle = query.vehicle.and_then(|vehicle| Profile::of_vehicle(vehicle.as_str()));
+    let profile = of_vehicle.or(query.profile).unwrap_or_default();
+    let (route, reason) = app.travel.route(Start::at_rest(from, profile), to).await;
+    Ok(Json(RouteView {
+        duration_s: shown_s(route.seconds),
+        distance_m: shown_m(route.metres),
+        geometry: LineString::through(&route.points),
+        reason,
+    }))
+}
+
+#[derive(Deserialize, Validate, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct StreetsQuery {
+    /// `west,south,east,north`.
+    #[serde(deserialize_with = "parsed")]
+    #[param(value_type = String, example = "126.97,37.56,126.99,37.57")]
+    bbox: BoundingBox,
+}
+
+#[derive(Default, Serialize, ToSchema)]
+struct StreetList {
+    /// The most important first.
+    streets: Vec<Street>,
+    /// Whether the lesser classes were left out, to keep within 60,000 points.
+    truncated: bool,
+    /// The credit that must be shown wherever they are drawn, if any.
+    attribution: Option<&'static str>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Street {
+    class: RoadClass,
+    geometry: LineString,
+}
+
+/// List the streets in a rectangle
+///
+/// They come from `--roads`, and there are none without it.
+#[utoipa::path(
+    get, path = "/v1/streets", tag = "roads", params(StreetsQuery),
+    responses((status = OK, description = "The streets", body = StreetList))
+)]
+pub async fn list_streets(State(app): State<Arc<App>>, _: Staff, Query(query): Query<StreetsQuery>) -> Response {
+    // Writing the JSON is most of the work, so that is done off the async threads too.
+    let answer = move |roads: &Roads| {
+        let (streets, truncated) = roads.streets(query.bbox, MAX_STREET_POINTS);
+        let streets =
+            streets.iter().map(|street| Street { class: street.class, geometry: LineString::through(&street.points) });
+        Json(StreetList { streets: streets.collect(), truncated, attribution: roads.attribution() }).into_response()
+    };
+    app.travel.with_roads(answer).await.unwrap_or_else(|| Json(StreetList::default()).into_response())
+}

@@ -1,0 +1,61 @@
+//! The options that give a command its roads.
+
+use std::{ffi::OsStr, path::PathBuf, sync::Arc};
+
+use clap::builder::TypedValueParser;
+
+use crate::{
+    roads::{self, Profile, Roads},
+    store::SecretUrl,
+    travel::Sources,
+};
+
+#[derive(clap::Args)]
+#[group(id = "road-sources")]
+pub struct Args {
+    #[command(flatten)]
+    files: Files,
+    /// An OSRM server that times one profile: car, scooter, bicycle or foot. Repeatable
+    #[arg(long, env = "NEARHAND_OSRM", hide_env_values = true, value_name = "PROFILE=URL", value_parser = Server)]
+    #[arg(value_delimiter = ',')]
+    osrm: Vec<(Profile, SecretUrl)>,
+}
+
+#[derive(clap::Args)]
+pub struct Files {
+    /// An OpenStreetMap extract to time journeys on. Repeatable
+    #[arg(long, env = "NEARHAND_ROADS", value_name = "FILE.osm.pbf")]
+    roads: Vec<PathBuf>,
+}
+
+impl Args {
+    pub fn load(self) -> anyhow::Result<Sources> {
+        Ok(Sources { roads: self.files.load()?, osrm: self.osrm })
+    }
+}
+
+impl Files {
+    pub fn load(&self) -> anyhow::Result<Option<Arc<Roads>>> {
+        if self.roads.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Arc::new(Roads::new(roads::read(&self.roads)?))))
+    }
+}
+
+/// Parses `PROFILE=URL` without quoting it in the error, since the URL may hold a password.
+#[derive(Clone)]
+struct Server;
+
+impl TypedValueParser for Server {
+    type Value = (Profile, SecretUrl);
+
+    fn parse_ref(&self, _: &clap::Command, _: Option<&clap::Arg>, text: &OsStr) -> Result<Self::Value, clap::Error> {
+        let text = text.to_string_lossy();
+        let server = text.split_once('=').and_then(|(profile, url)| Some((profile.parse().ok()?, url.parse().ok()?)));
+        server.ok_or_else(|| {
+            let message = "--osrm takes car, scooter, bicycle or foot, and a URL: car=http://127.0.0.1:5000\n";
+            clap::Error::raw(clap::error::ErrorKind::InvalidValue, message)
+        })
+    }
+}
