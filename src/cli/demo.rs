@@ -15,7 +15,8 @@ use crate::{
     client::Client,
     ids::FleetId,
     server,
-    simulation::{Orders, Simulation},
+    simulation::{Orders, Plan, Simulation},
+    travel::Sources,
 };
 
 #[derive(clap::Args)]
@@ -33,9 +34,12 @@ impl Args {
         let stop = stop_signal(Duration::ZERO)?;
         let listener = listen(self.listen)?;
         let directory = tempfile::Builder::new().prefix("nearhand-demo-").tempdir()?;
+        let mut plan = self.city.plan(Orders::Demo)?;
+        plan.roads = plan.roads.take().or_else(|| Some(Arc::new(plan.made_up_roads())));
         // Never NEARHAND_SECRET: the token that is printed must open nothing else.
         let app = App::open(Config {
             tiles: self.tiles.tiles()?,
+            roads: Sources { roads: plan.roads.clone(), osrm: Vec::new() },
             ..Config::new(Secret::generate(), directory.path().into())
         })
         .await?;
@@ -49,9 +53,9 @@ impl Args {
         let url = format!("http://{}", listener.local_addr()?);
         let city = async {
             let client = Client::new(url.parse()?, token.clone())?;
-            let mut simulation = Simulation::start(client, FleetId::default(), &self.city.plan(Orders::Demo)?).await?;
+            let mut simulation = Simulation::start(client, FleetId::default(), &plan).await?;
             simulation.create_catalog().await?;
-            self.introduce(&url, &token);
+            introduce(&plan, &url, &token);
             simulation.run(None, &ProgressBar::hidden()).await
         };
         let mut outcome = Ok(());
@@ -65,12 +69,13 @@ impl Args {
         server::run(listener, Arc::clone(&app), Box::pin(end)).await;
         outcome
     }
+}
 
-    fn introduce(&self, url: &str, token: &str) {
-        let CityArgs { riders, lat, lon, .. } = self.city;
-        let (curl, fleet) = (r#"curl -H "Authorization: Bearer $NEARHAND_TOKEN""#, format!("{url}/v1/fleets/default"));
-        println!(
-            "
+fn introduce(plan: &Plan, url: &str, token: &str) {
+    let (riders, lat, lon) = (plan.riders, plan.centre.lat(), plan.centre.lon());
+    let (curl, fleet) = (r#"curl -H "Authorization: Bearer $NEARHAND_TOKEN""#, format!("{url}/v1/fleets/default"));
+    println!(
+        "
 Nearhand is running with {riders} simulated riders. Ctrl-C stops it and removes its data.
 
   Live map  {url}/#token={token}
@@ -80,10 +85,10 @@ Paste into another terminal:
 
   export NEARHAND_TOKEN={token}
   {curl} '{fleet}/nearest?lat={lat}&lon={lon}&limit=3'
+  {curl} '{fleet}/nearest?lat={lat}&lon={lon}&limit=3&by=road'
   {curl} '{fleet}/riders/me/location' -d '{{\"lat\": {lat}, \"lon\": {lon}}}'
   {curl} '{fleet}/dispatches/first' -X PUT -d '{{\"restaurant_id\": 1}}'
   {curl} '{fleet}/dispatches/first'
 "
-        );
-    }
+    );
 }

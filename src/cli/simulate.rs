@@ -10,6 +10,8 @@ use crate::{
     spatial::Position,
 };
 
+const SEOUL: (f64, f64) = (37.5665, 126.978);
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Orders are simulated only in `simulation` and `simulation-…`, which are created if need be
@@ -35,11 +37,13 @@ pub struct CityArgs {
     /// [default: one for every 20 riders, up to 600]
     #[arg(long, env = "NEARHAND_ORDERS_PER_MINUTE", value_parser = clap::value_parser!(u32).range(..=600_000))]
     orders_per_minute: Option<u32>,
-    /// The latitude of the city's centre
-    #[arg(long, env = "NEARHAND_LAT", default_value_t = 37.5665, allow_negative_numbers = true)]
-    pub lat: f64,
-    #[arg(long, env = "NEARHAND_LON", default_value_t = 126.978, allow_negative_numbers = true)]
-    pub lon: f64,
+    /// The latitude of the city's centre [default: the middle of --roads, or Seoul's]
+    #[arg(long, env = "NEARHAND_LAT", allow_negative_numbers = true)]
+    lat: Option<f64>,
+    #[arg(long, env = "NEARHAND_LON", allow_negative_numbers = true)]
+    lon: Option<f64>,
+    #[command(flatten)]
+    roads: super::roads::Files,
     /// The same seed gives the same city
     #[arg(long, env = "NEARHAND_SEED", default_value_t = 1)]
     seed: u64,
@@ -64,9 +68,13 @@ impl Args {
 
 impl CityArgs {
     pub fn plan(&self, orders: Orders) -> anyhow::Result<Plan> {
-        let centre = Position::new(self.lat, self.lon).map_err(|error| anyhow::anyhow!("--{}", error.sentence()))?;
+        let roads = self.roads.load()?;
+        let middle = roads.as_ref().and_then(|roads| roads.centre());
+        let (lat, lon) = middle.map_or(SEOUL, |middle| (middle.lat(), middle.lon()));
+        let centre = Position::new(self.lat.unwrap_or(lat), self.lon.unwrap_or(lon))
+            .map_err(|error| anyhow::anyhow!("--{}", error.sentence()))?;
         let usual_rate = (f64::from(self.riders) / 20.0).min(600.0);
         let orders_per_minute = self.orders_per_minute.map_or(usual_rate, f64::from);
-        Ok(Plan { riders: self.riders, orders, orders_per_minute, centre, seed: self.seed })
+        Ok(Plan { riders: self.riders, orders, orders_per_minute, centre, seed: self.seed, roads })
     }
 }

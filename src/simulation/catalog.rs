@@ -12,13 +12,13 @@ const KITCHENS: [&str; 6] = ["Noodles", "Pizza", "Curry", "Tacos", "Sushi", "Sal
 
 impl Simulation {
     pub async fn create_catalog(&mut self) -> anyhow::Result<()> {
-        let third_m = self.city.width_m() / 3.0;
+        let third_m = self.ground.city.width_m() / 3.0;
         // The districts share these corners, each pushed a little off the grid.
         let corners: [[_; 4]; 4] = std::array::from_fn(|row| {
             std::array::from_fn(|column| {
                 let [east, north] =
                     [column, row].map(|step| (step as f64 - 1.5 + self.random.random_range(-0.2..0.2)) * third_m);
-                let corner = self.city.at(east, north);
+                let corner = self.ground.city.at(east, north);
                 [corner.lon(), corner.lat()]
             })
         });

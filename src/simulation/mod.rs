@@ -1,10 +1,11 @@
 //! Feeds a running service with made-up riders and orders.
 
 mod catalog;
+mod ground;
 mod orders;
 mod rider;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, bail};
 use indicatif::ProgressBar;
@@ -13,8 +14,8 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::time::{Instant, MissedTickBehavior, interval};
 
-use self::rider::Rider;
-use crate::{city::City, client::Client, ids::FleetId, spatial::Position};
+use self::{ground::Ground, rider::Rider};
+use crate::{city::City, client::Client, ids::FleetId, roads::Roads, spatial::Position};
 
 const TICK: Duration = Duration::from_secs(1);
 /// Each rider pings once in this many ticks.
@@ -60,12 +61,25 @@ pub struct Plan {
     pub centre: Position,
     /// The same seed gives the same city.
     pub seed: u64,
+    /// Without them, riders go in straight lines.
+    pub roads: Option<Arc<Roads>>,
+}
+
+impl Plan {
+    pub fn made_up_roads(&self) -> Roads {
+        let random = &mut StdRng::seed_from_u64(self.seed);
+        Roads::new(self.city(random).streets(random))
+    }
+
+    fn city(&self, random: &mut StdRng) -> City {
+        City::new(self.centre, (f64::from(self.riders).sqrt() * 300.0).clamp(4_000.0, 30_000.0), random)
+    }
 }
 
 pub struct Simulation {
     client: Client,
     fleet: FleetId,
-    city: City,
+    ground: Ground,
     riders: Vec<Rider>,
     random: StdRng,
     /// Where orders start, with the id of each place that is in the catalog.
@@ -84,14 +98,13 @@ impl Simulation {
             create_if_missing(&client, &fleet).await.with_context(|| format!("creating the fleet `{fleet}`"))?;
         }
         let mut random = StdRng::seed_from_u64(plan.seed);
-        let city =
-            City::new(plan.centre, (f64::from(plan.riders).sqrt() * 300.0).clamp(4_000.0, 30_000.0), &mut random);
-        let riders = (0..plan.riders).map(|number| Rider::new(number, &city, &mut random)).collect();
-        let restaurants = (0..(plan.riders / 16).clamp(5, 2_000)).map(|_| (None, city.place(&mut random))).collect();
+        let ground = Ground { city: plan.city(&mut random), roads: plan.roads.clone() };
+        let riders = (0..plan.riders).map(|number| Rider::new(number, &ground, &mut random)).collect();
+        let restaurants = (0..(plan.riders / 16).clamp(5, 2_000)).map(|_| (None, ground.place(&mut random))).collect();
         let mut simulation = Self {
             client,
             fleet,
-            city,
+            ground,
             riders,
             random,
             restaurants,
@@ -115,7 +128,7 @@ impl Simulation {
             ticks.tick().await;
             let mut locations = Vec::new();
             for rider in self.riders.iter_mut().skip(turn).step_by(TICKS_PER_PING) {
-                rider.ride(TICK * TICKS_PER_PING as u32, &self.city, &mut self.random);
+                rider.ride(TICK * TICKS_PER_PING as u32, &self.ground, &mut self.random);
                 locations.push(rider.location());
             }
             self.post(&locations).await?;

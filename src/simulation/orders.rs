@@ -71,6 +71,7 @@ impl Simulation {
         let order = |_| {
             let (id, pickup) = &self.restaurants[self.random.random_range(0..self.restaurants.len())];
             let dropoff = pickup.travel(self.random.random_range(0.0..360.0), self.random.random_range(200.0..1200.0));
+            let dropoff = self.ground.on_road(dropoff).unwrap_or(dropoff);
             let body = match id {
                 Some(id) => json!({ "restaurant_id": id, "dropoff": dropoff, "tags": tags }),
                 None => json!({ "pickup": pickup, "dropoff": dropoff, "tags": tags }),

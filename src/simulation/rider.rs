@@ -5,8 +5,11 @@ use std::time::Duration;
 use rand::{Rng, RngExt};
 use serde_json::{Value, json};
 
-use super::Orders;
-use crate::{city::City, spatial::Position};
+use super::{Orders, ground::Ground};
+use crate::{
+    roads::{Profile, Start},
+    spatial::Position,
+};
 
 const VEHICLES: [(&str, f64); 3] = [("bike", 5.0), ("scooter", 9.0), ("car", 11.0)];
 
@@ -15,16 +18,18 @@ pub struct Rider {
     vehicle: &'static str,
     speed_mps: f64,
     position: Position,
-    destination: Position,
+    heading_deg: f64,
+    /// The points that it has yet to pass, the last first.
+    way: Vec<Position>,
     /// Where its order takes it, if it has one.
     pub next_stop: Option<Position>,
 }
 
 impl Rider {
-    pub fn new(number: u32, city: &City, random: &mut impl Rng) -> Self {
+    pub fn new(number: u32, ground: &Ground, random: &mut impl Rng) -> Self {
         let (vehicle, speed_mps) = VEHICLES[random.random_range(0..VEHICLES.len())];
-        let position = city.place(random);
-        Self { number, vehicle, speed_mps, position, destination: position, next_stop: None }
+        let position = ground.place(random);
+        Self { number, vehicle, speed_mps, position, heading_deg: 0.0, way: Vec::new(), next_stop: None }
     }
 
     fn id(&self) -> String {
@@ -53,21 +58,37 @@ impl Rider {
             "lat": self.position.lat(),
             "lon": self.position.lon(),
             "speed_mps": self.speed_mps,
-            "heading_deg": self.position.bearing_deg(self.destination).round(),
+            "heading_deg": self.heading_deg.round(),
         })
     }
 
-    pub fn ride(&mut self, time: Duration, city: &City, random: &mut impl Rng) {
-        self.destination = self.next_stop.unwrap_or(self.destination);
-        let step_m = self.speed_mps * time.as_secs_f64();
-        if self.position.distance_m(self.destination) > step_m {
-            self.position = self.position.travel(self.position.bearing_deg(self.destination), step_m);
-            return;
+    pub fn ride(&mut self, time: Duration, ground: &Ground, random: &mut impl Rng) {
+        let destination = self.next_stop.or(self.way.first().copied());
+        let destination = destination.unwrap_or_else(|| self.somewhere_near(ground, random));
+        if self.way.first() != Some(&destination) {
+            let profile = Profile::of_vehicle(self.vehicle).unwrap_or_default();
+            let start = Start { position: self.position, heading_deg: Some(self.heading_deg as f32), profile };
+            self.way = ground.way(&start, destination);
         }
-        self.position = self.destination;
-        // The nearest of several places, so that riders stay about the hot spots rather than cross between them.
-        let places = std::iter::repeat_with(|| city.place(random)).take(8);
+        let mut left_m = self.speed_mps * time.as_secs_f64();
+        while let Some(&next) = self.way.last() {
+            let to_next_m = self.position.distance_m(next);
+            if to_next_m > 0.0 {
+                self.heading_deg = self.position.bearing_deg(next);
+            }
+            if to_next_m > left_m {
+                self.position = self.position.travel(self.heading_deg, left_m);
+                return;
+            }
+            (self.position, left_m) = (next, left_m - to_next_m);
+            self.way.pop();
+        }
+    }
+
+    /// The nearest of several places, so that riders stay about the hot spots rather than cross between them.
+    fn somewhere_near(&self, ground: &Ground, random: &mut impl Rng) -> Position {
+        let places = std::iter::repeat_with(|| ground.place(random)).take(8);
         let nearest = places.min_by(|a, b| self.position.distance_m(*a).total_cmp(&self.position.distance_m(*b)));
-        self.destination = nearest.unwrap_or(self.position);
+        nearest.unwrap_or(self.position)
     }
 }
