@@ -1,12 +1,13 @@
 //! The benchmarks. Everything runs on loopback and shares this machine, so only ratios from one run mean anything.
 //!
-//! Arguments name the parts to run. The default is `riders cache dispatch`; the others are `corners`, `overload`
+//! Arguments name the parts to run. The default is `riders cache dispatch roads`; the others are `corners`, `overload`
 //! and `soak`.
 //!
 //! | Variable | Sets |
 //! | --- | --- |
 //! | `TILE38` | the path of a `tile38-server` to compare with |
 //! | `ROWS` | only the rows of `riders` or `corners` whose names hold this text |
+//! | `ROADS` | the path of an `.osm.pbf` extract, without which `roads` is skipped; its `ROWS` are `start-up`, `accuracy`, `round` and `serving` |
 //! | `ROUNDS` | how many times each row is measured, in turn with its rivals (3) |
 //! | `MINUTES` | the length of the soak (20) |
 
@@ -22,6 +23,7 @@ mod load;
 mod overload;
 mod report;
 mod riders;
+mod roads;
 mod soak;
 mod subject;
 mod tile38;
@@ -48,17 +50,18 @@ async fn main() {
 
     let mut parts: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     if parts.is_empty() {
-        parts = ["riders", "cache", "dispatch"].map(String::from).into();
+        parts = ["riders", "cache", "dispatch", "roads"].map(String::from).into();
     }
     for part in parts {
         match part.as_str() {
             "riders" => Box::pin(riders::run()).await,
             "cache" => Box::pin(cache::run()).await,
             "dispatch" => Box::pin(dispatch::run()).await,
+            "roads" => Box::pin(roads::run()).await,
             "corners" => Box::pin(corners::run()).await,
             "overload" => Box::pin(overload::run()).await,
             "soak" => Box::pin(soak::run()).await,
-            other => panic!("`{other}` is none of riders, cache, dispatch, corners, overload and soak"),
+            other => panic!("`{other}` is none of riders, cache, dispatch, roads, corners, overload and soak"),
         }
     }
 }
