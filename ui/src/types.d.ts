@@ -6,7 +6,8 @@ export type Box = [number, number, number, number];
 export type Status = "available" | "busy" | "unavailable";
 export type State = "searching" | "offered" | "assigned" | "picked_up" | "completed" | "cancelled" | "expired";
 
-export type Fleet = { id: string; service_area: Box | null };
+export type Fleet = { id: string; service_area: Box | null; profile: string };
+export type Street = { class: string; geometry: { coordinates: [number, number][] } };
 export type MapSettings = { tile_url: string | null; tile_attribution: string | null };
 export type Summary = { riders: Record<Status, number>; dispatches: Partial<Record<State, number>> };
 export type Cell = { bbox: Box; count: number; available: number; busy: number };

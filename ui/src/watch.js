@@ -11,7 +11,9 @@ import { nearLon } from "./map/geometry.js";
 import { loadScene } from "./map/load.js";
 import { locate } from "./map/locate.js";
 import { addPointer } from "./map/pointer.js";
+import { loadRoutes } from "./map/routes.js";
 import { Scene } from "./map/scene.js";
+import { addStreets } from "./map/streets.js";
 import { addZones } from "./map/zones.js";
 import { openFeed } from "./panels/feed.js";
 import { openInspector } from "./panels/inspector.js";
@@ -33,8 +35,10 @@ export function watch(api, fleet, settings) {
   const scene = new Scene();
   const redraw = addCanvas(map, scene, signal);
   offerStreets(map, settings, signal);
+  addStreets(map, api, supervisor);
   addZones(map, scene, api, supervisor);
   loadScene(map, scene, api, path, supervisor, redraw);
+  loadRoutes(scene, api, fleet.profile, supervisor, redraw);
 
   const inspect = openInspector(api, path, (highlight, reveal) => {
     scene.highlight = highlight;

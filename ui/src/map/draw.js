@@ -5,6 +5,8 @@
 /** @import { View } from "./view.js" */
 /** @typedef {CanvasRenderingContext2D} Pen */
 
+import { ahead, nextStop, routeKey } from "./routes.js";
+
 const palette = getComputedStyle(document.documentElement);
 
 /** @param {string} name */
@@ -57,13 +59,15 @@ function drawCells(pen, view, { cells, densest }) {
 }
 
 /** @type {(pen: Pen, view: View, scene: Scene) => void} */
-function drawLines(pen, view, { dispatches, markers }) {
+function drawLines(pen, view, { dispatches, markers, routes }) {
   for (const { state, ink, dash, width } of LINES) {
     pen.beginPath();
     for (const order of dispatches) {
       const marker = order.state === state && markers.get(order.rider_id ?? "");
-      const stop = state === "picked_up" ? order.dropoff : order.pickup;
-      if (marker && stop) join(pen, view, marker.at(view.now), stop);
+      const stop = nextStop(order);
+      if (!marker || !stop) continue;
+      const at = marker.at(view.now);
+      join(pen, view, at, ...ahead(routes.get(routeKey(marker.rider.id, stop)) ?? [stop], at).points);
     }
     stroke(pen, ink, width, dash);
   }
@@ -128,11 +132,11 @@ function drawHighlight(pen, view, { highlight, markers }, radius) {
   stroke(pen, "text", 1);
 }
 
-/** @type {(pen: Pen, view: View, from: Position, to: Position) => void} */
-function join(pen, view, from, to) {
-  const [start, end] = [view.point(from), view.point(to)];
+/** @type {(pen: Pen, view: View, from: Position, ...onward: Position[]) => void} */
+function join(pen, view, from, ...onward) {
+  const start = view.point(from);
   pen.moveTo(start.x, start.y);
-  pen.lineTo(end.x, end.y);
+  for (const { x, y } of onward.map((point) => view.point(point))) pen.lineTo(x, y);
 }
 
 /** @type {(pen: Pen, view: View, at: Position, radius: number) => void} */

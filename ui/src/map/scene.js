@@ -65,6 +65,8 @@ export class Scene {
   restaurants = [];
   /** @type {Dispatch[]} */
   dispatches = [];
+  /** @type {Map<string, Position[]>} By `routeKey`. */
+  routes = new Map();
   /** @type {Map<string, string>} */
   zoneNames = new Map();
   /** @type {Highlight | undefined} */
