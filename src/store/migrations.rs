@@ -28,6 +28,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("remedies", include_str!("../../migrations/5_remedies.sql"), ["", ""]),
     ("order log", include_str!("../../migrations/6_order_log.sql"), ["", ""]),
     ("paces", include_str!("../../migrations/7_paces.sql"), ["", ""]),
+    ("webhooks", include_str!("../../migrations/8_webhooks.sql"), ["", ""]),
 ];
 
 pub fn migrator(dialect: Dialect) -> Migrator {
