@@ -22,6 +22,7 @@ const DIALECT: &[(&str, [&str; 2])] = &[
     ("{serial key}", ["INTEGER PRIMARY KEY AUTOINCREMENT", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"]),
     // What to cast a column to, to read it as `LooseText`.
     ("{loose}", ["BLOB", "TEXT"]),
+    ("{bytes}", ["BLOB", "BYTEA"]),
     // Ids sort by their bytes in both, as they do in Rust.
     ("{id}", ["TEXT", "TEXT COLLATE \"C\""]),
 ];

@@ -29,6 +29,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("order log", include_str!("../../migrations/6_order_log.sql"), ["", ""]),
     ("paces", include_str!("../../migrations/7_paces.sql"), ["", ""]),
     ("webhooks", include_str!("../../migrations/8_webhooks.sql"), ["", ""]),
+    ("trails", include_str!("../../migrations/9_trails.sql"), ["", ""]),
 ];
 
 pub fn migrator(dialect: Dialect) -> Migrator {
