@@ -1,7 +1,17 @@
 openapi: 3.1.0
 info:
   title: Nearhand
-  description: 'Real-time geospatial dispatch: exact nearest riders, one rider per order.'
+  description: |
+    Real-time geospatial dispatch: exact nearest riders, one rider per order.
+
+    **To get a token,** run `nearhand token --role admin` in the directory where `nearhand serve` runs, or with the same
+    `NEARHAND_SECRET`. `nearhand demo` prints one as it starts. Paste it under **Authorize**, or send it as
+    `Authorization: Bearer …`. With it, *Issue a token for a rider's phone* makes a rider's.
+
+    **To try an order,** send the examples of *Post a rider's position*, *Place an order* and *Accept an offer* within
+    20 seconds of each other. They act on real data, in the fleet `default`.
+
+    Every request is safe to repeat. Errors are RFC 9457 problem details with a stable `code`.
   license:
     name: MIT
     identifier: MIT
@@ -42,14 +52,62 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/LocationReceipt'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: |-
+            - `invalid`: a parameter or a field is wrong, and `errors` names it
+            - `outside_service_area`: the place is outside the fleet's `service_area`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -134,7 +192,7 @@ paths:
           type: string
       - name: zone
         in: query
-        description: Only riders whose position is in this zone.
+        description: Only riders whose position is in this zone. An inactive zone holds none.
         required: false
         schema:
           $ref: '#/components/schemas/ZoneId'
@@ -151,14 +209,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Nearest'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -169,8 +267,8 @@ paths:
       - events
       summary: Follow a fleet's events
       description: |-
-        A rider's token hears only of its own offers and orders. A client that falls far behind is disconnected, and
-        resumes with `Last-Event-ID` on any instance; `stream.gap` tells it if events were missed.
+        A rider's token hears only of its own offers and orders. A client resumes with
+        `Last-Event-ID` on any instance; `stream.gap` tells it if events were missed.
       operationId: stream_events
       parameters:
       - name: fleet
@@ -182,7 +280,7 @@ paths:
         example: default
       - name: types
         in: query
-        description: Comma-separated types, or families such as `dispatch` or `zone.*`. `stream.gap` is always sent.
+        description: Comma-separated types, or families such as `dispatch` or `zone.*`. The `stream` family is always sent.
         required: false
         schema:
           type: string
@@ -196,19 +294,59 @@ paths:
           - 'null'
       responses:
         '200':
-          description: The stream
+          description: A stream that does not end. The schema is that of each event's `data`.
           content:
             text/event-stream:
               schema:
-                type: string
-        4XX:
-          description: Refused; `code` says why
+                $ref: '#/components/schemas/Event'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -226,14 +364,41 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/MapSettings'
-        4XX:
-          description: Refused; `code` says why
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -305,7 +470,7 @@ paths:
           type: string
       - name: zone
         in: query
-        description: Only riders whose position is in this zone.
+        description: Only riders whose position is in this zone. An inactive zone holds none.
         required: false
         schema:
           $ref: '#/components/schemas/ZoneId'
@@ -324,15 +489,55 @@ paths:
                 $ref: '#/components/schemas/Viewport'
             application/geo+json:
               schema:
-                type: object
-        4XX:
-          description: Refused; `code` says why
+                $ref: '#/components/schemas/ViewportGeoJson'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -366,14 +571,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Density'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -383,7 +628,9 @@ paths:
       tags:
       - search
       summary: Count available and busy riders in each active zone
-      description: A rider counts in the zones that covered its last fix when it arrived.
+      description: |-
+        A rider counts in the zones that covered its last fix when it arrived. Zones beyond the fleet's `service_area`
+        are left out.
       operationId: list_supply
       parameters:
       - name: fleet
@@ -414,14 +661,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/SupplyList'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -431,7 +718,7 @@ paths:
       tags:
       - riders
       summary: Post many positions
-      description: A bad item is rejected, and stops no other.
+      description: A bad item is rejected, and stops no other. Of one rider's fixes, those before its newest 128 are `superseded`.
       operationId: post_locations
       parameters:
       - name: fleet
@@ -454,14 +741,60 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/BatchReceipt'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -475,16 +808,57 @@ paths:
       parameters:
       - name: token
         in: query
-        description: A rider's token
+        description: A rider's token, for an app that cannot send `Authorization`.
         required: false
         schema:
           type: string
+      - name: lat
+        in: query
+        required: false
+        schema:
+          type: number
+          format: double
+        example: 37.5665
+      - name: lon
+        in: query
+        required: false
+        schema:
+          type: number
+          format: double
+        example: 126.978
+      - name: timestamp
+        in: query
+        description: RFC 3339, or seconds or milliseconds since 1970.
+        required: false
+        schema:
+          type: string
+      - name: accuracy
+        in: query
+        description: In metres. `hdop` is accepted too.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: speed
+        in: query
+        description: In `speed_unit`.
+        required: false
+        schema:
+          type: number
+          format: double
       - name: speed_unit
         in: query
-        description: '`knots` unless given; the app needs `mps`'
+        description: '`knots` unless given, or `mps`, `kmh` or `mph`. The `OsmAnd` app needs `mps`.'
         required: false
         schema:
           type: string
+      - name: bearing
+        in: query
+        description: In degrees. `heading` is accepted too.
+        required: false
+        schema:
+          type: number
+          format: double
       responses:
         '200':
           description: Received, whether or not it was usable
@@ -492,14 +866,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/TrackReceipt'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -513,16 +927,57 @@ paths:
       parameters:
       - name: token
         in: query
-        description: A rider's token
+        description: A rider's token, for an app that cannot send `Authorization`.
         required: false
         schema:
           type: string
+      - name: lat
+        in: query
+        required: false
+        schema:
+          type: number
+          format: double
+        example: 37.5665
+      - name: lon
+        in: query
+        required: false
+        schema:
+          type: number
+          format: double
+        example: 126.978
+      - name: timestamp
+        in: query
+        description: RFC 3339, or seconds or milliseconds since 1970.
+        required: false
+        schema:
+          type: string
+      - name: accuracy
+        in: query
+        description: In metres. `hdop` is accepted too.
+        required: false
+        schema:
+          type: number
+          format: double
+      - name: speed
+        in: query
+        description: In `speed_unit`.
+        required: false
+        schema:
+          type: number
+          format: double
       - name: speed_unit
         in: query
-        description: '`knots` unless given, or `mps`, `kmh` or `mph`'
+        description: '`knots` unless given, or `mps`, `kmh` or `mph`. The `OsmAnd` app needs `mps`.'
         required: false
         schema:
           type: string
+      - name: bearing
+        in: query
+        description: In degrees. `heading` is accepted too.
+        required: false
+        schema:
+          type: number
+          format: double
       responses:
         '200':
           description: Received, whether or not it was usable
@@ -530,14 +985,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/TrackReceipt'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -560,9 +1055,8 @@ paths:
         content:
           application/json:
             schema:
-              type:
-              - object
-              - 'null'
+              $ref: '#/components/schemas/OwnTracksMessage'
+        required: true
       responses:
         '200':
           description: Received; always an empty array
@@ -571,15 +1065,55 @@ paths:
               schema:
                 type: array
                 items:
-                  type: object
-        4XX:
-          description: Refused; `code` says why
+                  type: string
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -601,9 +1135,8 @@ paths:
         content:
           application/json:
             schema:
-              type:
-              - object
-              - 'null'
+              $ref: '#/components/schemas/GeolocationMessage'
+        required: true
       responses:
         '200':
           description: Received, whether or not it was usable
@@ -611,14 +1144,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/TrackReceipt'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -703,14 +1276,41 @@ paths:
                 $ref: '#/components/schemas/RestaurantList'
         '304':
           description: As `If-None-Match` has it
-        4XX:
-          description: Refused; `code` says why
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -733,14 +1333,53 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Stored'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -768,14 +1407,54 @@ paths:
                 $ref: '#/components/schemas/Restaurant'
         '304':
           description: As `If-None-Match` has it
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -806,14 +1485,53 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Restaurant'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -834,14 +1552,139 @@ paths:
       responses:
         '204':
           description: Deleted
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      tags:
+      - catalog
+      summary: Open or close a restaurant
+      description: A dispatcher may, unless its token is confined to a fleet. Orders that are already placed go on.
+      operationId: patch_restaurant
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RestaurantPatch'
+        required: true
+      responses:
+        '200':
+          description: The restaurant
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Restaurant'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -901,14 +1744,41 @@ paths:
                 $ref: '#/components/schemas/ZoneList'
         '304':
           description: As `If-None-Match` has it
-        4XX:
-          description: Refused; `code` says why
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -931,14 +1801,53 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Stored'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -974,14 +1883,54 @@ paths:
                 $ref: '#/components/schemas/Zone'
         '304':
           description: As `If-None-Match` has it
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1013,14 +1962,53 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Zone'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -1041,14 +2029,54 @@ paths:
       responses:
         '204':
           description: Deleted
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1081,14 +2109,41 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/FleetList'
-        4XX:
-          description: Refused; `code` says why
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -1114,14 +2169,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Fleet'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1145,6 +2240,9 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/Settings'
+            example:
+              matching: optimal
+              stale_after_s: 30
         required: true
       responses:
         '200':
@@ -1153,14 +2251,215 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Fleet'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - fleets
+      summary: Delete a fleet
+      description: Erases its settings, its riders and its finished orders, and revokes its riders' tokens. 409 while it has an open order.
+      operationId: delete_fleet
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      responses:
+        '204':
+          description: Deleted
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '- `open_orders`: the fleet has open orders'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      tags:
+      - fleets
+      summary: Change some of a fleet's settings
+      description: A setting that is left out keeps its value, and `null` brings back its default.
+      operationId: patch_fleet
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Settings'
+            example:
+              offer_ttl_s: 30
+        required: true
+      responses:
+        '200':
+          description: The fleet
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Fleet'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1193,14 +2492,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/RiderDetail'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1229,14 +2568,60 @@ paths:
       responses:
         '204':
           description: Deleted
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '- `rider_busy`: the rider holds an offer or an order'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1245,7 +2630,7 @@ paths:
       tags:
       - riders
       summary: Change a rider, creating it if need be
-      description: A rider's own token may set `status` alone.
+      description: A rider's own token may set only `status` and `available_until`.
       operationId: patch_rider
       parameters:
       - name: fleet
@@ -1275,14 +2660,60 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/RiderDetail'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1312,9 +2743,7 @@ paths:
         content:
           application/json:
             schema:
-              oneOf:
-              - $ref: '#/components/schemas/TokenRequest'
-              - type: 'null'
+              $ref: '#/components/schemas/TokenRequest'
       responses:
         '200':
           description: The token
@@ -1322,14 +2751,60 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Token'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1338,7 +2813,9 @@ paths:
       tags:
       - riders
       summary: Revoke every token issued to a rider so far
-      description: Holds on every instance within a second, and closes the rider's event streams.
+      description: |-
+        Holds on every instance within a second, and closes the rider's event streams. The answer takes about a second, and
+        a token issued after it works.
       operationId: revoke_tokens
       parameters:
       - name: fleet
@@ -1358,14 +2835,118 @@ paths:
       responses:
         '204':
           description: Revoked
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/staff/{name}/tokens:
+    delete:
+      tags:
+      - operations
+      summary: Revoke every token issued to one of the staff so far
+      description: |-
+        The name is the tokens' `sub`, which `nearhand token --name` sets. It covers every role but `rider`, in every fleet,
+        and takes effect as a rider's revocation does.
+      operationId: revoke_staff_tokens
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+        example: night-shift
+      responses:
+        '204':
+          description: Revoked
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -1391,14 +2972,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Summary'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1407,7 +3028,7 @@ paths:
     get:
       tags:
       - dispatch
-      summary: List dispatches, oldest first
+      summary: List dispatches by when they were created
       operationId: list_dispatches
       parameters:
       - name: fleet
@@ -1423,6 +3044,41 @@ paths:
         required: false
         schema:
           type: string
+      - name: rider_id
+        in: query
+        description: Only those that this rider holds, or held when they closed.
+        required: false
+        schema:
+          $ref: '#/components/schemas/RiderId'
+      - name: since
+        in: query
+        description: Only those created at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Only those created before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: attention
+        in: query
+        description: Only those that need a person, or only those that do not.
+        required: false
+        schema:
+          type: boolean
+      - name: order
+        in: query
+        description: '`oldest` unless given.'
+        required: false
+        schema:
+          type: string
+          enum:
+          - oldest
+          - newest
       - name: limit
         in: query
         required: false
@@ -1444,14 +3100,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/DispatchList'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1484,14 +3180,54 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dispatch'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1500,7 +3236,7 @@ paths:
       tags:
       - dispatch
       summary: Place an order
-      description: 'Safe to repeat: the same body again is 200, and a different one is 409.'
+      description: 'Safe to repeat: the same body again is 200, even after an edit, and a different one is 409.'
       operationId: put_dispatch
       parameters:
       - name: fleet
@@ -1536,14 +3272,357 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dispatch'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `order_exists`: an order with this id was placed with another body
+            - `restaurant_closed`: the restaurant is closed
+            - `rider_busy`: the rider holds an offer or an order
+            - `rider_suspended`: the rider is suspended
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: |-
+            - `invalid`: a parameter or a field is wrong, and `errors` names it
+            - `outside_service_area`: the place is outside the fleet's `service_area`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      tags:
+      - dispatch
+      summary: Edit an order
+      description: Its rider keeps it, and hears `dispatch.updated`. An open offer that no longer suits its rider is withdrawn.
+      operationId: patch_dispatch
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OrderPatch'
+        required: true
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '- `wrong_state`: the order''s state does not allow it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: |-
+            - `invalid`: a parameter or a field is wrong, and `errors` names it
+            - `outside_service_area`: the place is outside the fleet's `service_area`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/timeline:
+    get:
+      tags:
+      - record
+      summary: Read an order's timeline
+      description: Each step says who acted, why, and where the rider was.
+      operationId: get_timeline
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before. A page holds 1,000 steps.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The steps
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Timeline'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/log:
+    get:
+      tags:
+      - record
+      summary: Read a fleet's order events from the database
+      description: |-
+        Following `cursor` misses none, whatever happens to Redis. 410 if the cursor is from before a restore
+        (`cursor_unknown`), or events after it are no longer kept (`cursor_expired`).
+      operationId: read_log
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: after
+        in: query
+        description: The `cursor` of the last answer, or the `id` in an order event. Without it, the oldest event kept comes first.
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      responses:
+        '200':
+          description: The next events
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Log'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '410':
+          description: |-
+            - `cursor_expired`: events after the cursor are no longer kept
+            - `cursor_unknown`: the database has been restored to before the cursor
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1573,9 +3652,7 @@ paths:
         content:
           application/json:
             schema:
-              oneOf:
-              - $ref: '#/components/schemas/Actor'
-              - type: 'null'
+              $ref: '#/components/schemas/RiderAction'
       responses:
         '200':
           description: The dispatch
@@ -1583,14 +3660,68 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dispatch'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `not_this_riders`: the order is not, or no longer, this rider's
+            - `wrong_state`: the order's state does not allow it
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1620,9 +3751,7 @@ paths:
         content:
           application/json:
             schema:
-              oneOf:
-              - $ref: '#/components/schemas/Actor'
-              - type: 'null'
+              $ref: '#/components/schemas/ActionWithReason'
       responses:
         '200':
           description: The dispatch
@@ -1630,14 +3759,68 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dispatch'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `not_this_riders`: the order is not, or no longer, this rider's
+            - `wrong_state`: the order's state does not allow it
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1667,9 +3850,7 @@ paths:
         content:
           application/json:
             schema:
-              oneOf:
-              - $ref: '#/components/schemas/Actor'
-              - type: 'null'
+              $ref: '#/components/schemas/RiderAction'
       responses:
         '200':
           description: The dispatch
@@ -1677,14 +3858,68 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dispatch'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `not_this_riders`: the order is not, or no longer, this rider's
+            - `wrong_state`: the order's state does not allow it
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1714,9 +3949,7 @@ paths:
         content:
           application/json:
             schema:
-              oneOf:
-              - $ref: '#/components/schemas/Actor'
-              - type: 'null'
+              $ref: '#/components/schemas/RiderAction'
       responses:
         '200':
           description: The dispatch
@@ -1724,14 +3957,168 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dispatch'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `not_this_riders`: the order is not, or no longer, this rider's
+            - `wrong_state`: the order's state does not allow it
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/release:
+    post:
+      tags:
+      - dispatch
+      summary: Hand an order back before picking it up
+      description: It searches again without this rider.
+      operationId: release_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ActionWithReason'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `not_this_riders`: the order is not, or no longer, this rider's
+            - `wrong_state`: the order's state does not allow it
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1761,9 +4148,7 @@ paths:
         content:
           application/json:
             schema:
-              oneOf:
-              - $ref: '#/components/schemas/Actor'
-              - type: 'null'
+              $ref: '#/components/schemas/ActionWithReason'
       responses:
         '200':
           description: The dispatch
@@ -1771,14 +4156,168 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dispatch'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '- `wrong_state`: the order''s state does not allow it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/assign:
+    post:
+      tags:
+      - dispatch
+      summary: Give an order to a particular rider
+      description: The rider may be one who passed, is unavailable or is offline. The order is taken from any other, as by `reassign`.
+      operationId: assign_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Assignment'
+        required: true
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `rider_busy`: the rider holds an offer or an order
+            - `rider_suspended`: the rider is suspended
+            - `wrong_state`: the order's state does not allow it
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1788,6 +4327,7 @@ paths:
       tags:
       - dispatch
       summary: Take an order from the rider named, and search afresh without that rider
+      description: 'After pickup, the next rider is searched for at the `handover`: where this one was last seen.'
       operationId: reassign_order
       parameters:
       - name: fleet
@@ -1808,9 +4348,8 @@ paths:
         content:
           application/json:
             schema:
-              oneOf:
-              - $ref: '#/components/schemas/Actor'
-              - type: 'null'
+              $ref: '#/components/schemas/Reassignment'
+        required: true
       responses:
         '200':
           description: The dispatch
@@ -1818,14 +4357,68 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Dispatch'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `not_this_riders`: the order is not, or no longer, this rider's
+            - `wrong_state`: the order's state does not allow it
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1835,7 +4428,7 @@ paths:
       tags:
       - catalog
       summary: Put every cached restaurant, or every cached zone, out of date
-      description: Bumps the namespace's version. No key is scanned or deleted.
+      description: Bumps the namespace's version, and has every instance reload its lists from the database. No key is scanned or deleted.
       operationId: purge_cache
       requestBody:
         content:
@@ -1849,15 +4442,54 @@ paths:
           content:
             application/json:
               schema:
-                type: object
-        4XX:
-          description: Refused; `code` says why
+                $ref: '#/components/schemas/Purged'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -1889,14 +4521,60 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/RiderDetails'
-        4XX:
-          description: Refused; `code` says why
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -1914,18 +4592,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Health'
-        4XX:
-          description: Refused; `code` says why
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '503':
-          description: Try again after `Retry-After`
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
       security:
       - {}
   /health/ready:
@@ -1942,14 +4608,11 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Health'
-        4XX:
-          description: Refused; `code` says why
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
         '503':
-          description: Try again after `Retry-After`
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `redis_unavailable`: Redis cannot be reached
+            - `shutting_down`: this instance is shutting down
           content:
             application/problem+json:
               schema:
@@ -1969,29 +4632,83 @@ paths:
             text/plain:
               schema:
                 type: string
-        4XX:
-          description: Refused; `code` says why
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
-        '503':
-          description: Try again after `Retry-After`
+        '403':
+          description: '- `forbidden`: this token may not do this'
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
 components:
   schemas:
-    Actor:
+    ActionWithReason:
       type: object
       properties:
         rider_id:
           oneOf:
           - $ref: '#/components/schemas/RiderId'
-            description: Implied by a rider's token.
+            description: Implied by a rider's token. `cancel` needs none.
           - type: 'null'
+        reason:
+          type:
+          - string
+          - 'null'
+          maxLength: 500
       additionalProperties: false
+      example:
+        reason: Flat tyre
+        rider_id: '42'
+    Actor:
+      type: object
+      required:
+      - role
+      properties:
+        role:
+          type: string
+          description: A token's role, or `system` for the matcher and the clock.
+        name:
+          type:
+          - string
+          - 'null'
+          description: A rider's id, or the name in a staff token.
+    Assignment:
+      type: object
+      required:
+      - rider_id
+      properties:
+        rider_id:
+          $ref: '#/components/schemas/RiderId'
+        ask:
+          type:
+          - boolean
+          - 'null'
+          description: Makes it an offer, which the rider may decline.
+        remake:
+          type:
+          - boolean
+          - 'null'
+          description: 'After pickup: sends this rider to the pickup, and not to where the last was seen.'
+        reason:
+          type:
+          - string
+          - 'null'
+          maxLength: 500
+      additionalProperties: false
+      example:
+        rider_id: '42'
+    Attention:
+      type: string
+      description: What needs a person.
+      enum:
+      - rider_offline
+      - no_rider
+      - late
+      - outside_delivery_zones
     Batch:
       type: object
       required:
@@ -2003,6 +4720,11 @@ components:
             $ref: '#/components/schemas/Location'
           maxItems: 10000
       additionalProperties: false
+      example:
+        locations:
+        - lat: 37.5665
+          lon: 126.978
+          rider_id: '42'
     BatchReceipt:
       type: object
       required:
@@ -2070,67 +4792,154 @@ components:
           type: integer
           minimum: 0
     Dispatch:
-      allOf:
-      - $ref: '#/components/schemas/Order'
-      - type: object
-        required:
-        - order_id
-        - state
-        - version
-        - created_at
-        - updated_at
-        - search_expires_at
-        properties:
-          order_id:
-            $ref: '#/components/schemas/OrderId'
-          state:
-            $ref: '#/components/schemas/State'
-          version:
-            type: integer
-            format: int32
-            description: Rises by one with each change of state.
-            minimum: 0
-          rider_id:
-            oneOf:
-            - $ref: '#/components/schemas/RiderId'
-              description: Who holds it, or held it when it closed.
-            - type: 'null'
-          offer_expires_at:
-            type:
-            - string
-            - 'null'
-            format: date-time
-          distance_m:
-            type:
-            - number
-            - 'null'
-            format: double
-            description: How far the rider was from the pickup when it was chosen.
-          created_at:
+      type: object
+      required:
+      - order_id
+      - state
+      - version
+      - pickup
+      - radius_m
+      - tags
+      - auto_accept
+      - created_at
+      - updated_at
+      - search_expires_at
+      - attention
+      properties:
+        order_id:
+          $ref: '#/components/schemas/OrderId'
+        state:
+          $ref: '#/components/schemas/State'
+        version:
+          type: integer
+          format: int32
+          description: 'Rises by one with each event: a change of state, an edit, or a change of `attention`.'
+          minimum: 0
+        rider_id:
+          oneOf:
+          - $ref: '#/components/schemas/RiderId'
+            description: Who holds it, or held it when it closed.
+          - type: 'null'
+        offer_expires_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        distance_m:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: How far the rider was from the pickup, or the handover, when it was chosen.
+        pickup:
+          $ref: '#/components/schemas/Position'
+          description: The restaurant's position, if one was named.
+        restaurant_id:
+          oneOf:
+          - $ref: '#/components/schemas/RestaurantId'
+          - type: 'null'
+        restaurant_name:
+          type:
+          - string
+          - 'null'
+        dropoff:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+        ready_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        radius_m:
+          type: number
+          format: double
+        vehicle:
+          oneOf:
+          - $ref: '#/components/schemas/Tag'
+          - type: 'null'
+        tags:
+          type: array
+          items:
+            $ref: '#/components/schemas/Tag'
+        auto_accept:
+          type: boolean
+        created_at:
+          type: string
+          format: date-time
+        updated_at:
+          type: string
+          format: date-time
+          description: When it entered this state.
+        search_expires_at:
+          type: string
+          format: date-time
+        assigned_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When its rider accepted it, or was given it.
+        picked_up_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When it left the pickup, with this rider or an earlier one.
+        closed_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        pickup_eta:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: From where its rider is now. Null while that is offline, and in the copy that comes with a rider or a ping.
+        dropoff_eta:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        attention:
+          type: array
+          items:
+            $ref: '#/components/schemas/Attention'
+          description: What needs a person.
+        handover:
+          oneOf:
+          - $ref: '#/components/schemas/Handover'
+            description: Where to collect it, in place of `pickup`, once it has been taken from a rider who had picked it up.
+          - type: 'null'
+        waiting:
+          oneOf:
+          - $ref: '#/components/schemas/Waiting'
+            description: Why it is searching. For staff.
+          - type: 'null'
+        shortage:
+          oneOf:
+          - $ref: '#/components/schemas/Shortage'
+            description: Why it has found nobody, while that is so. For staff.
+          - type: 'null'
+        passed:
+          type: array
+          items:
+            $ref: '#/components/schemas/Pass'
+          description: Riders who have had it. For staff.
+        cancel_reason:
+          type:
+          - string
+          - 'null'
+          description: The `reason` that it was cancelled with. For staff.
+        details:
+          type:
+          - object
+          - 'null'
+          description: For staff, and for its rider from acceptance until it closes. Never in the copy that comes with a rider or a ping.
+          additionalProperties: {}
+          propertyNames:
             type: string
-            format: date-time
-          updated_at:
-            type: string
-            format: date-time
-            description: When it entered this state.
-          search_expires_at:
-            type: string
-            format: date-time
-          picked_up_at:
-            type:
-            - string
-            - 'null'
-            format: date-time
-          passed:
-            type: array
-            items:
-              $ref: '#/components/schemas/Pass'
-            description: Riders who will not be offered it again. A rider's token is not shown them.
-          shortage:
-            oneOf:
-            - $ref: '#/components/schemas/Shortage'
-              description: Why it has found nobody, if it has not.
-            - type: 'null'
     DispatchList:
       type: object
       required:
@@ -2144,6 +4953,13 @@ components:
           type:
           - string
           - 'null'
+    Event:
+      oneOf:
+      - $ref: '#/components/schemas/OrderEvent'
+      - $ref: '#/components/schemas/RiderEvent'
+      - $ref: '#/components/schemas/ZoneEvent'
+      - $ref: '#/components/schemas/StreamEvent'
+      description: 'The `data` of one server-sent event. Ignore a `type` that you do not know: later releases add them.'
     FieldError:
       type: object
       required:
@@ -2188,6 +5004,9 @@ components:
           - number
           - 'null'
           format: float
+        mock:
+          type: boolean
+          description: There, and true, if the phone says that an app made the position up.
     Fleet:
       allOf:
       - $ref: '#/components/schemas/Settings'
@@ -2242,6 +5061,149 @@ components:
             type: array
             items:
               type: string
+    GeoJsonArea:
+      oneOf:
+      - type: object
+        title: Polygon
+        required:
+        - coordinates
+        - type
+        properties:
+          coordinates:
+            type: array
+            items:
+              type: array
+              items:
+                type: array
+                items:
+                  type: number
+                  format: double
+          type:
+            type: string
+            enum:
+            - Polygon
+      - type: object
+        title: MultiPolygon
+        required:
+        - coordinates
+        - type
+        properties:
+          coordinates:
+            type: array
+            items:
+              type: array
+              items:
+                type: array
+                items:
+                  type: array
+                  items:
+                    type: number
+                    format: double
+          type:
+            type: string
+            enum:
+            - MultiPolygon
+      description: A polygon is its outer ring and then its holes. Each position is longitude, then latitude.
+    GeoJsonPoint:
+      oneOf:
+      - type: object
+        required:
+        - coordinates
+        - type
+        properties:
+          coordinates:
+            type: array
+            items:
+              type: number
+              format: double
+          type:
+            type: string
+            enum:
+            - Point
+      description: Longitude, then latitude.
+    GeolocationCoords:
+      type: object
+      required:
+      - latitude
+      - longitude
+      properties:
+        latitude:
+          type: number
+          format: double
+        longitude:
+          type: number
+          format: double
+        accuracy:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: In metres.
+        speed:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: In metres a second.
+        heading:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: In degrees.
+    GeolocationMessage:
+      type: object
+      description: The locations may also be the whole body, or be under another key. Other fields are ignored.
+      required:
+      - location
+      properties:
+        location:
+          $ref: '#/components/schemas/GeolocationRecords'
+      example:
+        location:
+          coords:
+            accuracy: 8
+            latitude: 37.5665
+            longitude: 126.978
+    GeolocationRecord:
+      type: object
+      required:
+      - coords
+      properties:
+        coords:
+          $ref: '#/components/schemas/GeolocationCoords'
+        timestamp:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        mock:
+          type:
+          - boolean
+          - 'null'
+    GeolocationRecords:
+      oneOf:
+      - $ref: '#/components/schemas/GeolocationRecord'
+      - type: array
+        items:
+          $ref: '#/components/schemas/GeolocationRecord'
+    Handover:
+      type: object
+      required:
+      - lat
+      - lon
+      properties:
+        lat:
+          type: number
+          format: double
+        lon:
+          type: number
+          format: double
+        from_rider_id:
+          oneOf:
+          - $ref: '#/components/schemas/RiderId'
+            description: For staff.
+          - type: 'null'
     Health:
       type: object
       required:
@@ -2250,6 +5212,60 @@ components:
         status:
           type: string
           description: Always `ok`.
+    Job:
+      type: object
+      description: |-
+        Enough for a phone to show an order without asking for more. It comes with an order that is new to its rider, and
+        with `dispatch.updated`.
+      properties:
+        offer_expires_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        restaurant_name:
+          type:
+          - string
+          - 'null'
+        pickup:
+          $ref: '#/components/schemas/Position'
+        handover:
+          oneOf:
+          - $ref: '#/components/schemas/Handover'
+            description: Where to collect it, in place of `pickup`.
+          - type: 'null'
+        dropoff:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+        distance_m:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: From the rider to where it collects the order.
+        ready_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+    LastPosition:
+      type: object
+      description: A rider's last fix.
+      required:
+      - lat
+      - lon
+      - at
+      properties:
+        lat:
+          type: number
+          format: double
+        lon:
+          type: number
+          format: double
+        at:
+          type: string
+          format: date-time
     ListedRestaurant:
       allOf:
       - $ref: '#/components/schemas/Restaurant'
@@ -2263,7 +5279,9 @@ components:
             description: From the point, if one was given.
     Location:
       type: object
-      description: One fix. `latitude`, `longitude` and `lng` are accepted too.
+      description: |-
+        One fix. A browser's `{coords, timestamp}`, and the field names of Android's `Location` and iOS's `CLLocation`, are
+        accepted too. A reading that is negative or out of range is unknown, and other fields are ignored.
       required:
       - lat
       - lon
@@ -2276,49 +5294,47 @@ components:
         lat:
           type: number
           format: double
-          example: 37.5665
           maximum: 85.05112878
           minimum: -85.05112878
         lon:
           type: number
           format: double
-          example: 126.978
           maximum: 180
           minimum: -180
         recorded_at:
-          type:
-          - string
-          - 'null'
-          format: date-time
-          description: When the fix was taken, by the phone's clock. A missing or future time counts as the moment of arrival.
+          oneOf:
+          - $ref: '#/components/schemas/PhoneTime'
+            description: When the fix was taken, by the phone's clock. A missing or future time counts as the moment of arrival.
+          - type: 'null'
         sent_at:
-          type:
-          - string
-          - 'null'
-          format: date-time
-          description: When the request was sent, by the same clock. It corrects that clock's error.
+          oneOf:
+          - $ref: '#/components/schemas/PhoneTime'
+            description: When the request was sent, by the same clock. It corrects that clock's error.
+          - type: 'null'
         accuracy_m:
           type:
           - number
           - 'null'
           format: double
-          maximum: 100000000
-          minimum: 0
         speed_mps:
           type:
           - number
           - 'null'
           format: double
-          maximum: 10000
-          minimum: 0
         heading_deg:
           type:
           - number
           - 'null'
           format: double
-          maximum: 360
-          minimum: 0
-      additionalProperties: false
+        mock:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the phone says that the position is faked.
+      example:
+        accuracy_m: 8
+        lat: 37.5665
+        lon: 126.978
     LocationReceipt:
       type: object
       required:
@@ -2328,10 +5344,52 @@ components:
           type: string
           description: '`applied`; `superseded` by a newer fix; `too_old` to show that the rider is live; or `too_coarse` to move it.'
         dispatch:
+          oneOf:
+          - $ref: '#/components/schemas/Dispatch'
+            description: The offer or order that the rider holds.
+          - type: 'null'
+    Log:
+      type: object
+      required:
+      - events
+      - cursor
+      properties:
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/LogEvent'
+          description: In the order in which they were committed. Fewer than `limit` means that there are no more for now.
+        cursor:
+          type: string
+          description: What to pass as `after` next.
+    LogEvent:
+      allOf:
+      - $ref: '#/components/schemas/OrderChange'
+        description: Loosely typed, so that what a later version adds is passed on.
+      - type: object
+        required:
+        - type
+        - at
+        - actor
+        properties:
           type:
-          - object
-          - 'null'
-          description: The offer or order that the rider holds.
+            type: string
+            description: '`dispatch.` and then a state, `updated` or `attention`.'
+          at:
+            type: string
+            format: date-time
+          actor:
+            $ref: '#/components/schemas/Actor'
+          position:
+            oneOf:
+            - $ref: '#/components/schemas/Position'
+              description: Where its rider was, if that was known.
+            - type: 'null'
+          given_reason:
+            type:
+            - string
+            - 'null'
+            description: The `reason` in the request, if it had one.
     MapSettings:
       type: object
       properties:
@@ -2359,22 +5417,113 @@ components:
           items:
             $ref: '#/components/schemas/FoundRider'
           description: Nearest first.
-    Order:
+    OrderChange:
+      allOf:
+      - type: object
+        properties:
+          offer_expires_at:
+            type:
+            - string
+            - 'null'
+            format: date-time
+          restaurant_name:
+            type:
+            - string
+            - 'null'
+          pickup:
+            $ref: '#/components/schemas/Position'
+          handover:
+            oneOf:
+            - $ref: '#/components/schemas/Handover'
+              description: Where to collect it, in place of `pickup`.
+            - type: 'null'
+          dropoff:
+            oneOf:
+            - $ref: '#/components/schemas/Position'
+            - type: 'null'
+          distance_m:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: From the rider to where it collects the order.
+          ready_at:
+            type:
+            - string
+            - 'null'
+            format: date-time
+      - type: object
+        required:
+        - id
+        - order_id
+        - version
+        properties:
+          id:
+            type: string
+            description: The event's place in the log. It is never used again.
+          order_id:
+            $ref: '#/components/schemas/OrderId'
+          version:
+            type: integer
+            format: int32
+            description: Rises by one with each of the order's events. Drop one that you have seen.
+            minimum: 0
+          rider_id:
+            oneOf:
+            - $ref: '#/components/schemas/RiderId'
+              description: Who holds the order.
+            - type: 'null'
+          previous_rider_id:
+            oneOf:
+            - $ref: '#/components/schemas/RiderId'
+              description: Who has just lost it.
+            - type: 'null'
+          reason:
+            oneOf:
+            - $ref: '#/components/schemas/PassReason'
+              description: Why that rider lost it.
+            - type: 'null'
+          attention:
+            type:
+            - array
+            - 'null'
+            items:
+              $ref: '#/components/schemas/Attention'
+            description: 'In `dispatch.attention`: the whole list, which is empty once all is well.'
+    OrderEvent:
+      allOf:
+      - $ref: '#/components/schemas/OrderChange'
+      - type: object
+        required:
+        - type
+        - at
+        properties:
+          type:
+            type: string
+            enum:
+            - dispatch.searching
+            - dispatch.offered
+            - dispatch.assigned
+            - dispatch.picked_up
+            - dispatch.completed
+            - dispatch.cancelled
+            - dispatch.expired
+            - dispatch.updated
+            - dispatch.attention
+          at:
+            type: string
+            format: date-time
+      description: An order has entered a state, been edited, or had its `attention` change.
+    OrderId:
+      type: string
+      description: An order within its fleet, spelt like a rider's id.
+    OrderPatch:
       type: object
-      description: What was asked for.
-      required:
-      - pickup
-      - radius_m
-      - tags
-      - auto_accept
+      description: A field that is left out keeps its value, and `null` takes it away.
       properties:
         pickup:
           $ref: '#/components/schemas/Position'
-          description: The restaurant's position, if one was named.
-        restaurant_id:
-          oneOf:
-          - $ref: '#/components/schemas/RestaurantId'
-          - type: 'null'
+          description: Only until it is picked up.
         dropoff:
           oneOf:
           - $ref: '#/components/schemas/Position'
@@ -2387,6 +5536,8 @@ components:
         radius_m:
           type: number
           format: double
+          maximum: 200000
+          minimum: 0
         vehicle:
           oneOf:
           - $ref: '#/components/schemas/Tag'
@@ -2395,11 +5546,21 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Tag'
-        auto_accept:
-          type: boolean
-    OrderId:
-      type: string
-      description: An order within its fleet, spelt like a rider's id.
+          description: Replaces them all.
+          maxItems: 32
+        details:
+          type:
+          - object
+          - 'null'
+          description: Replaces the whole object.
+          additionalProperties: {}
+          propertyNames:
+            type: string
+      additionalProperties: false
+      example:
+        dropoff:
+          lat: 37.58
+          lon: 127.0
     OrderRequest:
       type: object
       description: Give either `pickup` or `restaurant_id`.
@@ -2447,13 +5608,81 @@ components:
           - boolean
           - 'null'
           description: Assigns the rider without an offer.
+        rider_id:
+          oneOf:
+          - $ref: '#/components/schemas/RiderId'
+            description: 'Who is to have it, as with `assign`: an offer, unless `auto_accept`.'
+          - type: 'null'
+        details:
+          type:
+          - object
+          - 'null'
+          description: Up to 4 KiB, for addresses, phone numbers and notes. Shown to staff, and to its rider once that has accepted.
+          additionalProperties: {}
+          propertyNames:
+            type: string
       additionalProperties: false
       example:
         pickup:
           lat: 37.5665
           lon: 126.978
+    OwnTracksMessage:
+      type: object
+      description: Other fields are ignored.
+      required:
+      - _type
+      properties:
+        _type:
+          type: string
+          description: Only a `location` is used.
+        lat:
+          type:
+          - number
+          - 'null'
+          format: double
+        lon:
+          type:
+          - number
+          - 'null'
+          format: double
+        tst:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: When the fix was taken, in seconds since 1970.
+        created_at:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: When the message was made, which is later if the phone is repeating its last fix.
+        acc:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The accuracy, in metres.
+        vel:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The speed, in km/h.
+        cog:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The heading, in degrees.
+      example:
+        _type: location
+        acc: 8
+        lat: 37.5665
+        lon: 126.978
     Pass:
       type: object
+      description: A rider who has had the order, or its offer, and no longer does.
       required:
       - rider_id
       - reason
@@ -2464,6 +5693,11 @@ components:
           $ref: '#/components/schemas/RiderId'
         reason:
           $ref: '#/components/schemas/PassReason'
+        given_reason:
+          type:
+          - string
+          - 'null'
+          description: The `reason` in the request, if it had one.
         at:
           type: string
           format: date-time
@@ -2474,10 +5708,21 @@ components:
           minimum: 0
     PassReason:
       type: string
+      description: '`lapsed`: the offer ran out. `offline`: `release_after_s` ran out. `withdrawn`: the offer no longer suited.'
       enum:
       - declined
       - lapsed
+      - released
+      - offline
+      - withdrawn
       - reassigned
+    PhoneTime:
+      oneOf:
+      - type: string
+        format: date-time
+      - type: number
+        format: double
+      description: RFC 3339, or seconds or milliseconds since 1970
     Policy:
       type: string
       description: How orders are given to riders.
@@ -2535,12 +5780,44 @@ components:
         namespace:
           $ref: '#/components/schemas/Namespace'
       additionalProperties: false
+      example:
+        namespace: restaurants
+    Purged:
+      type: object
+      required:
+      - purged
+      properties:
+        purged:
+          type: boolean
+          description: Always true.
+    Reassignment:
+      type: object
+      required:
+      - rider_id
+      properties:
+        rider_id:
+          $ref: '#/components/schemas/RiderId'
+          description: Who to take it from.
+        remake:
+          type:
+          - boolean
+          - 'null'
+          description: 'After pickup: sends the next rider to the pickup, and not to where this one was last seen.'
+        reason:
+          type:
+          - string
+          - 'null'
+          maxLength: 500
+      additionalProperties: false
+      example:
+        rider_id: '42'
     Refusal:
       type: object
       description: A fix that did not move its rider. The last is kept for a day.
       required:
       - at
       - reason
+      - overtaken
       properties:
         at:
           type: string
@@ -2558,6 +5835,9 @@ components:
           - number
           - 'null'
           format: double
+        overtaken:
+          type: boolean
+          description: Whether a later fix has been applied, so that this no longer explains anything.
     Restaurant:
       allOf:
       - $ref: '#/components/schemas/Position'
@@ -2600,6 +5880,12 @@ components:
             $ref: '#/components/schemas/RestaurantFields'
           maxItems: 10000
       additionalProperties: false
+      example:
+        restaurants:
+        - id: '42'
+          lat: 37.5665
+          lon: 126.978
+          name: Tacos
     RestaurantFields:
       type: object
       description: '`latitude`, `longitude` and `lng` are accepted too.'
@@ -2620,13 +5906,11 @@ components:
         lat:
           type: number
           format: double
-          example: 37.5665
           maximum: 85.05112878
           minimum: -85.05112878
         lon:
           type: number
           format: double
-          example: 126.978
           maximum: 180
           minimum: -180
         open:
@@ -2654,6 +5938,13 @@ components:
           description: The zones that it delivers to. They need not exist yet.
           maxItems: 256
       additionalProperties: false
+      example:
+        lat: 37.5665
+        lon: 126.978
+        name: Tacos
+        rating: 4.5
+        tags:
+        - vegan
     RestaurantId:
       type: string
       description: A restaurant, spelt like a rider's id.
@@ -2670,15 +5961,67 @@ components:
           type:
           - string
           - 'null'
+    RestaurantPatch:
+      type: object
+      required:
+      - open
+      properties:
+        open:
+          type: boolean
+      additionalProperties: false
+      example:
+        open: false
+    RiderAction:
+      type: object
+      properties:
+        rider_id:
+          oneOf:
+          - $ref: '#/components/schemas/RiderId'
+            description: Implied by a rider's token.
+          - type: 'null'
+      additionalProperties: false
+      example:
+        rider_id: '42'
     RiderDetail:
       allOf:
       - type: object
+        properties:
+          lat:
+            type: number
+            format: double
+          lon:
+            type: number
+            format: double
+          age_ms:
+            type: integer
+            format: int64
+            description: The age of the fix.
+            minimum: 0
+          accuracy_m:
+            type:
+            - number
+            - 'null'
+            format: float
+          speed_mps:
+            type:
+            - number
+            - 'null'
+            format: float
+          heading_deg:
+            type:
+            - number
+            - 'null'
+            format: float
+          mock:
+            type: boolean
+            description: There, and true, if the phone says that an app made the position up.
       - type: object
         required:
         - id
         - fleet
         - online
         - status
+        - suspended
         - tags
         properties:
           id:
@@ -2689,6 +6032,15 @@ components:
             type: boolean
           status:
             $ref: '#/components/schemas/Status'
+          suspended:
+            type: boolean
+            description: Staff have taken it off the road.
+          available_until:
+            type:
+            - string
+            - 'null'
+            format: date-time
+            description: The end of its shift.
           vehicle:
             type:
             - string
@@ -2698,15 +6050,20 @@ components:
             items:
               type: string
           dispatch:
-            type:
-            - object
-            - 'null'
-            description: The offer or order that it holds.
+            oneOf:
+            - $ref: '#/components/schemas/Dispatch'
+              description: The offer or order that it holds.
+            - type: 'null'
           last_seen_at:
             type:
             - string
             - 'null'
             format: date-time
+          last_position:
+            oneOf:
+            - $ref: '#/components/schemas/LastPosition'
+              description: 'While it is offline: its last fix, for 24 hours or while it holds an order.'
+            - type: 'null'
           last_refusal:
             oneOf:
             - $ref: '#/components/schemas/Refusal'
@@ -2723,6 +6080,43 @@ components:
           items:
             $ref: '#/components/schemas/RiderDetail'
           description: One for each change, in order.
+    RiderEvent:
+      type: object
+      description: A rider has come online, or gone offline.
+      required:
+      - type
+      - at
+      - rider_id
+      properties:
+        type:
+          type: string
+          enum:
+          - rider.online
+          - rider.offline
+        at:
+          type: string
+          format: date-time
+        rider_id:
+          $ref: '#/components/schemas/RiderId'
+    RiderFeature:
+      oneOf:
+      - type: object
+        required:
+        - id
+        - geometry
+        - properties
+        - type
+        properties:
+          id:
+            $ref: '#/components/schemas/RiderId'
+          geometry:
+            $ref: '#/components/schemas/GeoJsonPoint'
+          properties:
+            $ref: '#/components/schemas/FoundRider'
+          type:
+            type: string
+            enum:
+            - Feature
     RiderId:
       type: string
       description: 'A rider within its fleet: 1 to 128 bytes, with no comma or control character. An integer means its digits.'
@@ -2740,6 +6134,17 @@ components:
           - $ref: '#/components/schemas/ChosenStatus'
             description: While the rider is busy, the status that it returns to.
           - type: 'null'
+        suspended:
+          type:
+          - boolean
+          - 'null'
+          description: A suspended rider is offered nothing, and loses any open offer. For staff.
+        available_until:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: 'The end of its shift: it is offered nothing that it cannot pick up by then, and then turns `unavailable`.'
         vehicle:
           oneOf:
           - $ref: '#/components/schemas/Tag'
@@ -2752,6 +6157,8 @@ components:
           description: Replaces them all.
           maxItems: 32
       additionalProperties: false
+      example:
+        status: available
     RiderPatches:
       type: object
       required:
@@ -2763,6 +6170,12 @@ components:
             $ref: '#/components/schemas/RiderPatch'
           maxItems: 10000
       additionalProperties: false
+      example:
+        riders:
+        - id: '42'
+          tags:
+          - insulated
+          vehicle: bike
     Settings:
       type: object
       properties:
@@ -2776,7 +6189,7 @@ components:
         service_area:
           oneOf:
           - $ref: '#/components/schemas/BoundingBox'
-            description: Fixes outside this box are refused.
+            description: Pickups outside this box are refused, and so are the fixes of riders who hold no order.
           - type: 'null'
           default: null
         matching:
@@ -2796,6 +6209,29 @@ components:
           default: 1800
           maximum: 86400
           minimum: 1
+        reoffer_after_s:
+          type: integer
+          format: int32
+          description: A rider who let an offer lapse may be asked again after this, when nobody else can take the order.
+          default: 30
+          maximum: 86400
+          minimum: 0
+        attention_after_s:
+          type: integer
+          format: int32
+          description: How long an order may be without a rider, or late for its pickup, before it asks for attention.
+          default: 120
+          maximum: 86400
+          minimum: 0
+        release_after_s:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: An order that is not yet picked up leaves a rider who has been offline for this long.
+          default: null
+          maximum: 86400
+          minimum: 0
         speed_mps:
           type: number
           format: double
@@ -2845,7 +6281,7 @@ components:
         declined:
           type: integer
           format: int32
-          description: Those in `passed`.
+          description: Those in `passed` who may not be asked now.
           minimum: 0
         busy:
           type: integer
@@ -2854,6 +6290,7 @@ components:
         unavailable:
           type: integer
           format: int32
+          description: Those whose shift ends too soon included.
           minimum: 0
         filtered:
           type: integer
@@ -2862,6 +6299,7 @@ components:
           minimum: 0
     State:
       type: string
+      description: Where an order stands. Entering each state is an event.
       enum:
       - searching
       - offered
@@ -2885,6 +6323,20 @@ components:
         stored:
           type: integer
           minimum: 0
+    StreamEvent:
+      type: object
+      description: '`stream.gap` means that events were missed. `stream.position` only gives the client an id to resume from.'
+      required:
+      - type
+      properties:
+        type:
+          type: string
+          enum:
+          - stream.gap
+          - stream.position
+        at:
+          type: string
+          format: date-time
     Summary:
       type: object
       required:
@@ -2923,6 +6375,69 @@ components:
     Tag:
       type: string
       description: 'A tag or a kind of vehicle: 1 to 64 bytes, with no comma or control character.'
+    Timeline:
+      type: object
+      required:
+      - steps
+      properties:
+        steps:
+          type: array
+          items:
+            $ref: '#/components/schemas/TimelineStep'
+          description: Oldest first.
+        next_cursor:
+          type:
+          - string
+          - 'null'
+    TimelineStep:
+      type: object
+      required:
+      - type
+      - at
+      - actor
+      properties:
+        type:
+          type: string
+          description: The event's type.
+        at:
+          type: string
+          format: date-time
+        version:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: Null where a step from before the log cannot be numbered.
+          minimum: 0
+        actor:
+          $ref: '#/components/schemas/Actor'
+        rider_id:
+          type:
+          - string
+          - 'null'
+          description: Who held the order, or had just lost it.
+        position:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+            description: Where that rider was, if that was known.
+          - type: 'null'
+        reason:
+          type:
+          - string
+          - 'null'
+          description: What the actor gave as its reason, or else `pass_reason`.
+        pass_reason:
+          type:
+          - string
+          - 'null'
+          description: 'How the rider lost the order: a `reason` as in `passed`.'
+        attention:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Attention'
+          description: 'In `dispatch.attention`: the whole list.'
     Token:
       type: object
       required:
@@ -2942,6 +6457,8 @@ components:
           maximum: 315360000
           minimum: 1
       additionalProperties: false
+      example:
+        ttl_s: 86400
     TrackReceipt:
       type: object
       required:
@@ -2957,10 +6474,10 @@ components:
           - 'null'
           description: 'What became of a lone message: as for a posted position, or `heartbeat`, `rejected` or `ignored`.'
         dispatch:
-          type:
-          - object
-          - 'null'
-          description: The offer or order that the rider holds, in the answer to a lone message.
+          oneOf:
+          - $ref: '#/components/schemas/Dispatch'
+            description: The offer or order that the rider holds, in the answer to a lone message.
+          - type: 'null'
     Viewport:
       type: object
       required:
@@ -2975,6 +6492,50 @@ components:
         truncated:
           type: boolean
           description: Whether the box holds more than `limit`.
+    ViewportGeoJson:
+      oneOf:
+      - type: object
+        required:
+        - features
+        - truncated
+        - type
+        properties:
+          features:
+            type: array
+            items:
+              $ref: '#/components/schemas/RiderFeature'
+          truncated:
+            type: boolean
+            description: Whether the box holds more than `limit`.
+          type:
+            type: string
+            enum:
+            - FeatureCollection
+    Waiting:
+      type: object
+      description: Why an order is still searching.
+      required:
+      - reason
+      properties:
+        reason:
+          $ref: '#/components/schemas/WaitingReason'
+        until:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When the order is ready, or when the rider should be free.
+        rider_id:
+          oneOf:
+          - $ref: '#/components/schemas/RiderId'
+            description: The rider that it waits for.
+          - type: 'null'
+    WaitingReason:
+      type: string
+      enum:
+      - not_ready
+      - rider_finishing
+      - no_rider
     Zone:
       type: object
       required:
@@ -2992,7 +6553,10 @@ components:
         bbox:
           $ref: '#/components/schemas/BoundingBox'
         geometry:
-          description: GeoJSON, or WKT with `format=wkt`. A list leaves it out unless asked.
+          oneOf:
+          - $ref: '#/components/schemas/ZoneGeometry'
+            description: GeoJSON, or WKT with `format=wkt`. A list leaves it out unless asked.
+          - type: 'null'
     ZoneBatch:
       type: object
       required:
@@ -3004,11 +6568,36 @@ components:
             $ref: '#/components/schemas/ZoneFields'
           maxItems: 10000
       additionalProperties: false
+      example:
+        zones:
+        - geometry: POLYGON((126.9 37.5, 127.1 37.5, 127.1 37.6, 126.9 37.6, 126.9 37.5))
+          id: '42'
+          name: Centre
+    ZoneEvent:
+      type: object
+      description: A rider has entered or left a zone.
+      required:
+      - type
+      - at
+      - rider_id
+      - zone_id
+      properties:
+        type:
+          type: string
+          enum:
+          - zone.entered
+          - zone.exited
+        at:
+          type: string
+          format: date-time
+        rider_id:
+          $ref: '#/components/schemas/RiderId'
+        zone_id:
+          $ref: '#/components/schemas/ZoneId'
     ZoneFields:
       type: object
       required:
       - name
-      - geometry
       properties:
         id:
           oneOf:
@@ -3020,7 +6609,22 @@ components:
           maxLength: 256
           minLength: 1
         geometry:
-          description: 'A Polygon or a multi-polygon, wound either way: a GeoJSON object, or WKT in a string.'
+          oneOf:
+          - $ref: '#/components/schemas/ZoneGeometry'
+            description: 'A Polygon or a multi-polygon, wound either way: a GeoJSON object, or WKT or hex WKB in a string.'
+          - type: 'null'
+        centre:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+            description: 'With `radius_m`, in place of `geometry`: a circle, which is stored as a polygon. `center` is accepted too.'
+          - type: 'null'
+        radius_m:
+          type:
+          - number
+          - 'null'
+          format: double
+          maximum: 200000
+          minimum: 10
         active:
           type:
           - boolean
@@ -3032,6 +6636,17 @@ components:
             description: Ignored, so that a zone can be put back as it was read.
           - type: 'null'
       additionalProperties: false
+      example:
+        centre:
+          lat: 37.5665
+          lon: 126.978
+        name: Centre
+        radius_m: 3000
+    ZoneGeometry:
+      oneOf:
+      - $ref: '#/components/schemas/GeoJsonArea'
+      - type: string
+      description: GeoJSON, or text such as WKT.
     ZoneId:
       type: string
       description: A zone, spelt like a rider's id.
@@ -3070,5 +6685,25 @@ components:
       type: http
       scheme: bearer
       bearerFormat: JWT
+      description: What `nearhand token --role admin` prints, or the token that `nearhand demo` prints.
 security:
 - token: []
+tags:
+- name: riders
+  description: Positions, profiles and riders' tokens
+- name: search
+  description: Who is where
+- name: dispatch
+  description: An order, from placement to delivery
+- name: events
+  description: What happens, as it happens
+- name: record
+  description: What has happened
+- name: fleets
+  description: Cities or tenants, and their settings
+- name: catalog
+  description: Restaurants and zones, which all fleets share
+- name: trackers
+  description: Positions from stock tracker apps. These need a rider's token.
+- name: operations
+  description: Running the service

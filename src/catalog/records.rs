@@ -31,6 +31,7 @@ pub struct Restaurant {
 /// `latitude`, `longitude` and `lng` are accepted too.
 #[derive(Debug, Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(example = json!({"name": "Tacos", "lat": 37.5665, "lon": 126.978, "rating": 4.5, "tags": ["vegan"]}))]
 pub struct RestaurantFields {
     /// Needed in a batch.
     pub id: Option<RestaurantId>,
@@ -38,10 +39,10 @@ pub struct RestaurantFields {
     #[schema(min_length = 1, max_length = 256)]
     pub name: String,
     #[serde(alias = "latitude")]
-    #[schema(minimum = -85.051_128_78, maximum = 85.051_128_78, example = 37.5665)]
+    #[schema(minimum = -85.051_128_78, maximum = 85.051_128_78)]
     pub lat: f64,
     #[serde(alias = "longitude", alias = "lng")]
-    #[schema(minimum = -180, maximum = 180, example = 126.978)]
+    #[schema(minimum = -180, maximum = 180)]
     pub lon: f64,
     /// True unless given.
     pub open: Option<bool>,
@@ -93,7 +94,7 @@ pub struct ZoneFields {
     #[schema(min_length = 1, max_length = 256)]
     pub name: String,
     /// A Polygon or a multi-polygon, wound either way: a GeoJSON object, or WKT or hex WKB in a string.
-    #[schema(value_type = Option<Value>, example = "POLYGON((126.9 37.5, 127.1 37.5, 127.1 37.6, 126.9 37.6, 126.9 37.5))")]
+    #[schema(value_type = Option<crate::spatial::schema::ZoneGeometry>)]
     pub geometry: Option<Box<RawValue>>,
     /// With `radius_m`, in place of `geometry`: a circle, which is stored as a polygon. `center` is accepted too.
     #[serde(alias = "center")]
@@ -131,7 +132,7 @@ pub struct ZoneRecord {
     bbox: BoundingBox,
     /// GeoJSON, or WKT with `format=wkt`. A list leaves it out unless asked.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<Value>)]
+    #[schema(value_type = Option<crate::spatial::schema::ZoneGeometry>)]
     geometry: Option<Box<RawValue>>,
 }
 

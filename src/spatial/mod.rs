@@ -8,6 +8,7 @@ mod edge_index;
 mod geometry;
 mod outline;
 mod position;
+pub mod schema;
 mod sweep;
 mod zones;
 

@@ -53,6 +53,7 @@ pub async fn delete(app: &App, kind: Kind, id: &str) -> Result<StatusCode> {
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(example = json!({"namespace": "restaurants"}))]
 pub struct Purge {
     namespace: Kind,
 }
@@ -65,7 +66,7 @@ pub struct Purged {
 
 /// Put every cached restaurant, or every cached zone, out of date
 ///
-/// Bumps the namespace's version. No key is scanned or deleted.
+/// Bumps the namespace's version, and has every instance reload its lists from the database. No key is scanned or deleted.
 #[utoipa::path(
     post, path = "/v1/admin/cache/purge", tag = "catalog", request_body = Purge,
     responses((status = OK, description = "Purged", body = Purged))

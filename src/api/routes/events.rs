@@ -47,7 +47,10 @@ pub struct EventsQuery {
 #[utoipa::path(
     get, path = "/v1/fleets/{fleet}/events", tag = "events",
     params(EventsQuery, ("Last-Event-ID" = Option<String>, Header, description = "Resume after this event")),
-    responses((status = OK, description = "The stream", body = String, content_type = "text/event-stream"))
+    responses((
+        status = OK, description = "A stream that does not end. The schema is that of each event's `data`.",
+        body = crate::api::openapi::events::Event, content_type = "text/event-stream"
+    ))
 )]
 pub async fn stream_events(
     State(app): State<Arc<App>>,

@@ -61,7 +61,8 @@ impl SettingsFields {
 ///
 /// A setting that is left out takes its default.
 #[utoipa::path(
-    put, path = "/v1/fleets/{fleet}", tag = "fleets", request_body = Settings,
+    put, path = "/v1/fleets/{fleet}", tag = "fleets",
+    request_body(content = Settings, example = json!({"stale_after_s": 30, "matching": "optimal"})),
     responses((status = OK, description = "The fleet", body = FleetView))
 )]
 pub async fn put_fleet(
@@ -80,7 +81,8 @@ pub async fn put_fleet(
 ///
 /// A setting that is left out keeps its value, and `null` brings back its default.
 #[utoipa::path(
-    patch, path = "/v1/fleets/{fleet}", tag = "fleets", request_body = Settings,
+    patch, path = "/v1/fleets/{fleet}", tag = "fleets",
+    request_body(content = Settings, example = json!({"offer_ttl_s": 30})),
     responses((status = OK, description = "The fleet", body = FleetView))
 )]
 pub async fn patch_fleet(

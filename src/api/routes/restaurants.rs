@@ -60,6 +60,7 @@ pub async fn put_restaurant(
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(example = json!({"open": false}))]
 pub struct RestaurantPatch {
     open: bool,
 }
@@ -85,6 +86,7 @@ pub async fn patch_restaurant(
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(example = json!({"restaurants": [{"id": "42", "name": "Tacos", "lat": 37.5665, "lon": 126.978}]}))]
 pub struct RestaurantBatch {
     #[serde(deserialize_with = "at_most::<MAX_BATCH, _, _>")]
     #[schema(max_items = 10_000)]

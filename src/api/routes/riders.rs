@@ -33,7 +33,6 @@ pub struct RiderDetail {
     fleet: FleetId,
     online: bool,
     #[serde(flatten)]
-    #[schema(value_type = Object)]
     fix: Option<FixView>,
     status: Status,
     /// Staff have taken it off the road.
@@ -97,6 +96,7 @@ pub async fn get_rider(RiderOrStaff(_caller, fleet, id): RiderOrStaff, _: NoQuer
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[expect(clippy::option_option, reason = "absent and null differ in a merge")]
+#[schema(example = json!({"status": "available"}))]
 pub struct RiderPatch {
     /// Needed in a batch.
     id: Option<RiderId>,
@@ -150,6 +150,7 @@ pub async fn patch_rider(
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(example = json!({"riders": [{"id": "42", "vehicle": "bike", "tags": ["insulated"]}]}))]
 pub struct RiderPatches {
     #[serde(deserialize_with = "at_most::<MAX_BATCH, _, _>")]
     #[schema(max_items = 10_000)]

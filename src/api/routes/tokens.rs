@@ -22,6 +22,7 @@ use crate::{
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(example = json!({"ttl_s": 86_400}))]
 pub struct TokenRequest {
     /// 30 days unless given.
     #[validate(range(min = 1, max = 315_360_000))]

@@ -95,6 +95,9 @@ pub async fn put_zone(
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(example = json!({"zones": [
+    {"id": "42", "name": "Centre", "geometry": "POLYGON((126.9 37.5, 127.1 37.5, 127.1 37.6, 126.9 37.6, 126.9 37.5))"}
+]}))]
 pub struct ZoneBatch {
     #[serde(deserialize_with = "at_most::<MAX_BATCH, _, _>")]
     #[schema(max_items = 10_000)]

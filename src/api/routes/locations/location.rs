@@ -28,12 +28,13 @@ const OUR_FIELDS: &[&str] =
 /// One fix. A browser's `{coords, timestamp}`, and the field names of Android's `Location` and iOS's `CLLocation`, are
 /// accepted too. A reading that is negative or out of range is unknown, and other fields are ignored.
 #[derive(Validate, ToSchema)]
+#[schema(example = json!({"lat": 37.5665, "lon": 126.978, "accuracy_m": 8}))]
 pub struct Location {
     /// Needed in a batch.
     rider_id: Option<RiderId>,
-    #[schema(minimum = -85.051_128_78, maximum = 85.051_128_78, example = 37.5665)]
+    #[schema(minimum = -85.051_128_78, maximum = 85.051_128_78)]
     lat: f64,
-    #[schema(minimum = -180, maximum = 180, example = 126.978)]
+    #[schema(minimum = -180, maximum = 180)]
     lon: f64,
     /// When the fix was taken, by the phone's clock. A missing or future time counts as the moment of arrival.
     recorded_at: Option<PhoneTime>,

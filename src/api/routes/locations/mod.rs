@@ -32,7 +32,7 @@ pub struct LocationReceipt {
     outcome: &'static str,
     /// The offer or order that the rider holds.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<Object>)]
+    #[schema(value_type = Option<crate::dispatch::DispatchView>)]
     dispatch: Option<Box<RawValue>>,
 }
 
@@ -63,6 +63,7 @@ pub async fn post_location(
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(example = json!({"locations": [{"rider_id": "42", "lat": 37.5665, "lon": 126.978}]}))]
 pub struct Batch<'a> {
     #[serde(borrow, deserialize_with = "at_most::<MAX_BATCH, _, _>")]
     #[schema(value_type = Vec<Location>, max_items = 10_000)]

@@ -64,7 +64,7 @@ struct Viewport<'a> {
     get, path = "/v1/fleets/{fleet}/viewport", tag = "search", params(ViewportQuery),
     responses((
         status = OK, description = "The riders; with `format=geojson`, a FeatureCollection of them",
-        content((Viewport = "application/json"), (Object = "application/geo+json"))
+        content((Viewport = "application/json"), (crate::api::openapi::viewport::ViewportGeoJson = "application/geo+json"))
     ))
 )]
 pub async fn find_in_viewport(

@@ -17,9 +17,12 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use self::{protocol::Protocol, request::TrackerRequest};
-use crate::api::http::{
-    body::{Json, json_response},
-    problem::Result,
+use crate::api::{
+    http::{
+        body::{Json, json_response},
+        problem::Result,
+    },
+    openapi::trackers::{GeolocationMessage, OsmandQuery, OwnTracksMessage},
 };
 
 #[derive(Default, Serialize, ToSchema)]
@@ -31,7 +34,7 @@ pub struct TrackReceipt {
     outcome: Option<&'static str>,
     /// The offer or order that the rider holds, in the answer to a lone message.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<Object>)]
+    #[schema(value_type = Option<crate::dispatch::DispatchView>)]
     dispatch: Option<Box<RawValue>>,
 }
 
@@ -63,11 +66,7 @@ async fn ingest(protocol: Protocol, request: TrackerRequest) -> Result<TrackRece
 ///
 /// Fields come in the query or a form, or as Traccar Client 9's JSON. The token may also be the Basic password.
 #[utoipa::path(
-    post, path = "/v1/track/osmand", tag = "trackers",
-    params(
-        ("token" = Option<String>, Query, description = "A rider's token"),
-        ("speed_unit" = Option<String>, Query, description = "`knots` unless given, or `mps`, `kmh` or `mph`")
-    ),
+    post, path = "/v1/track/osmand", tag = "trackers", params(OsmandQuery),
     responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
 )]
 pub async fn post_osmand(request: TrackerRequest) -> Result<Json<TrackReceipt>> {
@@ -76,11 +75,7 @@ pub async fn post_osmand(request: TrackerRequest) -> Result<Json<TrackReceipt>> 
 
 /// Take a message from the `OsmAnd` app
 #[utoipa::path(
-    get, path = "/v1/track/osmand", tag = "trackers",
-    params(
-        ("token" = Option<String>, Query, description = "A rider's token"),
-        ("speed_unit" = Option<String>, Query, description = "`knots` unless given; the app needs `mps`")
-    ),
+    get, path = "/v1/track/osmand", tag = "trackers", params(OsmandQuery),
     responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
 )]
 pub async fn get_osmand(request: TrackerRequest) -> Result<Json<TrackReceipt>> {
@@ -91,9 +86,9 @@ pub async fn get_osmand(request: TrackerRequest) -> Result<Json<TrackReceipt>> {
 ///
 /// The token may also be the Basic password.
 #[utoipa::path(
-    post, path = "/v1/track/owntracks", tag = "trackers", request_body = Option<Object>,
+    post, path = "/v1/track/owntracks", tag = "trackers", request_body = OwnTracksMessage,
     params(("token" = Option<String>, Query, description = "A rider's token")),
-    responses((status = OK, description = "Received; always an empty array", body = Vec<Object>))
+    responses((status = OK, description = "Received; always an empty array", body = Vec<String>))
 )]
 pub async fn post_owntracks(request: TrackerRequest) -> Result<Response> {
     ingest(Protocol::Owntracks, request).await?;
@@ -102,7 +97,7 @@ pub async fn post_owntracks(request: TrackerRequest) -> Result<Response> {
 
 /// Take one location or a backlog from Transistor Software's background-geolocation
 #[utoipa::path(
-    post, path = "/v1/track/background-geolocation", tag = "trackers", request_body = Option<Object>,
+    post, path = "/v1/track/background-geolocation", tag = "trackers", request_body = GeolocationMessage,
     params(("token" = Option<String>, Query, description = "A rider's token")),
     responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
 )]
