@@ -173,6 +173,15 @@ paths:
           - unavailable
           - busy
           - any
+      - name: by
+        in: query
+        description: '`road` orders by the time to ride to the point, and `radius_m` still bounds the straight line.'
+        required: false
+        schema:
+          type: string
+          enum:
+          - line
+          - road
       - name: vehicle
         in: query
         required: false
@@ -234,7 +243,9 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '422':
-          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          description: |-
+            - `invalid`: a parameter or a field is wrong, and `errors` names it
+            - `no_roads`: `by=road` needs `serve --roads` or `--osrm`
           content:
             application/problem+json:
               schema:
@@ -709,6 +720,166 @@ paths:
             - `rebuilding`: Redis is being refilled from the database
             - `database_unavailable`: the database cannot be reached
             - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/route:
+    get:
+      tags:
+      - roads
+      summary: Find the quickest route between two points
+      operationId: find_route
+      parameters:
+      - name: from_lat
+        in: query
+        required: true
+        schema:
+          type: number
+          format: double
+        example: 37.5665
+      - name: from_lon
+        in: query
+        required: true
+        schema:
+          type: number
+          format: double
+        example: 126.978
+      - name: to_lat
+        in: query
+        required: true
+        schema:
+          type: number
+          format: double
+        example: 37.57
+      - name: to_lon
+        in: query
+        required: true
+        schema:
+          type: number
+          format: double
+        example: 126.99
+      - name: profile
+        in: query
+        description: '`bicycle` unless given.'
+        required: false
+        schema:
+          type: string
+          description: A way of travelling.
+          enum:
+          - car
+          - scooter
+          - bicycle
+          - foot
+      - name: vehicle
+        in: query
+        description: A rider's vehicle. If it stands for a profile, as `bike` does, that is used instead.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Tag'
+      responses:
+        '200':
+          description: The route
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Route'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/streets:
+    get:
+      tags:
+      - roads
+      summary: List the streets in a rectangle
+      description: They come from `--roads`, and there are none without it.
+      operationId: list_streets
+      parameters:
+      - name: bbox
+        in: query
+        description: '`west,south,east,north`.'
+        required: true
+        schema:
+          type: string
+        example: 126.97,37.56,126.99,37.57
+      responses:
+        '200':
+          description: The streets
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StreetList'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -4960,6 +5131,14 @@ components:
       - $ref: '#/components/schemas/ZoneEvent'
       - $ref: '#/components/schemas/StreamEvent'
       description: 'The `data` of one server-sent event. Ignore a `type` that you do not know: later releases add them.'
+    Fallback:
+      type: string
+      description: Why something was timed by straight line.
+      enum:
+      - no_roads
+      - off_map
+      - no_route
+      - osrm_unavailable
     FieldError:
       type: object
       required:
@@ -5266,6 +5445,24 @@ components:
         at:
           type: string
           format: date-time
+    LineString:
+      type: object
+      description: GeoJSON.
+      required:
+      - type
+      - coordinates
+      properties:
+        type:
+          type: string
+          example: LineString
+        coordinates:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+          description: Pairs of longitude and latitude.
     ListedRestaurant:
       allOf:
       - $ref: '#/components/schemas/Restaurant'
@@ -5402,11 +5599,37 @@ components:
           type:
           - string
           - 'null'
+    Measure:
+      type: string
+      enum:
+      - line
+      - road
     Namespace:
       type: string
       enum:
       - restaurants
       - zones
+    NearRider:
+      allOf:
+      - $ref: '#/components/schemas/FoundRider'
+      - type: object
+        properties:
+          eta_s:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: The time to ride to the point. There when the order is by road, as are the next two.
+          road_m:
+            type:
+            - number
+            - 'null'
+            format: double
+          timed_by:
+            oneOf:
+            - $ref: '#/components/schemas/Measure'
+              description: '`line` for a rider who is off the map.'
+            - type: 'null'
     Nearest:
       type: object
       required:
@@ -5415,8 +5638,21 @@ components:
         riders:
           type: array
           items:
-            $ref: '#/components/schemas/FoundRider'
-          description: Nearest first.
+            $ref: '#/components/schemas/NearRider'
+          description: Nearest first, or quickest first.
+        ordered_by:
+          oneOf:
+          - $ref: '#/components/schemas/Measure'
+            description: There with `by=road`.
+          - type: 'null'
+        reason:
+          oneOf:
+          - $ref: '#/components/schemas/Fallback'
+            description: Why `by=road` was answered by straight line.
+          - type: 'null'
+        truncated:
+          type: boolean
+          description: There, and true, if a rider beyond the 10,000 nearest could have been quicker.
     OrderChange:
       allOf:
       - type: object
@@ -6176,6 +6412,35 @@ components:
           tags:
           - insulated
           vehicle: bike
+    RoadClass:
+      type: string
+      description: How prominent a street is on a map.
+      enum:
+      - major
+      - main
+      - street
+      - path
+    Route:
+      type: object
+      required:
+      - duration_s
+      - distance_m
+      - geometry
+      properties:
+        duration_s:
+          type: number
+          format: double
+          description: At the map's own speeds, with no fleet's pace.
+        distance_m:
+          type: number
+          format: double
+        geometry:
+          $ref: '#/components/schemas/LineString'
+        reason:
+          oneOf:
+          - $ref: '#/components/schemas/Fallback'
+            description: There if it is a straight line, and says why.
+          - type: 'null'
     Settings:
       type: object
       properties:
@@ -6232,11 +6497,17 @@ components:
           default: null
           maximum: 86400
           minimum: 0
+        profile:
+          $ref: '#/components/schemas/TravelProfile'
+          description: How a rider travels when its `vehicle` does not say.
+          default: bicycle
         speed_mps:
-          type: number
+          type:
+          - number
+          - 'null'
           format: double
-          description: A rider's pace as the crow flies, from which travel times are estimated.
-          default: 5.3
+          description: A fixed speed as the crow flies, for what is not timed by road. Without it, the riders' pace is learnt.
+          default: null
           maximum: 1000
           minimum: 0.1
         handover_s:
@@ -6337,6 +6608,35 @@ components:
         at:
           type: string
           format: date-time
+    Street:
+      type: object
+      required:
+      - class
+      - geometry
+      properties:
+        class:
+          $ref: '#/components/schemas/RoadClass'
+        geometry:
+          $ref: '#/components/schemas/LineString'
+    StreetList:
+      type: object
+      required:
+      - streets
+      - truncated
+      properties:
+        streets:
+          type: array
+          items:
+            $ref: '#/components/schemas/Street'
+          description: The most important first.
+        truncated:
+          type: boolean
+          description: Whether the lesser classes were left out, to keep within 60,000 points.
+        attribution:
+          type:
+          - string
+          - 'null'
+          description: The credit that must be shown wherever they are drawn, if any.
     Summary:
       type: object
       required:
@@ -6478,6 +6778,14 @@ components:
           - $ref: '#/components/schemas/Dispatch'
             description: The offer or order that the rider holds, in the answer to a lone message.
           - type: 'null'
+    TravelProfile:
+      type: string
+      description: A way of travelling.
+      enum:
+      - car
+      - scooter
+      - bicycle
+      - foot
     Viewport:
       type: object
       required:
@@ -6699,6 +7007,8 @@ tags:
   description: What happens, as it happens
 - name: record
   description: What has happened
+- name: roads
+  description: Routes and streets
 - name: fleets
   description: Cities or tenants, and their settings
 - name: catalog
