@@ -2,7 +2,9 @@
 
 mod catalog;
 mod ground;
+mod habits;
 mod orders;
+mod pings;
 mod rider;
 
 use std::{sync::Arc, time::Duration};
@@ -88,6 +90,7 @@ pub struct Simulation {
     orders_per_minute: f64,
     fixes: usize,
     placed: usize,
+    accepted: usize,
     delivered: usize,
 }
 
@@ -112,6 +115,7 @@ impl Simulation {
             orders_per_minute: plan.orders_per_minute,
             fixes: 0,
             placed: 0,
+            accepted: 0,
             delivered: 0,
         };
         let profiles: Vec<_> = simulation.riders.iter().map(|rider| rider.profile(plan.orders)).collect();
@@ -129,11 +133,13 @@ impl Simulation {
             let mut locations = Vec::new();
             for rider in self.riders.iter_mut().skip(turn).step_by(TICKS_PER_PING) {
                 rider.ride(TICK * TICKS_PER_PING as u32, &self.ground, &mut self.random);
-                locations.push(rider.location());
+                if !rider.is_busy && !rider.is_silent() {
+                    locations.push(rider.location());
+                }
             }
             self.post(&locations).await?;
             if self.orders != Orders::None {
-                self.work_orders().await?;
+                self.work_orders(turn).await?;
             }
             progress.set_message(self.summary());
         }

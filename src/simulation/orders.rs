@@ -1,51 +1,36 @@
 //! Places orders, and has the simulated riders answer and deliver them.
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::{SignedDuration, Timestamp};
 use rand::RngExt;
 use reqwest::{Method, StatusCode};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Orders, Simulation, TAG, TICK, rider::Rider};
-use crate::{
-    client::{CALLS_AT_ONCE, is_refusal},
-    ids::{OrderId, RiderId},
-    spatial::Position,
-};
+use super::{Simulation, TICK, habits::Action};
+use crate::client::{CALLS_AT_ONCE, is_refusal};
 
-const DECLINED_SHARE: f64 = 0.1;
+const ORDER_ID_PREFIX: &str = "sim-";
+/// The kitchen is late with one in this many of the orders that are accepted.
+const ORDERS_PER_LATE_KITCHEN: usize = 15;
+const KITCHEN_DELAY: SignedDuration = SignedDuration::from_mins(3);
 
 /// A request about one order.
 struct Call {
     order_id: String,
-    /// Such as `accept`. With none, the order is placed.
-    action: Option<&'static str>,
+    kind: CallKind,
     body: Value,
 }
 
-/// What a simulated rider needs to know of a dispatch that it holds.
-#[derive(Deserialize)]
-struct HeldOrder {
-    order_id: OrderId,
-    state: Stage,
-    rider_id: Option<RiderId>,
-    pickup: Position,
-    dropoff: Option<Position>,
-    tags: Vec<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Stage {
-    Offered,
-    Assigned,
-    PickedUp,
+enum CallKind {
+    Place,
+    Edit,
+    Act(Action),
 }
 
 impl Simulation {
-    pub(super) async fn work_orders(&mut self) -> anyhow::Result<()> {
+    pub(super) async fn work_orders(&mut self, turn: usize) -> anyhow::Result<()> {
         let mut calls = self.new_orders();
-        calls.extend(self.answers().await?);
+        calls.extend(self.answers(turn).await?);
         let sent = stream::iter(calls).map(|call| self.send(call)).buffer_unordered(CALLS_AT_ONCE);
         let dispatches: Vec<_> = sent.try_collect().await?;
         self.delivered += dispatches.iter().flatten().filter(|dispatch| dispatch["state"] == "completed").count();
@@ -53,10 +38,11 @@ impl Simulation {
     }
 
     /// Returns the dispatch, unless the offer had lapsed or a dispatcher had stepped in.
-    async fn send(&self, Call { order_id, action, body }: Call) -> anyhow::Result<Option<Value>> {
-        let (method, path) = match action {
-            Some(action) => (Method::POST, vec!["dispatches", &order_id, action]),
-            None => (Method::PUT, vec!["dispatches", &order_id]),
+    async fn send(&self, Call { order_id, kind, body }: Call) -> anyhow::Result<Option<Value>> {
+        let (method, path): (_, Vec<&str>) = match kind {
+            CallKind::Place => (Method::PUT, vec!["dispatches", &order_id]),
+            CallKind::Edit => (Method::PATCH, vec!["dispatches", &order_id]),
+            CallKind::Act(action) => (Method::POST, vec!["dispatches", &order_id, action.into()]),
         };
         match self.client.send(method, self.client.fleet_url(&self.fleet, &path), Some(&body)).await {
             Err(error) if is_refusal(&error, StatusCode::CONFLICT) => Ok(None),
@@ -78,50 +64,35 @@ impl Simulation {
             };
             self.placed += 1;
             // Not from the seed, so that a second run does not repeat the first's ids.
-            Call { order_id: format!("sim-{:010x}", rand::random::<u64>() >> 24), action: None, body }
+            let order_id = format!("{ORDER_ID_PREFIX}{:010x}", rand::random::<u64>() >> 24);
+            Call { order_id, kind: CallKind::Place, body }
         };
         (0..count).map(order).collect()
     }
 
-    /// Steers each rider by the dispatch that it holds, and returns what they have to report.
-    async fn answers(&mut self) -> anyhow::Result<Vec<Call>> {
-        let (mut calls, held) = (Vec::new(), self.held().await?);
-        self.riders.iter_mut().for_each(|rider| rider.next_stop = None);
-        for HeldOrder { order_id, state, rider_id, pickup, dropoff, tags } in held {
-            let number = rider_id.as_ref().and_then(|id| Rider::number_of(id.as_str()));
-            let Some(rider) = number.and_then(|number| self.riders.get_mut(number)) else { continue };
-            let stop = dropoff.filter(|_| state == Stage::PickedUp).unwrap_or(pickup);
-            let may_take = self.orders != Orders::Own || tags.iter().any(|tag| tag == TAG);
-            rider.next_stop = may_take.then_some(stop);
-            let action = match state {
-                Stage::Offered if !may_take || self.random.random_bool(DECLINED_SHARE) => "decline",
-                Stage::Offered => "accept",
-                _ if !may_take => "reassign",
-                _ if !rider.is_at(stop) => continue,
-                Stage::Assigned => "pickup",
-                Stage::PickedUp => "complete",
-            };
-            calls.push(Call {
-                order_id: order_id.to_string(),
-                action: Some(action),
-                body: json!({ "rider_id": rider_id }),
-            });
+    /// Steers each busy rider by the answer to its ping, and returns what riders and kitchens have to report.
+    async fn answers(&mut self, turn: usize) -> anyhow::Result<Vec<Call>> {
+        let mut calls = Vec::new();
+        for (number, order) in self.ping_busy_riders(turn).await? {
+            let rider = &mut self.riders[number];
+            let Some(action) = rider.follow(&order, self.orders, &mut self.random) else { continue };
+            let (order_id, body) = (order.order_id.to_string(), json!({ "rider_id": rider.id() }));
+            if action == Action::Accept {
+                calls.extend(self.delay_now_and_then(&order_id));
+            }
+            calls.push(Call { order_id, kind: CallKind::Act(action), body });
         }
         Ok(calls)
     }
 
-    async fn held(&self) -> anyhow::Result<Vec<HeldOrder>> {
-        let (mut held, mut cursor) = (Vec::new(), None::<String>);
-        loop {
-            let mut url = self.client.fleet_url(&self.fleet, &["dispatches"]);
-            url.set_query(Some("state=offered,assigned,picked_up&limit=1000"));
-            url.query_pairs_mut().extend_pairs(cursor.map(|cursor| ("cursor", cursor)));
-            let mut page = self.client.send(Method::GET, url, None).await?;
-            held.append(&mut serde_json::from_value(page["dispatches"].take())?);
-            cursor = page["next_cursor"].as_str().map(String::from);
-            if cursor.is_none() {
-                return Ok(held);
-            }
-        }
+    /// An order that somebody else placed is never edited.
+    fn delay_now_and_then(&mut self, order_id: &str) -> Option<Call> {
+        self.accepted += 1;
+        let is_late = self.accepted.is_multiple_of(ORDERS_PER_LATE_KITCHEN) && order_id.starts_with(ORDER_ID_PREFIX);
+        is_late.then(|| Call {
+            order_id: order_id.into(),
+            kind: CallKind::Edit,
+            body: json!({ "ready_at": Timestamp::now() + KITCHEN_DELAY }),
+        })
     }
 }

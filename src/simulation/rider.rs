@@ -5,7 +5,7 @@ use std::time::Duration;
 use rand::{Rng, RngExt};
 use serde_json::{Value, json};
 
-use super::{Orders, ground::Ground};
+use super::{Orders, ground::Ground, habits::Habit};
 use crate::{
     roads::{Profile, Start},
     spatial::Position,
@@ -21,18 +21,33 @@ pub struct Rider {
     heading_deg: f64,
     /// The points that it has yet to pass, the last first.
     way: Vec<Position>,
-    /// Where its order takes it, if it has one.
+    /// Where its orders take it next, if it has any.
     pub next_stop: Option<Position>,
+    /// It holds an offer or an order, and so pings by itself: the answer to a batch has no `dispatch`.
+    pub is_busy: bool,
+    pub habit: Habit,
+    pub silence_left: Duration,
 }
 
 impl Rider {
     pub fn new(number: u32, ground: &Ground, random: &mut impl Rng) -> Self {
         let (vehicle, speed_mps) = VEHICLES[random.random_range(0..VEHICLES.len())];
         let position = ground.place(random);
-        Self { number, vehicle, speed_mps, position, heading_deg: 0.0, way: Vec::new(), next_stop: None }
+        Self {
+            number,
+            vehicle,
+            speed_mps,
+            position,
+            heading_deg: 0.0,
+            way: Vec::new(),
+            next_stop: None,
+            is_busy: false,
+            habit: Habit::of_rider(number),
+            silence_left: Duration::ZERO,
+        }
     }
 
-    fn id(&self) -> String {
+    pub fn id(&self) -> String {
         format!("sim-{}", self.number)
     }
 
@@ -42,6 +57,10 @@ impl Rider {
 
     pub fn is_at(&self, place: Position) -> bool {
         self.position == place
+    }
+
+    pub fn is_silent(&self) -> bool {
+        !self.silence_left.is_zero()
     }
 
     pub fn profile(&self, orders: Orders) -> Value {
@@ -63,6 +82,7 @@ impl Rider {
     }
 
     pub fn ride(&mut self, time: Duration, ground: &Ground, random: &mut impl Rng) {
+        self.silence_left = self.silence_left.saturating_sub(time);
         let destination = self.next_stop.or(self.way.first().copied());
         let destination = destination.unwrap_or_else(|| self.somewhere_near(ground, random));
         if self.way.first() != Some(&destination) {

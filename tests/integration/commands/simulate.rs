@@ -34,6 +34,29 @@ async fn simulated_riders_move_and_take_orders_in_a_fleet_of_their_own() {
 }
 
 #[tokio::test]
+async fn a_few_riders_and_kitchens_give_a_dispatcher_something_to_do() {
+    let (_stack, service) = Stack::with_service().await;
+    service.put(SIMULATION, json!({"offer_ttl_s": 4, "stale_after_s": 6})).await.ok();
+    let has_had_every_exception = async || {
+        let log = service.get(&format!("{SIMULATION}/log?limit=1000")).await.ok();
+        let events = log["events"].as_array().unwrap();
+        let has_lost = |rider: &str, reason: &str| {
+            events.iter().any(|event| event["previous_rider_id"] == rider && event["reason"] == reason)
+        };
+        let has_gone_silent = |event: &Value| event["rider_id"] == "sim-29" && event["attention"][0] == "rider_offline";
+        let has_late_kitchen = |event: &Value| event["type"] == "dispatch.updated" && event["ready_at"].is_string();
+        has_lost("sim-7", "lapsed")
+            && has_lost("sim-18", "released")
+            && events.iter().any(has_gone_silent)
+            && events.iter().any(has_late_kitchen)
+    };
+    tokio::select! {
+        (_, output) = service.run(&["simulate", "--riders", "30", "--orders-per-minute", "400"]) => panic!("{output}"),
+        () = until("each exception has happened", has_had_every_exception) => {}
+    }
+}
+
+#[tokio::test]
 async fn in_a_real_fleet_no_order_is_offered_to_a_simulated_rider_and_none_is_made_up() {
     let (_stack, service) = Stack::with_service().await;
     service.put("dispatches/real", real_order()).await.is(201);
