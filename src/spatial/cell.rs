@@ -78,6 +78,20 @@ impl Cell {
         interleaved << shift..(interleaved + 1) << shift
     }
 
+    /// The scores of `cells`, in order and in as few ranges as hold them.
+    pub fn merged_scores(cells: &[Self]) -> Vec<Range<u64>> {
+        let mut ranges: Vec<_> = cells.iter().map(|cell| cell.scores()).collect();
+        ranges.sort_unstable_by_key(|scores| scores.start);
+        ranges.dedup_by(|next, merged| {
+            let adjoins = next.start == merged.end;
+            if adjoins {
+                merged.end = next.end;
+            }
+            adjoins
+        });
+        ranges
+    }
+
     pub fn bounds(self) -> BoundingBox {
         let share = |index: u32| f64::from(index) / f64::from(1_u32 << self.step) * 2.0 - 1.0;
         BoundingBox {
@@ -115,6 +129,16 @@ mod tests {
             parts.sort_by_key(|scores| scores.start);
             prop_assert_eq!(parts[0].start..parts.last().unwrap().end, cell.scores());
             prop_assert!(parts.windows(2).all(|pair| pair[0].end == pair[1].start));
+        }
+
+        #[test]
+        fn merged_scores_are_those_of_the_cells_and_no_others(centre in position(), radius_m in 1.0..2e5) {
+            let cells = Cell::covering(&BoundingBox::around(centre, radius_m), 16);
+            let merged = Cell::merged_scores(&cells);
+            let size = |scores: &Range<u64>| scores.end - scores.start;
+            prop_assert_eq!(merged.iter().map(size).sum::<u64>(), cells.iter().map(|cell| size(&cell.scores())).sum::<u64>());
+            prop_assert!(cells.iter().all(|cell| merged.iter().any(|scores| scores.contains(&cell.scores().start))));
+            prop_assert!(merged.windows(2).all(|pair| pair[0].end < pair[1].start));
         }
 
         #[test]

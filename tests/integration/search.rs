@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Api, Stack};
+use crate::harness::{Api, Stack, until};
 
 /// Riders `a` to `e`, each 111 m north of the one before.
 async fn line_up(api: &Api) {
@@ -100,6 +100,28 @@ async fn redis_is_asked_by_geosearch_in_ascending_order() {
     let searches: Vec<_> = commands.filter(|command| command.starts_with("GEOSEARCH")).collect();
     assert!(["BYRADIUS", "BYBOX"].iter().all(|shape| searches.iter().any(|search| search.contains(shape))));
     assert!(searches.iter().all(|search| search.contains(" ASC ") && !search.contains("ANY")), "{searches:?}");
+}
+
+#[tokio::test]
+async fn a_viewport_of_hundreds_is_read_without_geosearch_even_when_one_range_is_crowded() {
+    let (stack, api) = Stack::with_service().await;
+    api.configure(json!({"stale_after_s": 600})).await;
+    let on_a_grid = |n: i32| (n.to_string(), 50.0 + f64::from(n % 40) * 0.01, 8.0 + f64::from(n / 40) * 0.01);
+    api.place((0..1600).map(on_a_grid)).await;
+    api.patch("riders/41", json!({"status": "unavailable"})).await.ok();
+    until("all are counted", async || api.metric("nearhand_riders_online").await == 1600.0).await;
+    let twenty_by_twenty = "viewport?bbox=8.005,50.005,8.205,50.205&limit=1400";
+
+    assert_eq!(api.riders(twenty_by_twenty).await.len(), 400);
+    assert_eq!(api.riders(&format!("{twenty_by_twenty}&status=available")).await.len(), 399);
+    let statistics = stack.redis.call_masters::<String>("INFO commandstats").concat();
+    assert!(!statistics.contains("cmdstat_geosearch"), "{statistics}");
+    assert_eq!(api.metric("nearhand_tiled_searches_total").await, 0.0);
+
+    api.place((0..1600).map(|n| (format!("depot{n}"), 50.2, 8.2))).await;
+    let answer = api.get(twenty_by_twenty).await.ok();
+    assert_eq!((answer["riders"].as_array().unwrap().len(), &answer["truncated"]), (1400, &json!(true)));
+    assert_eq!(api.riders("viewport?bbox=8.005,50.005,8.205,50.205&limit=10000").await.len(), 2000);
 }
 
 #[tokio::test]

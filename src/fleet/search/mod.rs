@@ -6,15 +6,18 @@
 mod probe;
 mod query;
 mod radii;
+mod ranges;
 mod rare;
 mod tiles;
 
 use std::sync::{Arc, LazyLock};
 
+use foldhash::HashSetExt;
+
 pub use self::query::{Filter, Found, Region, Search};
 pub(super) use self::tiles::count_in_cells;
 use self::{
-    probe::{Probe, Prober, Shape},
+    probe::{Members, Probe, Prober, Shape},
     radii::Neighbourhood,
 };
 use super::{Reader, copies::CommonTraits};
@@ -89,27 +92,27 @@ impl Searcher {
         while count <= max_count {
             let Some((shape, is_whole)) = Shape::within(region, radius_m) else { break };
             let probe = Probe { centre: region.centre(), shape, count, statuses: filter.statuses() };
-            let Some(sets) = self.prober.probe(probe).await? else { break };
+            let Some(Members { lists, cut_at }) = self.prober.probe(probe).await? else { break };
 
             // Beyond the last member of a set that filled its count, there may be others that Redis left out.
             let mut horizon_m = f64::INFINITY;
             let mut found = Vec::with_capacity(*limit);
             let mut occupied = 0;
-            for set in &sets {
+            for list in &lists {
                 let (mut members, mut farthest_m) = (0, 0.0_f64);
-                for rider in self.reader.riders_in(set) {
+                for rider in self.reader.riders_in(list) {
                     let candidate = search.measure(rider?);
                     (members, farthest_m) = (members + 1, farthest_m.max(candidate.distance_m));
                     found.extend(search.accepts(&candidate).then_some(candidate));
                 }
-                if members == count {
+                if Some(members) == cut_at {
                     horizon_m = horizon_m.min(farthest_m);
                 }
                 occupied += usize::from(members > 0);
             }
             if occupied > 1 {
-                // A rider whose status changes between two commands is in both replies.
-                let mut listed = foldhash::HashSet::default();
+                // A rider who moves or changes status between two commands can be in both replies.
+                let mut listed = foldhash::HashSet::with_capacity(found.len());
                 found.retain(|candidate: &Found| listed.insert(candidate.rider.id.clone()));
             }
             found.retain(|candidate| candidate.distance_m <= horizon_m);

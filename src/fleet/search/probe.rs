@@ -1,10 +1,10 @@
-//! One `GEOSEARCH` per status, and the riders in its reply.
+//! One look at a shape: a `GEOSEARCH` for each status, or for a box of some hundreds, its [`ranges`].
 
 use std::sync::Arc;
 
 use redis::{Cmd, Value};
 
-use super::{MAX_RADIUS_M, Region, count_in_cells};
+use super::{MAX_RADIUS_M, Region, count_in_cells, ranges};
 use crate::{
     fleet::{Reader, Status},
     spatial::{BoundingBox, Cell, Position},
@@ -19,6 +19,14 @@ pub const SMALL_COUNT: usize = 512;
 const SMALL_VIEWPORT: usize = 128;
 /// Past this many members to look at, tiles cost Redis less than one `GEOSEARCH`.
 const MAX_SCAN: usize = 3_000;
+/// From this many members in a box, its ranges cost Redis less than `GEOSEARCH`.
+const MIN_FOR_RANGES: f64 = 200.0;
+/// How many members `GEOSEARCH` usually scans for each that a box holds.
+const SCANNED_PER_HELD: f64 = 5.0;
+/// The most members around a box that is read as ranges. They may all lie inside it.
+const MAX_NEAR_RANGES: usize = 4 * MAX_SCAN;
+/// The share of a fleet on each square metre of a city's densest quarter: about 1% to a square kilometre.
+const DENSEST_SHARE_PER_M2: f64 = 0.01 / 1e6;
 /// Redis measures to the centre of a member's cell, up to 0.4 m from where the rider is.
 const PADDING_M: f64 = 1.0;
 
@@ -41,6 +49,13 @@ impl Shape {
         (shape.radius_m() <= MAX_RADIUS_M).then_some((shape, is_whole))
     }
 
+    fn small_count(&self) -> usize {
+        match self {
+            Self::Circle { .. } => SMALL_COUNT,
+            Self::Rectangle(_) => SMALL_VIEWPORT,
+        }
+    }
+
     fn radius_m(&self) -> f64 {
         match self {
             Self::Circle { radius_m } => *radius_m,
@@ -61,6 +76,14 @@ pub struct Probe {
 }
 
 impl Probe {
+    /// Whether it is a box that asks for many, and could hold as many of a fleet's `members`.
+    fn may_suit_ranges(&self, members: usize) -> bool {
+        let Shape::Rectangle(bbox) = self.shape else { return false };
+        let (width_m, height_m) = bbox.covering_size_m();
+        let most = members as f64 * (width_m * height_m * DENSEST_SHARE_PER_M2).min(1.0);
+        self.count > SMALL_VIEWPORT && most >= MIN_FOR_RANGES
+    }
+
     /// The only `GEOSEARCH`. `ASC` is always there and `ANY` never, or `COUNT` would not give the nearest.
     fn command(&self, set: &str) -> Cmd {
         let padded = |size_m: f64| (size_m + PADDING_M).ceil() as u32;
@@ -78,6 +101,12 @@ impl Probe {
     }
 }
 
+pub struct Members {
+    pub lists: Vec<Value>,
+    /// A list of this length has only the nearest of its set. `None` if the lists hold every member in the shape.
+    pub cut_at: Option<usize>,
+}
+
 pub struct Prober {
     reader: Reader,
     small_probes: Batcher<Probe, Vec<Value>>,
@@ -93,30 +122,60 @@ impl Prober {
         Self { reader, small_probes }
     }
 
-    /// The members found in each status's set, or `None` if Redis would have to look at too many.
-    pub async fn probe(&self, probe: Probe) -> Result<Option<Vec<Value>>> {
+    /// `None` if Redis would have to look at too many.
+    pub async fn probe(&self, probe: Probe) -> Result<Option<Members>> {
         let members: usize = probe.statuses.iter().map(|&status| self.reader.readiness.online(status)).sum();
         let radius_m = probe.shape.radius_m() + PADDING_M;
-        // Sizing a probe costs a round trip. It is skipped where even a city's densest quarter, with about 1% of the
-        // riders to a square kilometre, would be quick to scan.
+        // Sizing a probe costs a round trip. It is skipped where even a city's densest quarter would be quick to scan.
         let is_small = members <= MAX_SCAN || radius_m * radius_m * members as f64 <= 610.0 * 610.0 * 1e5;
-        if !is_small {
-            let bounds = match probe.shape {
-                Shape::Circle { .. } => BoundingBox::around(probe.centre, radius_m),
-                Shape::Rectangle(bbox) => bbox,
-            };
-            let cells = Cell::scanned(&bounds, radius_m);
-            let scanned = Box::pin(count_in_cells(&self.reader, &cells, probe.statuses)).await?;
-            if scanned.iter().sum::<usize>() > MAX_SCAN {
-                return Ok(None);
+        let cut_at = Some(probe.count);
+        if is_small && !probe.may_suit_ranges(members) {
+            if probe.count <= probe.shape.small_count() {
+                return Ok(Some(Members { lists: self.small_probes.submit(probe).await?, cut_at }));
+            }
+        } else {
+            match Box::pin(self.plan(&probe, radius_m)).await? {
+                Plan::GeoSearch => (),
+                Plan::TooMany => return Ok(None),
+                Plan::Ranges(bbox, statuses) => {
+                    let lists = Box::pin(ranges::read(&self.reader, &bbox, &statuses)).await?;
+                    return Ok(lists.map(|lists| Members { lists, cut_at: None }));
+                }
             }
         }
-        let is_viewport = matches!(probe.shape, Shape::Rectangle(_));
-        if is_small && probe.count <= if is_viewport { SMALL_VIEWPORT } else { SMALL_COUNT } {
-            return self.small_probes.submit(probe).await.map(Some);
-        }
-        Ok(Box::pin(send(&self.reader, Lane::Bulk, &[probe])).await?.pop())
+        let lists = Box::pin(send(&self.reader, Lane::Bulk, &[probe])).await?.pop();
+        Ok(lists.map(|lists| Members { lists, cut_at }))
     }
+
+    /// Counts the members that `GEOSEARCH` would scan, and chooses by that.
+    async fn plan(&self, probe: &Probe, radius_m: f64) -> Result<Plan> {
+        let bounds = match probe.shape {
+            Shape::Circle { .. } => BoundingBox::around(probe.centre, radius_m),
+            Shape::Rectangle(bbox) => bbox,
+        };
+        let cells = Cell::scanned(&bounds, radius_m);
+        let counts = count_in_cells(&self.reader, &cells, probe.statuses).await?;
+        let scanned: usize = counts.iter().sum();
+
+        let area = |bbox: &BoundingBox| bbox.width_deg() * bbox.height_deg();
+        let expected = scanned as f64 * area(&bounds) / cells.iter().map(|cell| area(&cell.bounds())).sum::<f64>();
+        // The estimate is low for a box around a crowd, which people look at more than at empty streets.
+        let holds_many = expected >= MIN_FOR_RANGES || scanned as f64 >= MIN_FOR_RANGES * SCANNED_PER_HELD;
+        let holds_too_many = expected > MAX_SCAN.min(3 * probe.count) as f64 || scanned > MAX_NEAR_RANGES;
+        if matches!(probe.shape, Shape::Rectangle(_)) && holds_many && !holds_too_many {
+            let has_members = |index: usize| counts.chunks(probe.statuses.len()).any(|cell| cell[index] > 0);
+            let occupied = (0..probe.statuses.len()).filter(|&index| has_members(index));
+            return Ok(Plan::Ranges(bounds, occupied.map(|index| probe.statuses[index]).collect()));
+        }
+        Ok(if scanned > MAX_SCAN { Plan::TooMany } else { Plan::GeoSearch })
+    }
+}
+
+enum Plan {
+    GeoSearch,
+    /// With the statuses that have any member nearby.
+    Ranges(BoundingBox, Vec<Status>),
+    TooMany,
 }
 
 async fn send(reader: &Reader, lane: Lane, probes: &[Probe]) -> Result<Vec<Vec<Value>>> {
