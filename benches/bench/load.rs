@@ -24,6 +24,8 @@ pub struct Load {
     pub connections: usize,
     /// Fixes in each request, or 1.
     items: usize,
+    /// Another load, of which each connection sends one request after this many of its own.
+    mixed_in: Option<(usize, Box<Self>)>,
     /// Goes on from run to run.
     sent: Cell<usize>,
 }
@@ -46,12 +48,17 @@ impl Load {
             pace: None,
             connections: 64,
             items: 1,
+            mixed_in: None,
             sent: Cell::new(0),
         }
     }
 
     pub fn carrying(self, items: usize) -> Self {
         Self { items, ..self }
+    }
+
+    pub fn mixed_with(self, other: Self, after_every: usize) -> Self {
+        Self { mixed_in: Some((after_every, Box::new(other))), ..self }
     }
 
     pub fn paced(self, per_second: f64) -> Self {
@@ -71,9 +78,14 @@ impl Load {
         let (started, first, latencies) = (Instant::now(), self.sent.get(), RefCell::new(Vec::with_capacity(1 << 18)));
         let refusals = Cell::new(0);
         let caller = async || {
-            let mut connection = Connection::to(&self.target);
+            let (mut connection, mut turn) = (Connection::to(&self.target), 0_usize);
             while self.sent.get() - first < most && started.elapsed() < time {
-                let number = self.sent.replace(self.sent.get() + 1);
+                turn += 1;
+                let load = match &self.mixed_in {
+                    Some((after_every, other)) if turn.is_multiple_of(after_every + 1) => other,
+                    _ => self,
+                };
+                let number = load.sent.replace(load.sent.get() + 1);
                 let due = self.pace.map(|pace| started + Duration::from_secs_f64((number - first) as f64 / pace));
                 if due.is_some_and(|due| due - started > time) {
                     break;
@@ -81,14 +93,14 @@ impl Load {
                 if let Some(due) = due.filter(|due| *due > Instant::now()) {
                     sleep_until(due).await;
                 }
-                let (index, sent) = (number % self.requests.len(), Instant::now());
+                let (index, sent) = (number % load.requests.len(), Instant::now());
                 sending(index);
-                let reply = connection.call(&self.requests[index]).await;
+                let reply = connection.call(&load.requests[index]).await;
                 latencies.borrow_mut().push(sent.elapsed());
                 refusals.set(refusals.get() + usize::from(reply.starts_with(b"HTTP/1.1 503")));
                 if number.is_multiple_of(CHECK_EVERY) {
                     let reply = String::from_utf8_lossy(reply);
-                    assert!(reply.matches(self.expected.0).count() >= self.expected.1, "a bad reply: {reply:.500}");
+                    assert!(reply.matches(load.expected.0).count() >= load.expected.1, "a bad reply: {reply:.500}");
                 }
             }
         };

@@ -12,30 +12,24 @@ pub struct Contender<'a> {
     pub load: &'a Load,
     /// The processes whose CPU time it is charged.
     pub pids: &'a [u32],
-
-    /// Runs at the same time.
-    pub background: Option<&'a Load>,
 }
 
 pub fn contender<'a>(name: &'a str, load: &'a Load, pids: &'a [u32]) -> Contender<'a> {
-    Contender { name, load, pids, background: None }
+    Contender { name, load, pids }
 }
 
 #[derive(Clone, Copy)]
 struct Figures {
     timing: Timing,
     cpu_us: f64,
-    background_per_second: Option<f64>,
 }
 
 impl Contender<'_> {
     async fn measure(&self, time: Duration) -> Figures {
         let (before, started) = (cpu_seconds(self.pids), std::time::Instant::now());
-        let background = async { Some(self.background?.run_for(time).await.per_second) };
-        let (timing, background_per_second) = tokio::join!(self.load.run_for(time), background);
-
+        let timing = self.load.run_for(time).await;
         let cpu_us = (cpu_seconds(self.pids) - before) * 1e6 / (timing.per_second * started.elapsed().as_secs_f64());
-        Figures { timing, cpu_us, background_per_second }
+        Figures { timing, cpu_us }
     }
 }
 
@@ -60,14 +54,14 @@ fn print<'a>(title: &str, rows: impl IntoIterator<Item = (&'a str, Vec<Figures>)
     let mut first: Option<Timing> = None;
     for (name, mut rounds) in rows {
         rounds.sort_by(|a, b| a.timing.per_second.total_cmp(&b.timing.per_second));
-        let Figures { timing, cpu_us, background_per_second } = rounds[rounds.len() / 2];
+        let Figures { timing, cpu_us } = rounds[rounds.len() / 2];
         let Timing { per_second, p50_ms, p99_ms, refused } = timing;
         assert!(refused == 0.0, "{name} refused requests");
         print!("  {name:<42}{per_second:>10.0}{p50_ms:>9.2}{p99_ms:>9.2}{cpu_us:>9.1}");
         if let Some(first) = first {
             print!("  {:.2}× the rate, {:.2}× the p99", first.per_second / per_second, first.p99_ms / p99_ms);
         }
-        println!("{}", background_per_second.map(|rate| format!("  (beside {rate:.0} fixes/s)")).unwrap_or_default());
+        println!();
         first = first.or(Some(timing));
     }
 }

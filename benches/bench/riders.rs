@@ -17,7 +17,7 @@ use crate::{
 };
 
 const BATCH: usize = 100;
-const FIXES_PER_SECOND: f64 = 25_000.0;
+const PINGS_PER_SEARCH: usize = 10;
 
 struct Bench {
     world: World,
@@ -164,19 +164,14 @@ impl Bench {
         if !is_wanted("mixed") {
             return;
         }
-        let (ours, theirs) = (self.our_nearest(10), self.peers(|peer| peer.nearest(&self.world, "")));
-        for (manner, size, our_fixes) in
-            [("singly", 1, self.ours.pings(&self.world)), ("100 at a time", BATCH, self.batches(&self.ours))]
-        {
-            let pace = FIXES_PER_SECOND / size as f64;
-            let (our_fixes, their_fixes) =
-                (our_fixes.paced(pace), self.peers(|peer| peer.pings(&self.world, size).paced(pace)));
-            let theirs = self
-                .theirs("Tile38 NEARBY", theirs.as_ref())
-                .map(|theirs| Contender { background: their_fixes.as_ref(), ..theirs });
-            let ours = Contender { background: Some(&our_fixes), ..self.ours(&ours) };
-            race(&format!("nearest, with 25,000 fixes/s offered {manner}"), [Some(ours), theirs]).await;
-        }
+        let ours = self.ours.pings(&self.world).mixed_with(self.our_nearest(10), PINGS_PER_SEARCH);
+        let theirs =
+            self.peers(|peer| peer.pings(&self.world, 1).mixed_with(peer.nearest(&self.world, ""), PINGS_PER_SEARCH));
+        race(
+            "mixed: 10 pings, then a nearest",
+            [Some(self.ours(&ours)), self.theirs("Tile38 SET and NEARBY", theirs.as_ref())],
+        )
+        .await;
     }
 
     fn memory(&self) {
