@@ -4,9 +4,11 @@ export PATH := $(PATH):$(CURDIR)/target/tools/bin
 
 LEAFLET := ui/node_modules/leaflet/package.json
 UI_TOOLS := ui/node_modules/eslint/package.json
+PYTHON_TOOLS := examples/backend/.venv/bin/openapi-python-client
+RIDER_TOOLS := examples/rider/node_modules/openapi-typescript/package.json
 SCRIPT ?= city
 
-.PHONY: demo release test test-cluster test-others test-ui test-deploy lint bench loadtest smoke openapi testbed
+.PHONY: demo release test test-cluster test-others test-ui test-examples test-deploy examples lint bench loadtest smoke openapi testbed
 
 demo: release ## Run the service with a simulated city
 	target/release/nearhand demo
@@ -31,6 +33,18 @@ test-ui: $(UI_TOOLS) ## Drive the map in Chromium
 	@.ci/install cc redis chromium
 	cargo test --locked --test integration --no-run
 	cd ui && npm test
+
+test-examples: examples ## Lint the examples, and have them deliver an order; NEARHAND_BIN names a binary to use
+	@.ci/install cc redis
+	cd examples/backend && .venv/bin/ruff format --check backend.py && .venv/bin/ruff check backend.py && .venv/bin/mypy backend.py
+	cd examples/rider && npm run lint
+	$(if $(NEARHAND_BIN),,cargo test --locked --test integration --no-run)
+	node --test --test-reporter=spec examples/delivery.test.mjs
+
+examples: $(PYTHON_TOOLS) $(RIDER_TOOLS) ## Generate the examples' clients from openapi/openapi.yaml
+	cd examples/backend && . .venv/bin/activate && openapi-python-client generate --path ../../openapi/openapi.yaml \
+		--meta none --output-path nearhand_client --overwrite --fail-on-warning
+	cd examples/rider && npm run build
 
 test-deploy: ## Check the Compose file, and the Prometheus configuration and alerts
 	@.ci/install promtool compose
@@ -67,3 +81,13 @@ $(LEAFLET) $(UI_TOOLS): ui/package-lock.json
 	cd ui && npm ci --no-audit --no-fund $(NPM_FLAGS)
 	@# Cargo cannot see that files to embed have appeared.
 	@touch $@ src/api/routes/map.rs
+
+$(PYTHON_TOOLS): examples/backend/requirements.txt
+	python3 -m venv examples/backend/.venv
+	examples/backend/.venv/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+$(RIDER_TOOLS): examples/rider/package-lock.json
+	@.ci/install node
+	cd examples/rider && npm ci --no-audit --no-fund
+	@touch $@
