@@ -28,20 +28,21 @@ const CLASSES = [
  * @param {Supervisor} supervisor
  */
 export function addStreets(map, api, supervisor) {
-  const renderer = L.canvas({ pane: "tilePane", padding: MARGIN });
+  // Under the zones. The tiles' own pane is filtered to suit a dark page.
+  map.createPane("streets").style.zIndex = "250";
+  const renderer = L.canvas({ pane: "streets", padding: MARGIN });
   /** @type {L.Layer | undefined} */
   let shown;
 
   const refresh = poll(supervisor, REST_MS, async () => {
-    const { streets, attribution } = hasTiles(map)
-      ? { streets: [], attribution: null }
-      : await api.get("v1/streets", { bbox: viewBox(map, MARGIN) });
+    const { streets, attribution } = await api.get("v1/streets", { bbox: viewBox(map, MARGIN) });
     shown?.remove();
     shown = undefined;
     if (streets.length === 0) return;
     // Leaflet takes an attribution only as markup.
     const credit = attribution ? new XMLSerializer().serializeToString(h("span", {}, attribution)) : undefined;
-    const lines = CLASSES.map((style) => linesOf(map, streets, style, renderer));
+    // Over tiles the credit is still due, for the riders' routes.
+    const lines = hasTiles(map) ? [] : CLASSES.map((style) => linesOf(map, streets, style, renderer));
     shown = L.layerGroup(lines, { attribution: credit }).addTo(map);
   });
 
