@@ -1,7 +1,10 @@
 //! One profile's view of the network.
 
+use foldhash::HashMap;
+
 use super::{
-    Profile, components,
+    Profile,
+    components::{self, Components},
     cost::Cost,
     lists::Lists,
     network::{Edge, Network, Restrictions},
@@ -9,7 +12,7 @@ use super::{
 };
 
 /// A part of the map with fewer edges than this, which cannot be both reached and left, is an island: a car park drawn
-/// with no entrance, or a motorway that runs off the extract. The largest part never is.
+/// with no entrance, or a motorway that runs off the extract. The largest part of each file never is.
 const SMALLEST_PART: u32 = 1000;
 const KMH_PER_MPS: f64 = 3.6;
 
@@ -46,12 +49,10 @@ impl Graph {
         edges.clone().for_each(|edge| onward.push(allowed.after(edge)));
 
         let parts = components::strongly_connected(&onward);
-        let size_of = |edge: Edge| parts.sizes[parts.of[edge as usize] as usize];
-        // An edge that is a part by itself leads nowhere, however small the map.
-        let smallest_kept = edges.clone().map(size_of).max().unwrap_or(0).clamp(2, SMALLEST_PART);
+        let is_island = find_islands(network, &parts);
         let mut turns = Vec::new();
         for from in edges.clone() {
-            if size_of(from) < smallest_kept {
+            if is_island[parts.of[from as usize] as usize] {
                 costs[from as usize] = Cost::INFINITE;
                 continue;
             }
@@ -74,4 +75,20 @@ impl Graph {
     pub fn before(&self, edge: Edge, onward: Cost) -> impl Iterator<Item = (Edge, Cost)> {
         self.turns.get(edge).iter().map(move |turn| (turn.from, onward + Cost::delay_ms(turn.delay_ms)))
     }
+}
+
+/// By part.
+fn find_islands(network: &Network, parts: &Components) -> Vec<bool> {
+    let edges = || parts.of.iter().zip(0..).map(|(&part, edge)| (part as usize, network.segment(edge).file));
+    let mut largest_by_file = HashMap::<u16, u32>::default();
+    for (part, file) in edges() {
+        let largest = largest_by_file.entry(file).or_default();
+        *largest = parts.sizes[part].max(*largest);
+    }
+    let mut is_island = vec![true; parts.sizes.len()];
+    for (part, file) in edges() {
+        // An edge that is a part by itself leads nowhere, however small the map.
+        is_island[part] &= parts.sizes[part] < largest_by_file[&file].clamp(2, SMALLEST_PART);
+    }
+    is_island
 }

@@ -15,6 +15,8 @@ pub struct Map {
     pub(super) nodes: Vec<Node>,
     pub(super) ways: Vec<Way>,
     pub(super) restrictions: Vec<TurnRestriction>,
+    /// The number of the file that is being added.
+    pub(super) file: u16,
     pub(super) attribution: Option<&'static str>,
     /// Extracts that overlap share their nodes. The position tells apart unrelated files that use the same ids.
     node_indexes: HashMap<(i64, [i32; 2]), NodeIndex>,
@@ -27,6 +29,7 @@ pub(super) struct Node {
 
 pub(super) struct Way {
     pub id: i64,
+    pub file: u16,
     pub nodes: Vec<NodeIndex>,
     pub road: Road,
 }
@@ -75,7 +78,7 @@ impl Map {
     pub(super) fn add_road(&mut self, id: i64, mut nodes: Vec<NodeIndex>, road: Road) {
         nodes.dedup();
         if nodes.len() >= 2 {
-            self.ways.push(Way { id, nodes, road });
+            self.ways.push(Way { id, file: self.file, nodes, road });
         }
     }
 

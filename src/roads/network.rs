@@ -23,6 +23,7 @@ pub fn reverse(edge: Edge) -> Edge {
 
 pub struct Segment {
     pub way: i64,
+    pub file: u16,
     /// Its first junction and its last.
     pub ends: [JunctionIndex; 2],
     pub length_m: f32,
@@ -86,7 +87,7 @@ impl Network {
         self.shapes.push(shape);
         let pieces = self.shapes.get(self.segments.len() as u32).windows(2);
         let length_m = pieces.map(|piece| plane::piece_m(piece[0], piece[1])).sum::<f64>() as f32;
-        self.segments.push(Segment { way: way.id, ends, length_m, road: way.road });
+        self.segments.push(Segment { way: way.id, file: way.file, ends, length_m, road: way.road });
     }
 
     pub fn edge_count(&self) -> u32 {

@@ -42,6 +42,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Map, ReadError> {
     map.attribution = Some(ATTRIBUTION);
     for path in paths {
         add_file(&mut map, path).map_err(|cause| ReadError { path: path.clone(), cause })?;
+        map.file = map.file.saturating_add(1);
     }
     Ok(map)
 }

@@ -96,7 +96,7 @@ fn files_may_overlap_reuse_ids_and_name_missing_nodes() {
     let roads = Roads::new(roads::read(&[&west, &east, &elsewhere].map(|file| file.path.clone())).unwrap());
     let from_west = |east_m| roads.route(&Start::at_rest(in_town(0.0, 0.0), Profile::Car), in_town(east_m, 0.0));
     assert!((from_west(1800.0).unwrap().metres - 1800.0).abs() < 1.0);
-    assert!(from_west(9100.0).is_err());
+    assert_eq!(from_west(9100.0).unwrap_err(), Journey::NoRoute);
 }
 
 const SIDE: i64 = 24;
