@@ -43,6 +43,10 @@ pub async fn run(place: &Place, osrm: &Osrm) {
         let mut contenders = vec![contender("--roads", &ours, &graph.pids), contender("--osrm", &theirs, &osrm_pids)];
         contenders.extend((count == 3_000).then(|| contender("--roads, 16 connections", &gentler, &graph.pids)));
         compare(&format!("the 5 quickest of {count} riders"), &contenders).await;
+        let failed = through_osrm.service.metric("nearhand_osrm_requests_total{outcome=\"failed\"}").await;
+        if failed > 0.0 {
+            println!("  {failed} requests to OSRM have failed, and the straight lines that stood in flatter its rate");
+        }
         let slowest_ms = slowest_ms(&graph, place.pickups[..1000].iter().map(path)).await;
         println!("  the slowest of 1,000 alone, with --roads: {slowest_ms:.1} ms");
         if count == 3_000 {
