@@ -5,7 +5,7 @@ RUN npm ci --omit=dev
 
 FROM rust:1.95-bookworm AS build
 WORKDIR /build
-COPY Cargo.toml Cargo.lock README.md ./
+COPY Cargo.toml Cargo.lock README.md build.rs ./
 COPY benches benches
 COPY migrations migrations
 COPY src src

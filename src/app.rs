@@ -18,6 +18,7 @@ use crate::{
     catalog::Catalog,
     dispatch::Dispatchers,
     fleet::{Fleet, Fleets},
+    follow::Following,
     spatial::SharedZones,
     store::{
         Redis, SecretUrl, Sql, Topology,
@@ -50,6 +51,8 @@ pub struct Config {
     /// How long a finished dispatch is kept.
     pub keep_dispatches: Duration,
     pub tiles: Option<Tiles>,
+    /// Other origins whose pages may call the API.
+    pub allowed_origins: Vec<String>,
     pub roads: Sources,
 }
 
@@ -70,10 +73,13 @@ pub struct App {
     pub zones: SharedZones,
     pub fleets: Fleets,
     pub catalog: Catalog,
+    pub following: Following,
     pub travel: Arc<Travel>,
     pub dispatchers: Dispatchers,
     pub keep_dispatches: Duration,
     pub tiles: Option<Tiles>,
+    /// Other origins whose pages may call the API.
+    pub allowed_origins: Vec<String>,
     pub metrics: PrometheusHandle,
     pub max_in_flight: usize,
     /// Cancelled when shutdown begins.
@@ -104,15 +110,18 @@ impl App {
 
         let zones = SharedZones::default();
         let travel = Arc::new(Travel::new(config.roads, sql.clone(), config.max_in_flight.div_ceil(16))?);
+        let catalog = Catalog::new(cache_redis, sql.clone(), zones.clone());
         let app = Self {
             signer: Signer::new(&config.secret, config.previous_secret.as_ref())?
                 .with_audience(config.audience.clone()),
             revocations: Revocations::new(sql.clone(), Arc::clone(deployment.clock())),
             fleets: Fleets::new(deployment.clone(), zones.clone()),
-            catalog: Catalog::new(cache_redis, sql.clone(), zones.clone()),
+            following: Following::new(catalog.cache()),
+            catalog,
             dispatchers: Dispatchers::new(&deployment, Arc::clone(&travel)),
             keep_dispatches: config.keep_dispatches,
             tiles: config.tiles,
+            allowed_origins: config.allowed_origins,
             max_in_flight: config.max_in_flight,
             draining: CancellationToken::new(),
             redis,
@@ -185,6 +194,7 @@ impl Config {
             max_in_flight: Self::MAX_IN_FLIGHT,
             keep_dispatches: Duration::from_hours(30 * 24),
             tiles: None,
+            allowed_origins: Vec::new(),
             roads: Sources::default(),
         }
     }

@@ -10,6 +10,7 @@
 //! | [`server`] | connections, background jobs and shutdown |
 //! | [`api`] | the only code that knows HTTP |
 //! | [`app`], [`telemetry`] | opens the stores and wires the rest together; logs and metrics |
+//! | [`follow`] | what a customer sees of an order |
 //! | [`auth`] | tokens and their revocation |
 //! | [`erasure`] | deleting things for good, from every table and key |
 //! | [`dispatch`] | the order lifecycle, and matching |
@@ -38,6 +39,7 @@ pub mod erasure;
 pub mod events;
 mod files;
 pub mod fleet;
+pub mod follow;
 pub mod ids;
 mod import;
 mod replay;

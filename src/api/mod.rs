@@ -19,11 +19,12 @@ pub use self::{
     openapi::document,
 };
 use self::{
-    http::{observe::Observe, problem::Problem},
+    http::{cors, observe::Observe, problem::Problem},
     routes::{
         catalog, coverage,
         dispatches::{self, actions},
-        events, fleets, locations, map, operations, restaurants, riders, roads, search, tokens, track, zones,
+        events, fleets, follow, locations, map, operations, pages, restaurants, riders, roads, search, tokens, track,
+        zones,
     },
 };
 use crate::app::App;
@@ -41,6 +42,7 @@ fn route_list(max_in_flight: usize) -> Routes {
     let surveys = Routes::new()
         .routes(routes!(search::viewport::find_in_viewport))
         .routes(routes!(coverage::get_density))
+        .routes(routes!(map::draw_qr_code))
         .routes(routes!(coverage::list_supply));
     let routing = Routes::new().routes(routes!(roads::find_route)).routes(routes!(roads::list_streets));
     let cached = Routes::new()
@@ -48,6 +50,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(restaurants::get_restaurant))
         .routes(routes!(zones::list_zones))
         .routes(routes!(zones::get_zone));
+    let customers = Routes::new().routes(routes!(follow::follow_order));
     let uploads = Routes::new()
         .routes(routes!(locations::post_locations))
         .routes(routes!(track::post_osmand, track::get_osmand))
@@ -64,6 +67,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(dispatches::place::put_dispatch, dispatches::get_dispatch, dispatches::edit::patch_dispatch))
         .routes(routes!(dispatches::log::get_timeline))
         .routes(routes!(dispatches::log::read_log))
+        .routes(routes!(follow::make_link))
         .routes(routes!(actions::accept_offer))
         .routes(routes!(actions::decline_offer))
         .routes(routes!(actions::pick_up_order))
@@ -94,6 +98,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         (routing, few, 5),
         (uploads, all, 60),
         (cached, all, 8),
+        (customers, all, 8),
         (durable, all, 5),
         (durable_uploads, all, 30),
     ];
@@ -108,12 +113,19 @@ fn guard(routes: Routes, max_in_flight: usize, timeout: Duration) -> Routes {
 }
 
 pub fn router(app: Arc<App>) -> Router {
-    let pages = openapi::pages().merge(map::pages()).fallback(async |uri: Uri| Problem::not_found("route", uri.path()));
+    let pages =
+        openapi::pages().merge(pages::routes()).fallback(async |uri: Uri| Problem::not_found("route", uri.path()));
     let wrong_method = async || {
         Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "this route does not take that method")
     };
-    Router::from(route_list(app.max_in_flight))
+    // The layer costs every request something, so it is there only if it is needed.
+    let cors = (!app.allowed_origins.is_empty()).then(|| cors::layer(&app.allowed_origins));
+    let router = Router::from(route_list(app.max_in_flight))
         .method_not_allowed_fallback(wrong_method.layer(layer_fn(Observe::new)))
         .merge(pages.layer(layer_fn(Observe::new)))
-        .with_state(app)
+        .with_state(app);
+    match cors {
+        Some(cors) => router.layer(cors),
+        None => router,
+    }
 }

@@ -2,6 +2,7 @@
 
 mod claims;
 mod identity;
+mod link;
 mod revocations;
 mod secret;
 mod subject;
@@ -10,6 +11,7 @@ mod token;
 pub use self::{
     claims::Claims,
     identity::{Identity, Role, Scope},
+    link::Link,
     revocations::Revocations,
     secret::Secret,
     subject::Subject,

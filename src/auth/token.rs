@@ -50,6 +50,7 @@ impl Token {
 
 pub struct Signer {
     signing: EncodingKey,
+    /// The current secret's first.
     verifying: Vec<Hmac<Sha256>>,
     audience: String,
 }
@@ -83,6 +84,14 @@ impl Signer {
         let claims: Claims =
             serde_json::from_slice(&payload).map_err(|error| InvalidToken::Claims(error.to_string()))?;
         claims.into_token(&self.audience)
+    }
+
+    pub(super) fn current_key(&self) -> &Hmac<Sha256> {
+        &self.verifying[0]
+    }
+
+    pub(super) fn accepted_keys(&self) -> &[Hmac<Sha256>] {
+        &self.verifying
     }
 
     /// The algorithm is fixed, so the header has no say and is not parsed. This runs for every ping,

@@ -107,6 +107,11 @@ impl Cache {
         })
     }
 
+    /// Another cache in the same Redis. If none of its keys is ever invalidated, it need not [`Self::listen`].
+    pub fn with_origin(&self, origin: Arc<dyn Origin>, limits: Limits) -> Arc<Self> {
+        Self::new(self.redis.clone(), origin, limits)
+    }
+
     pub async fn get(self: &Arc<Self>, key: &str) -> Result<Read> {
         static READS: LazyLock<Vec<metrics::Counter>> = LazyLock::new(|| {
             let counter = |&layer: &&'static str| metrics::counter!("nearhand_cache_reads_total", "layer" => layer);

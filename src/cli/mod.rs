@@ -5,6 +5,7 @@ mod backup;
 mod demo;
 mod health;
 mod import;
+mod origins;
 mod output;
 mod replay;
 mod roads;

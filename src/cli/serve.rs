@@ -70,6 +70,8 @@ pub struct Args {
     #[command(flatten)]
     tiles: super::tiles::Args,
     #[command(flatten)]
+    origins: super::origins::Args,
+    #[command(flatten)]
     roads: super::roads::Args,
 }
 
@@ -115,6 +117,7 @@ impl Args {
             database: self.database,
             keep_dispatches: self.keep_dispatches.unsigned_abs(),
             tiles: self.tiles.tiles()?,
+            allowed_origins: self.origins.allow_origin,
             roads: self.roads.load()?,
             previous_secret: Secret::from_env("NEARHAND_PREVIOUS_SECRET")?,
             replace_secret: self.replace_secret,

@@ -22,6 +22,7 @@ mod monitoring;
 mod openapi;
 mod osrm;
 mod overload;
+mod pages;
 mod permissions;
 mod phones;
 mod rebuilding;

@@ -8,7 +8,8 @@ use nearhand::auth::Role;
 use serde_json::{Value, json};
 
 use self::Who::{
-    Admins, Anyone, FleetAdmins, FleetMembers, FleetStaff, Monitors, RiderOrStaff, Riders, SharedStaff, Staff,
+    Admins, Anyone, Customers, FleetAdmins, FleetMembers, FleetStaff, Monitors, RiderOrStaff, Riders, SharedStaff,
+    Staff,
 };
 use crate::harness::{Api, Stack, token};
 
@@ -18,6 +19,8 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET /health/ready", Anyone),
     ("GET /metrics", Monitors),
     ("GET /v1/map", Staff),
+    ("POST /v1/qr", Staff),
+    ("GET /v1/follow", Customers),
     ("GET /v1/route", Staff),
     ("GET /v1/streets", Staff),
     ("DELETE /v1/staff/{name}/tokens", Admins),
@@ -60,6 +63,7 @@ const ROUTES: &[(&str, Who)] = &[
     ("POST D/pickup", RiderOrStaff),
     ("POST D/complete", RiderOrStaff),
     ("POST D/release", RiderOrStaff),
+    ("POST D/link", FleetStaff),
     ("POST D/cancel", FleetStaff),
     ("POST D/assign", FleetStaff),
     ("POST D/reassign", FleetStaff),
@@ -93,6 +97,8 @@ enum Who {
     /// The rider in the path or on the order, and the fleet's staff.
     RiderOrStaff,
     Riders,
+    /// No role: only the token of an order's link.
+    Customers,
 }
 
 /// A kind of token, and the routes that it may call. The fleet in every path is `default`.

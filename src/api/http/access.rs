@@ -50,10 +50,35 @@ impl FromRequestParts<Arc<App>> for Member {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
         let caller = Caller::from_request_parts(parts, app).await?;
+        Self::of_fleet_in_path(caller, parts, app).await
+    }
+}
+
+impl Member {
+    async fn of_fleet_in_path(caller: Caller, parts: &mut Parts, app: &App) -> Result<Self> {
         let id: FleetId =
             path_parameter(parts, 0).await.map_err(|_| Problem::not_found("fleet at", parts.uri.path()))?;
         let fleet = caller.fleet(app, &id).await?;
         Ok(Self(caller, fleet))
+    }
+}
+
+/// A [`Member`], who if a rider may give its token as `?token=`, since a browser's `EventSource` sends no headers.
+pub struct StreamMember(pub Member);
+
+impl FromRequestParts<Arc<App>> for StreamMember {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let mut query = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let in_query = query.find(|(name, _)| name == "token").map(|(_, token)| token.into_owned());
+        let Some(token) = in_query else { return Member::from_request_parts(parts, app).await.map(Self) };
+        let caller = Caller::authenticate(&token, app)?;
+        // Proxies log addresses, and a staff token opens far more than a rider's.
+        if caller.rider().is_none() {
+            return Err(Problem::forbidden("only a rider's token may be in the query: send this one as a header"));
+        }
+        Member::of_fleet_in_path(caller, parts, app).await.map(Self)
     }
 }
 

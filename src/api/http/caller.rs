@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{
     extract::FromRequestParts,
-    http::{StatusCode, request::Parts},
+    http::{HeaderMap, StatusCode, request::Parts},
 };
 use headers::{Authorization, HeaderMapExt, authorization::Bearer};
 
@@ -29,18 +29,25 @@ pub fn missing_token() -> Problem {
     Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", "send `Authorization: Bearer <token>`")
 }
 
+pub fn bearer_token(headers: &HeaderMap) -> Option<Authorization<Bearer>> {
+    headers.typed_get()
+}
+
 impl FromRequestParts<Arc<App>> for Caller {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
-        let bearer: Authorization<Bearer> = parts.headers.typed_get().ok_or_else(missing_token)?;
-        let token = app.signer.verify(bearer.token())?;
-        app.revocations.admit(&token)?;
-        Self::admitted(token)
+        Self::authenticate(bearer_token(&parts.headers).ok_or_else(missing_token)?.token(), app)
     }
 }
 
 impl Caller {
+    pub fn authenticate(token: &str, app: &App) -> Result<Self> {
+        let token = app.signer.verify(token)?;
+        app.revocations.admit(&token)?;
+        Self::admitted(token)
+    }
+
     /// For a token that `Revocations::admit` has just passed.
     pub fn admitted(token: Token) -> Result<Self> {
         Ok(Self { _quota: Quota::for_request(&token)?, token })

@@ -5,6 +5,7 @@ pub mod body;
 pub mod cached;
 pub mod caller;
 pub mod capacity;
+pub mod cors;
 pub mod observe;
 pub mod phone;
 pub mod problem;

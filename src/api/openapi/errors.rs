@@ -23,6 +23,7 @@ enum Routes {
 const ERRORS: &[(u16, &str, &str, Routes)] = &[
     (400, "unparsable", "the path or the body cannot be read", WithBodyOrId),
     (401, "unauthorized", "the token is missing, invalid, expired or revoked", WithToken),
+    (401, "link_ended", "the order closed over 15 minutes ago, or has been erased", Only(&["follow_order"])),
     (403, "forbidden", "this token may not do this", WithToken),
     (404, "not_found", "something that the request names does not exist", FindingById),
     (409, "order_exists", "an order with this id was placed with another body", Only(&["put_dispatch"])),

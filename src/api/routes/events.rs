@@ -16,7 +16,7 @@ use validator::Validate;
 
 use crate::{
     api::http::{
-        access::{Caller, Member},
+        access::{Caller, Member, StreamMember},
         problem::{Problem, Result},
         query::{Query, comma_separated},
     },
@@ -38,6 +38,9 @@ pub struct EventsQuery {
     #[serde(default, deserialize_with = "comma_separated")]
     #[param(value_type = Option<String>)]
     types: Vec<String>,
+    /// A rider's token, in place of the `Authorization` header.
+    #[expect(dead_code, reason = "`StreamMember` reads it")]
+    token: Option<String>,
 }
 
 /// Follow a fleet's events
@@ -54,7 +57,7 @@ pub struct EventsQuery {
 )]
 pub async fn stream_events(
     State(app): State<Arc<App>>,
-    Member(caller, fleet): Member,
+    StreamMember(Member(caller, fleet)): StreamMember,
     Query(query): Query<EventsQuery>,
     headers: HeaderMap,
 ) -> Result<Response> {

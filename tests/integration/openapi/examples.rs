@@ -109,7 +109,11 @@ async fn prepare_fleet(admin: &Api, fleet: &str, stage: Stage) -> Vec<String> {
     if stage == Stage::Completed {
         admin.post(&format!("{order}/complete"), json!({})).await.ok();
     }
-    vec![admin.token.clone(), token(Role::Rider, Some(fleet), Some(ID))]
+    let mut tokens = vec![admin.token.clone(), token(Role::Rider, Some(fleet), Some(ID))];
+    if stage != Stage::NotPlaced {
+        tokens.push(admin.post(&format!("{order}/link"), json!({})).await.ok()["token"].as_str().unwrap().into());
+    }
+    tokens
 }
 
 async fn prepare_catalog(admin: &Api) {

@@ -1,0 +1,81 @@
+//! A customer's link to one order.
+
+use std::sync::Arc;
+
+use axum::{
+    extract::State,
+    http::{HeaderMap, StatusCode},
+    response::{IntoResponse, Response},
+};
+use headers::{CacheControl, HeaderMapExt};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::dispatches::StaffInOrder;
+use crate::{
+    api::http::{
+        body::Json,
+        caller::{bearer_token, missing_token},
+        problem::{Problem, Result},
+        query::NoQuery,
+    },
+    app::App,
+    auth::Link,
+    follow::Progress,
+};
+
+#[derive(Serialize, ToSchema)]
+pub struct CustomerLink {
+    /// The customer's page. Put the service's public address before it.
+    path: String,
+    /// For `GET /v1/follow`, if you show the order in a page of your own.
+    token: String,
+}
+
+/// Make the link with which a customer follows an order
+///
+/// An order always has the same link, which ends 15 minutes after the order closes.
+#[utoipa::path(
+    post, path = "/v1/fleets/{fleet}/dispatches/{order_id}/link", tag = "dispatch",
+    responses((status = OK, description = "The link", body = CustomerLink))
+)]
+pub async fn make_link(
+    State(app): State<Arc<App>>,
+    StaffInOrder(order): StaffInOrder,
+    _: NoQuery,
+) -> Result<Json<CustomerLink>> {
+    let created_ms = order.get().await?.created_at.as_millisecond();
+    let token = app.signer.sign_link(&Link { fleet: order.fleet.id().clone(), order_id: order.id, created_ms });
+    // A browser sends a fragment to no server, so the token stays out of proxies' logs.
+    Ok(Json(CustomerLink { path: format!("/follow#token={token}"), token }))
+}
+
+/// Read an order as its customer
+///
+/// Takes only a link's token. The state is at most a quarter of a second old, and the ETA about 30 seconds.
+#[utoipa::path(
+    get, path = "/v1/follow", tag = "dispatch",
+    responses((status = OK, description = "The order's progress", body = Progress))
+)]
+pub async fn follow_order(State(app): State<Arc<App>>, headers: HeaderMap, _: NoQuery) -> Result<Response> {
+    let link = link_in(&headers, &app)?;
+    let fleet = app.fleets.get(&link.fleet).await?.ok_or_else(link_ended)?;
+    let progress = app.following.read(&link, &fleet, app.dispatchers.of(&fleet)).await?.ok_or_else(link_ended)?;
+    let mut response = Json(progress).into_response();
+    response.headers_mut().typed_insert(CacheControl::new().with_no_store());
+    Ok(response)
+}
+
+fn link_in(headers: &HeaderMap, app: &App) -> Result<Link> {
+    let bearer = bearer_token(headers).ok_or_else(missing_token)?;
+    app.signer.verify_link(bearer.token()).ok_or_else(|| match app.signer.verify(bearer.token()) {
+        Ok(_) => Problem::forbidden("this takes only the token of an order's link"),
+        Err(_) => {
+            Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", "the link is incomplete, or not this service's")
+        }
+    })
+}
+
+fn link_ended() -> Problem {
+    Problem::new(StatusCode::UNAUTHORIZED, "link_ended", "the link has ended, as it does 15 minutes after its order")
+}

@@ -1,0 +1,88 @@
+//! Which of a fleet's orders and riders have had an order event lately.
+
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
+
+use jiff::Timestamp;
+use parking_lot::RwLock;
+use tokio::sync::Mutex;
+
+use crate::{
+    dispatch::{LogEvent, OrderLog},
+    ids::{OrderId, RiderId},
+    store::Result,
+};
+
+/// Longer than a cache entry lives, so that an entry from before an event is gone when the event is forgotten.
+const REMEMBERED_US: i64 = 60_000_000;
+/// The log is read no more often than this, however many customers ask.
+const READ_EVERY: Duration = Duration::from_millis(250);
+const PAGE: usize = 1000;
+
+#[derive(Default)]
+pub struct RecentChanges {
+    /// Locked while the log is read, so that all who ask meanwhile share the reading.
+    reading: Mutex<Reading>,
+    last: RwLock<LastEvents>,
+}
+
+#[derive(Default)]
+struct Reading {
+    after_id: i64,
+    finished_at: Option<Instant>,
+}
+
+/// Event ids, which are times in microseconds.
+#[derive(Default)]
+struct LastEvents {
+    by_order: HashMap<String, i64>,
+    by_rider: HashMap<String, i64>,
+}
+
+impl RecentChanges {
+    pub async fn catch_up(&self, log: &OrderLog, now: Timestamp) -> Result<()> {
+        let mut reading = self.reading.lock().await;
+        if reading.finished_at.is_some_and(|at| at.elapsed() < READ_EVERY) {
+            return Ok(());
+        }
+        let oldest_id = now.as_microsecond() - REMEMBERED_US;
+        self.last.write().forget_before(oldest_id);
+        reading.after_id = reading.after_id.max(oldest_id);
+        loop {
+            let events = log.after(reading.after_id, PAGE).await?;
+            self.last.write().note(&events);
+            reading.after_id = events.last().map_or(reading.after_id, |event| event.id);
+            if events.len() < PAGE {
+                reading.finished_at = Some(Instant::now());
+                return Ok(());
+            }
+        }
+    }
+
+    /// The id of its last event, or 0 if it has had none lately.
+    pub fn last_of_order(&self, order: &OrderId) -> i64 {
+        self.last.read().by_order.get(order.as_str()).copied().unwrap_or(0)
+    }
+
+    /// The same, over every order that it holds or has lost.
+    pub fn last_of_rider(&self, rider: &RiderId) -> i64 {
+        self.last.read().by_rider.get(rider.as_str()).copied().unwrap_or(0)
+    }
+}
+
+impl LastEvents {
+    fn note(&mut self, events: &[LogEvent]) {
+        for event in events {
+            let entry = |field| event.text(field).map(|name| (name.to_owned(), event.id));
+            self.by_order.extend(entry("order_id"));
+            self.by_rider.extend(entry("rider_id").or_else(|| entry("previous_rider_id")));
+        }
+    }
+
+    fn forget_before(&mut self, oldest_id: i64) {
+        self.by_order.retain(|_, id| *id >= oldest_id);
+        self.by_rider.retain(|_, id| *id >= oldest_id);
+    }
+}

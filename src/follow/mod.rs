@@ -1,0 +1,93 @@
+//! What a customer sees of an order.
+//!
+//! Each customer polls an order of its own, so a short-lived cache entry would save nothing. Instead an entry lasts
+//! long, and its key holds the id of the last event that could have changed it. One reading of the fleet's order log
+//! gives those ids for every customer at once. The rider's position is read from Redis, and is never cached.
+
+mod changes;
+mod snapshot;
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use self::snapshot::{Snapshot, SnapshotOrigin, cache_key};
+use crate::{
+    auth::Link,
+    cache::{Cache, Limits},
+    dispatch::{Dispatcher, State},
+    fleet::Fleet,
+    spatial::Position,
+    store::{Error, Result},
+};
+
+/// An order, as its customer is shown it.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Progress {
+    state: State,
+    /// Null until a rider has accepted, and while that rider is offline.
+    dropoff_eta: Option<Timestamp>,
+    pickup: Position,
+    dropoff: Option<Position>,
+    /// Only while the rider's next stop belongs to this order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rider_position: Option<Position>,
+}
+
+pub struct Following {
+    origin: Arc<SnapshotOrigin>,
+    cache: Arc<Cache>,
+}
+
+impl Following {
+    /// Keeps its entries in the same Redis as `neighbour`.
+    pub fn new(neighbour: &Cache) -> Self {
+        let origin = Arc::new(SnapshotOrigin::default());
+        Self { cache: neighbour.with_origin(origin.clone(), Limits::default()), origin }
+    }
+
+    /// `None` once the link has ended.
+    pub async fn read(&self, link: &Link, fleet: &Arc<Fleet>, dispatcher: Arc<Dispatcher>) -> Result<Option<Progress>> {
+        let snapshot = self.current_snapshot(link, fleet, dispatcher).await?;
+        let Some(snapshot) = snapshot.filter(|snapshot| snapshot.is_shown_by(link, fleet.now())) else {
+            return Ok(None);
+        };
+        let rider = match &snapshot.rider_id {
+            Some(id) => fleet.positions.online(std::slice::from_ref(id)).await?.pop(),
+            None => None,
+        };
+        Ok(Some(Progress {
+            state: snapshot.state,
+            dropoff_eta: snapshot.dropoff_eta.filter(|_| rider.is_some()),
+            pickup: snapshot.pickup,
+            dropoff: snapshot.dropoff,
+            rider_position: rider.filter(|_| snapshot.is_next_stop).map(|rider| rider.position),
+        }))
+    }
+
+    async fn current_snapshot(
+        &self,
+        link: &Link,
+        fleet: &Arc<Fleet>,
+        dispatcher: Arc<Dispatcher>,
+    ) -> Result<Option<Snapshot>> {
+        let followed = self.origin.follow(fleet, dispatcher);
+        followed.changes.catch_up(&followed.dispatcher.log, fleet.now()).await?;
+        let order_changed = followed.changes.last_of_order(&link.order_id);
+        let snapshot = self.cached_snapshot(link, order_changed).await?;
+
+        // The rider's other orders decide which stop is next, and when this one is reached.
+        let rider = snapshot.as_ref().and_then(|snapshot| snapshot.rider_id.as_ref());
+        match rider.map(|rider| followed.changes.last_of_rider(rider)) {
+            Some(rider_changed) if rider_changed > order_changed => self.cached_snapshot(link, rider_changed).await,
+            _ => Ok(snapshot),
+        }
+    }
+
+    async fn cached_snapshot(&self, link: &Link, last_event_id: i64) -> Result<Option<Snapshot>> {
+        let read = self.cache.get(&cache_key(link, last_event_id)).await?;
+        read.entry.value.as_ref().map(|json| serde_json::from_str(json.get())).transpose().map_err(Error::malformed)
+    }
+}
