@@ -109,6 +109,21 @@ const METRICS: &[(&str, Kind, &str)] = &[
         "The share of the last 100 sampled entries that differed from SQL",
     ),
     ("nearhand_catalog_unusable_rows_total", PLAIN, "Rows written by other programs that Nearhand cannot use"),
+    (
+        "nearhand_webhook_attempts_total",
+        Kind::Counter("outcome", &["delivered", "refused", "unavailable"]),
+        "Requests to webhook destinations",
+    ),
+    (
+        "nearhand_webhook_backlog",
+        Kind::Gauge,
+        "Order events that destinations have yet to accept; every instance reports the same",
+    ),
+    (
+        "nearhand_webhook_backlog_age_seconds",
+        Kind::Gauge,
+        "The age of the oldest of those events; every instance reports the same",
+    ),
     ("nearhand_job_failures_total", Kind::Counter("task", &[]), "Failed runs of background jobs"),
 ];
 

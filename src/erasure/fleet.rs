@@ -13,6 +13,9 @@ use crate::{
 
 /// Each table that has a fleet's rows, but for `riders`: the column that names the fleet, and the table's key.
 const TABLES: &[(&str, &str, &str)] = &[
+    // The cursors go first, since a sender that has no cursor can save no more retries.
+    ("webhook_cursors", "fleet", "fleet, destination"),
+    ("webhook_retries", "fleet", "fleet, destination, event_id"),
     ("order_events", "fleet", "fleet, id"),
     ("dispatches", "fleet", "fleet, order_id"),
     ("paces", "fleet", "fleet, profile, source"),

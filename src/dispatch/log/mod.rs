@@ -28,7 +28,7 @@ macro_rules! select_events {
     ($conditions:literal) => {
         concat!(
             "SELECT id, previous_id, type, at_ms, rider_id, pass_reason, lat, lon, actor_role, actor_name, given_reason,
-            data FROM order_events WHERE fleet = $1 AND ",
+            data FROM order_events WHERE ",
             $conditions
         )
     };
@@ -133,15 +133,29 @@ impl OrderLog {
 
     /// The events after an id, whether or not some have been deleted.
     pub async fn after(&self, id: i64, limit: usize) -> Result<Vec<LogEvent>> {
-        let select = sqlx::query_as(select_events!("id > $2 ORDER BY id LIMIT $3"));
+        let select = sqlx::query_as(select_events!("fleet = $1 AND id > $2 ORDER BY id LIMIT $3"));
         Ok(select.bind(self.fleet.as_str()).bind(id).bind(limit as i64).fetch_all(self.sql.pool()).await?)
     }
 
     /// One order's events after an id.
     pub async fn of_order(&self, order: &OrderId, after_id: i64, limit: usize) -> Result<Vec<LogEvent>> {
-        let select = sqlx::query_as(select_events!("order_id = $2 AND id > $3 ORDER BY id LIMIT $4"));
+        let select = sqlx::query_as(select_events!("fleet = $1 AND order_id = $2 AND id > $3 ORDER BY id LIMIT $4"));
         let select = select.bind(self.fleet.as_str()).bind(order.as_str()).bind(after_id).bind(limit as i64);
         Ok(select.fetch_all(self.sql.pool()).await?)
+    }
+
+    /// Those of some events that are still kept, in no order.
+    pub async fn with_ids(&self, ids: &[i64]) -> Result<Vec<LogEvent>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let select = self.sql.dialect(select_events!("fleet = $2 AND id {in numbers}"));
+        Ok(sqlx::query_as(select).bind(json(ids)).bind(self.fleet.as_str()).fetch_all(self.sql.pool()).await?)
+    }
+
+    /// The id of the newest event, even if that has been deleted.
+    pub async fn head(&self) -> Result<i64> {
+        Ok(self.marks().await?.0)
     }
 
     /// The id of the newest event, and the highest that has expired.
