@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeMap, fmt::Display, sync::Arc};
 
+use serde::Serialize;
+
 use super::{Kind, Restaurant};
 use crate::{
     ids,
@@ -118,7 +120,7 @@ impl Tables {
             FROM {rows} WHERE true
             ON CONFLICT (id) DO UPDATE SET name = excluded.name, lat = excluded.lat, lon = excluded.lon,
                 open = excluded.open, rating = excluded.rating, tags = excluded.tags, zone_ids = excluded.zone_ids";
-        self.sql.write(sqlx::query(self.sql.dialect(upsert)).bind(json(&rows.collect::<Vec<_>>()))).await.map(drop)
+        self.write_all(upsert, rows).await
     }
 
     pub async fn set_open(&self, id: &str, is_open: bool) -> Result<()> {
@@ -133,7 +135,19 @@ impl Tables {
         let upsert = "INSERT INTO zones (id, name, geometry, active)
             SELECT value ->> 0, value ->> 1, value ->> 2, CAST(value ->> 3 AS INTEGER) = 1 FROM {rows} WHERE true
             ON CONFLICT (id) DO UPDATE SET name = excluded.name, geometry = excluded.geometry, active = excluded.active";
-        self.sql.write(sqlx::query(self.sql.dialect(upsert)).bind(json(&rows.collect::<Vec<_>>()))).await.map(drop)
+        self.write_all(upsert, rows).await
+    }
+
+    /// Writes all the rows or none.
+    async fn write_all(&self, upsert: &'static str, mut rows: impl Iterator<Item = impl Serialize>) -> Result<()> {
+        let mut transaction = self.sql.begin().await?;
+        loop {
+            let some: Vec<_> = rows.by_ref().take(Sql::ROWS_PER_STATEMENT).collect();
+            if some.is_empty() {
+                return transaction.commit().await;
+            }
+            sqlx::query(self.sql.dialect(upsert)).bind(json(&some)).execute(&mut *transaction).await?;
+        }
     }
 
     pub async fn delete(&self, kind: Kind, id: &str) -> Result<bool> {

@@ -13,13 +13,11 @@ pub use self::{
 use super::{Reader, Refusal, Refusals, Relay, Rider};
 use crate::{
     ids::RiderId,
-    store::{Result, Transaction},
+    store::{Result, Sql, Transaction},
 };
 
 /// By when every instance has polled for revocations, twice over.
 const REVOCATION_SPREADS: Duration = Duration::from_millis(500);
-/// How many profiles one statement writes. On its way into SQL, a statement's JSON is copied several times over.
-const PROFILES_PER_STATEMENT: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Deletion {
@@ -113,7 +111,7 @@ impl Riders {
     /// Returns once Redis has the profiles too.
     async fn commit(&self, mut transaction: Transaction, profiles: &mut [Profile]) -> Result<()> {
         let now_ms = self.now_ms();
-        for some in profiles.chunks_mut(PROFILES_PER_STATEMENT) {
+        for some in profiles.chunks_mut(Sql::ROWS_PER_STATEMENT) {
             self.table.save(&mut transaction, some, now_ms).await?;
             self.relay.queue(&mut transaction, some, &[]).await?;
         }

@@ -43,6 +43,9 @@ fn pool_options() -> AnyPoolOptions {
 }
 
 impl Sql {
+    /// For a large write. On its way into the database, a statement's JSON is copied several times over.
+    pub const ROWS_PER_STATEMENT: usize = 500;
+
     /// The name of the SQLite file in the data directory.
     pub const DEFAULT_FILE: &str = "nearhand.db";
 
