@@ -28,6 +28,7 @@ use crate::{
     },
     telemetry,
     travel::{Sources, Travel},
+    webhooks::{WebhookConfig, Webhooks},
 };
 
 const FLEETS_WARMED_AT_ONCE: usize = 16;
@@ -54,6 +55,7 @@ pub struct Config {
     /// Other origins whose pages may call the API.
     pub allowed_origins: Vec<String>,
     pub roads: Sources,
+    pub webhooks: Option<WebhookConfig>,
 }
 
 /// Street tiles for the map.
@@ -76,6 +78,7 @@ pub struct App {
     pub following: Following,
     pub travel: Arc<Travel>,
     pub dispatchers: Dispatchers,
+    pub webhooks: Webhooks,
     pub keep_dispatches: Duration,
     pub tiles: Option<Tiles>,
     /// Other origins whose pages may call the API.
@@ -119,6 +122,7 @@ impl App {
             following: Following::new(catalog.cache()),
             catalog,
             dispatchers: Dispatchers::new(&deployment, Arc::clone(&travel)),
+            webhooks: Webhooks::new(deployment.clone(), config.webhooks)?,
             keep_dispatches: config.keep_dispatches,
             tiles: config.tiles,
             allowed_origins: config.allowed_origins,
@@ -149,6 +153,7 @@ impl App {
             }
         };
         stream::iter(self.fleets.all()).for_each_concurrent(FLEETS_WARMED_AT_ONCE, make_ready).await;
+        self.webhooks.register(&self.fleets).await?;
         Ok(())
     }
 
@@ -196,6 +201,7 @@ impl Config {
             tiles: None,
             allowed_origins: Vec::new(),
             roads: Sources::default(),
+            webhooks: None,
         }
     }
 

@@ -12,6 +12,7 @@
 //! | [`app`], [`telemetry`] | opens the stores and wires the rest together; logs and metrics |
 //! | [`follow`] | what a customer sees of an order |
 //! | [`auth`] | tokens and their revocation |
+//! | [`webhooks`] | sends events to the operator's URLs |
 //! | [`erasure`] | deleting things for good, from every table and key |
 //! | [`dispatch`] | the order lifecycle, and matching |
 //! | [`travel`] | travel times, from straight lines, the road graph or OSRM |
@@ -52,3 +53,4 @@ pub mod telemetry;
 #[cfg(test)]
 mod test_support;
 pub mod travel;
+pub mod webhooks;

@@ -24,7 +24,7 @@ use self::{
         catalog, coverage,
         dispatches::{self, actions},
         events, fleets, follow, locations, map, operations, pages, restaurants, riders, roads, search, tokens, track,
-        zones,
+        webhooks, zones,
     },
 };
 use crate::app::App;
@@ -78,6 +78,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(actions::reassign_order))
         .routes(routes!(restaurants::put_restaurant, restaurants::patch_restaurant, restaurants::delete_restaurant))
         .routes(routes!(zones::delete_zone))
+        .routes(routes!(webhooks::list_webhooks))
         .routes(routes!(catalog::purge_cache));
     let durable_uploads = Routes::new()
         .routes(routes!(fleets::delete_fleet))

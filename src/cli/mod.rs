@@ -15,6 +15,7 @@ mod simulate;
 mod source;
 mod tiles;
 mod token;
+mod webhooks;
 
 use std::num::NonZeroUsize;
 

@@ -73,6 +73,8 @@ pub struct Args {
     origins: super::origins::Args,
     #[command(flatten)]
     roads: super::roads::Args,
+    #[command(flatten)]
+    webhooks: super::webhooks::Args,
 }
 
 /// Parses a URL without quoting it in the error, as clap otherwise would, password and all.
@@ -118,6 +120,7 @@ impl Args {
             keep_dispatches: self.keep_dispatches.unsigned_abs(),
             tiles: self.tiles.tiles()?,
             allowed_origins: self.origins.allow_origin,
+            webhooks: self.webhooks.config()?,
             roads: self.roads.load()?,
             previous_secret: Secret::from_env("NEARHAND_PREVIOUS_SECRET")?,
             replace_secret: self.replace_secret,

@@ -13,6 +13,7 @@ use crate::{
     erasure,
     ids::FleetId,
     store::{Result, deployment::BEAT_PERIOD, relay},
+    webhooks::Route,
 };
 
 /// How often SQL is asked what other instances and programs have changed.
@@ -60,6 +61,9 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
         drop(timeout(POLL, app.catalog.cache().news()).await);
         app.catalog.follow().await
     }));
+    spawn!(app => for_each_due("order_webhooks", POLL / 2, || app.webhooks.routes_with_order_events(), |route| send_order_events(Arc::clone(&app), route)));
+    spawn!(app => for_each_due("rider_webhooks", POLL * 2, || async { Ok(app.webhooks.routes_of_rider_events(&app.fleets)) }, |route| send_rider_events(Arc::clone(&app), route)));
+    spawn!(app => repeat("webhook_backlog", Duration::from_secs(5), || briefly(app.webhooks.measure_backlog())));
     let sampler = Sampler::new(Arc::clone(app.catalog.cache()));
     jobs.spawn(async move { repeat("cache_sampler", Duration::from_secs(2), || sampler.sample()).await });
     jobs
@@ -83,6 +87,15 @@ async fn relay(app: Arc<App>, topic: String) -> Result<()> {
 async fn dispatch(app: Arc<App>, job: Job, id: FleetId) -> Result<()> {
     let Some(fleet) = app.fleets.get(&id).await? else { return Ok(()) };
     app.dispatchers.of(&fleet).run(job, &app.fleets).await
+}
+
+async fn send_order_events(app: Arc<App>, route: Route) -> Result<()> {
+    app.webhooks.send_order_events(&route, &app.draining).await
+}
+
+async fn send_rider_events(app: Arc<App>, route: Route) -> Result<()> {
+    let Some(fleet) = app.fleets.get(&route.fleet).await? else { return Ok(()) };
+    app.webhooks.send_rider_events(&route, &fleet, &app.draining).await
 }
 
 /// Looks after one fleet's part of Redis until the fleet is deleted.

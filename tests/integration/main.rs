@@ -34,4 +34,5 @@ mod stores;
 mod sweep;
 mod topologies;
 mod trackers;
+mod webhooks;
 mod zone_events;

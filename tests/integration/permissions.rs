@@ -24,6 +24,7 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET /v1/route", Staff),
     ("GET /v1/streets", Staff),
     ("DELETE /v1/staff/{name}/tokens", Admins),
+    ("GET /v1/webhooks", Admins),
     // Fleets
     ("GET /v1/fleets", Staff),
     ("GET F", FleetStaff),

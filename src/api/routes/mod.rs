@@ -16,4 +16,5 @@ pub mod roads;
 pub mod search;
 pub mod tokens;
 pub mod track;
+pub mod webhooks;
 pub mod zones;
