@@ -1,6 +1,6 @@
 //! The benchmarks. Everything runs on loopback and shares this machine, so only ratios from one run mean anything.
 //!
-//! Arguments name the parts to run. The default is `riders cache dispatch roads`; the others are `corners`, `overload`
+//! Arguments name the parts to run. The default is `riders cache dispatch webhooks roads`; the others are `corners`, `overload`
 //! and `soak`.
 //!
 //! | Variable | Sets |
@@ -27,6 +27,7 @@ mod roads;
 mod soak;
 mod subject;
 mod tile38;
+mod webhooks;
 mod wire;
 mod world;
 
@@ -50,7 +51,7 @@ async fn main() {
 
     let mut parts: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     if parts.is_empty() {
-        parts = ["riders", "cache", "dispatch", "roads"].map(String::from).into();
+        parts = ["riders", "cache", "dispatch", "webhooks", "roads"].map(String::from).into();
     }
     for part in parts {
         match part.as_str() {
@@ -58,10 +59,13 @@ async fn main() {
             "cache" => Box::pin(cache::run()).await,
             "dispatch" => Box::pin(dispatch::run()).await,
             "roads" => Box::pin(roads::run()).await,
+            "webhooks" => Box::pin(webhooks::run()).await,
             "corners" => Box::pin(corners::run()).await,
             "overload" => Box::pin(overload::run()).await,
             "soak" => Box::pin(soak::run()).await,
-            other => panic!("`{other}` is none of riders, cache, dispatch, roads, corners, overload and soak"),
+            other => {
+                panic!("`{other}` is none of riders, cache, dispatch, webhooks, roads, corners, overload and soak")
+            }
         }
     }
 }
