@@ -1,14 +1,18 @@
-// The page's life: a token gives fleets, and one fleet at a time is watched.
+// The console's life: a token gives fleets, and one fleet at a time is watched.
 
-/** @import { Fleet } from "./types.js" */
+/** @import { Fleet, MapSettings } from "./types.js" */
 
 import { showConnection, supervise } from "./connection.js";
-import { byId, h } from "./dom.js";
+import { byId, h, patch } from "./dom.js";
 import { reason } from "./format.js";
+import { setUpLayout } from "./layout.js";
 import { Api, hasStatus, Problem } from "./service/api.js";
 import { poll } from "./service/poll.js";
-import { askForToken, onToken, remembered } from "./sign-in.js";
+import { askForToken, onToken, tabMemory } from "./sign-in.js";
 import { watch } from "./watch.js";
+
+const FLEETS_EVERY_MS = 5000;
+const MOST_FLEETS = 10_000;
 
 const picker = byId("fleet", HTMLSelectElement);
 let current = new AbortController();
@@ -33,32 +37,69 @@ function signIn(token) {
   const signal = restart();
   const api = new Api(token, signal, signOut);
   poll(supervise(signal), 0, async () => {
-    try {
-      const [listed, settings] = await Promise.all([api.list("v1/fleets", {}, 10_000), api.get("v1/map")]);
-      /** @type {Fleet[]} */
-      const fleets = listed.items;
-      if (fleets.length === 0) throw new Problem(403, "its fleet does not exist.");
-      const last = remembered("fleet") ?? "default";
-      picker.replaceChildren(...fleets.map(({ id }) => h("option", id === last ? { selected: "" } : {}, id)));
-      picker.disabled = fleets.length === 1;
-      picker.hidden = false;
-      const open = () => {
-        const fleet = fleets[picker.selectedIndex];
-        if (!fleet) return;
-        remembered("fleet", fleet.id);
-        watch(new Api(token, restart(), signOut), fleet, settings);
-      };
-      picker.onchange = open;
-      open();
-    } catch (error) {
-      if (!hasStatus(error, 403)) throw error;
-      signOut(error);
-    }
+    const settings = await api.get("v1/map").catch(signOutIfForbidden);
+    const fleets = await listFleets(api);
+    const fleet = fleets.find(({ id }) => id === (tabMemory.get("fleet") ?? "default")) ?? fleets[0];
+    if (fleet) open(token, settings, fleets, fleet);
   });
 }
 
+/**
+ * Watches a fleet, and keeps the list of fleets and this one's settings current.
+ * @param {string} token
+ * @param {MapSettings} settings
+ * @param {Fleet[]} fleets
+ * @param {Fleet} fleet
+ */
+function open(token, settings, fleets, fleet) {
+  const api = new Api(token, restart(), signOut);
+  const supervisor = supervise(api.signal);
+  const updateFleet = watch(api, supervisor, fleet, settings);
+  tabMemory.set("fleet", fleet.id);
+  showPicker(fleets, fleet);
+  picker.onchange = () => open(token, settings, fleets, fleets[picker.selectedIndex] ?? fleet);
+  poll(supervisor, FLEETS_EVERY_MS, async () => {
+    fleets = await listFleets(api);
+    const latest = fleets.find(({ id }) => id === fleet.id);
+    // It has been deleted.
+    if (!latest) return signIn(token);
+    showPicker(fleets, latest);
+    updateFleet(latest);
+  });
+}
+
+/**
+ * @param {Api} api
+ * @returns {Promise<Fleet[]>} At least one.
+ */
+async function listFleets(api) {
+  const { items } = await api.list("v1/fleets", {}, MOST_FLEETS);
+  return items.length > 0 ? items : signOutIfForbidden(new Problem(403, "its fleet does not exist."));
+}
+
+/**
+ * @param {unknown} error
+ * @returns {never}
+ */
+function signOutIfForbidden(error) {
+  if (hasStatus(error, 403)) signOut(error);
+  throw error;
+}
+
+/**
+ * @param {Fleet[]} fleets
+ * @param {Fleet} chosen
+ */
+function showPicker(fleets, chosen) {
+  patch(picker, fleets.map(({ id }) => h("option", {}, id)));
+  picker.value = chosen.id;
+  picker.disabled = fleets.length === 1;
+  picker.hidden = false;
+}
+
+setUpLayout();
 if (typeof L === "undefined") {
-  showConnection("down", "No map", "Leaflet did not load. Allow unpkg.com, or build Nearhand with Leaflet embedded.");
+  showConnection("down", "No map", "Leaflet did not load. Allow unpkg.com, or build Nearhand where npm works.");
 } else {
   showConnection("out", "Signed out");
   byId("sign-out").addEventListener("click", () => signOut());

@@ -1,8 +1,15 @@
-// Says whether what is on the screen can be believed.
+// Says whether what is on the console can be believed.
 
 import { byId, say } from "./dom.js";
-import { clock, reason } from "./format.js";
-import { hasStatus } from "./service/api.js";
+import { clock, sentence } from "./format.js";
+import { hasStatus, NO_ANSWER } from "./service/api.js";
+import { lastAnswerAt } from "./service/clock.js";
+
+/** Something is asked every two seconds, so a longer silence means that the service hangs. */
+const SILENCE_MS = 5000;
+
+/** When the screen was last known to be right. It outlasts a change of fleet. */
+let liveAt = 0;
 
 /**
  * @param {"connecting" | "live" | "down" | "out"} state
@@ -16,30 +23,53 @@ export function showConnection(state, label, banner = "") {
   say(byId("banner"), banner);
 }
 
+/** @param {unknown} error */
+function showFailure(error) {
+  const label = hasStatus(error, 0) ? "Disconnected" : "Not updating";
+  const since = liveAt ? ` since ${clock(liveAt)}` : "";
+  showConnection("down", label, `${label}${since}. ${sentence(error)} Retrying…`);
+}
+
 /**
- * The map is live only while every one of its sources is.
+ * The console is live only while none of its sources fails, and the service has really answered: a source may
+ * succeed without asking anything.
  * @param {AbortSignal} signal
  * @returns {import("./service/poll.js").Supervisor}
  */
 export function supervise(signal) {
   /** @type {Map<object, unknown>} */
   const failures = new Map();
-  let liveAt = 0;
-  showConnection("connecting", "Connecting");
+  /** Only an answer after this proves anything. */
+  let doubtedAt = Date.now();
+  /** A hidden tab asks nothing, so its silence means nothing. */
+  let listeningSince = Date.now();
+
+  function show() {
+    const [failure] = failures.values();
+    const isSilent = Date.now() - Math.max(lastAnswerAt(), listeningSince) > SILENCE_MS;
+    if (failure || isSilent) {
+      showFailure(failure ?? NO_ANSWER);
+    } else if (lastAnswerAt() >= doubtedAt) {
+      liveAt = lastAnswerAt();
+      showConnection("live", "Live");
+    }
+  }
+
+  if (document.body.dataset.connection !== "down") showConnection("connecting", "Connecting");
+  const watchdog = setInterval(() => document.hidden || show(), 1000);
+  signal.addEventListener("abort", () => clearInterval(watchdog));
+  document.addEventListener("visibilitychange", () => (listeningSince = Date.now()), { signal });
   return {
     signal,
     report(source, error) {
       if (signal.aborted) return;
-      if (error) failures.set(source, error);
-      else failures.delete(source);
-      if (failures.size === 0) {
-        liveAt = Date.now();
-        return showConnection("live", "Live");
+      if (error) {
+        failures.set(source, error);
+        doubtedAt = Date.now();
+      } else {
+        failures.delete(source);
       }
-      const [first] = failures.values();
-      const label = hasStatus(first, 0) ? "Disconnected" : "Not updating";
-      const since = liveAt ? ` since ${clock(liveAt)}` : "";
-      showConnection("down", label, `${label}${since}. ${reason(first).replace(/\.?$/, ".")} Retrying…`);
+      show();
     },
   };
 }

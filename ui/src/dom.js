@@ -2,7 +2,8 @@
 
 /**
  * Builds an element. Strings become text, never markup.
- * @param {string} tag
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
  * @param {Record<string, string>} attributes
  * @param {...Child} children
  */

@@ -16,6 +16,7 @@ export const LABELS = {
 
 const numbers = new Intl.NumberFormat("en");
 const times = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
+const shortTimes = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" });
 const dates = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {number} value */
@@ -30,6 +31,19 @@ export const distance = (metres) => (metres < 999.5 ? `${Math.round(metres)} m` 
 /** @param {Position} at */
 export const position = (at) => `${at.lat.toFixed(5)}, ${at.lon.toFixed(5)}`;
 
+/**
+ * Reads "latitude, longitude", as map sites copy it.
+ * @param {string} text
+ * @returns {Position | null}
+ */
+export function parsePosition(text) {
+  const [, lat, lon] = text.match(/^\(?\s*(-?\d+(?:\.\d+)?)\s*[,;\s]\s*(-?\d+(?:\.\d+)?)\s*\)?$/) ?? [];
+  return lat && lon ? { lat: Number(lat), lon: Number(lon) } : null;
+}
+
+/** @param {string} time */
+export const hourAndMinute = (time) => shortTimes.format(new Date(time));
+
 /** @param {string | number} time */
 export const clock = (time) => times.format(new Date(time));
 
@@ -43,11 +57,20 @@ export function moment(time) {
 }
 
 /** @param {number} ms */
-export function age(ms) {
-  const seconds = Math.round(ms / 1000);
-  if (seconds < 120) return `${seconds} s ago`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)} min ago` : `${Math.round(seconds / 3600)} h ago`;
+export function duration(ms) {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
+
+/** @param {number} ms */
+export const age = (ms) => `${duration(ms)} ago`;
 
 /** @param {unknown} error */
 export const reason = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * An error's message, with a capital and a full stop.
+ * @param {unknown} error
+ */
+export const sentence = (error) => reason(error).replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");

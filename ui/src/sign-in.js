@@ -1,32 +1,20 @@
-// Where the token comes from, and where it is kept.
+// Where the console's token comes from, and where it is kept.
 
 import { byId, say } from "./dom.js";
+import { memory } from "./storage.js";
+import { canBeSent, removeTokenFromAddress, tokenInAddress, tokenInText } from "./token.js";
 
 const dialog = byId("sign-in", HTMLDialogElement);
 const field = byId("token", HTMLInputElement);
 
-/**
- * Reads, or with a value writes, what this tab remembers. A browser may deny storage, which costs only the memory.
- * @param {"token" | "fleet"} name
- * @param {string} [value]
- */
-export function remembered(name, value) {
-  const key = `nearhand:${location.pathname}:${name}`;
-  try {
-    if (value) sessionStorage.setItem(key, value);
-    else if (value === "") sessionStorage.removeItem(key);
-    return sessionStorage.getItem(key);
-  } catch {
-    return null;
-  }
-}
+export const tabMemory = memory("sessionStorage");
 
 /**
  * Forgets the token and asks for another.
  * @param {string} [refusal] What was wrong with it.
  */
 export function askForToken(refusal = "") {
-  remembered("token", "");
+  tabMemory.set("token", null);
   say(byId("refusal"), refusal);
   if (!dialog.open) dialog.showModal();
 }
@@ -38,9 +26,8 @@ export function askForToken(refusal = "") {
 export function onToken(use) {
   /** @param {string} token */
   const accept = (token) => {
-    // fetch() throws on a header that is not plain text, which would pass for a lost connection.
-    if (!/^[!-~]+$/.test(token)) return askForToken("That is not a token: it has spaces or unusual characters.");
-    remembered("token", token);
+    if (!canBeSent(token)) return askForToken("That is not a token: it has spaces or unusual characters.");
+    tabMemory.set("token", token);
     dialog.close();
     use(token);
   };
@@ -49,21 +36,20 @@ export function onToken(use) {
   dialog.addEventListener("close", () => document.body.dataset.connection === "out" && dialog.showModal());
   dialog.addEventListener("submit", (event) => {
     event.preventDefault();
-    accept(field.value.trim().replace(/^Bearer\s+/i, ""));
+    accept(tokenInText(field.value));
     field.value = "";
   });
   addEventListener("hashchange", () => {
     const token = takeFromAddress();
     if (token) accept(token);
   });
-  const token = takeFromAddress() ?? remembered("token");
+  const token = takeFromAddress() ?? tabMemory.get("token");
   if (token) accept(token);
   else askForToken();
 }
 
-/** Removes the token from the address, where it would be bookmarked or shared. */
 function takeFromAddress() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token !== null) history.replaceState(null, "", location.pathname + location.search);
+  const token = tokenInAddress();
+  if (token !== null) removeTokenFromAddress();
   return token;
 }

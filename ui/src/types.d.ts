@@ -1,4 +1,6 @@
-// The parts of openapi/openapi.yaml that the map reads.
+// The parts of openapi/openapi.yaml that the pages read.
+
+import type { Api } from "./service/api.js";
 
 export type Position = { lat: number; lon: number };
 /** West, south, east, north. */
@@ -33,9 +35,16 @@ export type RiderDetail = Partial<Position> & {
   speed_mps?: number;
   heading_deg?: number;
   last_seen_at?: string | null;
-  dispatch?: { order_id: string; state: State } | null;
-  last_refusal?: { at: string; reason: string } | null;
+  suspended: boolean;
+  available_until: string | null;
+  last_position?: Position;
+  dispatch?: Dispatch | null;
+  stops?: Stop[];
+  last_refusal?: { at: string; reason: string; overtaken?: boolean } | null;
 };
+
+export type Stop = Position & { order_id: string; action: "pickup" | "dropoff"; eta: string | null };
+export type Attention = "rider_offline" | "no_rider" | "late" | "outside_delivery_zones";
 
 export type Shortage = { near: number; declined: number; busy: number; unavailable: number; filtered: number };
 
@@ -43,7 +52,21 @@ export type Dispatch = {
   order_id: string;
   state: State;
   rider_id: string | null;
+  version: number;
   restaurant_id: string | null;
+  restaurant_name: string | null;
+  handover?: Position;
+  ready_at: string | null;
+  vehicle: string | null;
+  tags: string[];
+  details?: Record<string, unknown>;
+  picked_up_at: string | null;
+  closed_at: string | null;
+  pickup_eta: string | null;
+  dropoff_eta: string | null;
+  attention: Attention[];
+  waiting?: { reason: "not_ready" | "rider_finishing" | "no_rider"; until?: string; rider_id?: string };
+  cancel_reason?: string;
   pickup: Position;
   dropoff: Position | null;
   radius_m: number;
@@ -55,15 +78,63 @@ export type Dispatch = {
   shortage?: Shortage | null;
 };
 
-export type FleetEvent = { at?: string; rider_id?: string; order_id?: string; zone_id?: string };
+export type FleetEvent = {
+  at?: string;
+  rider_id?: string;
+  previous_rider_id?: string;
+  order_id?: string;
+  zone_id?: string;
+  reason?: string;
+  attention?: Attention[];
+};
+
+export type TimelineStep = {
+  type: string;
+  at: string;
+  actor: { role: string; name?: string | null };
+  rider_id: string | null;
+  reason: string | null;
+  pass_reason?: string;
+  attention?: Attention[];
+};
+
+export type Trail = { fixes: Position[]; distance_m: number };
+
+export type Progress = {
+  state: State;
+  dropoff_eta: string | null;
+  pickup: Position;
+  dropoff: Position | null;
+  rider_position?: Position;
+};
+
+// The console's own.
+
+/** What panels and forms need of the fleet that is on the screen. */
+export type FleetContext = {
+  api: Api;
+  /** The fleet's. */
+  path: string;
+  centre: () => { lat: number; lng: number };
+  pickPosition: () => Promise<Position | null>;
+  refreshOrders: () => void;
+};
+
+export type Choice = { kind: "rider" | "order" | "restaurant"; id: string; label: string };
 
 /** What the details panel is about. `id` is typed by the user, and may be a rider's or an order's. */
-export type Target = { kind: "rider" | "order" | "restaurant" | "id"; id: string } | { kind: "spot"; at: Position };
+export type Target =
+  | { kind: Choice["kind"] | "id"; id: string }
+  | { kind: "spot"; at: Position }
+  | { kind: "choices"; choices: Choice[] };
 
-/** What the map rings, and the places that it joins to it. */
-export type Highlight = { at: Place; spokes?: Place[] };
+/** What the map rings, the places that it joins to it, and the way that was ridden. */
+export type Highlight = { at: Place; spokes?: Place[]; trail?: Position[] };
 /** A rider's place follows its marker. */
 export type Place = Position & { riderId?: string };
 
-/** One reading of a target. `act` is what its one button does, and may name the next target. */
-export type Panel = { content: (Node | false)[]; highlight?: Highlight; act?: () => Promise<Target | void> };
+/** A button of a panel. `run` may name the next target. */
+export type PanelAction = { label: string; look?: string; run: () => Promise<Target | void> };
+
+/** One reading of a target. A final one is not read again. */
+export type Panel = { content: (Node | false)[]; highlight?: Highlight; actions?: PanelAction[]; isFinal?: boolean };

@@ -1,4 +1,4 @@
-// Chromium, and ways to read the map as a person does: by its words and its pixels.
+// Chromium, and ways to read a page as a person does: by its words and its pixels.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -9,6 +9,9 @@ import { chromium } from "playwright-core";
 import { startService } from "./service.js";
 
 const PATIENCE_MS = 30_000;
+/** A name for the test's own service, which the browser does not trust as it does 127.0.0.1. */
+export const PLAIN_HOST = "nearhand.test";
+export const PHONE = { viewport: { width: 375, height: 553 }, hasTouch: true, isMobile: true };
 
 function findChromium() {
   const directories = (process.env.PATH ?? "").split(delimiter);
@@ -22,9 +25,9 @@ function findChromium() {
 export function setUp(...flags) {
   let browser;
   const rig = {
-    /** Opens the map. The test fails if the page throws or breaks its content security policy. */
-    async open(t, token, { url = rig.service.url, ...options } = {}) {
-      const page = await browser.newPage({ viewport: { width: 1200, height: 760 }, ...options });
+    /** Opens a page. The test fails if it throws or breaks its content security policy. */
+    async visit(t, address, { prepare, ...options } = {}) {
+      const page = await browser.newPage({ viewport: { width: 1360, height: 800 }, ...options });
       page.setDefaultTimeout(PATIENCE_MS);
       const faults = [];
       const requests = [];
@@ -35,17 +38,25 @@ export function setUp(...flags) {
         await page.close();
         assert.deepEqual(faults, []);
       });
+      await prepare?.(page);
+      await page.goto(address);
+      return { page, requests };
+    },
+
+    /** Opens the console. */
+    async open(t, token, { url = rig.service.url, ...options } = {}) {
       let isStreaming = false;
-      page.on("response", (response) => (isStreaming ||= response.url().endsWith("/events")));
-      await page.goto(`${url}/${token ? `#token=${token}` : ""}`);
+      const prepare = (page) => page.on("response", (response) => (isStreaming ||= response.url().endsWith("/events")));
+      const opened = await rig.visit(t, `${url}/${token ? `#token=${token}` : ""}`, { prepare, ...options });
       // The feed starts from when its stream opens, so a test must cause no event sooner.
       if (token) await until("the event stream", () => isStreaming);
-      return { page, requests };
+      return opened;
     },
   };
   before(async () => {
     rig.service = await startService(...flags);
-    browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
+    const args = ["--disable-gpu", "--disable-quic", "--no-proxy-server", `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`];
+    browser = await chromium.launch({ executablePath: findChromium(), args });
   });
   after(() => Promise.all([browser?.close(), rig.service?.stop()]));
   return rig;
@@ -92,4 +103,28 @@ export async function clickOn(page, name) {
 export async function find(page, id) {
   await page.getByRole("searchbox").fill(id);
   await page.keyboard.press("Enter");
+}
+
+/** Presses the button with just this name, on the page or inside a part of it. */
+export const press = (within, name) => within.getByRole("button", { name, exact: true }).first().click();
+
+/** Fills the open dialog's fields by their labels, and submits it. */
+export async function answer(page, button, fields = {}) {
+  const dialog = page.locator("dialog[open]");
+  for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label, { exact: true }).fill(value);
+  await press(dialog, button);
+}
+
+/** Fails unless each element is wholly on the screen, with nothing over its middle. */
+export async function assertReachable(page, selectors) {
+  const isReachable = (element) => {
+    const { left, top, right, bottom, width } = element.getBoundingClientRect();
+    const isOnScreen = width > 0 && left >= 0 && top >= 0 && right <= innerWidth + 1 && bottom <= innerHeight + 1;
+    return isOnScreen && element.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
+  };
+  for (const selector of selectors) {
+    const size = JSON.stringify(page.viewportSize());
+    await until(`${selector} to be reachable at ${size}`, () => page.locator(selector).first().evaluate(isReachable));
+  }
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
 }

@@ -8,7 +8,7 @@ const LISBON = { lat: 38.72, lon: -9.14 };
 
 async function signIn(page, token) {
   await page.getByLabel("Dispatcher or admin token").fill(token);
-  await page.getByRole("button", { name: "Open the map" }).click();
+  await page.getByRole("button", { name: "Sign in", exact: true }).click();
 }
 
 test("the prompt says what is wrong with a token, and takes a good one", async (t) => {
@@ -19,7 +19,13 @@ test("the prompt says what is wrong with a token, and takes a good one", async (
   await sees(page, "#refusal", "That is not a token");
   await signIn(page, rig.service.token("--role", "monitor"));
   await sees(page, "#refusal", "The token was refused");
-  await signIn(page, rig.service.admin);
+  const { admin, url } = rig.service;
+  for (const pasted of [`export NEARHAND_TOKEN=${admin}`, `Live map  ${url}/#token=${admin}`, `Bearer ${admin}`]) {
+    await signIn(page, pasted);
+    await sees(page, "#connection", "Live");
+    await page.locator("#sign-out").click();
+  }
+  await signIn(page, admin);
   await sees(page, "#connection", "Live");
   assert.ok(await page.getByLabel("Streets").isHidden());
 });
@@ -105,4 +111,46 @@ test("a hidden tab hangs up its stream, and catches up when shown", async (t) =>
   await setHidden(false);
   await sees(page, "#feed li", "meanwhile");
   await sees(page, "#caption", "3 riders in view");
+});
+
+test("while the service hangs, nothing that asks nothing passes for an answer", async (t) => {
+  const { admin, fleet, url } = rig.service;
+  const proxy = await startProxy(url);
+  t.after(proxy.stop);
+  await fleet("hanging", { first: LISBON });
+  const { page } = await rig.open(t, admin, { url: proxy.url });
+  await sees(page, "#connection", "Live");
+  proxy.hang();
+  await sees(page, "#banner", "Disconnected since");
+  const banner = await page.locator("#banner").textContent();
+  await page.evaluate(() => {
+    window.states = new Set();
+    const note = () => window.states.add(document.body.dataset.connection);
+    new MutationObserver(note).observe(document.body, { attributes: true });
+  });
+  await page.getByLabel("Fleet", { exact: true }).selectOption("hanging");
+  await until("a report after the change of fleet", () => page.evaluate(() => window.states.size));
+  assert.deepEqual(await page.evaluate(() => [...window.states]), ["down"]);
+  assert.equal(await page.locator("#banner").textContent(), banner);
+  proxy.cut();
+  proxy.mend();
+  await sees(page, "#connection", "Live");
+});
+
+test("a new fleet and its service area appear without a reload, and a reload keeps the view", async (t) => {
+  const { admin, call } = rig.service;
+  const { page } = await rig.open(t, admin);
+  await call("PUT", "fleets/later", {});
+  await page.getByLabel("Fleet", { exact: true }).selectOption("later");
+  await call("PATCH", "fleets/later", { service_area: [100, 13, 101, 14] });
+  const view = () => page.locator(".leaflet-control-scale").textContent();
+  await until("the service area", async () => /^[123]0 km/.test(await view()));
+  const before = await view();
+  await page.getByRole("button", { name: "Zoom in" }).click({ modifiers: ["Shift"] });
+  await until("a closer view", async () => (await view()) !== before);
+  const closer = await view();
+  await page.reload();
+  await sees(page, "#connection", "Live");
+  await sees(page, "[data-total=online] dd", "0");
+  assert.equal(await view(), closer);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { clickOn, find, painted, sees, setUp, until } from "./browser.js";
+import { answer, assertReachable, clickOn, find, painted, press, sees, setUp, until } from "./browser.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 // The page's requests for these are answered inside the browser.
@@ -65,10 +65,10 @@ test("a test order is sent from a restaurant, drawn, followed and cancelled", as
   await sees(page, "[data-total=searching] dd", "1");
   await find(page, "real");
   await sees(page, "#panel", "Within 10.0 km: 1 busy");
-  assert.equal(await page.getByRole("button", { name: "Cancel" }).count(), 0);
 
   await find(page, dispatches[0].order_id);
-  await page.getByRole("button", { name: "Cancel this order" }).click();
+  await press(page, "Cancel…");
+  await answer(page, "Cancel the order");
   await sees(page, "#panel", "Cancelled since");
 });
 
@@ -119,6 +119,7 @@ test("markup in names is shown as text, and streets load only when turned on", a
   }
   await call("PUT", `fleets/markup/dispatches/${encodeURIComponent(MARKUP)}`, { pickup: at });
   await showsText("#feed");
+  await showsText("#orders");
 
   assert.deepEqual(requests.filter((url) => !url.startsWith(rig.service.url)), []);
   const body = '<svg xmlns="http://www.w3.org/2000/svg" width="256" height="256"/>';
@@ -126,4 +127,70 @@ test("markup in names is shown as text, and streets load only when turned on", a
   await page.getByLabel("Streets").check();
   await page.locator(".leaflet-tile-loaded").first().waitFor();
   await showsText(".leaflet-control-attribution");
+
+  await page.route(`${TILES}/**`, (route) => route.abort());
+  await press(page, "Zoom in");
+  await sees(page, "#tiles-notice", "Street tiles are not loading");
+});
+
+test("the largest group is shown, though a meridian splits it or one rider strays", async (t) => {
+  const group = (name, size, lat, lon) =>
+    Array.from({ length: size }, (_, n) => [`${name}${n}`, { lat: lat + (n % 10) / 500, lon: lon + n / 2500 }]);
+  const riders = [...group("london", 100, 51.5, -0.0199), ...group("madrid", 70, 40.4, -3.7), ...group("stray", 1, 52.06, 0)];
+  const { page } = await rig.open(t, await rig.service.fleet("split", Object.fromEntries(riders)));
+  await sees(page, "#caption", "100 riders in view");
+  assert.ok((await painted(page, "available")).width > 300);
+});
+
+test("a ring opens its order, and all that share a spot can be chosen", async (t) => {
+  const { call, fleet } = rig.service;
+  const at = { lat: 59.33, lon: 18.06 };
+  await call("PUT", "restaurants/buns", { name: "Buns", ...at });
+  const token = await fleet("rings", { far: { ...at, lon: 18.065 } });
+  await call("PUT", "fleets/rings/dispatches/one", { restaurant_id: "buns", vehicle: "van", tags: ["cold"] });
+  const { page } = await rig.open(t, token);
+  const ring = await painted(page, "searching");
+  await page.mouse.click(ring.x + ring.width / 2, ring.y);
+  await sees(page, "#panel", /Orderone.*1 without the vehicle “van” or the tag “cold”.*RestaurantBuns/);
+
+  await call("PUT", "fleets/rings/dispatches/two", { restaurant_id: "buns", vehicle: "van" });
+  await sees(page, "#orders", "two");
+  await page.mouse.click(ring.x, ring.y);
+  await sees(page, "#panel", /At this spot.*one.*two.*Buns/);
+  await call("PATCH", "restaurants/buns", { open: false });
+  await page.locator("#panel").getByRole("button", { name: "Buns" }).click();
+  await sees(page, "#panel", "It takes no orders while closed");
+  assert.equal(await page.getByRole("button", { name: "Send a test order" }).count(), 0);
+});
+
+test("long ids leave room for distances, and the nearest list holds still under the pointer", async (t) => {
+  const { call, fleet } = rig.service;
+  const at = { lat: 48.2, lon: 16.37 };
+  const [first, second] = ["a", "b"].map((end) => `123e4567-e89b-12d3-a456-426614174000-night-${end}`);
+  const { page } = await rig.open(t, await fleet("long", { [first]: at, [second]: { ...at, lon: 16.38 } }));
+  const between = await painted(page, "available");
+  await page.mouse.click(between.x - 40, between.y);
+  await sees(page, "#panel .rows", /night-a.*night-b/);
+  await assertReachable(page, [".rows button > :last-child", ".rows .id > :last-child"]);
+
+  await page.locator("#panel .rows li").first().hover();
+  await call("PATCH", `fleets/long/riders/${first}`, { status: "unavailable" });
+  for (let readings = 0; readings < 3; readings++) await page.waitForResponse(/nearest/);
+  assert.equal(await page.locator("#panel .rows li").count(), 2);
+  await page.mouse.move(0, 0);
+  await until("the list to move on", async () => (await page.locator("#panel .rows li").count()) === 1);
+});
+
+test("the fleet and every control are in reach on a phone, a tablet and a small laptop", async (t) => {
+  const { call, fleet } = rig.service;
+  const token = await fleet("a-fleet-with-a-long-name", { ann: { lat: 45.46, lon: 9.19 } });
+  await call("PUT", "fleets/a-fleet-with-a-long-name/dispatches/1", { pickup: { lat: 45.46, lon: 9.19 } });
+  const { page } = await rig.open(t, token, { hasTouch: true });
+  await sees(page, "#orders", "Offered");
+  for (const [width, height] of [[375, 553], [667, 331], [820, 1180], [1133, 744], [1280, 720]]) {
+    await page.setViewportSize({ width, height });
+    await assertReachable(page, ["#sign-out", "#locate", ".leaflet-control-zoom-out", "#new-order", "#orders button"]);
+    const [map, legend] = await Promise.all(["#map", "#legend"].map((part) => page.locator(part).boundingBox()));
+    assert.ok(map.height > 200 && legend.height < map.height / 4, `${width}×${height}`);
+  }
 });

@@ -1,4 +1,4 @@
-// A reverse proxy that serves the service under a path prefix, and whose link can be cut.
+// A reverse proxy that serves the service under a path prefix, and whose link can be cut or made to hang.
 
 import { once } from "node:events";
 import { createServer, request } from "node:http";
@@ -8,8 +8,10 @@ const PREFIX = "/ops/nearhand";
 
 export async function startProxy(target) {
   let isCut = false;
+  let isHanging = false;
   const server = createServer((incoming, outgoing) => {
     if (isCut) return incoming.socket.destroy();
+    if (isHanging) return;
     if (!incoming.url.startsWith(`${PREFIX}/`)) return outgoing.writeHead(404).end();
     const { method, headers } = incoming;
     const onward = request(target + incoming.url.slice(PREFIX.length), { method, headers, agent: false }, (answer) => {
@@ -26,7 +28,8 @@ export async function startProxy(target) {
       isCut = true;
       server.closeAllConnections();
     },
-    mend: () => (isCut = false),
+    hang: () => (isHanging = true),
+    mend: () => (isCut = isHanging = false),
     stop: () => server.close().closeAllConnections(),
   };
 }

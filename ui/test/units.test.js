@@ -4,11 +4,14 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { changes } from "../src/actions/fields.js";
+import { parsePosition } from "../src/format.js";
 import { mainExtent, unwrapBox, WORLD, wrapBox } from "../src/map/geometry.js";
 import { Marker } from "../src/map/scene.js";
 import { Backlog } from "../src/panels/backlog.js";
 import { FrameReader } from "../src/service/frames.js";
 import { poll } from "../src/service/poll.js";
+import { riderOf } from "../src/token.js";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url));
 
@@ -30,6 +33,7 @@ test("boxes are wrapped and clamped for the service", () => {
 test("a fleet's extent leaves out another city and a stray", () => {
   const cell = (lon, count) => ({ bbox: [lon, 0, lon + 0.125, 0.125], count });
   assert.deepEqual(mainExtent([cell(10, 5000), cell(10.25, 900), cell(11, 1), cell(60, 800)]), [10, 0, 10.375, 0.125]);
+  assert.deepEqual(mainExtent([cell(179.875, 50), cell(20, 70), cell(-180, 50)]), [179.875, 0, 180.125, 0.125]);
   assert.equal(mainExtent([]), null);
 });
 
@@ -82,4 +86,22 @@ test("a poll never overlaps itself, rests in a hidden tab, and stops when told",
   stop.abort();
   runs[2]();
   assert.equal(await runsAfterAMinute(), 3);
+});
+
+test("a position is read as map sites copy it, and a decimal comma is no position", () => {
+  for (const text of ["51.5, -0.12", "(51.5,-0.12)", "51.5 -0.12"]) assert.deepEqual(parsePosition(text), { lat: 51.5, lon: -0.12 });
+  for (const text of ["51,5 -0,12", "High Street 12", "51.5"]) assert.equal(parsePosition(text), null);
+});
+
+test("an edit sends only what changed, and null for what was cleared", () => {
+  const before = { tags: ["a"], vehicle: "van", ready_at: undefined };
+  assert.deepEqual(changes(before, { tags: ["a"], vehicle: undefined, ready_at: "x" }), { vehicle: null, ready_at: "x" });
+});
+
+test("a rider's id is read from its token in any script, and other tokens name no rider", () => {
+  const token = (claims) => `x.${Buffer.from(JSON.stringify(claims)).toString("base64url")}.y`;
+  assert.deepEqual(riderOf(token({ role: "rider", fleet: "f", sub: "민준?>" })), { fleet: "f", id: "민준?>" });
+  assert.deepEqual(riderOf(token({ role: "rider", fleet: "f", sub: 0 })), { fleet: "f", id: "0" });
+  assert.equal(riderOf(token({ role: "admin", fleet: "f", sub: "x" })), null);
+  assert.equal(riderOf("nonsense"), null);
 });

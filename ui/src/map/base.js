@@ -1,9 +1,9 @@
 // The Leaflet map, which pans and zooms, and its optional streets.
 
-/** @import { Box, MapSettings } from "../types.js" */
+/** @import { Box, MapSettings, Position } from "../types.js" */
 
-import { byId, h } from "../dom.js";
-import { wrapBox } from "./geometry.js";
+import { byId, h, say } from "../dom.js";
+import { nearLon, wrapBox } from "./geometry.js";
 
 /** @param {AbortSignal} signal Removes the map. */
 export function createMap(signal) {
@@ -29,13 +29,29 @@ export function createMap(signal) {
   return map;
 }
 
+/** @param {Box} box Unwrapped. */
+export const toBounds = ([west, south, east, north]) => L.latLngBounds([south, west], [north, east]);
+
 /**
+ * Fits a box into the part of the map that the legend leaves.
  * @param {L.Map} map
  * @param {Box} box Unwrapped.
  */
-export function showBox(map, [west, south, east, north]) {
-  const bounds = L.latLngBounds([south, west], [north, east]);
-  map.fitBounds(bounds, { maxZoom: 15, paddingTopLeft: [16, 16], paddingBottomRight: [16, 64], animate: false });
+export function showBox(map, box) {
+  const legendPx = Math.min(byId("legend").offsetHeight + 16, map.getSize().y / 4);
+  map.fitBounds(toBounds(box), { maxZoom: 15, paddingTopLeft: [16, 16], paddingBottomRight: [16, legendPx], animate: false });
+}
+
+/**
+ * Brings a position into view.
+ * @param {L.Map} map
+ * @param {Position} position
+ * @param {boolean} mustZoom Whether the map is too far out to draw single riders.
+ */
+export function reveal(map, { lat, lon }, mustZoom) {
+  const at = L.latLng(lat, nearLon(lon, map.getCenter().lng));
+  if (mustZoom) map.setView(at, Math.max(map.getZoom(), 17));
+  else if (!map.getBounds().pad(-0.1).contains(at)) map.panTo(at);
 }
 
 /**
@@ -60,6 +76,13 @@ export function offerStreets(map, { tile_url, tile_attribution }, signal) {
   // Leaflet takes an attribution only as markup.
   const attribution = new XMLSerializer().serializeToString(h("span", {}, tile_attribution));
   const tiles = L.tileLayer(tile_url, { attribution, maxZoom: 19 });
+  const notice = byId("tiles-notice");
+  let hasFailed = false;
+  tiles.on("loading", () => (hasFailed = false));
+  tiles.on("tileerror", () => (hasFailed = true));
+  tiles.on("load", () => say(notice, hasFailed ? "Street tiles are not loading. Check --tile-url, and its host." : ""));
+  tiles.on("remove", () => say(notice, ""));
+  signal.addEventListener("abort", () => say(notice, ""));
   const toggle = byId("streets", HTMLInputElement);
   const apply = () => (toggle.checked ? tiles.addTo(map) : tiles.remove());
   toggle.addEventListener("change", apply, { signal });

@@ -12,6 +12,12 @@ const palette = getComputedStyle(document.documentElement);
 /** @param {string} name */
 export const colour = (name) => palette.getPropertyValue(`--${name}`).trim();
 
+/** How far outside a mark the ring of a waiting order is. */
+export const ORDER_RING_PX = 6;
+
+/** @param {number} zoom */
+export const markRadius = (zoom) => Math.max(2, Math.min(6, (zoom - 9.5) * 0.85));
+
 const LINES = [
   { state: "picked_up", ink: "delivering", dash: [2, 4], width: 1.25 },
   { state: "assigned", ink: "busy", dash: [], width: 2 },
@@ -24,8 +30,9 @@ const LINES = [
  * @param {Scene} scene
  */
 export function draw(pen, view, scene) {
-  const radius = Math.max(2, Math.min(6, (view.zoom - 9.5) * 0.85));
+  const radius = markRadius(view.zoom);
   drawCells(pen, view, scene);
+  drawTrail(pen, view, scene);
   drawLines(pen, view, scene);
   drawRiders(pen, view, scene, "unavailable", radius);
   drawRiders(pen, view, scene, "available", radius);
@@ -56,6 +63,16 @@ function drawCells(pen, view, { cells, densest }) {
     pen.fillStyle = heat > 0.4 ? ground : text;
     pen.fillText(label, x + width / 2, y + height / 2);
   }
+}
+
+/** @type {(pen: Pen, view: View, scene: Scene) => void} */
+function drawTrail(pen, view, { highlight }) {
+  pen.beginPath();
+  for (const fix of highlight?.trail ?? []) {
+    const { x, y } = view.point(fix);
+    pen.lineTo(x, y);
+  }
+  stroke(pen, "good", 3);
 }
 
 /** @type {(pen: Pen, view: View, scene: Scene) => void} */
@@ -110,7 +127,9 @@ function drawPlaces(pen, view, { restaurants, dispatches }, radius) {
     pen.fillRect(x - half, y - half, 2 * half, 2 * half);
   }
   pen.beginPath();
-  for (const order of dispatches) if (order.state === "searching") ring(pen, view, order.pickup, radius + 6);
+  for (const { state, handover, pickup } of dispatches) {
+    if (state === "searching") ring(pen, view, handover ?? pickup, radius + ORDER_RING_PX);
+  }
   stroke(pen, "searching", 2);
 }
 

@@ -15,7 +15,6 @@ const RIDERS_FROM_ZOOM = 10;
 /** Riders appear below one number and go above another, so that a view near the limit does not flicker. */
 const FEW_RIDERS = 3000;
 const MOST_RIDERS = 4000;
-const MOST_DISPATCHES = 5000;
 const MOST_RESTAURANTS = 500;
 const LARGEST_RADIUS_M = 200_000;
 /** A short pan finds riders already there, and a line can start off the screen. */
@@ -50,14 +49,6 @@ export function loadScene(map, scene, api, path, supervisor, redraw) {
     scene.showCells(cells ?? (await density()));
   }
 
-  const refreshOrders = poll(supervisor, 2000, async () => {
-    if (!showsRiders()) return showShortfall("orders", false);
-    const { items, more } = await api.list(`${path}/dispatches`, { state: "open" }, MOST_DISPATCHES);
-    if (showsRiders()) scene.dispatches = items;
-    showShortfall("orders", more);
-    redraw();
-  });
-
   const refreshRestaurants = poll(supervisor, 30_000, async () => {
     if (!showsRiders()) return showShortfall("restaurants", false);
     const centre = map.getCenter();
@@ -71,10 +62,7 @@ export function loadScene(map, scene, api, path, supervisor, redraw) {
   const refreshRiders = poll(supervisor, 1500, async () => {
     const before = scene.mode;
     await loadRiders();
-    if (scene.mode !== before) {
-      refreshOrders();
-      refreshRestaurants();
-    }
+    if (scene.mode !== before) refreshRestaurants();
     showLegend(map, scene);
     redraw();
   });

@@ -11,11 +11,19 @@ const span = ([west, south, east, north]) => Math.max(east - west, north - south
  * @param {Api} api
  * @param {string} path The fleet's.
  * @param {Fleet} fleet
- * @returns {Promise<Box | null>} Unwrapped.
+ * @returns {Promise<{box: Box, isOfRiders: boolean} | null>} The box is unwrapped.
  */
 export async function locate(api, path, fleet) {
   const riders = await locateRiders(api, path);
-  if (riders) return riders;
+  const box = riders ?? (await locatePlaces(api, fleet));
+  return box && { box, isOfRiders: Boolean(riders) };
+}
+
+/**
+ * @param {Api} api
+ * @param {Fleet} fleet
+ */
+async function locatePlaces(api, fleet) {
   if (fleet.service_area) return unwrapBox(fleet.service_area, 0);
   /** @type {{zones: Zone[]}} */
   const { zones } = await api.get("v1/zones", { bbox: WORLD, limit: 1000 });

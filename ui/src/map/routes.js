@@ -6,15 +6,15 @@
 /** @import { Scene } from "./scene.js" */
 
 import { poll } from "../service/poll.js";
+import { METRES_PER_DEGREE } from "./geometry.js";
 
 /** Routes asked for in one go. The other riders keep a straight line until their turn. */
 const MOST_AT_ONCE = 40;
 /** A rider this far from its route has gone another way. */
 const STRAYED_M = 60;
-const METRES_PER_DEGREE = 111_200;
 
 /** @param {Dispatch} order */
-export const nextStop = (order) => (order.state === "picked_up" ? order.dropoff : order.pickup);
+export const nextStop = (order) => (order.state === "picked_up" ? order.dropoff : (order.handover ?? order.pickup));
 
 /** @type {(riderId: string, stop: Position) => string} */
 export const routeKey = (riderId, stop) => `${stop.lat},${stop.lon},${riderId}`;

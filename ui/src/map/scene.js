@@ -64,15 +64,18 @@ export class Scene {
   /** @type {Restaurant[]} */
   restaurants = [];
   /** @type {Dispatch[]} */
-  dispatches = [];
+  openOrders = [];
   /** @type {Map<string, Position[]>} By `routeKey`. */
   routes = new Map();
-  /** @type {Map<string, string>} */
-  zoneNames = new Map();
   /** @type {Highlight | undefined} */
   highlight;
   /** When the last glide ends. */
   stillAt = 0;
+
+  /** The orders that are drawn. */
+  get dispatches() {
+    return this.mode === "riders" ? this.openOrders : [];
+  }
 
   /**
    * @param {Rider[]} riders
@@ -98,6 +101,5 @@ export class Scene {
     this.densest = Math.max(0, ...cells.map((cell) => cell.count));
     this.markers.clear();
     this.restaurants = [];
-    this.dispatches = [];
   }
 }

@@ -1,7 +1,6 @@
 /** @import { Api } from "../service/api.js" */
 /** @import { Supervisor } from "../service/poll.js" */
 /** @import { Zone } from "../types.js" */
-/** @import { Scene } from "./scene.js" */
 
 import { h } from "../dom.js";
 import { poll } from "../service/poll.js";
@@ -18,11 +17,10 @@ const LABEL_PX = 90;
 /**
  * Draws the zones in view, with their names.
  * @param {L.Map} map
- * @param {Scene} scene
  * @param {Api} api
  * @param {Supervisor} supervisor
  */
-export function addZones(map, scene, api, supervisor) {
+export function addZones(map, api, supervisor) {
   const layers = L.layerGroup().addTo(map);
   const refresh = poll(supervisor, 30_000, async () => {
     const query = { bbox: viewBox(map, 0.2), geometry: true };
@@ -32,10 +30,7 @@ export function addZones(map, scene, api, supervisor) {
     if (supervisor.signal.aborted) return;
     showShortfall("zones", more);
     layers.clearLayers();
-    for (const zone of items) {
-      scene.zoneNames.set(zone.id, zone.name);
-      addZone(map, layers, zone);
-    }
+    for (const zone of items) addZone(map, layers, zone);
   });
   map.on("moveend", refresh);
 }

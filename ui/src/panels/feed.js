@@ -1,9 +1,12 @@
+/** @import { Api } from "../service/api.js" */
 /** @import { Frame } from "../service/frames.js" */
-/** @import { FleetEvent, State } from "../types.js" */
+/** @import { FleetEvent } from "../types.js" */
 
 import { byId, h } from "../dom.js";
-import { clock, count, LABELS } from "../format.js";
+import { clock, count } from "../format.js";
+import { segment } from "../service/api.js";
 import { Backlog } from "./backlog.js";
+import { stepName } from "./order-words.js";
 import { link } from "./parts.js";
 
 const ROWS = 100;
@@ -16,11 +19,12 @@ const WORDS = { online: "Online", offline: "Offline", entered: "Entered", exited
 
 /**
  * Lists events. However fast they come, the page changes twice a second.
- * @param {AbortSignal} signal
- * @param {(id: string) => string} zoneName
+ * @param {Api} api
  * @returns {(frames: Frame[]) => void} Takes events.
  */
-export function openFeed(signal, zoneName) {
+export function openFeed(api) {
+  const { signal } = api;
+  const zoneName = zoneNames(api);
   const list = byId("feed");
   const filters = [...byId("events").querySelectorAll("input")];
   const backlog = new Backlog(ROWS);
@@ -64,21 +68,41 @@ export function openFeed(signal, zoneName) {
 }
 
 /**
+ * Looks each zone up once, since an event gives only its id.
+ * @param {Api} api
+ * @returns {(id: string) => Promise<string>}
+ */
+function zoneNames(api) {
+  /** @type {Map<string, Promise<string>>} */
+  const names = new Map();
+  /** @param {string} id */
+  const lookUp = async (id) => (await api.get(`v1/zones/${segment(id)}`)).name;
+  return (id) => {
+    const name = names.get(id) ?? lookUp(id).catch(() => id);
+    names.set(id, name);
+    return name;
+  };
+}
+
+/**
  * @param {Frame} frame
- * @param {(id: string) => string} zoneName
+ * @param {(id: string) => Promise<string>} zoneName
  */
 function row({ type, data }, zoneName) {
   /** @type {FleetEvent} */
-  const { at, order_id, rider_id, zone_id } = JSON.parse(data);
+  const event = JSON.parse(data);
+  const { at, order_id, zone_id } = event;
   const name = type.slice(type.indexOf(".") + 1);
-  const remark = name === "gap" ? "Some events were missed" : zone_id && zoneName(zone_id);
+  const rider = event.rider_id ?? event.previous_rider_id;
+  const remark = h("span", { class: "grow muted" }, name === "gap" && "Some events were missed");
+  if (zone_id) zoneName(zone_id).then((zone) => remark.append(zone));
   return h(
     "li",
     {},
     h("time", {}, clock(at ?? Date.now())),
-    h("b", { class: name }, WORDS[name] ?? LABELS[/** @type {State} */ (name)] ?? name),
+    h("b", { class: `state ${name}` }, WORDS[name] ?? stepName(name, event)),
     order_id && link("order", order_id),
-    rider_id && link("rider", rider_id),
-    remark && h("span", { class: "grow muted" }, remark),
+    rider && link("rider", rider),
+    remark,
   );
 }

@@ -1,33 +1,34 @@
 // The details panel: one target at a time, read again for as long as it is open.
 
-/** @import { Api } from "../service/api.js" */
-/** @import { Highlight, Panel, Target } from "../types.js" */
+/** @import { FleetContext, Highlight, Panel, PanelAction, Target } from "../types.js" */
 
 import { byId, patch, say } from "../dom.js";
 import { reason } from "../format.js";
-import { hasStatus } from "../service/api.js";
+import { showTab } from "../layout.js";
+import { hasStatus, isRefusal } from "../service/api.js";
 import { poll } from "../service/poll.js";
-import { readOrder } from "./order.js";
-import { note } from "./parts.js";
-import { newTestId, readRestaurant } from "./restaurant.js";
+import { orderReader } from "./order.js";
+import { choicePanel, isPointedAt, note } from "./parts.js";
+import { restaurantReader } from "./restaurant.js";
 import { readRider } from "./rider.js";
+import { searchReader } from "./search.js";
 import { readSpot } from "./spot.js";
 
-const HINT = "Click a rider for details, a restaurant to send a test order, or any other spot for its nearest riders.";
+const HINT = "Click an order, a rider or a restaurant for its details, or any other spot for its nearest riders.";
 
 /**
- * @param {Api} api
- * @param {string} path The fleet's.
+ * @param {FleetContext} context
  * @param {(highlight: Highlight | undefined, reveal: boolean) => void} mark Shows the target on the map.
- * @returns {(target: Target) => void} Opens a target.
+ * @returns {(target: Target, reveal?: boolean) => void} Opens a target.
  */
-export function openInspector(api, path, mark) {
-  const { signal } = api;
+export function openInspector(context, mark) {
+  const { signal } = context.api;
   const body = byId("panel");
   const field = byId("find-id", HTMLInputElement);
   /** @param {unknown} [error] */
   const complain = (error) => say(byId("panel-error"), error ? reason(error) : "");
   let opened = new AbortController();
+  /** @type {(label: string) => void} */
   let act = () => {};
 
   /**
@@ -36,41 +37,57 @@ export function openInspector(api, path, mark) {
    */
   function inspect(target, reveal = false) {
     opened.abort();
-    const own = (opened = new AbortController()).signal;
+    opened = new AbortController();
     act = () => {};
     complain();
     mark(undefined, false);
     byId("close").hidden = !target;
     body.replaceChildren(note(target ? "Loading…" : HINT));
-    if (!target) return;
+    showTab(target ? "inspector" : "board");
+    if (target) keepReading(reader(context, target), opened, reveal);
+  }
 
-    const read = reader(api, path, target);
+  /**
+   * @param {() => Promise<Panel>} read
+   * @param {AbortController} reading
+   * @param {boolean} reveal
+   */
+  function keepReading(read, reading, reveal) {
+    /** @type {PanelAction[]} */
+    let actions = [];
     /** @type {unknown} */
     let actionError;
-    let acting = false;
-    const refresh = poll({ signal: own, report: (_, error) => complain(error ?? actionError) }, 1000, async () => {
-      const panel = await read().catch(missing);
-      if (own.aborted) return;
+    let isActing = false;
+
+    const refresh = poll({ signal: reading.signal, report: (_, error) => complain(error ?? actionError) }, 1000, async () => {
+      const panel = await read().catch(explainRefusal);
+      // A list that moves under the pointer can be neither read nor clicked.
+      if (reading.signal.aborted || isPointedAt(body.querySelector(".rows"))) return;
       patch(body, panel.content.filter((node) => node !== false));
       mark(panel.highlight, reveal);
       reveal = false;
-      act = async () => {
-        if (acting) return;
-        acting = true;
-        actionError = undefined;
-        const next = await panel.act?.().catch((error) => void (actionError = error));
-        acting = false;
-        if (next && !own.aborted) inspect(next);
-        else refresh();
-      };
+      actions = panel.actions ?? [];
+      if (panel.isFinal) reading.abort();
     });
+
+    act = async (label) => {
+      if (isActing) return;
+      isActing = true;
+      actionError = undefined;
+      const action = actions.find((action) => action.label === label);
+      const next = await action?.run().catch((error) => void (actionError = error));
+      isActing = false;
+      context.refreshOrders();
+      if (next && !reading.signal.aborted) inspect(next, true);
+      else refresh();
+    };
   }
 
   /** @param {MouseEvent} event */
   function onClick({ target, detail: clicks }) {
-    const { kind, id, act: acts } = (target instanceof Element && target.closest("button")?.dataset) || {};
-    // The second half of a double click on "Send" could land on "Cancel".
-    if (acts && clicks < 2) act();
+    const { kind, id, action } = (target instanceof Element && target.closest("button")?.dataset) || {};
+    // The second half of a double click could land on the button that has replaced the first.
+    if (action && clicks < 2) act(action);
     else if (kind && id) inspect(/** @type {Target} */ ({ kind, id }), true);
   }
 
@@ -82,8 +99,13 @@ export function openInspector(api, path, mark) {
     field.value = "";
   }
 
+  /** @param {KeyboardEvent} event */
+  function onKey({ key }) {
+    if (key === "Escape" && !document.querySelector("dialog[open]")) inspect();
+  }
+
   document.addEventListener("click", onClick, { signal });
-  document.addEventListener("keydown", ({ key }) => key === "Escape" && inspect(), { signal });
+  document.addEventListener("keydown", onKey, { signal });
   byId("find").addEventListener("submit", onFind, { signal });
   byId("close").addEventListener("click", () => inspect(), { signal });
   signal.addEventListener("abort", () => inspect());
@@ -92,38 +114,33 @@ export function openInspector(api, path, mark) {
 }
 
 /**
- * @param {Api} api
- * @param {string} path
+ * @param {FleetContext} context
  * @param {Target} target
  * @returns {() => Promise<Panel>}
  */
-function reader(api, path, target) {
+function reader(context, target) {
   switch (target.kind) {
     case "spot":
-      return () => readSpot(api, path, target.at);
+      return () => readSpot(context, target.at);
     case "rider":
-      return () => readRider(api, path, target.id);
+      return () => readRider(context, target.id);
     case "order":
-      return () => readOrder(api, path, target.id);
-    case "restaurant": {
-      // With one id for each opening, pressing again after a lost answer makes no second order.
-      const orderId = newTestId();
-      return () => readRestaurant(api, path, target.id, orderId);
-    }
+      return orderReader(context, target.id);
+    case "restaurant":
+      return restaurantReader(context, target.id);
     case "id":
-      return () =>
-        readRider(api, path, target.id)
-          .catch((error) => (hasStatus(error, 404) ? readOrder(api, path, target.id) : Promise.reject(error)))
-          .catch((error) => missing(error, `This fleet has no rider or order “${target.id}”.`));
+      return searchReader(context, target.id);
+    case "choices":
+      return async () => ({ ...choicePanel("At this spot", target.choices), isFinal: true });
   }
 }
 
 /**
- * Something that does not exist is an answer, and no failure.
+ * A refusal is an answer, and no failure. What does not exist may come to, but what is invalid stays so.
  * @param {unknown} error
  * @returns {Panel}
  */
-function missing(error, message = reason(error)) {
-  if (!hasStatus(error, 404)) throw error;
-  return { content: [note(message)] };
+function explainRefusal(error) {
+  if (!isRefusal(error)) throw error;
+  return { content: [note(reason(error))], isFinal: !hasStatus(error, 404) };
 }

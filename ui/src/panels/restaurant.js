@@ -1,41 +1,46 @@
-/** @import { Api } from "../service/api.js" */
-/** @import { Panel, Restaurant } from "../types.js" */
+/** @import { FleetContext, Panel, PanelAction, Restaurant } from "../types.js" */
 
-import { segment } from "../service/api.js";
-import { TEST_PREFIX } from "./order.js";
-import { action, facts, note, title } from "./parts.js";
+import { newOrderId, placeOrder } from "../actions/order-form.js";
+import { facts } from "../facts.js";
+import { orderPath, segment } from "../service/api.js";
+import { buttons, note, title } from "./parts.js";
 import { readNearest } from "./spot.js";
 
-export function newTestId() {
-  // crypto.randomUUID is missing over plain HTTP, which a pilot on a local network may well use.
-  const bytes = [...crypto.getRandomValues(new Uint8Array(5))];
-  return TEST_PREFIX + bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
 /**
- * @param {Api} api
- * @param {string} path The fleet's.
+ * @param {FleetContext} context
  * @param {string} id
- * @param {string} orderId For the test order.
- * @returns {Promise<Panel>}
+ * @returns {() => Promise<Panel>}
  */
-export async function readRestaurant(api, path, id, orderId) {
-  /** @type {Restaurant} */
-  const restaurant = await api.get(`v1/restaurants/${segment(id)}`);
-  const { name, open, rating, tags } = restaurant;
-  const nearest = await readNearest(api, path, restaurant, 3);
-  return {
-    content: [
-      title("Restaurant", name),
-      facts({ Status: open ? "Open" : "Closed", Rating: rating?.toString(), Tags: tags.join(", ") }),
-      action("Send a test order", "primary"),
-      note("It is a real dispatch: a rider will be offered it."),
-      ...nearest.content,
-    ],
-    highlight: nearest.highlight,
-    async act() {
-      await api.send("PUT", `${path}/dispatches/${orderId}`, { restaurant_id: id });
-      return { kind: "order", id: orderId };
-    },
+export function restaurantReader(context, id) {
+  const { api, path } = context;
+  // With one id for each opening, pressing again after a lost answer makes no second order.
+  const testId = `test-${newOrderId()}`;
+  /** @type {PanelAction["run"]} */
+  async function sendTestOrder() {
+    await api.send("PUT", orderPath(path, testId), { restaurant_id: id });
+    return { kind: "order", id: testId };
+  }
+
+  return async () => {
+    /** @type {Restaurant} */
+    const restaurant = await api.get(`v1/restaurants/${segment(id)}`);
+    const { name, open, rating, tags } = restaurant;
+    const nearest = await readNearest(context, restaurant, 3);
+    /** @type {PanelAction[]} */
+    const actions = [
+      { label: "New order from here", look: "primary", run: () => placeOrder(context, { restaurant }) },
+      { label: "Send a test order", run: sendTestOrder },
+    ];
+    return {
+      content: [
+        title("Restaurant", name),
+        facts({ Status: open ? "Open" : "Closed", Rating: rating?.toString(), Tags: tags.join(", ") }),
+        open && buttons(actions),
+        note(open ? "A test order is a real dispatch: a rider will be offered it." : "It takes no orders while closed."),
+        ...nearest.content,
+      ],
+      highlight: nearest.highlight,
+      actions,
+    };
   };
 }

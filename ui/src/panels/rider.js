@@ -1,39 +1,49 @@
-/** @import { Api } from "../service/api.js" */
-/** @import { Panel, RiderDetail } from "../types.js" */
+/** @import { FleetContext, Panel, RiderDetail, Stop } from "../types.js" */
 
+import { riderActions } from "../actions/rider.js";
 import { h } from "../dom.js";
-import { age, distance, LABELS, moment, position } from "../format.js";
-import { segment } from "../service/api.js";
-import { facts, link, title } from "./parts.js";
+import { facts } from "../facts.js";
+import { age, distance, hourAndMinute, LABELS, moment, position } from "../format.js";
+import { riderPath } from "../service/api.js";
+import { buttons, link, title, warning } from "./parts.js";
 
 /**
- * @param {Api} api
- * @param {string} path The fleet's.
+ * @param {FleetContext} context
  * @param {string} id
  * @returns {Promise<Panel>}
  */
-export async function readRider(api, path, id) {
+export async function readRider(context, id) {
   /** @type {RiderDetail} */
-  const rider = await api.get(`${path}/riders/${segment(id)}`);
-  const { lat, lon, status, online, dispatch, last_refusal: refusal } = rider;
-  const at = lat != null && lon != null ? { lat, lon, riderId: id } : undefined;
+  const rider = await context.api.get(riderPath(context.path, id));
+  const { lat, lon, status, online, dispatch, stops = [], last_position, last_refusal: refusal } = rider;
+  const at = lat != null && lon != null ? { lat, lon, riderId: id } : last_position;
+  const actions = riderActions(context, rider);
   return {
     content: [
       title("Rider", id),
+      buttons(actions),
+      warning(rider.suspended && "Suspended: this rider is offered nothing."),
       facts({
         Status: online ? LABELS[status] : `Offline (${status})`,
         Order: dispatch && h("span", {}, link("order", dispatch.order_id), ` · ${LABELS[dispatch.state]}`),
+        Stops: stops.length > 0 && h("ol", {}, ...stops.map(stopRow)),
+        "Shift ends": rider.available_until && moment(rider.available_until),
         Vehicle: rider.vehicle,
         Tags: rider.tags.join(", "),
-        Position: at ? position(at) : "Unknown",
+        [online ? "Position" : "Last position"]: at ? position(at) : "Unknown",
         "Last fix": rider.age_ms != null && age(rider.age_ms),
         "Last heard": !online && rider.last_seen_at && moment(rider.last_seen_at),
         Speed: rider.speed_mps != null && `${Math.round(rider.speed_mps * 3.6)} km/h`,
         Heading: rider.heading_deg != null && `${Math.round(rider.heading_deg)}°`,
         Accuracy: rider.accuracy_m != null && `± ${distance(rider.accuracy_m)}`,
       }),
-      refusal ? h("p", { class: "warning" }, `A fix was refused at ${moment(refusal.at)}: ${refusal.reason}`) : false,
+      warning(refusal && !refusal.overtaken && `A fix was refused at ${moment(refusal.at)}: ${refusal.reason}`),
     ],
     highlight: at && { at },
+    actions,
   };
 }
+
+/** @param {Stop} stop */
+const stopRow = ({ action, order_id, eta }) =>
+  h("li", {}, action === "pickup" ? "Pick up " : "Deliver ", link("order", order_id), eta && ` · ${hourAndMinute(eta)}`);

@@ -1,38 +1,40 @@
-/** @import { Api } from "../service/api.js" */
-/** @import { Panel, Position, Rider, Zone } from "../types.js" */
+/** @import { FleetContext, Panel, PanelAction, Position, Rider, Zone } from "../types.js" */
 
+import { placeOrder } from "../actions/order-form.js";
 import { h } from "../dom.js";
+import { facts } from "../facts.js";
 import { distance, position } from "../format.js";
-import { facts, note, title } from "./parts.js";
+import { buttons, idText, note, title } from "./parts.js";
 
 const RADIUS_M = 10_000;
 
 /**
  * A point on the map: the zones that cover it, and who is nearest.
- * @param {Api} api
- * @param {string} path The fleet's.
+ * @param {FleetContext} context
  * @param {Position} at
  * @returns {Promise<Panel>}
  */
-export async function readSpot(api, path, at) {
-  const [nearest, covering] = await Promise.all([readNearest(api, path, at, 5), api.list("v1/zones", at, 100)]);
+export async function readSpot(context, at) {
+  const [nearest, covering] = await Promise.all([readNearest(context, at, 5), context.api.list("v1/zones", at, 100)]);
   /** @type {Zone[]} */
   const zones = covering.items;
   const names = zones.map((zone) => zone.name).join(", ") + (covering.more ? ", …" : "");
+  /** @type {PanelAction[]} */
+  const actions = [{ label: "New order from here", run: () => placeOrder(context, { pickup: at }) }];
   return {
-    content: [title("Spot", position(at)), facts({ Zones: names || "None" }), ...nearest.content],
+    content: [title("Spot", position(at)), buttons(actions), facts({ Zones: names || "None" }), ...nearest.content],
     highlight: nearest.highlight,
+    actions,
   };
 }
 
 /**
- * @param {Api} api
- * @param {string} path
+ * @param {FleetContext} context
  * @param {Position} at
  * @param {number} limit
  * @returns {Promise<Panel>}
  */
-export async function readNearest(api, path, { lat, lon }, limit) {
+export async function readNearest({ api, path }, { lat, lon }, limit) {
   /** @type {{riders: Rider[]}} */
   const { riders } = await api.get(`${path}/nearest`, { lat, lon, limit, radius_m: RADIUS_M });
   const list = h("ol", { class: "rows" }, ...riders.map(row));
@@ -48,7 +50,8 @@ function row({ id, status, vehicle, distance_m }) {
     "button",
     { "data-kind": "rider", "data-id": id },
     h("i", { class: `key ${status}` }),
-    h("span", { class: "grow" }, id, vehicle && h("span", { class: "muted" }, ` · ${vehicle}`)),
+    idText(id),
+    h("span", { class: "grow muted" }, vehicle),
     h("span", {}, distance(distance_m)),
   );
   return h("li", {}, button);

@@ -12,6 +12,7 @@ export function showTotals(summary) {
   const total = (name, value, ...label) =>
     h("div", { "data-total": name }, h("dt", {}, ...label), h("dd", {}, summary ? count(value ?? 0) : "–"));
   const online = STATUSES.reduce((sum, status) => sum + (summary?.riders[status] ?? 0), 0);
+  byId("no-riders").hidden = !summary || online > 0;
   patch(byId("totals"), [
     total("online", online, "Riders online"),
     ...STATUSES.map((name) => total(name, summary?.riders[name], h("i", { class: `key ${name}` }), LABELS[name])),

@@ -1,5 +1,7 @@
 /** @typedef {Record<string, string | number | boolean | number[] | undefined>} Query */
 
+import { noteAnswer } from "./clock.js";
+
 const TIMEOUT_MS = 10_000;
 
 /** A failed request. `status` is 0 when nothing answered. */
@@ -21,6 +23,14 @@ export class Problem extends Error {
 export const hasStatus = (error, status) => error instanceof Problem && error.status === status;
 
 /**
+ * Whether the service said no, so that asking again would not help.
+ * @param {unknown} error
+ */
+export const isRefusal = (error) => [400, 403, 404, 409, 413, 422].some((status) => hasStatus(error, status));
+
+export const NO_ANSWER = new Problem(0, "The service is not answering.");
+
+/**
  * An id as one segment of a path.
  * @param {string} id
  */
@@ -29,6 +39,12 @@ export function segment(id) {
   if (id === "." || id === "..") throw new Problem(400, `A browser cannot ask for the id “${id}”.`);
   return encodeURIComponent(id);
 }
+
+/** @type {(fleetPath: string, id: string) => string} */
+export const orderPath = (fleetPath, id) => `${fleetPath}/dispatches/${segment(id)}`;
+
+/** @type {(fleetPath: string, id: string) => string} */
+export const riderPath = (fleetPath, id) => `${fleetPath}/riders/${segment(id)}`;
 
 /** The service, as one token sees it. Paths are relative, so that a proxy may add a prefix. */
 export class Api {
@@ -86,7 +102,7 @@ export class Api {
       this.signal.throwIfAborted();
       const headers = body && { "Content-Type": "application/json" };
       const response = await this.open(path, { method, headers, body: JSON.stringify(body), signal: request.signal });
-      return await response.json().catch(unreachable);
+      return response.status === 204 ? undefined : await response.json().catch(unreachable);
     } finally {
       clearTimeout(timer);
       this.signal.removeEventListener("abort", abort);
@@ -101,7 +117,10 @@ export class Api {
   async open(path, init) {
     const headers = { ...init.headers, Authorization: `Bearer ${this.token}` };
     const response = await fetch(path, { ...init, headers, cache: "no-store" }).catch(unreachable);
-    if (response.ok) return response;
+    if (response.ok) {
+      noteAnswer(response);
+      return response;
+    }
     // A proxy's error page is not JSON.
     const body = await response.json().catch(() => null);
     const problem = new Problem(response.status, body?.detail ?? `The service answered ${response.status}.`);
@@ -112,5 +131,5 @@ export class Api {
 
 /** @returns {never} */
 export function unreachable() {
-  throw new Problem(0, "The service is not answering.");
+  throw NO_ANSWER;
 }

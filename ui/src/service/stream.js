@@ -11,7 +11,7 @@ const SILENCE_MS = 25_000;
 const RECONNECT_MS = 500;
 
 /**
- * Follows an event stream, resuming where it broke off. EventSource cannot send a token, so this uses fetch.
+ * Follows an event stream, resuming where it broke off. It uses fetch, to keep the token out of the address.
  * @param {Api} api
  * @param {string} path
  * @param {Supervisor} supervisor

@@ -1,0 +1,99 @@
+// The console's fields for positions, times and riders.
+
+/** @import { Answers } from "../form.js" */
+/** @import { FleetContext, Position, Rider } from "../types.js" */
+
+import { h } from "../dom.js";
+import { field } from "../form.js";
+import { distance, parsePosition, position } from "../format.js";
+
+const SUGGESTED_RIDERS = 20;
+const SUGGEST_WITHIN_M = 50_000;
+
+/**
+ * A position that can be typed, pasted, or clicked on the map.
+ * @param {FleetContext} context
+ * @param {string} label
+ * @param {string} name
+ * @param {Position | null} [at]
+ */
+export function positionField(context, label, name, at) {
+  const value = at ? position(at) : "";
+  const input = h("input", { name, value, placeholder: "latitude, longitude", autocomplete: "off", "aria-label": label });
+  const pick = h("button", { type: "button" }, "Pick on map");
+  pick.addEventListener("click", async () => {
+    const dialog = pick.closest("dialog");
+    dialog?.close();
+    const picked = await context.pickPosition();
+    if (picked) input.value = position(picked);
+    if (dialog?.isConnected) dialog.showModal();
+  });
+  return h("div", { class: "field" }, label, h("div", { class: "beside" }, input, pick));
+}
+
+/**
+ * @param {Answers} answers
+ * @param {string} name
+ */
+export function positionIn(answers, name) {
+  const text = answers.text(name);
+  if (text === undefined) return undefined;
+  const at = parsePosition(text);
+  if (!at) throw new Error(`“${text}” is not a position. Give latitude and longitude, like 51.5072, -0.1276.`);
+  return at;
+}
+
+/**
+ * @param {string} label
+ * @param {string} name
+ * @param {string | null} [time]
+ */
+export const timeField = (label, name, time) => field(label, name, { type: "datetime-local", value: localTime(time) });
+
+/**
+ * As `datetime-local` spells it.
+ * @param {string | null} [time]
+ */
+function localTime(time) {
+  if (!time) return "";
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, "yyyy-mm-ddThh:mm".length);
+}
+
+/**
+ * @param {Answers} answers
+ * @param {string} name
+ */
+export function timeIn(answers, name) {
+  const text = answers.text(name);
+  return text && new Date(text).toISOString();
+}
+
+/**
+ * Any rider's id, with the nearest available ones suggested.
+ * @param {FleetContext} context
+ * @param {string} label
+ * @param {Position} near
+ * @param {Record<string, string>} [attributes]
+ */
+export function riderField({ api, path }, label, { lat, lon }, attributes = {}) {
+  const suggestions = h("datalist", { id: "suggested-riders" });
+  /** @param {Rider} rider */
+  const option = ({ id, distance_m }) => h("option", { value: id }, `${distance(distance_m)} away`);
+  api
+    .get(`${path}/nearest`, { lat, lon, limit: SUGGESTED_RIDERS, radius_m: SUGGEST_WITHIN_M })
+    .then(({ riders }) => suggestions.append(...riders.map(option)))
+    // The id can still be typed.
+    .catch(() => {});
+  return h("div", {}, field(label, "rider_id", { list: suggestions.id, ...attributes }), suggestions);
+}
+
+/**
+ * What a `PATCH` needs: the fields that the user changed, so that nothing is rounded or put back by a stale form.
+ * @param {Record<string, unknown>} before The form's values when it opened.
+ * @param {Record<string, unknown>} after
+ */
+export function changes(before, after) {
+  const changed = Object.entries(after).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name]));
+  return Object.fromEntries(changed.map(([name, value]) => [name, value ?? null]));
+}

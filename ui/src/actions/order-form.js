@@ -1,0 +1,141 @@
+// Placing and editing an order.
+
+/** @import { Answers } from "../form.js" */
+/** @import { Dispatch, FleetContext, Position, Restaurant, Target } from "../types.js" */
+
+import { h } from "../dom.js";
+import { ask, field, tick } from "../form.js";
+import { toPosition } from "../map/geometry.js";
+import { orderPath } from "../service/api.js";
+import { changes, positionField, positionIn, riderField, timeField, timeIn } from "./fields.js";
+
+/** The keys of `details` that the form has fields for. Any others are kept as they are. */
+const DETAILS = { address: "Address", phone: "Phone", note: "Note" };
+const MOST_RESTAURANTS = 500;
+const LARGEST_RADIUS_M = 200_000;
+
+/** Short enough to say over the phone. The service refuses one that is taken. */
+export function newOrderId() {
+  // crypto.randomUUID is missing over plain HTTP, which a pilot on a local network may well use.
+  const bytes = [...crypto.getRandomValues(new Uint8Array(4))];
+  return bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/**
+ * @param {FleetContext} context
+ * @param {{restaurant?: Restaurant, pickup?: Position}} [from]
+ * @returns {Promise<Target | undefined>} The order, if it was placed.
+ */
+export async function placeOrder(context, { restaurant, pickup } = {}) {
+  const near = restaurant ?? pickup ?? toPosition(context.centre());
+  let id = newOrderId();
+  const content = [
+    field("Order id", "id", { value: id, required: "" }),
+    ...pickupFields(context, near, restaurant, pickup),
+    ...sharedFields(context, {}, [
+      riderField(context, "Rider (blank for the best)", near),
+      tick("Assign it without asking the rider", "auto_accept"),
+    ]),
+  ];
+  /** @param {Answers} answers */
+  function submit(answers) {
+    id = answers.text("id") ?? id;
+    const restaurant_id = answers.text("restaurant_id");
+    return context.api.send("PUT", orderPath(context.path, id), {
+      ...(restaurant_id ? { restaurant_id } : { pickup: positionIn(answers, "pickup") }),
+      ...sharedValues(answers, {}),
+      rider_id: answers.text("rider_id"),
+      auto_accept: answers.isTicked("auto_accept"),
+    });
+  }
+  if (!(await ask({ title: "New order", content, confirm: "Place order", submit }, context.api.signal))) return undefined;
+  context.refreshOrders();
+  return { kind: "order", id };
+}
+
+/**
+ * @param {FleetContext} context
+ * @param {Dispatch} order
+ */
+export async function editOrder(context, order) {
+  const content = [
+    !order.picked_up_at && positionField(context, "Pickup", "pickup", order.pickup),
+    ...sharedFields(context, order, []),
+  ];
+  /** @param {Answers} answers */
+  const values = (answers) => ({ pickup: positionIn(answers, "pickup"), ...sharedValues(answers, order) });
+  /** @type {(answers: Answers, initial: Answers) => Promise<unknown>} */
+  const submit = (answers, initial) =>
+    context.api.send("PATCH", orderPath(context.path, order.order_id), changes(values(initial), values(answers)));
+  await ask({ title: `Edit order ${order.order_id}`, content, confirm: "Save", submit }, context.api.signal);
+}
+
+/**
+ * A choice of open restaurants, and a position for when none is chosen.
+ * @param {FleetContext} context
+ * @param {Position} near
+ * @param {Restaurant} [chosen]
+ * @param {Position} [pickup]
+ */
+function pickupFields(context, near, chosen, pickup) {
+  /** @param {Restaurant} restaurant */
+  const option = ({ id, name }) => h("option", { value: id }, name);
+  const select = h("select", { name: "restaurant_id" }, chosen && option(chosen), h("option", { value: "" }, "None"));
+  const place = positionField(context, "Pickup", "pickup", pickup);
+  const showPlace = () => (place.hidden = Boolean(select.value));
+  select.addEventListener("change", showPlace);
+  showPlace();
+  context.api
+    .list("v1/restaurants", { lat: near.lat, lon: near.lon, radius_m: LARGEST_RADIUS_M }, MOST_RESTAURANTS)
+    .then(({ items }) => {
+      const others = items.filter(({ id, open }) => open && id !== chosen?.id);
+      select.append(...others.sort((a, b) => a.name.localeCompare(b.name)).map(option));
+    })
+    // A position can still be given, and the banner tells of a lost connection.
+    .catch(() => {});
+  return [h("label", { class: "field" }, "Restaurant", select), place];
+}
+
+/**
+ * @param {FleetContext} context
+ * @param {Partial<Dispatch>} order
+ * @param {Node[]} riderFields
+ */
+function sharedFields(context, order, riderFields) {
+  const needs = [
+    ...riderFields,
+    field("Vehicle", "vehicle", { value: order.vehicle ?? "" }),
+    field("Tags, with commas between", "tags", { value: order.tags?.join(", ") ?? "" }),
+    field("Search radius in metres", "radius_m", { type: "number", step: "any", value: String(order.radius_m ?? "") }),
+  ];
+  return [
+    positionField(context, "Drop-off", "dropoff", order.dropoff),
+    ...editableDetails(order).map(([name, label]) => field(label, name, { value: String(order.details?.[name] ?? "") })),
+    timeField("Ready at (blank for now)", "ready_at", order.ready_at),
+    h("details", {}, h("summary", {}, "Which rider"), h("div", { class: "fields" }, ...needs)),
+  ];
+}
+
+/**
+ * @param {Answers} answers
+ * @param {Partial<Dispatch>} order
+ */
+function sharedValues(answers, order) {
+  const typed = editableDetails(order).map(([name]) => [name, answers.text(name)]);
+  const details = Object.entries({ ...order.details, ...Object.fromEntries(typed) }).filter(([, value]) => value !== undefined);
+  const radius = answers.text("radius_m");
+  return {
+    dropoff: positionIn(answers, "dropoff"),
+    ready_at: timeIn(answers, "ready_at"),
+    details: details.length > 0 ? Object.fromEntries(details) : undefined,
+    vehicle: answers.text("vehicle"),
+    tags: answers.list("tags"),
+    radius_m: radius && Number(radius),
+  };
+}
+
+/**
+ * A back end may have put more than text under one of these keys, which a text field would flatten.
+ * @param {Partial<Dispatch>} order
+ */
+const editableDetails = ({ details }) => Object.entries(DETAILS).filter(([name]) => typeof (details?.[name] ?? "") === "string");

@@ -1,0 +1,105 @@
+// What a dispatcher can do to a rider. Whatever cannot be undone asks first.
+
+/** @import { Answers, Question } from "../form.js" */
+/** @import { FleetContext, PanelAction, RiderDetail, Target } from "../types.js" */
+
+import { ask, field, paragraph, tick } from "../form.js";
+import { hasStatus, riderPath } from "../service/api.js";
+import { changes, timeField, timeIn } from "./fields.js";
+import { showSignInCode } from "./share.js";
+
+/**
+ * Creates a rider, off duty, and shows the code that signs its phone in.
+ * @param {FleetContext} context
+ * @returns {Promise<Target | undefined>} The rider, if it was added.
+ */
+export async function addRider({ api, path }) {
+  let id = "";
+  let token = "";
+  /** @param {Answers} answers */
+  async function submit(answers) {
+    id = answers.text("id") ?? "";
+    const address = riderPath(path, id);
+    const exists = await api.get(address).catch((error) => (hasStatus(error, 404) ? false : Promise.reject(error)));
+    // Two people with one id would move one marker.
+    if (exists) throw new Error(`There is a rider “${id}” already. For a new phone, open that rider's sign-in code.`);
+    ({ token } = await api.send("POST", `${address}/tokens`));
+    await api.send("PATCH", address, { status: "unavailable", vehicle: answers.text("vehicle") });
+  }
+  const content = [field("Name or id", "id", { required: "", pattern: ".*\\S.*" }), field("Vehicle (optional)", "vehicle")];
+  if (!(await ask({ title: "Add a rider", content, confirm: "Show the code", submit }, api.signal))) return undefined;
+  await showSignInCode(api, id, token);
+  return { kind: "rider", id };
+}
+
+/**
+ * @param {FleetContext} context
+ * @param {RiderDetail} rider
+ * @returns {PanelAction[]}
+ */
+export function riderActions({ api, path }, rider) {
+  const { id } = rider;
+  const address = riderPath(path, id);
+  /** @param {object} change */
+  const patch = async (change) => void (await api.send("PATCH", address, change));
+  /** @param {Question} question */
+  const confirm = async (question) => void (await ask({ isDestructive: true, ...question }, api.signal));
+
+  const suspend = () =>
+    confirm({
+      title: `Suspend ${id}?`,
+      content: [paragraph("The rider loses any open offer, keeps any order, and is offered nothing more.")],
+      confirm: "Suspend",
+      submit: () => patch({ suspended: true }),
+    });
+  const revoke = () =>
+    confirm({
+      title: `Sign ${id} out everywhere?`,
+      content: [paragraph("Every phone and tracker app of this rider stops working, until it is given a new code.")],
+      confirm: "Sign out",
+      submit: () => api.send("DELETE", `${address}/tokens`),
+    });
+  const remove = () =>
+    confirm({
+      title: `Delete ${id}?`,
+      content: [paragraph("The rider is signed out and forgotten."), tick("Also erase the id from past orders", "erase")],
+      confirm: "Delete",
+      submit: (answers) => api.send("DELETE", answers.isTicked("erase") ? `${address}?erase=true` : address),
+    });
+  const showCode = async () => showSignInCode(api, id, (await api.send("POST", `${address}/tokens`)).token);
+
+  return [
+    rider.status === "unavailable"
+      ? { label: "Set available", run: () => patch({ status: "available" }) }
+      : { label: "Set unavailable", run: () => patch({ status: "unavailable" }) },
+    { label: "Edit…", run: async () => void (await ask(editQuestion(rider, patch), api.signal)) },
+    { label: "Sign-in code", run: showCode },
+    rider.suspended ? { label: "Lift suspension", run: () => patch({ suspended: false }) } : { label: "Suspend…", run: suspend },
+    { label: "Sign out…", look: "danger", run: revoke },
+    { label: "Delete…", look: "danger", run: remove },
+  ];
+}
+
+/**
+ * @param {RiderDetail} rider
+ * @param {(change: object) => Promise<void>} patch
+ * @returns {Question}
+ */
+function editQuestion(rider, patch) {
+  /** @param {Answers} answers */
+  const values = (answers) => ({
+    vehicle: answers.text("vehicle"),
+    tags: answers.list("tags"),
+    available_until: timeIn(answers, "available_until"),
+  });
+  return {
+    title: `Edit rider ${rider.id}`,
+    content: [
+      field("Vehicle", "vehicle", { value: rider.vehicle ?? "" }),
+      field("Tags, with commas between", "tags", { value: rider.tags.join(", ") }),
+      timeField("Shift ends", "available_until", rider.available_until),
+    ],
+    confirm: "Save",
+    submit: (answers, initial) => patch(changes(values(initial), values(answers))),
+  };
+}

@@ -1,0 +1,98 @@
+// Where the map looks: at the fleet, until the user moves it.
+
+/** @import { Api } from "../service/api.js" */
+/** @import { Supervisor } from "../service/poll.js" */
+/** @import { Fleet } from "../types.js" */
+
+import { byId, say } from "../dom.js";
+import { poll } from "../service/poll.js";
+import { tabMemory } from "../sign-in.js";
+import { showBox, toBounds } from "./base.js";
+import { colour } from "./draw.js";
+import { unwrapBox } from "./geometry.js";
+import { locate } from "./locate.js";
+
+const NOTHING_TO_SHOW = "There is nothing to show yet: no rider online, service area, zone or restaurant.";
+const NOTICE_MS = 5000;
+
+/**
+ * @param {L.Map} map
+ * @param {Api} api
+ * @param {string} path The fleet's.
+ * @param {Fleet} fleet
+ * @param {Supervisor} supervisor
+ */
+export function addFraming(map, api, path, fleet, supervisor) {
+  const { signal } = supervisor;
+  const viewName = `view:${fleet.id}`;
+  const savedView = tabMemory.get(viewName);
+  const outline = L.layerGroup().addTo(map);
+  /** A settled map moves only when the user asks. */
+  let isSettled = Boolean(savedView);
+  /** @type {"no" | "by-itself" | "by-user"} */
+  let wanted = savedView ? "no" : "by-itself";
+  let hasRiders = false;
+
+  const refresh = poll(supervisor, 60_000, async () => {
+    if (wanted === "no") return;
+    const found = await locate(api, path, fleet);
+    const isAsked = wanted === "by-user";
+    wanted = "no";
+    if (signal.aborted || (isSettled && !isAsked)) return;
+    isSettled = found?.isOfRiders ?? false;
+    if (found) showBox(map, found.box);
+    else if (isAsked) sayBriefly(NOTHING_TO_SHOW);
+  });
+
+  function lookAgain() {
+    if (isSettled || wanted !== "no") return;
+    wanted = "by-itself";
+    refresh();
+  }
+
+  function showFleet() {
+    wanted = "by-user";
+    refresh();
+  }
+
+  function drawServiceArea() {
+    outline.clearLayers();
+    if (!fleet.service_area) return;
+    const style = { color: colour("muted"), weight: 1, dashArray: "10 6", fill: false, interactive: false };
+    L.rectangle(toBounds(unwrapBox(fleet.service_area, map.getCenter().lng)), style).addTo(outline);
+  }
+
+  if (savedView) map.setView(savedView.centre, savedView.zoom, { animate: false });
+  drawServiceArea();
+  map.on("moveend", () => {
+    drawServiceArea();
+    if (isSettled) tabMemory.set(viewName, { centre: map.getCenter(), zoom: map.getZoom() });
+  });
+  for (const type of ["pointerdown", "wheel", "keydown"]) {
+    map.getContainer().addEventListener(type, () => (isSettled = true), { signal, passive: true, capture: true });
+  }
+  byId("locate").addEventListener("click", showFleet, { signal });
+
+  return {
+    /** @param {boolean} now An empty fleet is looked for again when its first rider appears. */
+    setHasRiders(now) {
+      if (now && !hasRiders && map.getZoom() <= map.getMinZoom()) isSettled = false;
+      hasRiders = now;
+      if (now) lookAgain();
+    },
+    /** @param {Fleet} latest */
+    setFleet(latest) {
+      const hasMoved = String(latest.service_area) !== String(fleet.service_area);
+      fleet = latest;
+      if (!hasMoved) return;
+      drawServiceArea();
+      lookAgain();
+    },
+  };
+}
+
+/** @param {string} message */
+function sayBriefly(message) {
+  say(byId("map-notice"), message);
+  setTimeout(() => say(byId("map-notice"), ""), NOTICE_MS);
+}

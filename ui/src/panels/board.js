@@ -1,0 +1,110 @@
+// The order board: open orders, with those that need a person first.
+
+/** @import { Api } from "../service/api.js" */
+/** @import { Supervisor } from "../service/poll.js" */
+/** @import { Dispatch } from "../types.js" */
+
+import { byId, h, patch, say } from "../dom.js";
+import { count, LABELS } from "../format.js";
+import { showShortfall } from "../map/legend.js";
+import { poll } from "../service/poll.js";
+import { ageText, attentionText, etaText, whyWaiting } from "./order-words.js";
+import { idText, isPointedAt } from "./parts.js";
+
+const MOST_ORDERS = 5000;
+const MOST_ROWS = 200;
+const STATES_IN_ORDER = ["searching", "offered", "assigned", "picked_up"];
+
+/**
+ * @param {Api} api
+ * @param {string} path The fleet's.
+ * @param {Supervisor} supervisor
+ * @param {(orders: Dispatch[]) => void} onLoaded
+ * @returns {() => void} Asks for a fresh reading.
+ */
+export function openBoard(api, path, supervisor, onLoaded) {
+  const list = byId("orders");
+  /** @type {Dispatch[]} */
+  let shown = [];
+
+  supervisor.signal.addEventListener("abort", () => {
+    list.replaceChildren();
+    showCounts([], "");
+  });
+  return poll(supervisor, 2000, async () => {
+    const { orders, more } = await readOpenOrders(api, path);
+    if (supervisor.signal.aborted) return;
+    showShortfall("orders", more);
+    onLoaded(orders);
+
+    // Rows keep their places under the pointer, or a click would open the wrong order. New ones come below.
+    const latest = new Map(orders.map((order) => [order.order_id, order]));
+    const held = isPointedAt(list) ? shown.map((order) => latest.get(order.order_id) ?? order) : [];
+    const heldIds = new Set(held.map((order) => order.order_id));
+    const others = orders.filter((order) => !heldIds.has(order.order_id)).sort(byUrgency);
+    shown = [...held, ...others].slice(0, MOST_ROWS);
+    patch(list, shown.map((order) => row(order, latest.has(order.order_id))));
+    const tooMany = orders.length > MOST_ROWS ? `These are the first ${MOST_ROWS}. Find any other by its id.` : "";
+    showCounts(orders, orders.length === 0 ? "No order is open." : tooMany);
+  });
+}
+
+/**
+ * @param {Api} api
+ * @param {string} path
+ * @returns {Promise<{orders: Dispatch[], more: boolean}>}
+ */
+async function readOpenOrders(api, path) {
+  const { items, more } = await api.list(`${path}/dispatches`, { state: "open" }, MOST_ORDERS);
+  if (!more) return { orders: items, more };
+  // One that needs a person is shown however many are older.
+  const urgent = await api.list(`${path}/dispatches`, { state: "open", attention: true }, MOST_ROWS);
+  const onceEach = new Map([...items, ...urgent.items].map((order) => [order.order_id, order]));
+  return { orders: [...onceEach.values()], more };
+}
+
+/** @param {Dispatch} order */
+const needsPerson = (order) => order.attention.length > 0;
+
+/** @type {(a: Dispatch, b: Dispatch) => number} */
+const byUrgency = (a, b) =>
+  Number(needsPerson(b)) - Number(needsPerson(a)) ||
+  STATES_IN_ORDER.indexOf(a.state) - STATES_IN_ORDER.indexOf(b.state) ||
+  Date.parse(a.created_at) - Date.parse(b.created_at);
+
+/**
+ * @param {Dispatch[]} orders
+ * @param {string} note
+ */
+function showCounts(orders, note) {
+  const urgent = orders.filter(needsPerson).length;
+  say(byId("open-count"), orders.length > 0 ? count(orders.length) : "");
+  say(byId("urgent-count"), urgent > 0 ? `${count(urgent)} ${urgent === 1 ? "needs" : "need"} attention` : "");
+  say(byId("urgent-badge"), urgent > 0 ? count(urgent) : "");
+  say(byId("board-note"), note);
+}
+
+/**
+ * @param {Dispatch} order
+ * @param {boolean} isOpen
+ */
+function row(order, isOpen) {
+  const { order_id, state, rider_id, restaurant_name } = order;
+  const summary = [rider_id, restaurant_name].filter(Boolean).join(" · ");
+  const why = whyWaiting(order);
+  const button = h(
+    "button",
+    { "data-kind": "order", "data-id": order_id },
+    h("span", { class: "pair" }, h("b", { class: "grow" }, idText(order_id)), h("small", {}, ageText(order))),
+    h(
+      "span",
+      { class: "pair" },
+      h("span", { class: isOpen ? `state ${state}` : "state" }, isOpen ? LABELS[state] : "Closed"),
+      h("span", { class: "grow muted" }, summary),
+      h("span", {}, etaText(order)),
+    ),
+    needsPerson(order) && h("span", { class: "state attention" }, attentionText(order.attention)),
+    why && h("small", {}, why),
+  );
+  return h("li", needsPerson(order) ? { class: "urgent" } : {}, button);
+}

@@ -1,0 +1,83 @@
+// What the console says of an order.
+
+/** @import { Attention, Dispatch, FleetEvent, State } from "../types.js" */
+
+import { count, distance, duration, hourAndMinute, LABELS } from "../format.js";
+import { msUntil } from "../service/clock.js";
+
+/** @type {Record<Attention, string>} */
+const ATTENTION = {
+  rider_offline: "Rider offline",
+  no_rider: "No rider",
+  late: "Late",
+  outside_delivery_zones: "Outside delivery zones",
+};
+
+/**
+ * How a rider lost an order.
+ * @type {Record<string, string>}
+ */
+export const PASSES = {
+  declined: "Declined",
+  lapsed: "Offer lapsed",
+  released: "Handed back",
+  reassigned: "Taken back",
+  offline: "Rider offline",
+  withdrawn: "Withdrawn",
+};
+
+/** @param {Attention[]} attention */
+export const attentionText = (attention) => attention.map((entry) => ATTENTION[entry] ?? entry).join(", ");
+
+/**
+ * An order event, or a step of a timeline, in a word or two.
+ * @param {string} name What follows `dispatch.` in its type.
+ * @param {Pick<FleetEvent, "reason" | "attention">} event
+ */
+export function stepName(name, { reason, attention }) {
+  if (name === "updated") return "Edited";
+  if (name === "attention") return attention?.length ? "Attention" : "Resolved";
+  return (name === "searching" && PASSES[reason ?? ""]) || (LABELS[/** @type {State} */ (name)] ?? name);
+}
+
+/**
+ * Why it waits, or why it expired.
+ * @param {Dispatch} order
+ */
+export function whyWaiting(order) {
+  const { state, waiting } = order;
+  if (state === "expired") return `It found no rider in time. ${shortageText(order)}`.trim();
+  if (state !== "searching") return "";
+  const until = waiting?.until ? hourAndMinute(waiting.until) : "later";
+  if (waiting?.reason === "not_ready") return `Not ready until ${until}.`;
+  if (waiting?.reason === "rider_finishing") return `Waiting for ${waiting.rider_id}, who should be free at ${until}.`;
+  return shortageText(order) || "Looking for a rider.";
+}
+
+/** @param {Dispatch} order */
+function shortageText({ shortage, radius_m, vehicle, tags }) {
+  if (!shortage) return "";
+  if (shortage.near === 0) return `No rider within ${distance(radius_m)}.`;
+  const needs = [vehicle && `the vehicle “${vehicle}”`, ...tags.map((tag) => `the tag “${tag}”`)].filter(Boolean);
+  /** @type {[number, string][]} */
+  const causes = [
+    [shortage.busy, "busy"],
+    [shortage.unavailable, "unavailable"],
+    [shortage.declined, "passed on it"],
+    [shortage.filtered, `without ${needs.join(" or ")}`],
+  ];
+  const counted = causes.filter(([riders]) => riders > 0).map(([riders, cause]) => `${count(riders)} ${cause}`);
+  return `Within ${distance(radius_m)}: ${counted.join(", ") || count(shortage.near)}.`;
+}
+
+/**
+ * When it should arrive, or else be picked up.
+ * @param {Dispatch} order
+ */
+export function etaText({ pickup_eta, dropoff_eta }) {
+  if (dropoff_eta) return `ETA ${hourAndMinute(dropoff_eta)}`;
+  return pickup_eta ? `Pickup ${hourAndMinute(pickup_eta)}` : "";
+}
+
+/** @param {Dispatch} order */
+export const ageText = (order) => duration(-msUntil(order.created_at));

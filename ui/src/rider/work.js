@@ -1,0 +1,62 @@
+// What a rider holds, and what has changed in it.
+
+/** @import { Api } from "../service/api.js" */
+/** @import { Dispatch, RiderDetail, Status, Stop } from "../types.js" */
+/** @import { Report } from "./outbox.js" */
+
+import { hasStatus, isRefusal, orderPath, riderPath } from "../service/api.js";
+
+/** @typedef {{status: Status, isSuspended: boolean, orders: Map<string, Dispatch>, stops: Stop[]}} Work */
+
+/**
+ * @param {Api} api
+ * @param {string} path The fleet's.
+ * @param {string} id The rider's.
+ * @returns {Promise<Work>}
+ */
+export async function readWork(api, path, id) {
+  /** @type {RiderDetail | null} */
+  const rider = await api.get(riderPath(path, id)).catch((error) => (hasStatus(error, 404) ? null : Promise.reject(error)));
+  // A token can be issued before its rider exists.
+  if (!rider) return { status: "unavailable", isSuspended: false, orders: new Map(), stops: [] };
+  const stops = rider.stops ?? [];
+  const ids = new Set([...(rider.dispatch ? [rider.dispatch] : []), ...stops].map(({ order_id }) => order_id));
+  // Only an order's own route has its `details`. It refuses one that has left the rider a moment ago.
+  /** @type {(id: string) => Promise<Dispatch | null>} */
+  const readOrder = (id) => api.get(orderPath(path, id)).catch((error) => (isRefusal(error) ? null : Promise.reject(error)));
+  const orders = (await Promise.all([...ids].map(readOrder))).filter((order) => order !== null);
+  return {
+    status: rider.status,
+    isSuspended: rider.suspended,
+    orders: new Map(orders.filter((order) => !order.closed_at).map((order) => [order.order_id, order])),
+    stops,
+  };
+}
+
+/** @param {Work} work */
+export const offersIn = (work) => [...work.orders.values()].filter((order) => order.state === "offered");
+
+/** @param {Dispatch} order */
+const instructions = ({ pickup, handover, dropoff, ready_at, details }) =>
+  JSON.stringify([pickup, handover, dropoff, ready_at, details]);
+
+/**
+ * What someone else has done to the rider's orders, in words.
+ * @param {Work} before
+ * @param {Work} after
+ * @param {Report[]} reports What the rider itself did in between.
+ */
+export function news(before, after, reports) {
+  const ownDoing = new Set(reports.map(({ orderId }) => orderId));
+  const messages = [];
+  for (const [id, old] of before.orders) {
+    const order = after.orders.get(id);
+    if (old.state === "offered") continue;
+    if (!order && !ownDoing.has(id)) messages.push(`Order ${id} is no longer yours.`);
+    if (order && instructions(order) !== instructions(old)) messages.push(`Order ${id} has changed.`);
+  }
+  for (const [id, order] of after.orders) {
+    if (order.state !== "offered" && !before.orders.has(id)) messages.push(`You have been given order ${id}.`);
+  }
+  return messages.join(" ");
+}

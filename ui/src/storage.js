@@ -1,0 +1,34 @@
+/**
+ * What the page remembers, apart from other pages of the same host. A browser may deny storage, which costs only the
+ * memory.
+ * @param {"sessionStorage" | "localStorage"} kind The first lasts until the tab closes.
+ */
+export function memory(kind) {
+  /** @param {string} name */
+  const key = (name) => `nearhand:${location.pathname}:${name}`;
+  return {
+    /**
+     * @param {string} name
+     * @returns {any} `null` if there is no such value.
+     */
+    get(name) {
+      try {
+        return JSON.parse(globalThis[kind].getItem(key(name)) ?? "null");
+      } catch {
+        return null;
+      }
+    },
+    /**
+     * @param {string} name
+     * @param {unknown} value `null` forgets it.
+     */
+    set(name, value) {
+      try {
+        if (value === null) globalThis[kind].removeItem(key(name));
+        else globalThis[kind].setItem(key(name), JSON.stringify(value));
+      } catch {
+        // The page goes on without it.
+      }
+    },
+  };
+}

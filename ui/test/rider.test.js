@@ -1,0 +1,139 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { answer, assertReachable, PHONE, PLAIN_HOST, press, sees, setUp, until } from "./browser.js";
+import { startProxy } from "./proxy.js";
+
+const rig = setUp();
+const ORDER = {
+  pickup: { lat: 41.39, lon: 2.17 },
+  dropoff: { lat: 41.4, lon: 2.18 },
+  details: { address: "<b>1 Quay</b>", phone: "+34 555 0100" },
+};
+const LOCATED = { geolocation: { latitude: 41.391, longitude: 2.17 }, permissions: ["geolocation"] };
+
+/** Counts the notes that the page plays, and the screen locks that it asks for. */
+function watchDevice() {
+  window.device = { notes: 0, locks: 0 };
+  const { start } = OscillatorNode.prototype;
+  OscillatorNode.prototype.start = function (...when) {
+    window.device.notes += 1;
+    start.apply(this, when);
+  };
+  if (!navigator.wakeLock) return;
+  const request = navigator.wakeLock.request.bind(navigator.wakeLock);
+  navigator.wakeLock.request = (type) => {
+    window.device.locks += 1;
+    return request(type);
+  };
+}
+
+/** Opens the page for `ann` of a new fleet, and goes on duty. */
+async function goOnDuty(t, fleetId, { url = rig.service.url, ...options }) {
+  const { call, fleet } = rig.service;
+  await fleet(fleetId);
+  const { token } = await call("POST", `fleets/${fleetId}/riders/ann/tokens`);
+  const prepare = (page) => page.addInitScript(watchDevice);
+  const opened = await rig.visit(t, `${url}/rider#token=${token}`, { ...PHONE, prepare, ...options });
+  await sees(opened.page, "#work", "You are off duty");
+  await opened.page.getByRole("switch").click();
+  return { ...opened, inFleet: (method, path, body) => call(method, `fleets/${fleetId}/${path}`, body) };
+}
+
+/** The page ignores a tap that comes too soon after the last, so this taps until the button has gone. */
+async function tap(page, name) {
+  const button = page.getByRole("button", { name, exact: true });
+  await button.first().waitFor();
+  await until(`“${name}” to take`, async () => {
+    const [left] = await button.evaluateAll((buttons) => [buttons.length, buttons[0]?.click()]);
+    return left === 0 || (await page.locator("dialog[open]").count());
+  });
+}
+
+test("a rider goes on duty, hears an offer, rides its stops, and stays signed in", async (t) => {
+  const { page, requests, inFleet } = await goOnDuty(t, "shift", LOCATED);
+  await sees(page, "#tracking", "Position shared");
+  assert.equal(page.url(), `${rig.service.url}/rider`);
+  await inFleet("PUT", "dispatches/1", ORDER);
+  await sees(page, ".offer", /\d+ s left.*111 m from you.*1\.4 km further/);
+  await until("a sound and a screen lock", () => page.evaluate(() => window.device.notes > 0 && window.device.locks > 0));
+  assert.equal(await page.getByText("1 Quay").count(), 0);
+  await assertReachable(page, [".offer .primary", "#duty"]);
+
+  await tap(page, "Accept");
+  await sees(page, "#work", /Stop 1.*Pick up.*<b>1 Quay<\/b>.*Stop 2.*Deliver/);
+  assert.equal(await page.getByRole("link", { name: "Navigate" }).first().getAttribute("href"), "geo:41.39,2.17?q=41.39,2.17");
+  assert.equal(await page.getByRole("link", { name: "555" }).first().getAttribute("href"), "tel:+345550100");
+  await page.setViewportSize({ width: 667, height: 331 });
+  await assertReachable(page, [".next .primary"]);
+  await tap(page, "Picked up");
+  await page.context().setGeolocation({ latitude: 41.399, longitude: 2.18 });
+  await until("the new position", async () => (await inFleet("GET", "riders/ann")).lat > 41.398);
+
+  await page.reload();
+  await tap(page, "Delivered");
+  await until("the delivery", async () => (await inFleet("GET", "dispatches/1")).state === "completed");
+  await page.getByRole("switch").click();
+  await sees(page, "#tracking", "Position not shared");
+  assert.equal((await inFleet("GET", "riders/ann")).status, "unavailable");
+  assert.deepEqual(requests.filter((url) => !url.startsWith(rig.service.url)), []);
+});
+
+test("a rider declines, hands back, and is told of what the dispatcher does", async (t) => {
+  const { page, inFleet } = await goOnDuty(t, "changes", LOCATED);
+  const passOf = (id) => until("a pass", async () => (await inFleet("GET", `dispatches/${id}`)).passed?.[0]);
+  await inFleet("PUT", "dispatches/1", ORDER);
+  await tap(page, "Decline");
+  assert.equal((await passOf(1)).reason, "declined");
+  await sees(page, "#work", "Waiting for an offer");
+
+  await inFleet("PUT", "dispatches/2", { ...ORDER, rider_id: "ann", auto_accept: true });
+  await sees(page, "#news", "You have been given order 2");
+  await tap(page, "Hand back");
+  await answer(page, "Hand back", { "Reason (optional)": "Too big" });
+  assert.equal((await passOf(2)).given_reason, "Too big");
+
+  await inFleet("PUT", "dispatches/3", { pickup: ORDER.pickup, rider_id: "ann", auto_accept: true });
+  await sees(page, "#work", /order 3.*Deliver/);
+  await inFleet("PATCH", "dispatches/3", { dropoff: ORDER.dropoff });
+  await sees(page, "#news", "Order 3 has changed");
+  await inFleet("POST", "dispatches/3/cancel");
+  await sees(page, "#news", "Order 3 is no longer yours");
+});
+
+test("in a tunnel the page says so, and what was pressed arrives afterwards", async (t) => {
+  const proxy = await startProxy(rig.service.url);
+  t.after(proxy.stop);
+  const { page, inFleet } = await goOnDuty(t, "tunnel", { ...LOCATED, url: proxy.url });
+  await sees(page, "#tracking", "Position shared");
+  await inFleet("PUT", "dispatches/1", { ...ORDER, auto_accept: true });
+  await sees(page, "#work", "Pick up");
+  proxy.cut();
+  await sees(page, "#position-trouble", /has not got through since \d\d:\d\d/);
+  await tap(page, "Picked up");
+  await tap(page, "Delivered");
+  await sees(page, "#trouble", "will be sent when it is back");
+  assert.equal((await inFleet("GET", "dispatches/1")).state, "assigned");
+
+  proxy.mend();
+  await until("the delivery", async () => (await inFleet("GET", "dispatches/1")).state === "completed");
+  assert.ok((await inFleet("GET", "dispatches/1")).picked_up_at);
+  await sees(page, "#tracking", "Position shared");
+  await page.locator("#trouble").waitFor({ state: "hidden" });
+  assert.ok(await page.locator("#news").isHidden());
+});
+
+test("the page says when the browser needs permission or HTTPS", async (t) => {
+  const denied = await goOnDuty(t, "denied", { permissions: [] });
+  await sees(denied.page, "#position-trouble", "Allow this page to use your location");
+  const plain = await goOnDuty(t, "plain", { url: rig.service.url.replace("127.0.0.1", PLAIN_HOST) });
+  await sees(plain.page, "#position-trouble", "only with an https:// address");
+});
+
+test("a countdown is right on a phone whose clock is not, and staff's token is refused", async (t) => {
+  const prepare = (page) => page.clock.setSystemTime(Date.now() + 3_600_000);
+  const { page, inFleet } = await goOnDuty(t, "skewed", { ...LOCATED, prepare });
+  await inFleet("PUT", "dispatches/1", ORDER);
+  await sees(page, "#countdown", /^[56]\d\d s left/);
+  await page.goto(`${rig.service.url}/rider#token=${rig.service.admin}`);
+  await sees(page, "#refusal", "not a rider's link");
+});
