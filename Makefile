@@ -29,7 +29,7 @@ test-others: testbed ## The integration tests on Sentinel, Redis 8 and Valkey
 	TEST_REDIS_SERVER=$(CURDIR)/target/tools-redis8/bin/redis-server cargo test --locked --test integration
 	TEST_REDIS_SERVER=$(CURDIR)/target/tools-valkey/bin/valkey-server cargo test --locked --test integration
 
-test-ui: $(UI_TOOLS) ## Drive the map in Chromium
+test-ui: $(UI_TOOLS) ## Drive the pages in Chromium
 	@.ci/install cc redis chromium
 	cargo test --locked --test integration --no-run
 	cd ui && npm test
@@ -79,8 +79,7 @@ $(LEAFLET): NPM_FLAGS := --omit=dev
 $(LEAFLET) $(UI_TOOLS): ui/package-lock.json
 	@.ci/install node
 	cd ui && npm ci --no-audit --no-fund $(NPM_FLAGS)
-	@# Cargo cannot see that files to embed have appeared.
-	@touch $@ src/api/routes/map.rs
+	@touch $@
 
 $(PYTHON_TOOLS): examples/backend/requirements.txt
 	python3 -m venv examples/backend/.venv
