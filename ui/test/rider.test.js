@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { answer, assertReachable, PHONE, PLAIN_HOST, press, sees, setUp, until } from "./browser.js";
+import { answer, assertReachable, PHONE, PLAIN_HOST, sees, setUp, until } from "./browser.js";
 import { startProxy } from "./proxy.js";
 
 const rig = setUp();
