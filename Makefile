@@ -56,8 +56,8 @@ lint: $(UI_TOOLS)
 	cargo clippy --locked --all-targets -- -D warnings
 	cd ui && npm run lint
 
-bench: ## Benchmark; TILE38=/path/to/tile38-server adds the peer, and PARTS=corners or soak runs those
-	@.ci/install cc redis
+bench: ## Benchmark; TILE38=/path/to/tile38-server adds the peer, ROADS=city.osm.pbf the roads, and PARTS=corners or soak runs those
+	@.ci/install cc redis $(if $(ROADS),osrm)
 	cargo bench --locked --bench bench -- $(PARTS)
 
 loadtest: release ## Run one k6 script, such as SCRIPT=nearest, against a fresh service
@@ -73,7 +73,7 @@ openapi: ## Regenerate openapi/openapi.yaml
 	UPDATE_OPENAPI=1 cargo test --locked --test integration openapi
 
 testbed:
-	@.ci/install cc redis postgres pgbouncer openssl
+	@.ci/install cc redis postgres pgbouncer openssl osrm
 
 $(LEAFLET): NPM_FLAGS := --omit=dev
 $(LEAFLET) $(UI_TOOLS): ui/package-lock.json
