@@ -128,3 +128,10 @@ export async function assertReachable(page, selectors) {
   }
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
 }
+
+/** A headless browser's tabs are always visible. */
+export const setHidden = (page, value) =>
+  page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, value);

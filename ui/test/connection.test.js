@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { sees, setUp, until } from "./browser.js";
+import { sees, setHidden, setUp, until } from "./browser.js";
 import { startProxy } from "./proxy.js";
 
 const rig = setUp();
@@ -97,18 +97,12 @@ test("a hidden tab hangs up its stream, and catches up when shown", async (t) =>
   await sees(page, "#caption", "1 rider in view");
   await call("POST", "fleets/hidden/riders/before/location", LISBON);
   await sees(page, "#feed li", "before");
-  // A headless browser's tabs are always visible.
-  const setHidden = (value) =>
-    page.evaluate((value) => {
-      Object.defineProperty(document, "hidden", { value, configurable: true });
-      document.dispatchEvent(new Event("visibilitychange"));
-    }, value);
   let hungUp = false;
   page.on("requestfailed", (request) => (hungUp ||= request.url().endsWith("/events")));
-  await setHidden(true);
+  await setHidden(page, true);
   await until("the stream to close", () => hungUp);
   await call("POST", "fleets/hidden/riders/meanwhile/location", LISBON);
-  await setHidden(false);
+  await setHidden(page, false);
   await sees(page, "#feed li", "meanwhile");
   await sees(page, "#caption", "3 riders in view");
 });

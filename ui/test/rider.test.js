@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { answer, assertReachable, PHONE, PLAIN_HOST, sees, setUp, until } from "./browser.js";
+import { answer, assertReachable, PHONE, PLAIN_HOST, sees, setHidden, setUp, until } from "./browser.js";
 import { startProxy } from "./proxy.js";
 
 const rig = setUp();
@@ -120,6 +120,15 @@ test("in a tunnel the page says so, and what was pressed arrives afterwards", as
   await sees(page, "#tracking", "Position shared");
   await page.locator("#trouble").waitFor({ state: "hidden" });
   assert.ok(await page.locator("#news").isHidden());
+});
+
+test("what is pressed just before another app opens is still sent", async (t) => {
+  const { page, inFleet } = await goOnDuty(t, "away", LOCATED);
+  await inFleet("PUT", "dispatches/1", { ...ORDER, auto_accept: true });
+  await sees(page, "#work", "Pick up");
+  await setHidden(page, true);
+  await tap(page, "Picked up");
+  await until("the pickup", async () => (await inFleet("GET", "dispatches/1")).state === "picked_up");
 });
 
 test("the page says when the browser needs permission or HTTPS", async (t) => {

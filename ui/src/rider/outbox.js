@@ -12,6 +12,8 @@ const OFFER_ANSWERS = ["accept", "decline"];
 
 export class Outbox {
   #memory = memory("localStorage");
+  /** @type {Promise<void> | undefined} */
+  #sending;
   /**
    * The service has these, but the screen is from before them.
    * @type {Report[]}
@@ -46,7 +48,13 @@ export class Outbox {
    * Sends them in order, and throws at the first that gets no answer.
    * @param {(message: string) => void} onRefused
    */
-  async send(onRefused) {
+  send(onRefused) {
+    this.#sending ??= this.#sendEach(onRefused).finally(() => (this.#sending = undefined));
+    return this.#sending;
+  }
+
+  /** @param {(message: string) => void} onRefused */
+  async #sendEach(onRefused) {
     for (let [report] = this.waiting; report; [report] = this.waiting) {
       const { orderId, verb, reason } = report;
       try {

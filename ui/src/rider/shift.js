@@ -70,11 +70,11 @@ export function startShift(api, { fleet, id }) {
 
   const refresh = poll({ signal, report: (_, error) => showTrouble(error, outbox) }, READ_EVERY_MS, async () => {
     await outbox.send(announce);
-    const dutyChangesBefore = dutyChanges;
+    const [dutyChangesBefore, sentBefore] = [dutyChanges, outbox.sent.length];
     const latest = await readWork(api, path, id);
     if (signal.aborted) return;
     if (work) announce(news(work, latest, outbox.unconfirmed));
-    outbox.sent = [];
+    outbox.sent.splice(0, sentBefore);
     work = latest;
     // A reading from before the switch was pressed must not put it back.
     if (latest.status !== "busy" && dutyChanges === dutyChangesBefore) rememberDuty(latest.status === "available");
@@ -92,7 +92,12 @@ export function startShift(api, { fleet, id }) {
     outbox.add({ orderId, verb, reason });
     say(byId("news"), "");
     show();
-    refresh();
+    sendNow();
+  }
+
+  /** The poll rests while the page is hidden, and a rider opens the map app straight after a tap. */
+  function sendNow() {
+    outbox.send(announce).then(refresh, refresh);
   }
 
   /** @param {MouseEvent} event */
@@ -110,6 +115,7 @@ export function startShift(api, { fleet, id }) {
   const ticker = setInterval(() => {
     const isOffered = work && hasOpenOffer(work) && outbox.unconfirmed.length === 0;
     if (isOffered && secondsOffered % CHIME_EVERY_S === 0) chime();
+    if (document.hidden && outbox.waiting.length > 0) sendNow();
     secondsOffered = isOffered ? secondsOffered + 1 : 0;
     show();
   }, 1000);
