@@ -91,7 +91,10 @@ function signOutIfForbidden(error) {
  * @param {Fleet} chosen
  */
 function showPicker(fleets, chosen) {
-  patch(picker, fleets.map(({ id }) => h("option", {}, id)));
+  patch(
+    picker,
+    fleets.map(({ id }) => h("option", {}, id)),
+  );
   picker.value = chosen.id;
   picker.disabled = fleets.length === 1;
   picker.hidden = false;

@@ -43,7 +43,9 @@ function detailValue(name, value) {
 function asText(value) {
   if (Array.isArray(value)) return value.map(asText).join("; ");
   if (typeof value !== "object" || value === null) return String(value ?? "");
-  return Object.entries(value).map(([name, inner]) => `${name}: ${asText(inner)}`).join(", ");
+  return Object.entries(value)
+    .map(([name, inner]) => `${name}: ${asText(inner)}`)
+    .join(", ");
 }
 
 /**

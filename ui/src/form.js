@@ -36,7 +36,10 @@ export class Answers {
 
   /** @param {string} name Its field holds words with commas between. */
   list(name) {
-    return (this.text(name) ?? "").split(",").map((word) => word.trim()).filter(Boolean);
+    return (this.text(name) ?? "")
+      .split(",")
+      .map((word) => word.trim())
+      .filter(Boolean);
   }
 }
 

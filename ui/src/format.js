@@ -73,4 +73,7 @@ export const reason = (error) => (error instanceof Error ? error.message : Strin
  * An error's message, with a capital and a full stop.
  * @param {unknown} error
  */
-export const sentence = (error) => reason(error).replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
+export const sentence = (error) =>
+  reason(error)
+    .replace(/^./, (first) => first.toUpperCase())
+    .replace(/\.?$/, ".");

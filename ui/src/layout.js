@@ -5,7 +5,8 @@ import { byId } from "./dom.js";
 /** @param {string} name The id of a panel. */
 export function showTab(name) {
   document.body.dataset.tab = name;
-  for (const tab of byId("tabs").querySelectorAll("button")) tab.setAttribute("aria-pressed", String(tab.value === name));
+  for (const tab of byId("tabs").querySelectorAll("button"))
+    tab.setAttribute("aria-pressed", String(tab.value === name));
 }
 
 export function setUpLayout() {

@@ -62,7 +62,11 @@ export function watch(api, supervisor, fleet, settings) {
   });
   follow(api, `${path}/events`, supervisor, openFeed(api));
 
-  for (const [id, create] of Object.entries({ "new-order": placeOrder, "add-rider": addRider, "add-first": addRider })) {
+  for (const [id, create] of Object.entries({
+    "new-order": placeOrder,
+    "add-rider": addRider,
+    "add-first": addRider,
+  })) {
     const createAndOpen = () => create(context).then((created) => created && inspect(created, true));
     byId(id).addEventListener("click", createAndOpen, { signal });
   }

@@ -59,7 +59,10 @@ test("an order is placed, edited, moved between riders and delivered, and its ti
   await answer(page, "Save", { Note: "Ring twice" });
   await sees(page, "#panel", "Ring twice");
   const edited = await order();
-  assert.deepEqual([edited.details, edited.pickup.lat], [{ address: "1 Quay", items: ["soup"], note: "Ring twice" }, 59.9101234]);
+  assert.deepEqual(
+    [edited.details, edited.pickup.lat],
+    [{ address: "1 Quay", items: ["soup"], note: "Ring twice" }, 59.9101234],
+  );
 
   await press(page, "Accept for rider");
   await sees(page, "#orders", /Assigned.*ETA \d\d:\d\d/);
@@ -91,7 +94,12 @@ test("orders that need a person come first, and each says why it waits or expire
   const at = { lat: 55.68, lon: 12.57 };
   const { page } = await rig.open(t, await fleet("waiting", { ann: at }));
   const place = (id, order) => call("PUT", `fleets/waiting/dispatches/${id}`, { pickup: at, ...order });
-  await call("PATCH", "fleets/waiting", { matching: "optimal", attention_after_s: 1, offer_ttl_s: 1, reoffer_after_s: 3600 });
+  await call("PATCH", "fleets/waiting", {
+    matching: "optimal",
+    attention_after_s: 1,
+    offer_ttl_s: 1,
+    reoffer_after_s: 3600,
+  });
   await place("later", { ready_at: new Date(Date.now() + 3_600_000).toISOString() });
   await place("stuck");
   await sees(page, "#feed li", /Offer lapsed.*stuck.*ann/);

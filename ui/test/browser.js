@@ -16,7 +16,8 @@ export const PHONE = { viewport: { width: 375, height: 553 }, hasTouch: true, is
 function findChromium() {
   const directories = (process.env.PATH ?? "").split(delimiter);
   const names = ["chromium", "chromium-browser", "google-chrome"];
-  const found = process.env.CHROMIUM ?? names.flatMap((name) => directories.map((at) => join(at, name))).find(existsSync);
+  const found =
+    process.env.CHROMIUM ?? names.flatMap((name) => directories.map((at) => join(at, name))).find(existsSync);
   assert.ok(found, "install Chromium, or set CHROMIUM to its path");
   return found;
 }
@@ -55,7 +56,12 @@ export function setUp(...flags) {
   };
   before(async () => {
     rig.service = await startService(...flags);
-    const args = ["--disable-gpu", "--disable-quic", "--no-proxy-server", `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`];
+    const args = [
+      "--disable-gpu",
+      "--disable-quic",
+      "--no-proxy-server",
+      `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`,
+    ];
     browser = await chromium.launch({ executablePath: findChromium(), args });
   });
   after(() => Promise.all([browser?.close(), rig.service?.stop()]));

@@ -49,7 +49,10 @@ test("a token leaves the address, lasts a reload, and is forgotten once refused"
 test("the picker changes fleet, and an empty fleet opens on the catalog until it has a rider", async (t) => {
   const { admin, call, fleet } = rig.service;
   await fleet("porto", { a: { lat: 41.15, lon: -8.61 }, b: { lat: 41.16, lon: -8.6 } });
-  await call("PUT", "zones/old", { name: "Old town", geometry: "POLYGON((10 50, 10.1 50, 10.1 50.1, 10 50.1, 10 50))" });
+  await call("PUT", "zones/old", {
+    name: "Old town",
+    geometry: "POLYGON((10 50, 10.1 50, 10.1 50.1, 10 50.1, 10 50))",
+  });
   const { page } = await rig.open(t, admin);
   await sees(page, ".zone-label", "Old town");
   await call("POST", "fleets/default/riders/first/location", LISBON);

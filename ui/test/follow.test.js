@@ -31,7 +31,10 @@ test("a customer follows an order to the door, through a lost connection, and le
   proxy.mend();
   await sees(page, "#state", "has been delivered");
   assert.ok(await page.locator("#trouble").isHidden());
-  assert.deepEqual(requests.filter((address) => !address.startsWith(proxy.url) || /leaflet|token=/.test(address.split("#")[0])), []);
+  assert.deepEqual(
+    requests.filter((address) => !address.startsWith(proxy.url) || /leaflet|token=/.test(address.split("#")[0])),
+    [],
+  );
 });
 
 test("a link that is cut short, or is none, says so", async (t) => {

@@ -73,14 +73,20 @@ test("a test order is sent from a restaurant, drawn, followed and cancelled", as
 });
 
 test("a crowd is shown as density, and no riders are fetched until few are in view", async (t) => {
-  const crowd = Array.from({ length: 6400 }, (_, n) => [`r${n}`, { lat: 19.4 + (n % 80) / 800, lon: -99.2 + n / 64_000 }]);
+  const crowd = Array.from({ length: 6400 }, (_, n) => [
+    `r${n}`,
+    { lat: 19.4 + (n % 80) / 800, lon: -99.2 + n / 64_000 },
+  ]);
   const { page, requests } = await rig.open(t, await rig.service.fleet("crowd", Object.fromEntries(crowd)));
   await sees(page, "[data-total=online] dd", "6,400");
   await sees(page, ".leaflet-control-scale", /^[12] km/);
   await until("fine cells", async () => /^\d{1,2}$/.test(await page.locator("#densest").textContent()));
   await sees(page, "#caption", "Density");
   await painted(page, "dense");
-  assert.deepEqual(requests.filter((url) => url.includes("/viewport")), []);
+  assert.deepEqual(
+    requests.filter((url) => url.includes("/viewport")),
+    [],
+  );
   await find(page, "r3240");
   await sees(page, "#caption", /\d riders in view/);
 });
@@ -121,7 +127,10 @@ test("markup in names is shown as text, and streets load only when turned on", a
   await showsText("#feed");
   await showsText("#orders");
 
-  assert.deepEqual(requests.filter((url) => !url.startsWith(rig.service.url)), []);
+  assert.deepEqual(
+    requests.filter((url) => !url.startsWith(rig.service.url)),
+    [],
+  );
   const body = '<svg xmlns="http://www.w3.org/2000/svg" width="256" height="256"/>';
   await page.route(`${TILES}/**`, (route) => route.fulfill({ contentType: "image/svg+xml", body }));
   await page.getByLabel("Streets").check();
@@ -136,7 +145,11 @@ test("markup in names is shown as text, and streets load only when turned on", a
 test("the largest group is shown, though a meridian splits it or one rider strays", async (t) => {
   const group = (name, size, lat, lon) =>
     Array.from({ length: size }, (_, n) => [`${name}${n}`, { lat: lat + (n % 10) / 500, lon: lon + n / 2500 }]);
-  const riders = [...group("london", 100, 51.5, -0.0199), ...group("madrid", 70, 40.4, -3.7), ...group("stray", 1, 52.06, 0)];
+  const riders = [
+    ...group("london", 100, 51.5, -0.0199),
+    ...group("madrid", 70, 40.4, -3.7),
+    ...group("stray", 1, 52.06, 0),
+  ];
   const { page } = await rig.open(t, await rig.service.fleet("split", Object.fromEntries(riders)));
   await sees(page, "#caption", "100 riders in view");
   assert.ok((await painted(page, "available")).width > 300);
@@ -187,7 +200,13 @@ test("the fleet and every control are in reach on a phone, a tablet and a small 
   await call("PUT", "fleets/a-fleet-with-a-long-name/dispatches/1", { pickup: { lat: 45.46, lon: 9.19 } });
   const { page } = await rig.open(t, token, { hasTouch: true });
   await sees(page, "#orders", "Offered");
-  for (const [width, height] of [[375, 553], [667, 331], [820, 1180], [1133, 744], [1280, 720]]) {
+  for (const [width, height] of [
+    [375, 553],
+    [667, 331],
+    [820, 1180],
+    [1133, 744],
+    [1280, 720],
+  ]) {
     await page.setViewportSize({ width, height });
     await assertReachable(page, ["#sign-out", "#locate", ".leaflet-control-zoom-out", "#new-order", "#orders button"]);
     const [map, legend] = await Promise.all(["#map", "#legend"].map((part) => page.locator(part).boundingBox()));

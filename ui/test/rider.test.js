@@ -55,13 +55,18 @@ test("a rider goes on duty, hears an offer, rides its stops, and stays signed in
   assert.equal(page.url(), `${rig.service.url}/rider`);
   await inFleet("PUT", "dispatches/1", ORDER);
   await sees(page, ".offer", /\d+ s left.*111 m from you.*1\.4 km further/);
-  await until("a sound and a screen lock", () => page.evaluate(() => window.device.notes > 0 && window.device.locks > 0));
+  await until("a sound and a screen lock", () =>
+    page.evaluate(() => window.device.notes > 0 && window.device.locks > 0),
+  );
   assert.equal(await page.getByText("1 Quay").count(), 0);
   await assertReachable(page, [".offer .primary", "#duty"]);
 
   await tap(page, "Accept");
   await sees(page, "#work", /Stop 1.*Pick up.*<b>1 Quay<\/b>.*Stop 2.*Deliver/);
-  assert.equal(await page.getByRole("link", { name: "Navigate" }).first().getAttribute("href"), "geo:41.39,2.17?q=41.39,2.17");
+  assert.equal(
+    await page.getByRole("link", { name: "Navigate" }).first().getAttribute("href"),
+    "geo:41.39,2.17?q=41.39,2.17",
+  );
   assert.equal(await page.getByRole("link", { name: "555" }).first().getAttribute("href"), "tel:+345550100");
   await page.setViewportSize({ width: 667, height: 331 });
   await assertReachable(page, [".next .primary"]);
@@ -75,7 +80,10 @@ test("a rider goes on duty, hears an offer, rides its stops, and stays signed in
   await page.getByRole("switch").click();
   await sees(page, "#tracking", "Position not shared");
   assert.equal((await inFleet("GET", "riders/ann")).status, "unavailable");
-  assert.deepEqual(requests.filter((url) => !url.startsWith(rig.service.url)), []);
+  assert.deepEqual(
+    requests.filter((url) => !url.startsWith(rig.service.url)),
+    [],
+  );
 });
 
 test("a rider declines, hands back, and is told of what the dispatcher does", async (t) => {

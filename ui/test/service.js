@@ -36,7 +36,10 @@ export async function startService(...flags) {
     throw error;
   });
 
-  const token = (...claims) => execFileSync(binary, ["token", "--data-dir", directory, ...claims], { env }).toString().trim();
+  const token = (...claims) =>
+    execFileSync(binary, ["token", "--data-dir", directory, ...claims], { env })
+      .toString()
+      .trim();
   const admin = token("--role", "admin");
 
   async function call(method, path, body) {

@@ -18,7 +18,9 @@ const read = (path) => readFileSync(new URL(path, import.meta.url));
 test("the page's hashes are those of the pinned Leaflet", () => {
   assert.equal(JSON.parse(read("../package.json")).dependencies.leaflet, "1.9.4");
   for (const file of ["leaflet.js", "leaflet.css"]) {
-    const hash = createHash("sha384").update(read(`../node_modules/leaflet/dist/${file}`)).digest("base64");
+    const hash = createHash("sha384")
+      .update(read(`../node_modules/leaflet/dist/${file}`))
+      .digest("base64");
     assert.ok(read("../src/index.html").includes(`"{{leaflet}}${file}" integrity="sha384-${hash}"`), file);
   }
 });
@@ -89,13 +91,17 @@ test("a poll never overlaps itself, rests in a hidden tab, and stops when told",
 });
 
 test("a position is read as map sites copy it, and a decimal comma is no position", () => {
-  for (const text of ["51.5, -0.12", "(51.5,-0.12)", "51.5 -0.12"]) assert.deepEqual(parsePosition(text), { lat: 51.5, lon: -0.12 });
+  for (const text of ["51.5, -0.12", "(51.5,-0.12)", "51.5 -0.12"])
+    assert.deepEqual(parsePosition(text), { lat: 51.5, lon: -0.12 });
   for (const text of ["51,5 -0,12", "High Street 12", "51.5"]) assert.equal(parsePosition(text), null);
 });
 
 test("an edit sends only what changed, and null for what was cleared", () => {
   const before = { tags: ["a"], vehicle: "van", ready_at: undefined };
-  assert.deepEqual(changes(before, { tags: ["a"], vehicle: undefined, ready_at: "x" }), { vehicle: null, ready_at: "x" });
+  assert.deepEqual(changes(before, { tags: ["a"], vehicle: undefined, ready_at: "x" }), {
+    vehicle: null,
+    ready_at: "x",
+  });
 });
 
 test("a rider's id is read from its token in any script, and other tokens name no rider", () => {

@@ -19,7 +19,13 @@ const SUGGEST_WITHIN_M = 50_000;
  */
 export function positionField(context, label, name, at) {
   const value = at ? position(at) : "";
-  const input = h("input", { name, value, placeholder: "latitude, longitude", autocomplete: "off", "aria-label": label });
+  const input = h("input", {
+    name,
+    value,
+    placeholder: "latitude, longitude",
+    autocomplete: "off",
+    "aria-label": label,
+  });
   const pick = h("button", { type: "button" }, "Pick on map");
   pick.addEventListener("click", async () => {
     const dialog = pick.closest("dialog");
@@ -94,6 +100,8 @@ export function riderField({ api, path }, label, { lat, lon }, attributes = {}) 
  * @param {Record<string, unknown>} after
  */
 export function changes(before, after) {
-  const changed = Object.entries(after).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name]));
+  const changed = Object.entries(after).filter(
+    ([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name]),
+  );
   return Object.fromEntries(changed.map(([name, value]) => [name, value ?? null]));
 }

@@ -48,7 +48,8 @@ export async function placeOrder(context, { restaurant, pickup } = {}) {
       auto_accept: answers.isTicked("auto_accept"),
     });
   }
-  if (!(await ask({ title: "New order", content, confirm: "Place order", submit }, context.api.signal))) return undefined;
+  if (!(await ask({ title: "New order", content, confirm: "Place order", submit }, context.api.signal)))
+    return undefined;
   context.refreshOrders();
   return { kind: "order", id };
 }
@@ -110,7 +111,9 @@ function sharedFields(context, order, riderFields) {
   ];
   return [
     positionField(context, "Drop-off", "dropoff", order.dropoff),
-    ...editableDetails(order).map(([name, label]) => field(label, name, { value: String(order.details?.[name] ?? "") })),
+    ...editableDetails(order).map(([name, label]) =>
+      field(label, name, { value: String(order.details?.[name] ?? "") }),
+    ),
     timeField("Ready at (blank for now)", "ready_at", order.ready_at),
     h("details", {}, h("summary", {}, "Which rider"), h("div", { class: "fields" }, ...needs)),
   ];
@@ -122,7 +125,9 @@ function sharedFields(context, order, riderFields) {
  */
 function sharedValues(answers, order) {
   const typed = editableDetails(order).map(([name]) => [name, answers.text(name)]);
-  const details = Object.entries({ ...order.details, ...Object.fromEntries(typed) }).filter(([, value]) => value !== undefined);
+  const details = Object.entries({ ...order.details, ...Object.fromEntries(typed) }).filter(
+    ([, value]) => value !== undefined,
+  );
   const radius = answers.text("radius_m");
   return {
     dropoff: positionIn(answers, "dropoff"),
@@ -138,4 +143,5 @@ function sharedValues(answers, order) {
  * A back end may have put more than text under one of these keys, which a text field would flatten.
  * @param {Partial<Dispatch>} order
  */
-const editableDetails = ({ details }) => Object.entries(DETAILS).filter(([name]) => typeof (details?.[name] ?? "") === "string");
+const editableDetails = ({ details }) =>
+  Object.entries(DETAILS).filter(([name]) => typeof (details?.[name] ?? "") === "string");

@@ -25,8 +25,13 @@ export function orderActions(context, order) {
   /** @type {(verb: string) => (answers: Answers) => Promise<void>} */
   const postWithReason = (verb) => (answers) => post(verb, { reason: answers.text("reason") });
   /** @type {(label: string, question: () => Question, look?: string) => PanelAction} */
-  const asking = (label, question, look) => ({ label, look, run: async () => void (await ask(question(), api.signal)) });
-  const remakeField = () => Boolean(order.picked_up_at) && tick("It is made again: go to the pickup, not the last rider", "remake");
+  const asking = (label, question, look) => ({
+    label,
+    look,
+    run: async () => void (await ask(question(), api.signal)),
+  });
+  const remakeField = () =>
+    Boolean(order.picked_up_at) && tick("It is made again: go to the pickup, not the last rider", "remake");
 
   const assign = asking("Assign…", () => ({
     title: `Give order ${id} to a rider`,

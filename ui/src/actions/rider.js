@@ -26,7 +26,10 @@ export async function addRider({ api, path }) {
     ({ token } = await api.send("POST", `${address}/tokens`));
     await api.send("PATCH", address, { status: "unavailable", vehicle: answers.text("vehicle") });
   }
-  const content = [field("Name or id", "id", { required: "", pattern: ".*\\S.*" }), field("Vehicle (optional)", "vehicle")];
+  const content = [
+    field("Name or id", "id", { required: "", pattern: ".*\\S.*" }),
+    field("Vehicle (optional)", "vehicle"),
+  ];
   if (!(await ask({ title: "Add a rider", content, confirm: "Show the code", submit }, api.signal))) return undefined;
   await showSignInCode(api, id, token);
   return { kind: "rider", id };
@@ -62,7 +65,10 @@ export function riderActions({ api, path }, rider) {
   const remove = () =>
     confirm({
       title: `Delete ${id}?`,
-      content: [paragraph("The rider is signed out and forgotten."), tick("Also erase the id from past orders", "erase")],
+      content: [
+        paragraph("The rider is signed out and forgotten."),
+        tick("Also erase the id from past orders", "erase"),
+      ],
       confirm: "Delete",
       submit: (answers) => api.send("DELETE", answers.isTicked("erase") ? `${address}?erase=true` : address),
     });
@@ -74,7 +80,9 @@ export function riderActions({ api, path }, rider) {
       : { label: "Set unavailable", run: () => patch({ status: "unavailable" }) },
     { label: "Edit…", run: async () => void (await ask(editQuestion(rider, patch), api.signal)) },
     { label: "Sign-in code", run: showCode },
-    rider.suspended ? { label: "Lift suspension", run: () => patch({ suspended: false }) } : { label: "Suspend…", run: suspend },
+    rider.suspended
+      ? { label: "Lift suspension", run: () => patch({ suspended: false }) }
+      : { label: "Suspend…", run: suspend },
     { label: "Sign out…", look: "danger", run: revoke },
     { label: "Delete…", look: "danger", run: remove },
   ];

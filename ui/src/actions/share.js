@@ -56,7 +56,13 @@ export async function showSignInCode(api, id, token) {
 /** @param {{rows: string[]}} code */
 function drawQrCode({ rows }) {
   const side = rows.length + 2 * QR_MARGIN;
-  const canvas = h("canvas", { class: "qr", width: String(side), height: String(side), role: "img", "aria-label": "QR code" });
+  const canvas = h("canvas", {
+    class: "qr",
+    width: String(side),
+    height: String(side),
+    role: "img",
+    "aria-label": "QR code",
+  });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   pen.fillStyle = "white";
   pen.fillRect(0, 0, side, side);

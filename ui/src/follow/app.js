@@ -69,7 +69,9 @@ const token = tokenInAddress();
 if (token && canBeSent(token)) {
   const { signal } = following;
   const api = new Api(token, signal, showEnded);
-  poll({ signal, report: (_, error) => showTrouble(error) }, READ_EVERY_MS, async () => show(await api.get("v1/follow")));
+  poll({ signal, report: (_, error) => showTrouble(error) }, READ_EVERY_MS, async () =>
+    show(await api.get("v1/follow")),
+  );
 } else {
   showEnded();
 }

@@ -17,7 +17,10 @@ export function showPicture(progress) {
   picture.hidden = !progress;
   if (!progress) return;
   const { pickup, dropoff, rider_position: rider } = progress;
-  const project = projection(pickup, [pickup, dropoff, rider].filter((at) => at != null));
+  const project = projection(
+    pickup,
+    [pickup, dropoff, rider].filter((at) => at != null),
+  );
   for (const [id, at] of Object.entries({ pickup, dropoff, rider })) {
     const mark = picture.querySelector(`#${id}`);
     mark?.classList.toggle("absent", !at);

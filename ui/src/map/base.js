@@ -39,7 +39,12 @@ export const toBounds = ([west, south, east, north]) => L.latLngBounds([south, w
  */
 export function showBox(map, box) {
   const legendPx = Math.min(byId("legend").offsetHeight + 16, map.getSize().y / 4);
-  map.fitBounds(toBounds(box), { maxZoom: 15, paddingTopLeft: [16, 16], paddingBottomRight: [16, legendPx], animate: false });
+  map.fitBounds(toBounds(box), {
+    maxZoom: 15,
+    paddingTopLeft: [16, 16],
+    paddingBottomRight: [16, legendPx],
+    animate: false,
+  });
 }
 
 /**

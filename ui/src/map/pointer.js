@@ -45,7 +45,11 @@ export function addPointer(map, scene, signal, inspect) {
     const label = first ? first.label + more : describeCell(view, scene, containerPoint);
     map.getContainer().classList.toggle("over-target", Boolean(first));
     // Leaflet reads a string as markup, so it is given a node.
-    if (label) tooltip.setLatLng(latlng).setContent(h("span", {}, label)).addTo(map);
+    if (label)
+      tooltip
+        .setLatLng(latlng)
+        .setContent(h("span", {}, label))
+        .addTo(map);
     else tooltip.remove();
   });
   map.on("mouseout movestart", () => tooltip.remove());
@@ -82,11 +86,15 @@ function choicesAt(view, scene, point) {
   for (const place of scene.restaurants) {
     const gap = gapTo(place);
     if (gap > reach) continue;
-    marks.push({ choice: { kind: "restaurant", id: place.id, label: place.name }, gap: gap - RESTAURANT_HEAD_START_PX });
+    marks.push({
+      choice: { kind: "restaurant", id: place.id, label: place.name },
+      gap: gap - RESTAURANT_HEAD_START_PX,
+    });
   }
   for (const [id, marker] of scene.markers) {
     const gap = gapTo(marker.at(view.now));
-    if (gap <= reach) marks.push({ choice: { kind: "rider", id, label: `${id} · ${LABELS[marker.rider.status]}` }, gap });
+    if (gap <= reach)
+      marks.push({ choice: { kind: "rider", id, label: `${id} · ${LABELS[marker.rider.status]}` }, gap });
   }
   const [nearest] = marks.sort((a, b) => a.gap - b.gap);
   return nearest ? [...orders, nearest.choice] : orders;

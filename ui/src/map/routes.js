@@ -64,7 +64,10 @@ export function loadRoutes(scene, api, usualProfile, supervisor, redraw) {
       const query = { ...ends, profile: usualProfile, vehicle: rider.vehicle ?? undefined };
       /** @type {{geometry: {coordinates: [number, number][]}}} */
       const { geometry } = await api.get("v1/route", query);
-      scene.routes.set(key, geometry.coordinates.map(([lon, lat]) => ({ lat, lon })));
+      scene.routes.set(
+        key,
+        geometry.coordinates.map(([lon, lat]) => ({ lat, lon })),
+      );
     }
     redraw();
   });

@@ -43,7 +43,10 @@ export function openBoard(api, path, supervisor, onLoaded) {
     const heldIds = new Set(held.map((order) => order.order_id));
     const others = orders.filter((order) => !heldIds.has(order.order_id)).sort(byUrgency);
     shown = [...held, ...others].slice(0, MOST_ROWS);
-    patch(list, shown.map((order) => row(order, latest.has(order.order_id))));
+    patch(
+      list,
+      shown.map((order) => row(order, latest.has(order.order_id))),
+    );
     const tooMany = orders.length > MOST_ROWS ? `These are the first ${MOST_ROWS}. Find any other by its id.` : "";
     showCounts(orders, orders.length === 0 ? "No order is open." : tooMany);
   });

@@ -59,16 +59,23 @@ export function openInspector(context, mark) {
     let actionError;
     let isActing = false;
 
-    const refresh = poll({ signal: reading.signal, report: (_, error) => complain(error ?? actionError) }, 1000, async () => {
-      const panel = await read().catch(explainRefusal);
-      // A list that moves under the pointer can be neither read nor clicked.
-      if (reading.signal.aborted || isPointedAt(body.querySelector(".rows"))) return;
-      patch(body, panel.content.filter((node) => node !== false));
-      mark(panel.highlight, reveal);
-      reveal = false;
-      actions = panel.actions ?? [];
-      if (panel.isFinal) reading.abort();
-    });
+    const refresh = poll(
+      { signal: reading.signal, report: (_, error) => complain(error ?? actionError) },
+      1000,
+      async () => {
+        const panel = await read().catch(explainRefusal);
+        // A list that moves under the pointer can be neither read nor clicked.
+        if (reading.signal.aborted || isPointedAt(body.querySelector(".rows"))) return;
+        patch(
+          body,
+          panel.content.filter((node) => node !== false),
+        );
+        mark(panel.highlight, reveal);
+        reveal = false;
+        actions = panel.actions ?? [];
+        if (panel.isFinal) reading.abort();
+      },
+    );
 
     act = async (label) => {
       if (isActing) return;

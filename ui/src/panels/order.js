@@ -38,7 +38,10 @@ export function orderReader(context, id) {
     return {
       content: [
         title("Order", id),
-        stepBar(STEPS.map((state) => LABELS[state]), STEPS.indexOf(order.state)),
+        stepBar(
+          STEPS.map((state) => LABELS[state]),
+          STEPS.indexOf(order.state),
+        ),
         buttons(actions),
         warning(attentionText(order.attention)),
         warning(whyWaiting(order)),
@@ -47,7 +50,11 @@ export function orderReader(context, id) {
         h("h3", {}, "Timeline"),
         h("ol", { class: "timeline" }, ...history.steps.map(timelineRow)),
       ],
-      highlight: { at: order.handover ?? order.pickup, spokes: order.dropoff ? [order.dropoff] : [], trail: history.trail?.fixes },
+      highlight: {
+        at: order.handover ?? order.pickup,
+        spokes: order.dropoff ? [order.dropoff] : [],
+        trail: history.trail?.fixes,
+      },
       actions,
     };
   };

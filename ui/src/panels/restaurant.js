@@ -36,7 +36,9 @@ export function restaurantReader(context, id) {
         title("Restaurant", name),
         facts({ Status: open ? "Open" : "Closed", Rating: rating?.toString(), Tags: tags.join(", ") }),
         open && buttons(actions),
-        note(open ? "A test order is a real dispatch: a rider will be offered it." : "It takes no orders while closed."),
+        note(
+          open ? "A test order is a real dispatch: a rider will be offered it." : "It takes no orders while closed.",
+        ),
         ...nearest.content,
       ],
       highlight: nearest.highlight,

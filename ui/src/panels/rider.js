@@ -46,4 +46,10 @@ export async function readRider(context, id) {
 
 /** @param {Stop} stop */
 const stopRow = ({ action, order_id, eta }) =>
-  h("li", {}, action === "pickup" ? "Pick up " : "Deliver ", link("order", order_id), eta && ` · ${hourAndMinute(eta)}`);
+  h(
+    "li",
+    {},
+    action === "pickup" ? "Pick up " : "Deliver ",
+    link("order", order_id),
+    eta && ` · ${hourAndMinute(eta)}`,
+  );

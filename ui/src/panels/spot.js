@@ -39,7 +39,10 @@ export async function readNearest({ api, path }, { lat, lon }, limit) {
   const { riders } = await api.get(`${path}/nearest`, { lat, lon, limit, radius_m: RADIUS_M });
   const list = h("ol", { class: "rows" }, ...riders.map(row));
   return {
-    content: [h("h3", {}, "Nearest available riders"), riders.length ? list : note(`None within ${distance(RADIUS_M)}.`)],
+    content: [
+      h("h3", {}, "Nearest available riders"),
+      riders.length ? list : note(`None within ${distance(RADIUS_M)}.`),
+    ],
     highlight: { at: { lat, lon }, spokes: riders.map((rider) => ({ ...rider, riderId: rider.id })) },
   };
 }

@@ -71,6 +71,9 @@ export class Outbox {
 
   /** After a reload, an answer could meet a later offer of the same order, so none is kept. */
   #save() {
-    this.#memory.set(this.name, this.waiting.filter(({ verb }) => !OFFER_ANSWERS.includes(verb)));
+    this.#memory.set(
+      this.name,
+      this.waiting.filter(({ verb }) => !OFFER_ANSWERS.includes(verb)),
+    );
   }
 }

@@ -18,7 +18,8 @@ import { offersIn } from "./work.js";
  */
 export function showWork(work, reports, isOnDuty) {
   /** @type {(orderId: string, ...verbs: string[]) => boolean} */
-  const isReported = (orderId, ...verbs) => reports.some((report) => report.orderId === orderId && verbs.includes(report.verb));
+  const isReported = (orderId, ...verbs) =>
+    reports.some((report) => report.orderId === orderId && verbs.includes(report.verb));
   const offers = offersIn(work);
   const isAnswered = offers.some(({ order_id }) => isReported(order_id, "accept", "decline"));
   const cards = offers[0] ? [offerCard(offers[0], offers, isAnswered)] : [];
@@ -43,7 +44,9 @@ export function showWork(work, reports, isOnDuty) {
 function stopsOf({ stops, orders }) {
   const actions = /** @type {const} */ (["pickup", "dropoff"]);
   const steps = [...orders.keys()].flatMap((order_id) => actions.map((action) => ({ order_id, action })));
-  const unlisted = steps.filter((step) => !stops.some((stop) => stop.order_id === step.order_id && stop.action === step.action));
+  const unlisted = steps.filter(
+    (step) => !stops.some((stop) => stop.order_id === step.order_id && stop.action === step.action),
+  );
   return [...stops, ...unlisted];
 }
 

@@ -120,7 +120,8 @@ export function startShift(api, { fleet, id }) {
     show();
   }, 1000);
 
-  const toggleDuty = () => setDuty(!isOnDuty).catch((error) => announce(`The switch did not change. ${sentence(error)}`));
+  const toggleDuty = () =>
+    setDuty(!isOnDuty).catch((error) => announce(`The switch did not change. ${sentence(error)}`));
   dutySwitch.addEventListener("click", toggleDuty, { signal });
   byId("work").addEventListener("click", onTap, { signal });
   byId("news").addEventListener("click", () => say(byId("news"), ""), { signal });
@@ -151,6 +152,7 @@ function announce(message) {
  */
 function showTrouble(error, outbox) {
   const cause = hasStatus(error, 0) ? "No connection." : sentence(error);
-  const effect = outbox.waiting.length > 0 ? "What you pressed will be sent when it is back." : "This may be out of date.";
+  const effect =
+    outbox.waiting.length > 0 ? "What you pressed will be sent when it is back." : "This may be out of date.";
   say(byId("trouble"), error ? `${cause} ${effect}` : "");
 }

@@ -74,7 +74,8 @@ function track(api, path, signal) {
     const { latitude, longitude, accuracy, speed, heading } = reading.coords;
     const fix = { latitude, longitude, accuracy, speed, heading, recorded_at: reading.at, sent_at: Date.now() };
     const { outcome } = await api.send("POST", `${path}/location`, fix);
-    if (outcome === "too_coarse") throw new Error(`It is only right to ${distance(accuracy)}. Turn on precise location.`);
+    if (outcome === "too_coarse")
+      throw new Error(`It is only right to ${distance(accuracy)}. Turn on precise location.`);
     sentAt = Date.now();
     if (!signal.aborted) showTracking("sending", "Position shared");
   });

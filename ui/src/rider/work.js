@@ -16,14 +16,17 @@ import { hasStatus, isRefusal, orderPath, riderPath } from "../service/api.js";
  */
 export async function readWork(api, path, id) {
   /** @type {RiderDetail | null} */
-  const rider = await api.get(riderPath(path, id)).catch((error) => (hasStatus(error, 404) ? null : Promise.reject(error)));
+  const rider = await api
+    .get(riderPath(path, id))
+    .catch((error) => (hasStatus(error, 404) ? null : Promise.reject(error)));
   // A token can be issued before its rider exists.
   if (!rider) return { status: "unavailable", isSuspended: false, orders: new Map(), stops: [] };
   const stops = rider.stops ?? [];
   const ids = new Set([...(rider.dispatch ? [rider.dispatch] : []), ...stops].map(({ order_id }) => order_id));
   // Only an order's own route has its `details`. It refuses one that has left the rider a moment ago.
   /** @type {(id: string) => Promise<Dispatch | null>} */
-  const readOrder = (id) => api.get(orderPath(path, id)).catch((error) => (isRefusal(error) ? null : Promise.reject(error)));
+  const readOrder = (id) =>
+    api.get(orderPath(path, id)).catch((error) => (isRefusal(error) ? null : Promise.reject(error)));
   const orders = (await Promise.all([...ids].map(readOrder))).filter((order) => order !== null);
   return {
     status: rider.status,
