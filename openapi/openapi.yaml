@@ -295,6 +295,12 @@ paths:
         required: false
         schema:
           type: string
+      - name: token
+        in: query
+        description: A rider's token, in place of the `Authorization` header.
+        required: false
+        schema:
+          type: string
       - name: Last-Event-ID
         in: header
         description: Resume after this event
@@ -630,6 +636,77 @@ paths:
             - `rebuilding`: Redis is being refilled from the database
             - `database_unavailable`: the database cannot be reached
             - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/qr:
+    post:
+      tags:
+      - operations
+      summary: Draw a QR code
+      description: The console shows a rider's sign-in address as one. The text is in the body, since it holds a token.
+      operationId: draw_qr_code
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/QrRequest'
+        required: true
+      responses:
+        '200':
+          description: The code
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/QrPicture'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
           content:
             application/problem+json:
               schema:
@@ -2252,6 +2329,61 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/follow:
+    get:
+      tags:
+      - dispatch
+      summary: Read an order as its customer
+      description: Takes only a link's token. The state is at most a quarter of a second old, and the ETA about 30 seconds.
+      operationId: follow_order
+      responses:
+        '200':
+          description: The order's progress
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Progress'
+        '401':
+          description: |-
+            - `unauthorized`: the token is missing, invalid, expired or revoked
+            - `link_ended`: the order closed over 15 minutes ago, or has been erased
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/fleets:
     get:
       tags:
@@ -3798,6 +3930,87 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/link:
+    post:
+      tags:
+      - dispatch
+      summary: Make the link with which a customer follows an order
+      description: An order always has the same link, which ends 15 minutes after the order closes.
+      operationId: make_link
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      responses:
+        '200':
+          description: The link
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CustomerLink'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/fleets/{fleet}/dispatches/{order_id}/accept:
     post:
       tags:
@@ -4594,6 +4807,59 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/webhooks:
+    get:
+      tags:
+      - operations
+      summary: List webhook destinations
+      description: Each `--webhook` of the instance that answers, with its backlog, its oldest waiting event and its last error.
+      operationId: list_webhooks
+      responses:
+        '200':
+          description: The destinations
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookList'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/admin/cache/purge:
     post:
       tags:
@@ -4933,6 +5199,18 @@ components:
       enum:
       - available
       - unavailable
+    CustomerLink:
+      type: object
+      required:
+      - path
+      - token
+      properties:
+        path:
+          type: string
+          description: The customer's page. Put the service's public address before it.
+        token:
+          type: string
+          description: For `GET /v1/follow`, if you show the order in a page of your own.
     Density:
       type: object
       required:
@@ -4962,6 +5240,38 @@ components:
         busy:
           type: integer
           minimum: 0
+    DestinationStatus:
+      type: object
+      required:
+      - id
+      - url
+      - backlog
+      properties:
+        id:
+          type: string
+          description: As logs name it.
+        url:
+          type: string
+          description: Without its credentials and query.
+        fleet:
+          oneOf:
+          - $ref: '#/components/schemas/FleetId'
+            description: Null if it is sent every fleet's events.
+          - type: 'null'
+        backlog:
+          type: integer
+          format: int64
+          description: Order events that it has yet to accept. Counting stops at 500,000 for each fleet.
+          minimum: 0
+        oldest_waiting:
+          oneOf:
+          - $ref: '#/components/schemas/WaitingEvent'
+          - type: 'null'
+        last_error:
+          oneOf:
+          - $ref: '#/components/schemas/LastError'
+            description: It stays after the destination has recovered.
+          - type: 'null'
     Dispatch:
       type: object
       required:
@@ -5427,6 +5737,17 @@ components:
           type:
           - string
           - 'null'
+          format: date-time
+    LastError:
+      type: object
+      required:
+      - message
+      - at
+      properties:
+        message:
+          type: string
+        at:
+          type: string
           format: date-time
     LastPosition:
       type: object
@@ -6008,6 +6329,32 @@ components:
           items:
             $ref: '#/components/schemas/FieldError'
           description: The offending fields, if any.
+    Progress:
+      type: object
+      description: An order, as its customer is shown it.
+      required:
+      - state
+      - pickup
+      properties:
+        state:
+          $ref: '#/components/schemas/State'
+        dropoff_eta:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Null until a rider has accepted, and while that rider is offline.
+        pickup:
+          $ref: '#/components/schemas/Position'
+        dropoff:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+        rider_position:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+            description: Only while the rider's next stop belongs to this order.
+          - type: 'null'
     Purge:
       type: object
       required:
@@ -6026,6 +6373,28 @@ components:
         purged:
           type: boolean
           description: Always true.
+    QrPicture:
+      type: object
+      required:
+      - rows
+      properties:
+        rows:
+          type: array
+          items:
+            type: string
+          description: From the top, with `1` for a dark square and `0` for a light one. Draw a light margin of four squares around it.
+    QrRequest:
+      type: object
+      required:
+      - text
+      properties:
+        text:
+          type: string
+          maxLength: 1000
+          minLength: 1
+      additionalProperties: false
+      example:
+        text: https://dispatch.example.com/rider
     Reassignment:
       type: object
       required:
@@ -6838,12 +7207,41 @@ components:
           - $ref: '#/components/schemas/RiderId'
             description: The rider that it waits for.
           - type: 'null'
+    WaitingEvent:
+      type: object
+      required:
+      - fleet
+      - id
+      - type
+      - order_id
+      - at
+      properties:
+        fleet:
+          $ref: '#/components/schemas/FleetId'
+        id:
+          type: string
+        type:
+          type: string
+        order_id:
+          type: string
+        at:
+          type: string
+          format: date-time
     WaitingReason:
       type: string
       enum:
       - not_ready
       - rider_finishing
       - no_rider
+    WebhookList:
+      type: object
+      required:
+      - webhooks
+      properties:
+        webhooks:
+          type: array
+          items:
+            $ref: '#/components/schemas/DestinationStatus'
     Zone:
       type: object
       required:
