@@ -82,6 +82,7 @@ $(LEAFLET) $(UI_TOOLS): ui/package-lock.json
 	@touch $@
 
 $(PYTHON_TOOLS): examples/backend/requirements.txt
+	@.ci/install python
 	python3 -m venv examples/backend/.venv
 	examples/backend/.venv/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
