@@ -5,7 +5,6 @@ use std::{
     os::unix::fs::DirBuilderExt,
     path::PathBuf,
     sync::Arc,
-    time::Duration,
 };
 
 use anyhow::Context;
@@ -17,6 +16,7 @@ use crate::{
     auth::{Revocations, Secret, Signer},
     catalog::Catalog,
     dispatch::Dispatchers,
+    erasure::Retention,
     fleet::{Fleet, Fleets},
     follow::Following,
     spatial::SharedZones,
@@ -49,8 +49,7 @@ pub struct Config {
     /// The name that a token's `aud` must include, if it has one.
     pub audience: String,
     pub max_in_flight: usize,
-    /// How long a finished dispatch is kept.
-    pub keep_dispatches: Duration,
+    pub retention: Retention,
     pub tiles: Option<Tiles>,
     /// Other origins whose pages may call the API.
     pub allowed_origins: Vec<String>,
@@ -79,7 +78,7 @@ pub struct App {
     pub travel: Arc<Travel>,
     pub dispatchers: Dispatchers,
     pub webhooks: Webhooks,
-    pub keep_dispatches: Duration,
+    pub retention: Retention,
     pub tiles: Option<Tiles>,
     /// Other origins whose pages may call the API.
     pub allowed_origins: Vec<String>,
@@ -123,7 +122,7 @@ impl App {
             catalog,
             dispatchers: Dispatchers::new(&deployment, Arc::clone(&travel)),
             webhooks: Webhooks::new(deployment.clone(), config.webhooks)?,
-            keep_dispatches: config.keep_dispatches,
+            retention: config.retention,
             tiles: config.tiles,
             allowed_origins: config.allowed_origins,
             max_in_flight: config.max_in_flight,
@@ -197,7 +196,7 @@ impl Config {
             replace_secret: false,
             audience: Signer::DEFAULT_AUDIENCE.into(),
             max_in_flight: Self::MAX_IN_FLIGHT,
-            keep_dispatches: Duration::from_hours(30 * 24),
+            retention: Retention::default(),
             tiles: None,
             allowed_origins: Vec::new(),
             roads: Sources::default(),

@@ -14,6 +14,7 @@
 //! | [`auth`] | tokens and their revocation |
 //! | [`webhooks`] | sends events to the operator's URLs |
 //! | [`erasure`] | deleting things for good, from every table and key |
+//! | [`report`], [`trails`] | each rider's work in a period; where riders have been |
 //! | [`dispatch`] | the order lifecycle, and matching |
 //! | [`travel`] | travel times, from straight lines, the road graph or OSRM |
 //! | [`fleet`] | ingest, search, sweep and rider profiles |
@@ -44,6 +45,7 @@ pub mod follow;
 pub mod ids;
 mod import;
 mod replay;
+pub mod report;
 pub mod roads;
 pub mod server;
 mod simulation;
@@ -52,5 +54,6 @@ pub mod store;
 pub mod telemetry;
 #[cfg(test)]
 mod test_support;
+pub mod trails;
 pub mod travel;
 pub mod webhooks;

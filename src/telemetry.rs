@@ -47,6 +47,11 @@ const METRICS: &[(&str, Kind, &str)] = &[
         "Messages from phones, by outcome",
     ),
     ("nearhand_riders_online", Kind::Gauge, "Riders online in all fleets, by status; every instance reports the same"),
+    (
+        "nearhand_trail_dropped_bytes_total",
+        PLAIN,
+        "Fixes left out of trails because the buffer was full, at about 30 bytes each",
+    ),
     ("nearhand_swept_riders_total", PLAIN, "Riders taken offline by this instance's sweeps"),
     ("nearhand_sweep_lag_seconds", Kind::Histogram, "How long a stale rider waited to be swept"),
     ("nearhand_search_widenings_total", PLAIN, "Extra GEOSEARCH rounds"),

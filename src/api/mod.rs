@@ -23,8 +23,8 @@ use self::{
     routes::{
         catalog, coverage,
         dispatches::{self, actions},
-        events, fleets, follow, locations, map, operations, pages, restaurants, riders, roads, search, tokens, track,
-        webhooks, zones,
+        events, fleets, follow, locations, map, operations, pages, records, restaurants, riders, roads, search, tokens,
+        track, webhooks, zones,
     },
 };
 use crate::app::App;
@@ -59,7 +59,7 @@ fn route_list(max_in_flight: usize) -> Routes {
     let durable = Routes::new()
         .routes(routes!(fleets::list_fleets))
         .routes(routes!(fleets::put_fleet, fleets::get_fleet, fleets::patch_fleet))
-        .routes(routes!(riders::get_rider, riders::patch_rider, riders::delete_rider))
+        .routes(routes!(riders::get_rider, riders::patch_rider))
         .routes(routes!(tokens::issue_token, tokens::revoke_tokens))
         .routes(routes!(tokens::revoke_staff_tokens))
         .routes(routes!(coverage::get_summary))
@@ -82,10 +82,16 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(catalog::purge_cache));
     let durable_uploads = Routes::new()
         .routes(routes!(fleets::delete_fleet))
+        .routes(routes!(records::erasure::delete_rider))
+        .routes(routes!(records::erasure::delete_dispatch))
         .routes(routes!(riders::patch_riders))
         .routes(routes!(restaurants::post_restaurants))
         .routes(routes!(zones::put_zone))
         .routes(routes!(zones::post_zones));
+    let histories = Routes::new()
+        .routes(routes!(records::trails::get_rider_trail))
+        .routes(routes!(records::trails::get_order_trail))
+        .routes(routes!(records::report::get_report));
     let never_shed = Routes::new()
         .routes(routes!(operations::check_live))
         .routes(routes!(operations::check_ready))
@@ -102,6 +108,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         (customers, all, 8),
         (durable, all, 5),
         (durable_uploads, all, 30),
+        (histories, few, 30),
     ];
     let guarded = groups.map(|(routes, most, timeout_s)| guard(routes, most, Duration::from_secs(timeout_s)));
     guarded.into_iter().fold(Routes::new(), Routes::merge).merge(never_shed.layer(layer_fn(Observe::new)))

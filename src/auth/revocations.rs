@@ -3,7 +3,14 @@
 //! A revocation refuses a subject's tokens that were issued up to some time on the shared clock. Most libraries write
 //! `iat` in whole seconds, so that time is the end of a second, and [`Revocations::revoke`] returns once it has passed.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering::SeqCst},
+    },
+    time::Duration,
+};
 
 use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
@@ -21,6 +28,8 @@ pub struct Revocations {
     clock: Arc<RedisClock>,
     /// For each subject, the issue time up to which its tokens are refused.
     until_ms: RwLock<HashMap<Subject, i64>>,
+    /// The latest of those times for any erased rider. A newer token needs no digest worked out.
+    erased_until_ms: AtomicI64,
     /// For each subject, the last token that this instance admitted before its own issue time.
     postdated: Mutex<HashMap<Subject, Postdated>>,
     /// The highest version loaded. Locked during a refresh.
@@ -36,7 +45,14 @@ struct Postdated {
 
 impl Revocations {
     pub fn new(sql: Sql, clock: Arc<RedisClock>) -> Self {
-        Self { sql, clock, until_ms: RwLock::default(), postdated: Mutex::default(), version: 0.into() }
+        Self {
+            sql,
+            clock,
+            until_ms: RwLock::default(),
+            erased_until_ms: AtomicI64::new(i64::MIN),
+            postdated: Mutex::default(),
+            version: 0.into(),
+        }
     }
 
     /// Whether a verified token holds at this moment.
@@ -44,7 +60,9 @@ impl Revocations {
         let now_ms = self.now_ms();
         token.check_time(now_ms)?;
         let Some(subject) = Subject::of(&token.identity) else { return Ok(()) };
-        if self.until_ms(&subject).is_some_and(|until_ms| token.issued_ms <= until_ms) {
+        let refuses = |subject: &Subject| self.until_ms(subject).is_some_and(|until_ms| token.issued_ms <= until_ms);
+        let may_be_erased = token.issued_ms <= self.erased_until_ms.load(SeqCst);
+        if refuses(&subject) || (may_be_erased && subject.anonymized().as_ref().is_some_and(refuses)) {
             return Err(InvalidToken::Revoked);
         }
         if token.issued_ms > now_ms {
@@ -56,7 +74,8 @@ impl Revocations {
     /// The time to put in a new token: now, but after any revocation.
     pub async fn issue_time(&self, subject: &Subject) -> Result<Timestamp> {
         self.refresh().await?;
-        let after_ms = self.until_ms(subject).map_or(0, |until_ms| until_ms + 1);
+        let erased_until_ms = subject.anonymized().and_then(|erased| self.until_ms(&erased));
+        let after_ms = self.until_ms(subject).max(erased_until_ms).map_or(0, |until_ms| until_ms + 1);
         Timestamp::from_millisecond(self.now_ms().max(after_ms)).map_err(Error::malformed)
     }
 
@@ -71,6 +90,16 @@ impl Revocations {
         let wait_ms = (end_of_second(reaches_ms) + 1 - self.now_ms()).clamp(0, MAX_WAIT_MS) + CLOCK_ERROR_MS;
         tokio::time::sleep(Duration::from_millis(wait_ms as u64)).await;
         Ok(())
+    }
+
+    /// Takes the id of a rider who has just been revoked out of SQL. Its tokens are still refused.
+    pub async fn anonymize(&self, rider: &Subject) -> Result<()> {
+        self.refresh().await?;
+        let Some((erased, until_ms)) = rider.anonymized().zip(self.until_ms(rider)) else { return Ok(()) };
+        self.store(&erased, until_ms).await?;
+        let (group, member) = rider.columns();
+        let delete = sqlx::query("DELETE FROM revocations WHERE fleet = $1 AND rider_id = $2 AND until_ms <= $3");
+        self.sql.write(delete.bind(group).bind(member).bind(until_ms)).await.map(drop)
     }
 
     /// Loads the revocations made since the last call, and extends any that misses a token that was in use before it.
@@ -112,6 +141,9 @@ impl Revocations {
         let mut known = self.until_ms.write();
         let known_ms = known.entry(subject.clone()).or_default();
         *known_ms = until_ms.max(*known_ms);
+        if matches!(subject, Subject::ErasedRider { .. }) {
+            self.erased_until_ms.fetch_max(until_ms, SeqCst);
+        }
     }
 
     fn note_postdated(&self, subject: Subject, token: Postdated) {

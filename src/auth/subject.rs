@@ -8,11 +8,16 @@ use crate::ids::{FleetId, RiderId};
 
 /// These stand in the `fleet` column, where no fleet's id can start with `@`.
 const STAFF: &str = "@staff";
+const ERASED_RIDER: &str = "@erased";
 const RIDERS_OF_FLEET: &str = "@riders";
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Subject {
     Rider(FleetId, RiderId),
+    /// A rider whose id may not be kept, so the digest of its fleet and id stands for it.
+    ErasedRider {
+        digest: String,
+    },
     /// Every rider of a fleet, which has been deleted.
     RidersOf(FleetId),
     /// A name is any text, and SQL cannot index any text, so its digest stands for it.
@@ -36,11 +41,18 @@ impl Subject {
         }
     }
 
+    /// What stands for a rider once it has been erased.
+    pub(super) fn anonymized(&self) -> Option<Self> {
+        let Self::Rider(fleet, id) = self else { return None };
+        let digest = Sha256::new().chain_update(fleet.as_str()).chain_update(",").chain_update(id.as_str()).finalize();
+        Some(Self::ErasedRider { digest: BASE64_URL_SAFE_NO_PAD.encode(digest) })
+    }
+
     /// The larger subject that this one is part of, if there is one.
     pub(super) fn group(&self) -> Option<Self> {
         match self {
             Self::Rider(fleet, _) => Some(Self::RidersOf(fleet.clone())),
-            Self::RidersOf(_) | Self::Staff { .. } => None,
+            Self::ErasedRider { .. } | Self::RidersOf(_) | Self::Staff { .. } => None,
         }
     }
 
@@ -48,6 +60,7 @@ impl Subject {
     pub(super) fn columns(&self) -> (&str, &str) {
         match self {
             Self::Rider(fleet, id) => (fleet.as_str(), id.as_str()),
+            Self::ErasedRider { digest } => (ERASED_RIDER, digest),
             Self::RidersOf(fleet) => (RIDERS_OF_FLEET, fleet.as_str()),
             Self::Staff { name_digest } => (STAFF, name_digest),
         }
@@ -57,6 +70,7 @@ impl Subject {
     pub(super) fn from_columns(group: &str, member: &str) -> Option<Self> {
         match group {
             STAFF => Some(Self::Staff { name_digest: member.to_owned() }),
+            ERASED_RIDER => Some(Self::ErasedRider { digest: member.to_owned() }),
             RIDERS_OF_FLEET => Some(Self::RidersOf(member.parse().ok()?)),
             fleet => Some(Self::Rider(fleet.parse().ok()?, member.parse().ok()?)),
         }

@@ -12,6 +12,7 @@ use tokio::{
 use crate::{
     app::{App, Config},
     auth::{Secret, Signer},
+    erasure::Retention,
     server,
     store::{SecretUrl, Topology},
 };
@@ -67,6 +68,12 @@ pub struct Args {
     /// How long a finished dispatch is kept, and so how long its order's id is safe to repeat
     #[arg(long, env = "NEARHAND_KEEP_DISPATCHES", default_value = "30d", value_name = "TIME", value_parser = super::duration)]
     keep_dispatches: jiff::SignedDuration,
+    /// How long riders' recorded positions are kept [default: as long as their orders]
+    #[arg(long, env = "NEARHAND_KEEP_TRAILS", value_name = "TIME", value_parser = super::duration)]
+    keep_trails: Option<jiff::SignedDuration>,
+    /// How far back the report reaches, though the orders have gone
+    #[arg(long, env = "NEARHAND_KEEP_REPORTS", default_value = "400d", value_name = "TIME", value_parser = super::duration)]
+    keep_reports: jiff::SignedDuration,
     #[command(flatten)]
     tiles: super::tiles::Args,
     #[command(flatten)]
@@ -117,7 +124,11 @@ impl Args {
             redis,
             cache_redis: self.cache_redis,
             database: self.database,
-            keep_dispatches: self.keep_dispatches.unsigned_abs(),
+            retention: Retention {
+                dispatches: self.keep_dispatches.unsigned_abs(),
+                trails: self.keep_trails.map(jiff::SignedDuration::unsigned_abs),
+                reports: self.keep_reports.unsigned_abs(),
+            },
             tiles: self.tiles.tiles()?,
             allowed_origins: self.origins.allow_origin,
             webhooks: self.webhooks.config()?,

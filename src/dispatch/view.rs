@@ -41,6 +41,8 @@ pub struct DispatchView {
     /// When it left the pickup, with this rider or an earlier one.
     picked_up_at: Option<Timestamp>,
     closed_at: Option<Timestamp>,
+    /// How far its riders have ridden with it, from its trail. In `GET` alone; a list has it once a rider has finished.
+    pub ridden_m: Option<i64>,
     /// From where its rider is now. Null while that is offline, and in the copy that comes with a rider or a ping.
     pickup_eta: Option<Timestamp>,
     dropoff_eta: Option<Timestamp>,
@@ -147,6 +149,7 @@ impl DispatchView {
             assigned_at: assignment.and_then(|assignment| assignment.assigned_at),
             picked_up_at: dispatch.picked_up_at,
             closed_at: dispatch.closed_at(),
+            ridden_m: None,
             pickup_eta: eta.pickup,
             dropoff_eta: eta.dropoff,
             attention: dispatch.attention.clone(),

@@ -19,6 +19,10 @@ const TABLES: &[(&str, &str, &str)] = &[
     ("order_events", "fleet", "fleet, id"),
     ("dispatches", "fleet", "fleet, order_id"),
     ("paces", "fleet", "fleet, profile, source"),
+    ("stints", "fleet", "fleet, id"),
+    ("trail_batches", "fleet", "id"),
+    ("trail_hours", "fleet", "fleet, rider_id, hour_ms"),
+    ("trail_progress", "fleet", "fleet"),
     ("changes", "topic", "id"),
 ];
 const ROWS_AT_ONCE: u64 = 1_000;

@@ -1,9 +1,13 @@
 //! Deleting things for good, from every table and key that holds any of them.
 
 mod fleet;
+mod order;
 mod retention;
+mod rider;
 
 pub use self::{
     fleet::{FleetDeletion, delete_fleet, finish_fleet_deletions},
-    retention::delete_old_orders,
+    order::{OrderErasure, erase_order},
+    retention::Retention,
+    rider::erase_rider,
 };

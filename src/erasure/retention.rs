@@ -1,4 +1,4 @@
-//! Forgets orders that closed long ago.
+//! Forgets orders, trails and the report's figures once they have been kept for long enough.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -6,33 +6,83 @@ use crate::{
     dispatch::OrderLog,
     ids::FleetId,
     store::{Result, Sql, deployment::Deployment},
+    trails::StintTable,
 };
 
-const ORDERS_AT_ONCE: usize = 250;
+const ROWS_AT_ONCE: usize = 250;
 const PAGE_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub async fn delete_old_orders(deployment: &Deployment, keep_for: Duration) -> Result<()> {
-    let before_ms = deployment.clock().now().as_millisecond().saturating_sub(keep_for.as_millis() as i64);
-    while Sql::within(PAGE_TIMEOUT, delete_page(deployment.sql(), before_ms)).await? == ORDERS_AT_ONCE {}
-    Ok(())
+/// How long things are kept.
+#[derive(Debug, Clone, Copy)]
+pub struct Retention {
+    /// From when they close.
+    pub dispatches: Duration,
+    /// `None` keeps a fix as long as its order, and one with no order as long as it would have with one.
+    pub trails: Option<Duration>,
+    /// What the report adds up. It stays at least as long as its order.
+    pub reports: Duration,
 }
 
-/// Returns how many it deleted.
-async fn delete_page(sql: &Sql, closed_before_ms: i64) -> Result<usize> {
-    let delete = "DELETE FROM dispatches WHERE (fleet, order_id) IN
-        (SELECT fleet, order_id FROM dispatches WHERE closed_ms < $1 ORDER BY closed_ms LIMIT $2 {skip locked})
+impl Default for Retention {
+    fn default() -> Self {
+        Self { dispatches: Duration::from_hours(30 * 24), trails: None, reports: Duration::from_hours(400 * 24) }
+    }
+}
+
+impl Retention {
+    /// The age at which a fix may go.
+    pub fn of_fixes(&self) -> Duration {
+        self.trails.unwrap_or(self.dispatches)
+    }
+
+    pub async fn delete_expired(&self, deployment: &Deployment) -> Result<()> {
+        let (sql, now_ms) = (deployment.sql(), deployment.clock().now().as_millisecond());
+        let ago = |time: Duration| now_ms.saturating_sub(time.as_millis() as i64);
+        while Sql::within(PAGE_TIMEOUT, delete_orders(sql, ago(self.dispatches))).await? == ROWS_AT_ONCE {}
+        let waits_for_orders = self.trails.is_none();
+        while Sql::within(PAGE_TIMEOUT, delete_trails(sql, ago(self.of_fixes()), waits_for_orders)).await? > 0 {}
+        while Sql::within(PAGE_TIMEOUT, delete_stints(sql, ago(self.reports))).await? > 0 {}
+        Ok(())
+    }
+}
+
+/// Returns how many it deleted. An order waits until its events have reached the stints, or the report would miss it.
+async fn delete_orders(sql: &Sql, closed_before_ms: i64) -> Result<usize> {
+    let delete = "DELETE FROM dispatches WHERE (fleet, order_id) IN (
+            SELECT fleet, order_id FROM dispatches AS closed WHERE closed_ms < $1
+            AND COALESCE((SELECT MAX(id) FROM order_events WHERE fleet = closed.fleet AND order_id = closed.order_id), 0)
+                <= COALESCE((SELECT log_id FROM trail_progress WHERE fleet = closed.fleet), 0)
+            ORDER BY closed_ms LIMIT $2 {skip locked})
         RETURNING fleet, order_id";
     let mut transaction = sql.begin().await?;
-    let delete = sqlx::query_as(sql.dialect(delete)).bind(closed_before_ms).bind(ORDERS_AT_ONCE as i64);
+    let delete = sqlx::query_as(sql.dialect(delete)).bind(closed_before_ms).bind(ROWS_AT_ONCE as i64);
     let deleted: Vec<(String, String)> = delete.fetch_all(&mut *transaction).await?;
-    // In the order of their ids, since each locks its fleet's row.
+    // In the order of their ids, since each locks its fleet's rows.
     let mut by_fleet: BTreeMap<FleetId, Vec<String>> = BTreeMap::new();
     for (fleet, order) in deleted.iter().filter_map(|(fleet, order)| Some((fleet.parse().ok()?, order))) {
         by_fleet.entry(fleet).or_default().push(order.clone());
     }
     for (fleet, orders) in by_fleet {
+        StintTable::new(sql.clone(), fleet.clone()).forget_orders(&mut transaction, &orders).await?;
         OrderLog::new(sql.clone(), fleet).expire(&mut transaction, &orders).await?;
     }
     transaction.commit().await?;
     Ok(deleted.len())
+}
+
+/// An hour of a trail goes whole, with its newest fix.
+async fn delete_trails(sql: &Sql, before_ms: i64, waits_for_orders: bool) -> Result<u64> {
+    let delete = "DELETE FROM trail_hours WHERE (fleet, rider_id, hour_ms) IN (
+        SELECT fleet, rider_id, hour_ms FROM trail_hours AS aged WHERE last_ms < $1
+        AND ($3 = 0 OR NOT EXISTS (SELECT 1 FROM stints WHERE fleet = aged.fleet AND rider_id = aged.rider_id
+            AND until_ms >= aged.hour_ms AND from_ms <= aged.last_ms AND order_id IS NOT NULL))
+        ORDER BY last_ms LIMIT $2 {skip locked})";
+    let delete = sqlx::query(sql.dialect(delete)).bind(before_ms).bind(ROWS_AT_ONCE as i64);
+    sql.write(delete.bind(i64::from(waits_for_orders))).await
+}
+
+async fn delete_stints(sql: &Sql, ended_before_ms: i64) -> Result<u64> {
+    let delete = "DELETE FROM stints WHERE (fleet, id) IN (SELECT fleet, id FROM stints
+        WHERE fleet IN (SELECT id FROM fleets) AND until_ms < $1 AND order_id IS NULL LIMIT $2 {skip locked})";
+    sql.write(sqlx::query(sql.dialect(delete)).bind(ended_before_ms).bind(ROWS_AT_ONCE as i64)).await
 }

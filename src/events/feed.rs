@@ -4,7 +4,7 @@
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering::SeqCst},
+        atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
     },
     time::{Duration, Instant},
 };
@@ -43,6 +43,7 @@ pub struct Feed {
     /// By [`Stream`]: the oldest cursor that a listener is waiting to read from.
     wanted_from: Mutex<[Option<EventId>; 2]>,
     work_available: Notify,
+    must_forget: AtomicBool,
     reads_begun: AtomicU64,
     /// The number of the last read that reached the end of the streams.
     caught_up: watch::Sender<u64>,
@@ -55,6 +56,7 @@ impl Feed {
             changed: watch::Sender::default(),
             wanted_from: Mutex::default(),
             work_available: Notify::new(),
+            must_forget: AtomicBool::new(false),
             reads_begun: AtomicU64::new(0),
             caught_up: watch::Sender::default(),
             streams,
@@ -63,6 +65,12 @@ impl Feed {
 
     pub fn wake(&self) {
         self.work_available.notify_one();
+    }
+
+    /// Drops the events in memory, some of which may have been erased. Whoever needs them reads them again.
+    pub fn forget(&self) {
+        self.must_forget.store(true, SeqCst);
+        self.wake();
     }
 
     /// Returns once the buffer has every event from before the call.
@@ -87,6 +95,9 @@ impl Feed {
             drop(timeout(POLL_PERIOD, self.work_available.notified()).await);
             if self.wanted_from.lock().iter().any(Option::is_some) {
                 read_older_at = Some(Instant::now());
+            }
+            if self.must_forget.swap(false, SeqCst) {
+                self.buffer.write().keep_newest(0);
             }
             let keeps_older = read_older_at.is_some_and(|at| at.elapsed() < OLDER_KEPT_FOR);
             self.buffer.write().keep_newest(if keeps_older { MOST_KEPT } else { USUALLY_KEPT });

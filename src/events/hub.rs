@@ -8,7 +8,7 @@ use std::{
 use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{feed::Feed, streams::Streams};
+use super::{feed::Feed, redact::REDACTED, streams::Streams};
 use crate::store::{Redis, Result, Subscription, keys::EVENTS_CHANNEL};
 
 /// A feed that stops with its last listener.
@@ -37,9 +37,12 @@ impl EventHub {
         let subscription = Subscription::open(&self.redis, EVENTS_CHANNEL).await?;
         // Announcements made while this instance was not listening are lost.
         for running in self.feeds.lock().values().filter_map(Weak::upgrade) {
-            running.feed.wake();
+            running.feed.forget();
         }
-        let wake = |name: &str| _ = self.running(name).inspect(|running| running.feed.wake());
+        let wake = |message: &str| match message.strip_suffix(REDACTED) {
+            Some(name) => _ = self.running(name).inspect(|running| running.feed.forget()),
+            None => _ = self.running(message).inspect(|running| running.feed.wake()),
+        };
         Err(subscription.listen(wake).await)
     }
 

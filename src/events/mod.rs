@@ -11,6 +11,7 @@ mod feed;
 mod hub;
 mod kind;
 mod listener;
+mod redact;
 mod streams;
 
 use std::{fmt::Write, sync::Arc};

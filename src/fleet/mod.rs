@@ -4,6 +4,7 @@
 
 mod copies;
 mod counts;
+mod forget;
 mod ingest;
 mod reader;
 mod record;
@@ -29,7 +30,7 @@ use self::{
 pub use self::{
     copies::{Rebuilder, Relay},
     counts::{Counts, Supply},
-    ingest::{Ingest, Outcome, Receipt, Report},
+    ingest::{Ingest, Outcome, Receipt, Report, TrailBuffer, TrailFix, TrailMode},
     reader::Reader,
     record::{Readings, Rider, Status, Traits},
     refusals::{Refusal, Refusals},

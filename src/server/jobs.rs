@@ -13,6 +13,7 @@ use crate::{
     erasure,
     ids::FleetId,
     store::{Result, deployment::BEAT_PERIOD, relay},
+    trails::{self, Trails},
     webhooks::Route,
 };
 
@@ -54,7 +55,13 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
     spawn!(app => repeat("shifts", POLL, || briefly(app.fleets.end_shifts())));
     spawn!(app => repeat("last_positions", Duration::from_secs(5), || briefly(app.fleets.forget_old_positions())));
     spawn!(app => repeat("event_bus", POLL, || app.fleets.event_hub().listen()));
-    spawn!(app => repeat("retention", Duration::from_secs(5), || erasure::delete_old_orders(&app.deployment, app.keep_dispatches)));
+    spawn!(app => repeat("retention", Duration::from_secs(5), || app.retention.delete_expired(&app.deployment)));
+    spawn!(app => for_each_due(
+        "trails",
+        Duration::from_secs(1),
+        || trails::fleets_due(&app.deployment, &app.fleets, app.retention.of_fixes()),
+        |id| write_trails(Arc::clone(&app), id),
+    ));
     spawn!(app => repeat("fleet_deletion", Duration::from_secs(1), || erasure::finish_fleet_deletions(&app.deployment)));
     spawn!(app => repeat("cache_bus", POLL, || async { Err(app.catalog.cache().listen().await?.await) }));
     spawn!(app => repeat("catalog", Duration::ZERO, || async {
@@ -96,6 +103,12 @@ async fn send_order_events(app: Arc<App>, route: Route) -> Result<()> {
 async fn send_rider_events(app: Arc<App>, route: Route) -> Result<()> {
     let Some(fleet) = app.fleets.get(&route.fleet).await? else { return Ok(()) };
     app.webhooks.send_rider_events(&route, &fleet, &app.draining).await
+}
+
+async fn write_trails(app: Arc<App>, id: FleetId) -> Result<()> {
+    let Some(fleet) = app.fleets.get(&id).await? else { return Ok(()) };
+    let trails = Trails::new(&app.deployment, &fleet);
+    fleet.deleted.run_until_cancelled(Box::pin(trails.work(app.retention.of_fixes()))).await.unwrap_or(Ok(()))
 }
 
 /// Looks after one fleet's part of Redis until the fleet is deleted.

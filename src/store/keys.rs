@@ -35,6 +35,9 @@ pub enum FleetKey {
     OrderEvents,
     RiderEvents,
     PublishedChanges,
+    EventsCopy,
+    Trail,
+    TrailBytes,
 }
 
 impl FleetKey {
@@ -53,6 +56,9 @@ impl FleetKey {
             Self::OrderEvents => "events",
             Self::RiderEvents => "events:movements",
             Self::PublishedChanges => "events:published",
+            Self::EventsCopy => "events:copy",
+            Self::Trail => "trail",
+            Self::TrailBytes => "trail:bytes",
         }
     }
 

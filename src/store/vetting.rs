@@ -63,6 +63,7 @@ const COMMANDS: &[(&str, &str, Need)] = &[
     ("xread", "STREAMS KEY 0", Need::ForRiders),
     ("xrange", "KEY - +", Need::ForRiders),
     ("xrevrange", "KEY + -", Need::ForRiders),
+    ("xtrim", "KEY MINID 0", Need::ForRiders),
     ("cluster|slots", "", Need::ToConnect),
     ("asking", "", Need::OnCluster),
 ];

@@ -95,6 +95,12 @@ pub fn default_page() -> usize {
 /// Where a page ended: the sort key of its last item, in a form that is safe in a URL.
 pub struct Cursor<Key>(pub Key);
 
+impl<Key: Serialize> Cursor<Key> {
+    pub fn encode(&self) -> String {
+        BASE64_URL_SAFE_NO_PAD.encode(json(&self.0))
+    }
+}
+
 impl<'de, Key: de::DeserializeOwned> Deserialize<'de> for Cursor<Key> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(String::deserialize(from)?).unwrap_or_default();
@@ -106,5 +112,5 @@ impl<'de, Key: de::DeserializeOwned> Deserialize<'de> for Cursor<Key> {
 pub fn paginate<T, Key: Serialize>(items: &mut Vec<T>, limit: usize, key: impl Fn(&T) -> Key) -> Option<String> {
     let more = items.len() > limit;
     items.truncate(limit);
-    items.last().filter(|_| more).map(|last| BASE64_URL_SAFE_NO_PAD.encode(json(&key(last))))
+    items.last().filter(|_| more).map(|last| Cursor(key(last)).encode())
 }

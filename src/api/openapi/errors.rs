@@ -41,7 +41,7 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
         409,
         "wrong_state",
         "the order's state does not allow it",
-        Only(&["patch_dispatch", "assign_order", "cancel_order"]),
+        Only(&["patch_dispatch", "assign_order", "cancel_order", "delete_dispatch"]),
     ),
     (409, "open_orders", "the fleet has open orders", Only(&["delete_fleet"])),
     (410, "cursor_expired", "events after the cursor are no longer kept", Only(&["read_log"])),

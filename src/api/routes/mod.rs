@@ -10,6 +10,7 @@ pub mod locations;
 pub mod map;
 pub mod operations;
 pub mod pages;
+pub mod records;
 pub mod restaurants;
 pub mod riders;
 pub mod roads;

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use axum::{extract::State, http::StatusCode, response::Response};
+use axum::{extract::State, response::Response};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -12,17 +12,16 @@ use validator::Validate;
 use super::{dispatches::actor_of, search::FixView};
 use crate::{
     api::http::{
-        access::{Caller, FleetStaff, InPath, RiderOrStaff},
+        access::{Caller, FleetStaff, RiderOrStaff},
         body::{Json, present},
         problem::{Problem, Result},
         query::NoQuery,
         upload::{LargeJson, MAX_BATCH},
     },
     app::App,
-    auth::Subject,
     bounded::at_most,
     dispatch::DispatchView,
-    fleet::{ChosenStatus, Deletion, Fleet, LastPosition, Profile, ProfileChange, Refusal, Rider, Status},
+    fleet::{ChosenStatus, Fleet, LastPosition, Profile, ProfileChange, Refusal, Rider, Status},
     ids::{FleetId, MAX_TAGS, RiderId, Tag},
 };
 
@@ -197,25 +196,4 @@ async fn change(
     let online: HashMap<_, _> = online.iter().map(|rider| (&rider.id, rider)).collect();
     let detail = |id| Some(RiderDetail::new(fleet, profiles.get(id)?.clone(), online.get(id).copied(), None));
     Ok(changes.iter().filter_map(|(id, _)| detail(id)).collect())
-}
-
-/// Delete a rider
-///
-/// Erases its position and profile, and revokes its tokens. 409 while it is busy.
-#[utoipa::path(delete, path = "/v1/fleets/{fleet}/riders/{id}", tag = "riders", responses((status = NO_CONTENT, description = "Deleted")))]
-pub async fn delete_rider(
-    State(app): State<Arc<App>>,
-    FleetStaff(_, fleet): FleetStaff,
-    InPath(id): InPath<RiderId, 1>,
-    _: NoQuery,
-) -> Result<StatusCode> {
-    let subject = Subject::Rider(fleet.id().clone(), id.clone());
-    // A rider that was never seen may hold tokens all the same.
-    match fleet.riders.delete(&id, app.revocations.revoke(&subject)).await? {
-        Deletion::Deleted => Ok(StatusCode::NO_CONTENT),
-        Deletion::Unknown => Err(Problem::not_found("rider", id)),
-        Deletion::Busy => {
-            Err(Problem::conflict("rider_busy", "the rider holds an offer or an order: reassign or cancel it first"))
-        }
-    }
 }

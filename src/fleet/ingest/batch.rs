@@ -4,7 +4,10 @@ use super::{
     Outcome, Report,
     report::{Effect, Fix},
 };
-use crate::fleet::Settings;
+use crate::{
+    fleet::{Settings, TrailFix},
+    ids::RiderId,
+};
 
 /// Only a rider's newest fixes are sent. That bounds the zone crossings that one request can announce for it, and the
 /// time that its backlog takes from Redis.
@@ -19,6 +22,8 @@ pub struct Batch<'a> {
     pub fixes: Vec<Fix>,
     /// The index of each fix's report.
     sent: Vec<usize>,
+    /// The fixes for trails that `fixes` does not carry.
+    pub backlog: Vec<(&'a RiderId, TrailFix)>,
 }
 
 /// The report that best explains why a rider is not where its phone says.
@@ -34,13 +39,24 @@ impl<'a> Batch<'a> {
         let effects = reports.iter().map(|report| report.effect(settings, arrived_us)).collect();
         let mut order: Vec<usize> = (0..reports.len()).collect();
         order.sort_by_cached_key(|&index| (&reports[index].rider, reports[index].taken_us(arrived_us)));
-        let mut batch = Self { reports, effects, order, fixes: Vec::new(), sent: Vec::new() };
+        let mut batch = Self { reports, effects, order, fixes: Vec::new(), sent: Vec::new(), backlog: Vec::new() };
 
-        let to_send: Vec<_> = batch.by_rider().flat_map(|own| batch.newest(own).into_iter().enumerate()).collect();
-        for (turn, index) in to_send {
-            batch.fixes.push(reports[index].stamp(batch.effects[index], settings, arrived_us, turn));
-            batch.sent.push(index);
+        let (mut fixes, mut sent, mut backlog) = (Vec::new(), Vec::new(), Vec::new());
+        for own in batch.by_rider() {
+            let newest = batch.newest(own);
+            // The usual lone fix takes its trail along, which saves a round trip.
+            let came_alone = own.len() == 1 && newest.len() == 1;
+            let trail_fix = |index: usize| reports[index].trail_fix(settings, arrived_us, came_alone);
+            for (turn, index) in newest.into_iter().enumerate() {
+                let trail = if came_alone { trail_fix(index) } else { None };
+                fixes.push(Fix { trail, ..reports[index].stamp(batch.effects[index], settings, arrived_us, turn) });
+                sent.push(index);
+            }
+            if !came_alone {
+                backlog.extend(own.iter().filter_map(|&index| Some((&reports[index].rider, trail_fix(index)?))));
+            }
         }
+        (batch.fixes, batch.sent, batch.backlog) = (fixes, sent, backlog);
         batch
     }
 

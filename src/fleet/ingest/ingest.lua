@@ -2,10 +2,10 @@
 --
 -- ARGV: the microseconds for which heartbeats may renew a position; those by which SEEN may lag; whether to return
 --       dispatches; `Profiles` from `writer.rs`; a byte for each fix, which is 1 if it
---       may move only a busy rider; n rider ids; then for each: the packed fix, lon, lat and its zones. A heartbeat
---       has no lon.
--- Returns the time; then a letter per fix, the dispatches by rider, and any riders whose profiles must be copied
--- first, in which case nothing has been stored.
+--       may move only a busy rider; packed fixes for the trail; whether busy riders' fixes join them; n rider ids; then
+--       for each: the packed fix, lon, lat and its zones. A heartbeat has no lon.
+-- Returns the time; then a letter per fix, the dispatches by rider, any riders whose profiles must be copied first, in
+-- which case nothing has been stored, and what `buffer_trail` returns.
 -- The letters: a applied, s superseded, o outside the service area; and for a heartbeat, k kept alive, i ignored,
 -- x the rider is offline.
 
@@ -14,7 +14,8 @@ local renewable_us, grain_us, wants_dispatches = tonumber(ARGV[1]), tonumber(ARG
 local profiles = ARGV[4]
 local only_if_busy = ARGV[5]
 local has_outsiders = only_if_busy ~= ''
-local BEFORE_IDS = 5
+local trail, trails_busy = { ARGV[6] }, ARGV[7] == '1'
+local BEFORE_IDS = 7
 local n = (#ARGV - BEFORE_IDS) / 5
 local records = redis.call('HMGET', RECORDS, unpack(ARGV, BEFORE_IDS + 1, BEFORE_IDS + n))
 
@@ -32,7 +33,7 @@ elseif profiles == 'unchecked' and (rebuild or not ready) then
     end
   end
   if #offline > 0 then
-    return { now_us, { '', {}, offline } }
+    return { now_us, { '', {}, offline, { 0, 0 } } }
   end
 end
 
@@ -90,8 +91,14 @@ for i = 1, n do
       entries[first] = track_zones(id, status, entry, zones)
     end
   end
-  if wants_dispatches and status == BUSY then
-    busy[#busy + 1] = id
+  if status == BUSY then
+    if wants_dispatches then
+      busy[#busy + 1] = id
+    end
+    if trails_busy and ARGV[at + 1] ~= '' then
+      -- As `trail/fix.rs` packs it, with `needs_order`, since an offer makes a rider busy too.
+      trail[#trail + 1] = sub(fix, 1, SEEN_AT - 1) .. position_of(fix) .. string.char(1, #id) .. id
+    end
   end
 end
 
@@ -130,4 +137,4 @@ local dispatches = {}
 for i, dispatch in ipairs(#busy > 0 and redis.call('HMGET', DISPATCHES, unpack(busy)) or {}) do
   dispatches[2 * i - 1], dispatches[2 * i] = busy[i], dispatch
 end
-return { now_us, { table.concat(outcomes), dispatches, {} } }
+return { now_us, { table.concat(outcomes), dispatches, {}, buffer_trail(table.concat(trail)) } }

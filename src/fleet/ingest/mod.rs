@@ -3,6 +3,7 @@
 mod batch;
 mod outcome;
 mod report;
+mod trail;
 mod writer;
 
 use std::{
@@ -17,7 +18,11 @@ use self::{
     report::Fix,
     writer::FixWriter,
 };
-pub use self::{outcome::Outcome, report::Report};
+pub use self::{
+    outcome::Outcome,
+    report::Report,
+    trail::{TrailBuffer, TrailFix, TrailMode},
+};
 use super::{
     Refusals, SharedSettings,
     copies::{Copier, Readiness},
@@ -57,7 +62,8 @@ impl Ingest {
         readiness: Arc<Readiness>,
         refusals: Refusals,
     ) -> Self {
-        let writer = Arc::new(FixWriter { redis, settings, zones, copier, readiness });
+        let trail = TrailBuffer::new(Arc::clone(&redis));
+        let writer = Arc::new(FixWriter { redis, settings, zones, copier, readiness, trail });
         let shared = Arc::clone(&writer);
         let fixes = Batcher::new(Backend::Redis, SLICE, move |fixes: Vec<Fix>| {
             let writer = Arc::clone(&shared);
@@ -66,13 +72,18 @@ impl Ingest {
         Self { writer, fixes, refusals }
     }
 
+    pub fn trail_buffer(&self) -> &TrailBuffer {
+        &self.writer.trail
+    }
+
     /// Takes one report. Concurrent calls share a round trip.
     pub async fn report(&self, report: &Report) -> Result<Receipt> {
         let arrived_us = self.writer.redis.now_us();
         let (effect, fix) = {
             let settings = self.writer.settings.get();
             let effect = report.effect(&settings, arrived_us);
-            (effect, report.stamp(effect, &settings, arrived_us, 0))
+            let trail = report.trail_fix(&settings, arrived_us, true);
+            (effect, Fix { trail, ..report.stamp(effect, &settings, arrived_us, 0) })
         };
         // Even a fix that is no use is sent, since a phone learns of its offer from the reply.
         let Receipt { outcome: stored, dispatch } = self.fixes.submit(fix).await?;
@@ -95,6 +106,7 @@ impl Ingest {
             let receipts = self.writer.write(Lane::Bulk, slice).await?;
             stored.extend(receipts.iter().map(|receipt| receipt.outcome));
         }
+        self.writer.trail.append(&batch.backlog).await?;
         let outcomes = batch.outcomes(&stored);
         count_all(&outcomes);
         self.explain(&batch.complaints(&outcomes), arrived_us).await;

@@ -7,8 +7,9 @@ use serde_json::value::RawValue;
 use strum::IntoStaticStr;
 
 use super::{
-    Outcome, Receipt,
+    Outcome, Receipt, TrailBuffer, TrailMode,
     report::{Fix, renewable_us},
+    trail::Written,
 };
 use crate::{
     fleet::{
@@ -22,7 +23,7 @@ use crate::{
     store::{Error, Lane, Result, Sql},
 };
 
-fleet_script!(INGEST, "", "ingest.lua");
+fleet_script!(INGEST, "", "../lua/trail.lua", "ingest.lua");
 
 /// Leaves time to store the fixes before their requests give up.
 const COPY_TIMEOUT: Duration = Duration::from_millis(500);
@@ -38,8 +39,9 @@ enum Profiles {
     Unreachable,
 }
 
-/// A letter for each fix; the dispatches by rider; and the riders whose profiles must be copied first.
-type Reply = (Vec<u8>, HashMap<String, Option<String>>, Vec<String>);
+/// A letter for each fix; the dispatches by rider; the riders whose profiles must be copied first; and what went
+/// to the trail.
+type Reply = (Vec<u8>, HashMap<String, Option<String>>, Vec<String>, Written);
 
 pub struct FixWriter {
     pub redis: Arc<FleetRedis>,
@@ -47,6 +49,7 @@ pub struct FixWriter {
     pub zones: SharedZones,
     pub copier: Copier,
     pub readiness: Arc<Readiness>,
+    pub trail: TrailBuffer,
 }
 
 impl FixWriter {
@@ -60,7 +63,8 @@ impl FixWriter {
         if !reply.2.is_empty() {
             reply = Box::pin(self.write_after_copying(lane, fixes, &reply.2)).await?;
         }
-        let (letters, dispatches, _) = reply;
+        let (letters, dispatches, _, written) = reply;
+        self.trail.note(written);
         let dispatch_of = |rider: &RiderId| RawValue::from_string(dispatches.get(rider.as_str())?.clone()?).ok();
         let receipts = fixes.iter().zip(letters).map(|(fix, letter)| Receipt {
             outcome: match letter {
@@ -94,7 +98,7 @@ impl FixWriter {
             .arg(settings.stale_after_us() / 2)
             .arg(lane == Lane::Quick)
             .arg(<&str>::from(profiles));
-        call.arg(only_if_busy(fixes));
+        call.arg(only_if_busy(fixes)).arg(packed_trail(fixes)).arg(settings.trails == TrailMode::Orders);
         for fix in fixes {
             call.arg(fix.rider.as_str());
         }
@@ -116,4 +120,14 @@ impl FixWriter {
 fn only_if_busy(fixes: &[Fix]) -> Vec<u8> {
     let needed = fixes.iter().rposition(|fix| fix.only_if_busy).map_or(0, |last| last + 1);
     fixes[..needed].iter().map(|fix| u8::from(fix.only_if_busy)).collect()
+}
+
+fn packed_trail(fixes: &[Fix]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    for fix in fixes {
+        if let Some(trail) = &fix.trail {
+            trail.pack(fix.rider.as_str(), &mut packed);
+        }
+    }
+    packed
 }

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use validator::Validate;
 
 pub(super) use self::{shared::SharedSettings, stored::StoredSettings};
+use super::TrailMode;
 use crate::{roads::Profile, spatial::BoundingBox};
 
 /// How orders are given to riders.
@@ -69,6 +70,7 @@ pub struct Settings {
     #[validate(range(min = 1, max = 604_800))]
     #[schema(minimum = 1, maximum = 604_800)]
     pub max_fix_age_s: u32,
+    pub trails: TrailMode,
 }
 
 impl Default for Settings {
@@ -87,6 +89,7 @@ impl Default for Settings {
             handover_s: 0,
             max_accuracy_m: 500.0,
             max_fix_age_s: 900,
+            trails: TrailMode::Orders,
         }
     }
 }

@@ -19,6 +19,7 @@ use crate::{
     app::App,
     dispatch::{Dispatch, DispatchView, ListQuery, State},
     ids::{OrderId, RiderId},
+    trails::StintTable,
 };
 
 #[derive(Deserialize, Validate, IntoParams)]
@@ -87,7 +88,14 @@ pub async fn list_dispatches(
     let mut page = dispatcher.table.list(&wanted).await?;
     let next_cursor = paginate(&mut page, query.limit, Dispatch::list_key);
     let etas = dispatcher.etas(&page).await;
-    let dispatches = page.iter().zip(etas).map(|(dispatch, eta)| DispatchView::for_staff(dispatch, eta)).collect();
+    let orders: Vec<_> = page.iter().map(|dispatch| &dispatch.order_id).collect();
+    let distances = StintTable::new(app.sql.clone(), fleet.id().clone()).measured_m(&orders).await?;
+    let view = |(dispatch, eta): (&Dispatch, _)| {
+        let mut view = DispatchView::for_staff(dispatch, eta);
+        view.ridden_m = distances.get(dispatch.order_id.as_str()).copied();
+        view
+    };
+    let dispatches = page.iter().zip(etas).map(view).collect();
     Ok(Json(DispatchList { dispatches, next_cursor }))
 }
 

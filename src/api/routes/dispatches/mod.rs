@@ -8,7 +8,10 @@ pub mod place;
 
 use std::sync::Arc;
 
-use axum::{extract::FromRequestParts, http::request::Parts};
+use axum::{
+    extract::{FromRequestParts, State},
+    http::request::Parts,
+};
 
 use crate::{
     api::http::{
@@ -23,6 +26,7 @@ use crate::{
     fleet::Fleet,
     ids::{OrderId, RiderId, Tag},
     spatial::Position,
+    trails::Trails,
 };
 
 /// The order in the path, for staff or a rider of its fleet.
@@ -141,10 +145,15 @@ fn sorted_once(mut tags: Vec<Tag>) -> Vec<Tag> {
     get, path = "/v1/fleets/{fleet}/dispatches/{order_id}", tag = "dispatch",
     responses((status = OK, description = "The dispatch", body = DispatchView))
 )]
-pub async fn get_dispatch(order: InOrder, _: NoQuery) -> Result<Json<DispatchView>> {
+pub async fn get_dispatch(State(app): State<Arc<App>>, order: InOrder, _: NoQuery) -> Result<Json<DispatchView>> {
     let dispatch = order.get().await?;
     if order.caller.rider().is_some_and(|rider| dispatch.rider_id() != Some(rider)) {
         return Err(not_their_own());
     }
-    order.show(dispatch).await
+    let trails = Trails::new(&app.deployment, &order.fleet);
+    let (view, ridden_m) = tokio::join!(order.show(dispatch), Box::pin(trails.ridden_m(&order.id)));
+    let Json(mut view) = view?;
+    // Without Redis it is not known, and the order can still be read.
+    view.ridden_m = ridden_m.ok().flatten();
+    Ok(Json(view))
 }

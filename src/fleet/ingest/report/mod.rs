@@ -1,14 +1,16 @@
 //! From what a phone says to what is stored: which fixes count, and when each was taken. No I/O.
 
+mod trail;
+
 use std::ops::Range;
 
 use jiff::Timestamp;
 
 use super::Outcome;
 use crate::{
-    fleet::{MAX_RADIUS_M, Readings, Settings, record},
+    fleet::{MAX_RADIUS_M, Readings, Settings, TrailFix, record},
     ids::RiderId,
-    spatial::Position,
+    spatial::{BoundingBox, Position},
 };
 
 const SECOND_US: i64 = 1_000_000;
@@ -73,6 +75,7 @@ pub(super) struct Fix {
     pub position: Option<Position>,
     pub only_if_busy: bool,
     pub packed: [u8; record::FIX_BYTES],
+    pub trail: Option<TrailFix>,
 }
 
 /// A rider renewed at this age goes offline just as its position becomes `max_fix_age_s` old.
@@ -82,6 +85,16 @@ pub(super) fn renewable_us(settings: &Settings) -> i64 {
 
 fn is_fresh(age_us: i64, settings: &Settings) -> bool {
     age_us <= settings.stale_after_us() + SLOW_CLOCK_S * SECOND_US
+}
+
+/// Whether exchanging latitude and longitude would put a position inside an area.
+fn is_swapped(position: Position, area: BoundingBox) -> bool {
+    Position::new(position.lon(), position.lat()).is_ok_and(|swapped| area.contains(swapped))
+}
+
+/// No order takes a rider so far from the area.
+fn is_surely_swapped(position: Position, area: BoundingBox) -> bool {
+    is_swapped(position, area) && area.distance_m(position) > MAX_RADIUS_M
 }
 
 impl Report {
@@ -103,14 +116,17 @@ impl Report {
         is_fresh(age_us, settings) || (is_within_max_age && self.is_freshly_repeated(settings, arrived_us))
     }
 
+    fn is_too_coarse(&self, settings: &Settings) -> bool {
+        self.readings.accuracy_m.is_some_and(|metres| f64::from(metres) > settings.max_accuracy_m)
+    }
+
     pub(super) fn effect(&self, settings: &Settings, arrived_us: i64) -> Effect {
-        let too_coarse = self.readings.accuracy_m.is_some_and(|metres| f64::from(metres) > settings.max_accuracy_m);
+        let too_coarse = self.is_too_coarse(settings);
         let shows_life = self.shows_life(settings, arrived_us);
         match (self.position, settings.service_area) {
             (Some(position), Some(area)) if !too_coarse && !area.contains(position) => {
-                let swapped = Position::new(position.lon(), position.lat()).is_ok_and(|swapped| area.contains(swapped));
-                let is_surely_swapped = swapped && area.distance_m(position) > MAX_RADIUS_M;
-                if shows_life && !is_surely_swapped {
+                let swapped = is_swapped(position, area);
+                if shows_life && !is_surely_swapped(position, area) {
                     Effect::MoveIfBusy { swapped }
                 } else {
                     Effect::Refuse(Outcome::OutsideServiceArea { swapped })
@@ -130,7 +146,9 @@ impl Report {
             Effect::Move | Effect::MoveIfBusy { .. } => self.position,
             Effect::KeepAlive { .. } => None,
             // A heartbeat from 1970 changes nothing, and its reply still has the rider's offer.
-            Effect::Refuse(_) => return Fix { rider, position: None, only_if_busy: false, packed: [0; _] },
+            Effect::Refuse(_) => {
+                return Fix { rider, position: None, only_if_busy: false, packed: [0; _], trail: None };
+            }
         };
         let taken_us = self.taken_us(arrived_us).min(arrived_us);
         let mut seen_us = arrived_us + turn as i64;
@@ -139,7 +157,8 @@ impl Report {
             seen_us = seen_us.min(taken_us + renewable_us(settings));
         }
         let only_if_busy = matches!(effect, Effect::MoveIfBusy { .. });
-        Fix { rider, position, only_if_busy, packed: record::pack_fix(taken_us, seen_us, position, self.readings) }
+        let packed = record::pack_fix(taken_us, seen_us, position, self.readings);
+        Fix { rider, position, only_if_busy, packed, trail: None }
     }
 }
 

@@ -1,0 +1,87 @@
+//! Deleting and erasing orders and riders.
+
+use std::sync::Arc;
+
+use axum::{extract::State, http::StatusCode};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use validator::Validate;
+
+use crate::{
+    api::{
+        http::{
+            access::{FleetStaff, InPath},
+            problem::{Problem, Result},
+            query::{NoQuery, Query},
+        },
+        routes::dispatches::StaffInOrder,
+    },
+    app::App,
+    auth::Subject,
+    erasure::{self, OrderErasure},
+    fleet::Deletion,
+    ids::RiderId,
+};
+
+/// Erase a closed order
+///
+/// With its timeline, events and trail. The report keeps its figures. 409 while it is open.
+#[utoipa::path(
+    delete, path = "/v1/fleets/{fleet}/dispatches/{order_id}", tag = "dispatch",
+    responses((status = NO_CONTENT, description = "Erased"))
+)]
+pub async fn delete_dispatch(
+    State(app): State<Arc<App>>,
+    StaffInOrder(order): StaffInOrder,
+    _: NoQuery,
+) -> Result<StatusCode> {
+    match erasure::erase_order(&app.deployment, &order.fleet, &order.id).await? {
+        OrderErasure::Erased => Ok(StatusCode::NO_CONTENT),
+        OrderErasure::Unknown => Err(Problem::not_found("order", &order.id)),
+        OrderErasure::StillOpen => {
+            Err(Problem::conflict("wrong_state", "the order is open: complete or cancel it first"))
+        }
+    }
+}
+
+#[derive(Deserialize, Validate, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct DeleteRiderQuery {
+    /// Also erases its trail, and takes its id out of past orders, events and the report.
+    #[serde(default)]
+    #[param(required = false, default = false)]
+    erase: bool,
+}
+
+/// Delete a rider
+///
+/// Erases its position and profile, and revokes its tokens. 409 while it is busy.
+#[utoipa::path(
+    delete, path = "/v1/fleets/{fleet}/riders/{id}", tag = "riders", params(DeleteRiderQuery),
+    responses((status = NO_CONTENT, description = "Deleted"))
+)]
+pub async fn delete_rider(
+    State(app): State<Arc<App>>,
+    FleetStaff(_caller, fleet): FleetStaff,
+    InPath(id): InPath<RiderId, 1>,
+    Query(query): Query<DeleteRiderQuery>,
+) -> Result<StatusCode> {
+    // A rider that was deleted earlier still has a row, and a past to erase.
+    let mut was_known = query.erase && fleet.profiles.get(&id).await?.is_some();
+    let subject = Subject::Rider(fleet.id().clone(), id.clone());
+    // A rider that was never seen may hold tokens all the same.
+    match fleet.riders.delete(&id, app.revocations.revoke(&subject)).await? {
+        Deletion::Deleted => was_known = true,
+        Deletion::Unknown => (),
+        Deletion::Busy => {
+            let detail = "the rider holds an offer or an order: reassign or cancel it first";
+            return Err(Problem::conflict("rider_busy", detail));
+        }
+    }
+    if query.erase {
+        app.revocations.anonymize(&subject).await?;
+        was_known |= Box::pin(erasure::erase_rider(&app.deployment, &fleet, &id)).await?;
+    }
+    if was_known { Ok(StatusCode::NO_CONTENT) } else { Err(Problem::not_found("rider", id)) }
+}

@@ -1,0 +1,49 @@
+//! Erases one closed order. Its row goes last, so an erasure that was cut short can be repeated.
+
+use std::sync::Arc;
+
+use crate::{
+    dispatch::OrderLog,
+    fleet::Fleet,
+    ids::OrderId,
+    store::{Result, Sql, deployment::Deployment},
+    trails::{StintTable, Trails},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OrderErasure {
+    Erased,
+    Unknown,
+    StillOpen,
+}
+
+pub async fn erase_order(deployment: &Deployment, fleet: &Arc<Fleet>, order: &OrderId) -> Result<OrderErasure> {
+    let trails = Trails::new(deployment, fleet);
+    let erase = async {
+        let select = sqlx::query_scalar("SELECT closed_ms FROM dispatches WHERE fleet = $1 AND order_id = $2");
+        match select.bind(fleet.id().as_str()).bind(order.as_str()).fetch_optional(deployment.sql().pool()).await? {
+            None => return Ok(OrderErasure::Unknown),
+            Some(None::<i64>) => return Ok(OrderErasure::StillOpen),
+            Some(Some(_)) => (),
+        }
+        trails.erase_order(order).await?;
+        // Its last events may still be on their way to the stream.
+        fleet.relay.flush().await?;
+        fleet.events.redact_order(order).await?;
+        delete_rows(deployment.sql(), fleet, order).await?;
+        Ok(OrderErasure::Erased)
+    };
+    trails.exclusively(Box::pin(erase)).await
+}
+
+async fn delete_rows(sql: &Sql, fleet: &Fleet, order: &OrderId) -> Result<()> {
+    let mut transaction = sql.begin().await?;
+    let delete = sqlx::query("DELETE FROM dispatches WHERE fleet = $1 AND order_id = $2 AND closed_ms IS NOT NULL");
+    // Retention may have been first, and the id have been used again since.
+    if delete.bind(fleet.id().as_str()).bind(order.as_str()).execute(&mut *transaction).await?.rows_affected() > 0 {
+        let orders = [order.to_string()];
+        StintTable::new(sql.clone(), fleet.id().clone()).forget_orders(&mut transaction, &orders).await?;
+        OrderLog::new(sql.clone(), fleet.id().clone()).delete(&mut transaction, &orders).await?;
+    }
+    transaction.commit().await
+}

@@ -1,0 +1,108 @@
+//! Erases what deleting a rider leaves. Its row goes last, so an erasure that was cut short can be repeated.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use serde_json::Value;
+use strum::IntoEnumIterator;
+
+use crate::{
+    dispatch::State,
+    fleet::Fleet,
+    ids::{FleetId, RiderId},
+    store::{Result, Sql, Transaction, deployment::Deployment, json},
+    trails::Trails,
+};
+
+const ORDERS_AT_ONCE: usize = 100;
+
+/// Takes a deleted rider's id out of every table and key but `revocations`. Returns whether it had a trail.
+pub async fn erase_rider(deployment: &Deployment, fleet: &Arc<Fleet>, rider: &RiderId) -> Result<bool> {
+    let (sql, trails) = (deployment.sql(), Trails::new(deployment, fleet));
+    let erase_trail_and_events = async {
+        let had_trail = trails.erase_rider(rider).await?;
+        fleet.relay.flush().await?;
+        fleet.events.redact_rider(rider).await?;
+        Ok(had_trail)
+    };
+    let had_trail = trails.exclusively(Box::pin(erase_trail_and_events)).await?;
+    for orders in orders_naming(sql, fleet.id(), rider).await?.chunks(ORDERS_AT_ONCE) {
+        let mut transaction = sql.begin().await?;
+        remove_from_dispatches(sql, &mut transaction, fleet.id(), rider, orders).await?;
+        remove_from_events(sql, &mut transaction, fleet.id(), rider, orders).await?;
+        transaction.commit().await?;
+    }
+    fleet.forget_rider(sql, rider).await?;
+    Ok(had_trail)
+}
+
+/// In the order of their ids, in which every writer locks them.
+async fn orders_naming(sql: &Sql, fleet: &FleetId, rider: &RiderId) -> Result<Vec<String>> {
+    // Two kinds of order may name a rider though none of their events does, and only their text shows it: one that is
+    // waiting for the rider, and one that is older than the log.
+    let select = "SELECT order_id FROM order_events WHERE fleet = $2 AND rider_id = $3
+        UNION ALL SELECT order_id FROM dispatches
+            WHERE fleet = $2 AND state = 'searching' AND replace(body, $4, '') <> body
+        UNION ALL SELECT order_id FROM dispatches
+            WHERE fleet = $2 AND state {in list} AND replace(body, $4, '') <> body
+            AND created_ms <= COALESCE((SELECT at_ms FROM order_events WHERE fleet = $2 ORDER BY id LIMIT 1), $5)";
+    let select = sqlx::query_scalar(sql.dialect(select)).bind(json(&State::iter().collect::<Vec<_>>()));
+    let select = select.bind(fleet.as_str()).bind(rider.as_str()).bind(json(rider)).bind(i64::MAX);
+    let orders: Vec<String> = select.fetch_all(sql.pool()).await?;
+    Ok(Vec::from_iter(BTreeSet::from_iter(orders)))
+}
+
+async fn remove_from_dispatches(
+    sql: &Sql,
+    transaction: &mut Transaction,
+    fleet: &FleetId,
+    rider: &RiderId,
+    orders: &[String],
+) -> Result<()> {
+    // A rider that has come back meanwhile keeps what it holds.
+    let select = "SELECT order_id, body FROM dispatches
+        WHERE fleet = $2 AND order_id {in list} AND COALESCE(holder, '') <> $3 ORDER BY order_id {for update}";
+    let select = sqlx::query_as(sql.dialect(select)).bind(json(orders)).bind(fleet.as_str()).bind(rider.as_str());
+    let rows: Vec<(String, String)> = select.fetch_all(&mut **transaction).await?;
+    for (order, body) in rows {
+        let Ok(mut body) = serde_json::from_str::<Value>(&body) else { continue };
+        remove_from_body(&mut body, rider.as_str());
+        let update =
+            "UPDATE dispatches SET body = $3, rider_id = NULLIF(rider_id, $4) WHERE fleet = $1 AND order_id = $2";
+        let update = sqlx::query(update).bind(fleet.as_str()).bind(order).bind(json(&body)).bind(rider.as_str());
+        update.execute(&mut **transaction).await?;
+    }
+    Ok(())
+}
+
+/// Works on the JSON, so that what a later version has stored beside these fields stays.
+fn remove_from_body(body: &mut Value, rider: &str) {
+    for pointer in ["/rider_id", "/handover/from_rider_id", "/waiting/rider_id"] {
+        if let Some(field) = body.pointer_mut(pointer).filter(|field| field.as_str() == Some(rider)) {
+            *field = Value::Null;
+        }
+    }
+    if let Some(Value::Array(passed)) = body.get_mut("passed") {
+        passed.retain(|pass| pass["rider_id"] != rider);
+    }
+}
+
+/// The events stay, without who the rider was, where it was, or what it wrote.
+async fn remove_from_events(
+    sql: &Sql,
+    transaction: &mut Transaction,
+    fleet: &FleetId,
+    rider: &RiderId,
+    orders: &[String],
+) -> Result<()> {
+    let updates = [
+        "UPDATE order_events SET actor_name = NULL, given_reason = NULL
+            WHERE fleet = $2 AND order_id {in list} AND actor_role = 'rider' AND actor_name = $3",
+        "UPDATE order_events SET rider_id = NULL, lat = NULL, lon = NULL
+            WHERE fleet = $2 AND order_id {in list} AND rider_id = $3",
+    ];
+    for update in updates {
+        let update = sqlx::query(sql.dialect(update)).bind(json(orders)).bind(fleet.as_str()).bind(rider.as_str());
+        update.execute(&mut **transaction).await?;
+    }
+    Ok(())
+}

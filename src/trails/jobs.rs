@@ -1,0 +1,66 @@
+//! The background work on trails. Any instance may do a fleet's next round.
+
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant},
+};
+
+use super::{STEP_TIMEOUT, Trails, holding, writer::BATCHED_FOR_MS};
+use crate::{
+    fleet::Fleets,
+    ids::FleetId,
+    store::{Result, Sql, deployment::Deployment},
+};
+
+/// After this long, measuring and compacting each leave the rest for the next round, so that the buffer never waits.
+const TURN: Duration = Duration::from_millis(400);
+
+/// Only hours expire, so fixes must not stay in batches for longer than they are kept.
+fn compact_before_ms(now_ms: i64, kept_for: Duration) -> i64 {
+    now_ms - kept_for.as_millis().min(BATCHED_FOR_MS as u128) as i64
+}
+
+/// The fleets that have work for [`Trails::work`].
+pub async fn fleets_due(deployment: &Deployment, fleets: &Fleets, kept_for: Duration) -> Result<Vec<FleetId>> {
+    let select = "SELECT id FROM fleets WHERE removal IS NULL AND (
+        EXISTS (SELECT 1 FROM order_events WHERE fleet = fleets.id
+            AND order_events.id > COALESCE((SELECT log_id FROM trail_progress WHERE fleet = fleets.id), 0))
+        OR EXISTS (SELECT 1 FROM stints WHERE fleet = fleets.id AND unmeasured = 1)
+        OR EXISTS (SELECT 1 FROM trail_batches WHERE fleet = fleets.id AND written_ms < $1))";
+    let select =
+        sqlx::query_scalar(select).bind(compact_before_ms(deployment.clock().now().as_millisecond(), kept_for));
+    let in_sql: Vec<String> = select.fetch_all(deployment.sql().pool()).await?;
+    let mut due: BTreeSet<FleetId> = in_sql.iter().filter_map(|id| id.parse().ok()).collect();
+    let buffering = fleets.all().into_iter().filter(|fleet| fleet.ingest.trail_buffer().is_due());
+    due.extend(buffering.map(|fleet| fleet.id().clone()));
+    Ok(due.into_iter().collect())
+}
+
+impl Trails {
+    /// One round, unless another instance is at it.
+    pub async fn work(&self, kept_for: Duration) -> Result<()> {
+        self.stints.follow_log().await?;
+        let Some(lease) = self.try_lease().await? else { return Ok(()) };
+        holding(lease, async {
+            self.empty_buffer().await?;
+            let started = Instant::now();
+            while self.measure_some().await? && started.elapsed() < TURN {}
+            let (started, before_ms) = (Instant::now(), compact_before_ms(self.now_ms(), kept_for));
+            while started.elapsed() < TURN
+                && let Some(bucket) = Sql::within(STEP_TIMEOUT, self.batches.oldest_bucket(before_ms)).await?
+            {
+                self.compact(bucket).await?;
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    /// Returns once the stints reflect every event and fix from before the call. Call it [`Self::exclusively`].
+    pub async fn catch_up(&self) -> Result<()> {
+        self.stints.follow_log().await?;
+        self.empty_buffer().await?;
+        while self.measure_some().await? {}
+        Ok(())
+    }
+}

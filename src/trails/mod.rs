@@ -1,0 +1,97 @@
+//! Where riders have been, and how far they rode with each order.
+//!
+//! ```text
+//! ping ─▶ buffer in Redis ─ each second ─▶ trail_batches ─ after 5 minutes ─▶ trail_hours
+//! order log ─▶ stints, which say which fixes are kept and whose they are ─▶ measured ─▶ the report
+//! ```
+//!
+//! Fixes are written to the next place before they leave the last, and a read goes through the places in the same
+//! order. So it misses none, and any step may be repeated: a fix that is found twice counts once.
+//!
+//! | Pure | With I/O |
+//! | --- | --- |
+//! | `window`: spans of time | `batches`, `hours`, `stints`: the tables |
+//! | `series`: one rider's fixes, and their stored form | `writer`, `jobs`: what moves fixes along |
+//! | `distance`, `page` | `reader`, `erase` |
+
+mod batches;
+mod distance;
+mod erase;
+mod hours;
+mod jobs;
+mod page;
+mod reader;
+mod series;
+mod stints;
+mod window;
+mod writer;
+
+use std::{sync::Arc, time::Duration};
+
+use self::{batches::BatchTable, hours::HourTable};
+pub use self::{
+    jobs::fleets_due,
+    page::{PageKey, TrailPage},
+    stints::StintTable,
+    window::Window,
+};
+use crate::{
+    fleet::Fleet,
+    store::{Error, Lease, Redis, Result, Sql, deployment::Deployment},
+};
+
+/// Short, since a fleet's fixes stay in Redis for this long if its holder dies.
+const LEASE: Duration = Duration::from_secs(3);
+const PAUSE_FOR_LEASE: Duration = Duration::from_millis(25);
+const STEP_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// One fleet's trails. It holds handles only.
+pub struct Trails {
+    fleet: Arc<Fleet>,
+    sql: Sql,
+    redis: Redis,
+    stints: StintTable,
+    batches: BatchTable,
+    hours: HourTable,
+}
+
+impl Trails {
+    pub fn new(deployment: &Deployment, fleet: &Arc<Fleet>) -> Self {
+        let (sql, id) = (deployment.sql(), fleet.id());
+        Self {
+            fleet: Arc::clone(fleet),
+            sql: sql.clone(),
+            redis: deployment.redis().clone(),
+            stints: StintTable::new(sql.clone(), id.clone()),
+            batches: BatchTable { sql: sql.clone(), fleet: id.clone() },
+            hours: HourTable { sql: sql.clone(), fleet: id.clone() },
+        }
+    }
+
+    /// Waits until no other instance is moving the fleet's fixes or erasing any, and keeps it so during `work`.
+    pub async fn exclusively<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        loop {
+            match self.try_lease().await? {
+                Some(lease) => return holding(lease, work).await,
+                None => tokio::time::sleep(PAUSE_FOR_LEASE).await,
+            }
+        }
+    }
+
+    async fn try_lease(&self) -> Result<Option<Lease>> {
+        Lease::acquire(&self.redis, self.fleet.keys().lease("trails"), LEASE).await
+    }
+
+    fn now_ms(&self) -> i64 {
+        self.fleet.now().as_millisecond()
+    }
+}
+
+async fn holding<T>(lease: Lease, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let done = tokio::select! {
+        done = work => done,
+        () = lease.keep(|| ()) => Err(Error::RedisUnreachable),
+    };
+    lease.release().await?;
+    done
+}
