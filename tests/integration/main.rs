@@ -26,6 +26,7 @@ mod pages;
 mod permissions;
 mod phones;
 mod rebuilding;
+mod records;
 mod riders;
 mod roads;
 mod search;

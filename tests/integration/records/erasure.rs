@@ -1,0 +1,172 @@
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use sqlx::{AssertSqlSafe, Row, any::AnyRow};
+
+use super::{act, age, assign, configure, north, ping, seconds_ago, trail, upload_ride};
+use crate::harness::{Api, Stack, square};
+
+const RIDER: &str = "rider-zq7";
+const ORDER: &str = "order-xk3";
+const ADDRESS: &str = "12 Quince Lane";
+
+/// Every table and key with this text in it, or in its name.
+async fn places_holding(stack: &Stack, text: &str) -> BTreeSet<String> {
+    let holds = |bytes: &[u8]| bytes.windows(text.len()).any(|window| window == text.as_bytes());
+    let mut places = BTreeSet::new();
+
+    let sql = stack.connect().await;
+    let rows = async |select: String| sqlx::query(AssertSqlSafe(select)).fetch_all(sql.pool()).await.unwrap();
+    let columns = if stack.database.starts_with("sqlite") {
+        "SELECT t.name, 'CAST(\"' || c.name || '\" AS BLOB)' FROM sqlite_master AS t, pragma_table_info(t.name) AS c
+            WHERE t.type = 'table'"
+    } else {
+        "SELECT table_name::text, CASE WHEN data_type = 'bytea' THEN quote_ident(column_name)
+            ELSE 'convert_to(' || quote_ident(column_name) || '::text, ''UTF8'')' END
+            FROM information_schema.columns WHERE table_schema = 'public'"
+    };
+    for column in rows(columns.into()).await {
+        let (table, bytes): (String, String) = (column.get(0), column.get(1));
+        let values = rows(format!("SELECT {bytes} FROM {table} WHERE {bytes} IS NOT NULL")).await;
+        if values.iter().any(|row: &AnyRow| holds(&row.get::<Vec<u8>, _>(0))) {
+            places.insert(table);
+        }
+    }
+
+    // Uncompressed, a dump shows even what a stream has only marked as deleted.
+    stack.redis.call_masters::<()>("CONFIG SET rdbcompression no");
+    for key in stack.redis.keys("*") {
+        let dump: Option<Vec<u8>> = stack.redis.call(&format!("DUMP {key}"));
+        if holds(key.as_bytes()) || holds(&dump.unwrap_or_default()) {
+            places.insert(key.replace("nearhand:v1:{default}", "F"));
+        }
+    }
+    places
+}
+
+/// All the events that a listener is given from the start, up to a new one.
+async fn replayed(api: &Api, marker: &str) -> String {
+    let mut events = api.events("events", "0-0").await;
+    ping(api, marker, 90_000.0).await;
+    let mut heard = String::new();
+    while !heard.contains(marker) {
+        heard += &events.next().await.unwrap().to_string();
+    }
+    heard
+}
+
+#[tokio::test]
+async fn an_erased_order_is_in_no_table_or_key_and_the_report_keeps_its_figures() {
+    let (stack, api) = Stack::with_service().await;
+    configure(&api, "always").await;
+    upload_ride(&api, "ann", seconds_ago(9000), 2).await;
+    api.patch("riders/ann", json!({})).await.ok();
+    let order = json!({"pickup": north(0.0), "rider_id": "ann", "auto_accept": true, "details": {"address": ADDRESS},
+        "dropoff": {"lat": 1.234_567_8, "lon": 1}});
+    api.put(&format!("dispatches/{ORDER}"), order).await.is(201);
+    age(&stack, &api, ORDER, 1000).await;
+    upload_ride(&api, "ann", seconds_ago(900), 81).await;
+    assert_eq!(api.delete(&format!("dispatches/{ORDER}")).await.is(409)["code"], "wrong_state");
+    act(&api, ORDER, &["pickup", "complete"]).await;
+    api.put("dispatches/kept", json!({"pickup": {"lat": 50, "lon": 50}})).await.is(201);
+    // It keeps what this instance has read of the streams in memory.
+    let _listener = api.events("events", "0-0").await;
+    assert!(replayed(&api, "before").await.contains(ORDER));
+    let before = places_holding(&stack, ORDER).await;
+    assert!(
+        ["dispatches", "order_events", "stints", "F:events"].iter().all(|place| before.contains(*place)),
+        "{before:?}"
+    );
+
+    api.delete(&format!("dispatches/{ORDER}")).await.is(204);
+    for text in [ORDER, ADDRESS, "1.2345678"] {
+        assert_eq!(places_holding(&stack, text).await, BTreeSet::new(), "{text}");
+    }
+    let heard = replayed(&api, "after").await;
+    assert!(!heard.contains(ORDER) && heard.contains("kept"), "{heard}");
+    api.delete(&format!("dispatches/{ORDER}")).await.is(404);
+    assert_eq!(trail(&api, "riders/ann").await, [0, 50]);
+    let work = &api.get("report").await.ok()["riders"][0];
+    assert_eq!(json!([work["completed"], work["ridden_m"]]), json!([1, 4000]));
+}
+
+/// Gives the rider every kind of past: a refusal, a zone, a rare tag, a decline, a handover, a delivery and a trail.
+async fn work_a_shift(api: &Api) {
+    api.put("/v1/zones/centre", json!({"name": "Centre", "geometry": square(0.5, 0.5, 1.0)})).await;
+    api.patch(&format!("riders/{RIDER}"), json!({"tags": ["rare"]})).await.ok();
+    for metres in [10.0, 20.0] {
+        ping(api, RIDER, metres).await;
+    }
+    api.ping("bob", 5.0, 5.0).await.ok();
+    upload_ride(api, RIDER, seconds_ago(9000), 5).await;
+
+    api.put("dispatches/declined", json!({"pickup": north(0.0), "rider_id": RIDER})).await.is(201);
+    api.as_rider(RIDER).post("dispatches/declined/decline", json!({"reason": ADDRESS})).await.ok();
+    assign(api, "handed", RIDER).await;
+    act(api, "handed", &["pickup"]).await;
+    api.post("dispatches/handed/assign", json!({"rider_id": "bob"})).await.ok();
+    assign(api, "delivered", RIDER).await;
+    ping(api, RIDER, 30.0).await;
+    api.delete(&format!("riders/{RIDER}?erase=true")).await.is(409);
+    act(&api.as_rider(RIDER), "delivered", &["pickup", "complete"]).await;
+}
+
+#[tokio::test]
+async fn an_erased_rider_is_in_no_table_or_key_and_its_old_tokens_still_fail() {
+    let (stack, api) = Stack::with_service().await;
+    configure(&api, "always").await;
+    let phone = api.as_rider(RIDER);
+    work_a_shift(&api).await;
+    // As an order from before there was a log.
+    api.get("report").await.ok();
+    stack.execute("DELETE FROM order_events WHERE order_id = 'declined'").await;
+    let before = places_holding(&stack, RIDER).await;
+    let expected = ["trail_hours", "trail_batches", "stints", "order_events", "F:events", "F:events:movements"];
+    assert!(expected.iter().all(|place| before.contains(*place)), "{before:?}");
+
+    api.delete(&format!("riders/{RIDER}?erase=true")).await.is(204);
+    for text in [RIDER, ADDRESS] {
+        assert_eq!(places_holding(&stack, text).await, BTreeSet::new(), "{text}");
+    }
+    let restarted = stack.serve().await;
+    for instance in [&api, &restarted] {
+        instance.with_token(&phone.token).ping(RIDER, 1.0, 1.0).await.is(401);
+    }
+    let delivered = api.get("dispatches/delivered").await.ok();
+    assert_eq!(json!([delivered["state"], delivered["rider_id"]]), json!(["completed", null]));
+    let steps = api.get("dispatches/delivered/timeline").await.ok()["steps"].take();
+    assert_eq!(json!([steps[3]["type"], steps[3]["position"]]), json!(["dispatch.completed", null]));
+    assert_eq!(api.get("report").await.ok()["riders"], json!([]));
+    act(&api, "handed", &["pickup", "complete"]).await;
+
+    // The id is free for someone new.
+    let token: Value = api.post(&format!("riders/{RIDER}/tokens"), json!({})).await.body;
+    let newcomer = api.with_token(token["token"].as_str().unwrap());
+    newcomer.ping(RIDER, 7.0, 7.0).await.ok();
+    newcomer.patch(&format!("riders/{RIDER}"), json!({"status": "unavailable"})).await.ok();
+    assert_eq!(api.riders("nearest?lat=7&lon=7").await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_rider_who_was_deleted_keeps_its_past_until_it_is_erased() {
+    let (stack, api) = Stack::with_service().await;
+    configure(&api, "always").await;
+    work_a_shift(&api).await;
+    api.delete(&format!("riders/{RIDER}")).await.is(204);
+    assert_eq!(api.get("report").await.each("riders", "rider_id"), [RIDER]);
+    api.delete(&format!("riders/{RIDER}?erase=true")).await.is(204);
+    api.delete(&format!("riders/{RIDER}?erase=true")).await.is(404);
+    for text in [RIDER, ADDRESS] {
+        assert_eq!(places_holding(&stack, text).await, BTreeSet::new(), "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_long_stream_keeps_every_other_event_and_its_listeners() {
+    let (stack, api) = Stack::with_service().await;
+    configure(&api, "orders").await;
+    api.place((0..600).map(|number| (format!("r{number}"), 1.0, 1.0))).await;
+    api.delete("riders/r300?erase=true").await.is(204);
+    assert_eq!(places_holding(&stack, "r300").await, BTreeSet::new());
+    assert_eq!(replayed(&api, "last").await.matches("rider.online").count(), 600);
+}
