@@ -1,7 +1,7 @@
 //! The benchmarks. Everything runs on loopback and shares this machine, so only ratios from one run mean anything.
 //!
-//! Arguments name the parts to run. The default is `riders cache dispatch webhooks roads`; the others are `corners`, `overload`
-//! and `soak`.
+//! Arguments name the parts to run. The default is `riders cache dispatch webhooks roads`; the others are
+//! `corners`, `trails`, `overload` and `soak`.
 //!
 //! | Variable | Sets |
 //! | --- | --- |
@@ -9,6 +9,7 @@
 //! | `ROWS` | only the rows of `riders` or `corners` whose names hold this text |
 //! | `ROADS` | the path of an `.osm.pbf` extract, without which `roads` is skipped; its `ROWS` are `start-up`, `accuracy`, `round` and `serving` |
 //! | `ROUNDS` | how many times each row is measured, in turn with its rivals (3) |
+//! | `FIXES` | how many stored fixes `trails` reads among (50,000,000) |
 //! | `MINUTES` | the length of the soak (20) |
 
 #![allow(clippy::unwrap_used)]
@@ -27,6 +28,7 @@ mod roads;
 mod soak;
 mod subject;
 mod tile38;
+mod trails;
 mod webhooks;
 mod wire;
 mod world;
@@ -62,9 +64,12 @@ async fn main() {
             "webhooks" => Box::pin(webhooks::run()).await,
             "corners" => Box::pin(corners::run()).await,
             "overload" => Box::pin(overload::run()).await,
+            "trails" => Box::pin(trails::run()).await,
             "soak" => Box::pin(soak::run()).await,
             other => {
-                panic!("`{other}` is none of riders, cache, dispatch, webhooks, roads, corners, overload and soak")
+                panic!(
+                    "`{other}` is none of riders, cache, dispatch, webhooks, roads, corners, trails, overload and soak"
+                )
             }
         }
     }
