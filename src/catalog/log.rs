@@ -7,7 +7,7 @@ use parking_lot::RwLock;
 use strum::VariantArray;
 
 use super::{Kind, cache_key};
-use crate::store::{LooseText, Result, Sql};
+use crate::store::{Result, Sql, UncheckedText};
 
 /// The id under which a purge of a whole kind is logged. No row can have it.
 const PURGE_ID: &str = "";
@@ -18,7 +18,7 @@ const RECORD_CHANGE: &str = "INSERT INTO catalog_touched VALUES ($1, $2)";
 pub struct LogEntry {
     pub version: i64,
     pub kind: String,
-    #[sqlx(rename = "text", try_from = "LooseText")]
+    #[sqlx(rename = "text", try_from = "UncheckedText")]
     pub id: String,
 }
 
@@ -44,7 +44,7 @@ impl Log {
     }
 
     pub async fn after(&self, place: &LogEntry, limit: usize) -> Result<Vec<LogEntry>> {
-        let select = "SELECT version, kind, CAST(id AS {loose}) AS text FROM catalog_log
+        let select = "SELECT version, kind, CAST(id AS {unchecked}) AS text FROM catalog_log
             WHERE (version, kind, id) > ($1, $2, $3) ORDER BY version, kind, id LIMIT $4";
         let select = sqlx::query_as(self.sql.dialect(select)).bind(place.version).bind(&place.kind).bind(&place.id);
         Ok(select.bind(limit as i64).fetch_all(self.sql.pool()).await?)
@@ -52,9 +52,8 @@ impl Log {
 
     /// The cache keys of the rows that changed last.
     pub async fn latest_keys(&self, limit: usize) -> Result<Vec<String>> {
-        let select =
-            "SELECT CAST(kind || ':' || id AS {loose}) FROM catalog_log WHERE id <> '' ORDER BY version DESC LIMIT $1";
-        let keys: Vec<LooseText> =
+        let select = "SELECT CAST(kind || ':' || id AS {unchecked}) FROM catalog_log WHERE id <> '' ORDER BY version DESC LIMIT $1";
+        let keys: Vec<UncheckedText> =
             sqlx::query_scalar(self.sql.dialect(select)).bind(limit as i64).fetch_all(self.sql.pool()).await?;
         Ok(keys.into_iter().map(String::from).collect())
     }

@@ -8,7 +8,7 @@ use super::{Kind, Restaurant};
 use crate::{
     ids,
     spatial::{Position, Zone},
-    store::{Error, LooseText, Result, Sql, json, off_thread},
+    store::{Error, Result, Sql, UncheckedText, json, off_thread},
 };
 
 #[derive(Clone)]
@@ -19,20 +19,20 @@ pub struct Tables {
 #[derive(sqlx::FromRow)]
 struct RestaurantRow {
     id: String,
-    name: LooseText,
+    name: UncheckedText,
     lat: f64,
     lon: f64,
     open: i32,
     rating: Option<f64>,
-    tags: LooseText,
-    zone_ids: LooseText,
+    tags: UncheckedText,
+    zone_ids: UncheckedText,
 }
 
 #[derive(sqlx::FromRow)]
 struct ZoneRow {
     id: String,
-    name: LooseText,
-    geometry: LooseText,
+    name: UncheckedText,
+    geometry: UncheckedText,
     active: i32,
 }
 
@@ -45,7 +45,7 @@ impl RowName<'_> {
         Error::malformed(format!("{} `{id}`: {column} {cause}", kind.singular()))
     }
 
-    fn text(&self, column: &str, text: LooseText) -> Result<String> {
+    fn text(&self, column: &str, text: UncheckedText) -> Result<String> {
         text.checked().map_err(|_| self.unusable(column, "is not UTF-8"))
     }
 }
@@ -86,23 +86,23 @@ impl Tables {
 
     pub async fn ids(&self, kind: Kind) -> Result<Vec<String>> {
         let select = match kind {
-            Kind::Restaurants => "SELECT CAST(id AS {loose}) FROM restaurants",
-            Kind::Zones => "SELECT CAST(id AS {loose}) FROM zones",
+            Kind::Restaurants => "SELECT CAST(id AS {unchecked}) FROM restaurants",
+            Kind::Zones => "SELECT CAST(id AS {unchecked}) FROM zones",
         };
-        let ids: Vec<LooseText> = sqlx::query_scalar(self.sql.dialect(select)).fetch_all(self.sql.pool()).await?;
+        let ids: Vec<UncheckedText> = sqlx::query_scalar(self.sql.dialect(select)).fetch_all(self.sql.pool()).await?;
         Ok(ids.into_iter().map(String::from).collect())
     }
 
     pub async fn restaurants(&self, ids: &[&str]) -> Result<Vec<Result<Restaurant>>> {
-        let select = "SELECT id, CAST(name AS {loose}) AS name, lat, lon, CAST(open AS INTEGER) AS open, rating,
-                CAST(tags AS {loose}) AS tags, CAST(zone_ids AS {loose}) AS zone_ids
+        let select = "SELECT id, CAST(name AS {unchecked}) AS name, lat, lon, CAST(open AS INTEGER) AS open, rating,
+                CAST(tags AS {unchecked}) AS tags, CAST(zone_ids AS {unchecked}) AS zone_ids
             FROM restaurants WHERE id {in list}";
         let rows = sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).fetch_all(self.sql.pool()).await?;
         Ok(rows.into_iter().map(RestaurantRow::parse).collect())
     }
 
     pub async fn zones(&self, ids: &[&str]) -> Result<Vec<Result<Zone>>> {
-        let select = "SELECT id, CAST(name AS {loose}) AS name, CAST(geometry AS {loose}) AS geometry,
+        let select = "SELECT id, CAST(name AS {unchecked}) AS name, CAST(geometry AS {unchecked}) AS geometry,
                 CAST(active AS INTEGER) AS active
             FROM zones WHERE id {in list}";
         let rows = sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).fetch_all(self.sql.pool()).await?;

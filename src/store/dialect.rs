@@ -20,8 +20,8 @@ const DIALECT: &[(&str, [&str; 2])] = &[
     // What to cast a text column to, to read its fields with `->>`.
     ("{json}", ["TEXT", "jsonb"]),
     ("{serial key}", ["INTEGER PRIMARY KEY AUTOINCREMENT", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"]),
-    // What to cast a column to, to read it as `LooseText`.
-    ("{loose}", ["BLOB", "TEXT"]),
+    // What to cast a column to, to read it as `UncheckedText`.
+    ("{unchecked}", ["BLOB", "TEXT"]),
     ("{bytes}", ["BLOB", "BYTEA"]),
     // Ids sort by their bytes in both, as they do in Rust.
     ("{id}", ["TEXT", "TEXT COLLATE \"C\""]),

@@ -7,7 +7,6 @@ pub mod deployment;
 mod dialect;
 pub mod keys;
 mod lease;
-mod loose_text;
 mod migrations;
 pub mod private_redis;
 mod redis;
@@ -17,6 +16,7 @@ mod script;
 mod sql;
 mod subscription;
 mod topology;
+mod unchecked_text;
 mod url;
 pub mod vetting;
 
@@ -27,13 +27,13 @@ pub use self::{
     batcher::{Backend, Batcher},
     clock::RedisClock,
     lease::Lease,
-    loose_text::LooseText,
     redis::{Lane, Redis},
     rewrite::{apply_changes, rewrite},
     script::Script,
     sql::{Sql, Transaction, backup, json},
     subscription::Subscription,
     topology::Topology,
+    unchecked_text::UncheckedText,
     url::SecretUrl,
 };
 

@@ -20,7 +20,7 @@ const STATEMENT_TIMEOUT: Duration = Duration::from_secs(5);
 pub struct Change {
     pub id: i64,
     pub kind: String,
-    #[sqlx(try_from = "super::LooseText")]
+    #[sqlx(try_from = "super::UncheckedText")]
     pub payload: String,
 }
 
@@ -84,7 +84,7 @@ impl Topic {
     }
 
     async fn oldest(&self) -> Result<Vec<Change>> {
-        let select = "SELECT id, kind, CAST(payload AS {loose}) AS payload FROM changes
+        let select = "SELECT id, kind, CAST(payload AS {unchecked}) AS payload FROM changes
             WHERE topic = $2 AND ($4 = 1 OR kind {in list}) ORDER BY id LIMIT $3";
         let select = sqlx::query_as(self.sql.dialect(select)).bind(json(self.kinds.unwrap_or_default()));
         let takes_all = i64::from(self.kinds.is_none());

@@ -9,22 +9,22 @@ use sqlx::{
     error::BoxDynError,
 };
 
-/// Selected as `CAST(column AS {loose})`.
-pub struct LooseText(Vec<u8>);
+/// Selected as `CAST(column AS {unchecked})`.
+pub struct UncheckedText(Vec<u8>);
 
-impl LooseText {
+impl UncheckedText {
     pub fn checked(self) -> Result<String, FromUtf8Error> {
         String::from_utf8(self.0)
     }
 }
 
-impl From<LooseText> for String {
-    fn from(text: LooseText) -> Self {
+impl From<UncheckedText> for String {
+    fn from(text: UncheckedText) -> Self {
         Self::from_utf8_lossy(&text.0).into_owned()
     }
 }
 
-impl Type<Any> for LooseText {
+impl Type<Any> for UncheckedText {
     fn type_info() -> AnyTypeInfo {
         <String as Type<Any>>::type_info()
     }
@@ -34,7 +34,7 @@ impl Type<Any> for LooseText {
     }
 }
 
-impl<'r> Decode<'r, Any> for LooseText {
+impl<'r> Decode<'r, Any> for UncheckedText {
     fn decode(value: AnyValueRef<'r>) -> Result<Self, BoxDynError> {
         let text = <String as Decode<Any>>::decode(value.clone()).map(String::into_bytes);
         text.or_else(|_| <Vec<u8> as Decode<Any>>::decode(value)).map(Self)
