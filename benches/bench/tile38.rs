@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use nearhand::{spatial::Position, store::child::Tethered};
+use nearhand::{spatial::Position, store::child::OwnedChild};
 use tempfile::TempDir;
 
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
 pub struct Tile38 {
     pub pids: [u32; 1],
     address: String,
-    _process: Tethered,
+    _process: OwnedChild,
     _directory: TempDir,
 }
 
@@ -27,12 +27,12 @@ impl Tile38 {
     pub async fn with_riders(world: &World) -> Option<Self> {
         let program = std::env::var("TILE38").ok().filter(|path| !path.is_empty())?;
         let (directory, port) = (TempDir::new().unwrap(), free_port().to_string());
-        let mut command = Tethered::command(program, directory.path());
+        let mut command = OwnedChild::command(program, directory.path());
         command
             .args(["-h", "127.0.0.1", "-p", &port, "--appendonly", "no", "-q", "-d"])
             .arg(directory.path())
             .stdout(Stdio::null());
-        let (process, address) = (Tethered::spawn(&mut command).unwrap(), format!("127.0.0.1:{port}"));
+        let (process, address) = (OwnedChild::spawn(&mut command).unwrap(), format!("127.0.0.1:{port}"));
         until("Tile38 listens", async || std::net::TcpStream::connect(&address).is_ok()).await;
         let peer =
             Self { pids: [process.pid().as_raw_pid() as u32], address, _process: process, _directory: directory };

@@ -81,7 +81,7 @@ impl Cache {
             self.waiters.wake(key);
         }
         if changed {
-            self.news.notify_one();
+            self.invalidated.notify_one();
         }
     }
 }

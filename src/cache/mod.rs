@@ -91,7 +91,7 @@ pub struct Cache {
     local: local::Local,
     waiters: bus::Waiters,
     refreshing: refresh::Refreshing,
-    news: Notify,
+    invalidated: Notify,
 }
 
 impl Cache {
@@ -101,7 +101,7 @@ impl Cache {
             local: local::Local::new(&limits),
             waiters: bus::Waiters::default(),
             refreshing: refresh::Refreshing::default(),
-            news: Notify::new(),
+            invalidated: Notify::new(),
             redis,
             limits,
         })
@@ -155,8 +155,8 @@ impl Cache {
     }
 
     /// Resolves when some instance has invalidated something.
-    pub async fn news(&self) {
-        self.news.notified().await;
+    pub async fn invalidated(&self) {
+        self.invalidated.notified().await;
     }
 }
 

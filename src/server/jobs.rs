@@ -65,7 +65,7 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
     spawn!(app => repeat("fleet_deletion", Duration::from_secs(1), || erasure::finish_fleet_deletions(&app.deployment)));
     spawn!(app => repeat("cache_bus", POLL, || async { Err(app.catalog.cache().listen().await?.await) }));
     spawn!(app => repeat("catalog", Duration::ZERO, || async {
-        drop(timeout(POLL, app.catalog.cache().news()).await);
+        drop(timeout(POLL, app.catalog.cache().invalidated()).await);
         app.catalog.follow().await
     }));
     spawn!(app => for_each_due("order_webhooks", POLL / 2, || app.webhooks.routes_with_order_events(), |route| send_order_events(Arc::clone(&app), route)));

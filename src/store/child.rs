@@ -21,9 +21,9 @@ exec "$@" </dev/null 3<&-
 
 /// A process that is killed, with its own children, when this is dropped or this process dies.
 #[derive(Debug)]
-pub struct Tethered(Child);
+pub struct OwnedChild(Child);
 
-impl Tethered {
+impl OwnedChild {
     /// A command to give arguments and pass to [`Self::spawn`]. If this process dies, `scratch` is removed too.
     pub fn command(program: impl AsRef<OsStr>, scratch: &Path) -> Command {
         let mut command = Command::new("/bin/sh");
@@ -45,7 +45,7 @@ impl Tethered {
     }
 }
 
-impl Drop for Tethered {
+impl Drop for OwnedChild {
     fn drop(&mut self) {
         // The watcher keeps the group in being, so its id cannot have passed to another process.
         if kill_process_group(self.pid(), Signal::KILL).is_ok() {

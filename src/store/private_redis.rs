@@ -11,7 +11,7 @@ use anyhow::{Context, bail};
 use tempfile::TempDir;
 use tokio::time::sleep;
 
-use super::{SecretUrl, child::Tethered};
+use super::{SecretUrl, child::OwnedChild};
 
 const INSTALL: &str =
     if cfg!(target_os = "macos") { "brew install valkey" } else { "sudo apt-get install redis-server" };
@@ -20,7 +20,7 @@ const INSTALL: &str =
 /// restores a position, and SQL restores the rest.
 pub struct PrivateRedis {
     program: PathBuf,
-    process: Option<Tethered>,
+    process: Option<OwnedChild>,
     // Not the data directory, whose path may be longer than a socket's address can be.
     directory: TempDir,
 }
@@ -65,11 +65,11 @@ impl PrivateRedis {
 
     async fn launch(&mut self) -> anyhow::Result<()> {
         let log = self.directory.path().join("redis.log");
-        let mut command = Tethered::command(&self.program, self.directory.path());
+        let mut command = OwnedChild::command(&self.program, self.directory.path());
         command.current_dir(&self.directory).env_remove("NEARHAND_SECRET").stdout(fs::File::create(&log)?);
         command.args(["--port", "0", "--save", "", "--appendonly", "no", "--loglevel", "warning"]);
         command.arg("--unixsocket").arg(self.socket());
-        let pid = self.process.insert(Tethered::spawn(&mut command)?).pid();
+        let pid = self.process.insert(OwnedChild::spawn(&mut command)?).pid();
         while UnixStream::connect(self.socket()).is_err() {
             if !self.is_running() {
                 bail!("{} stopped as it started: {}", self.program.display(), fs::read_to_string(log)?.trim());

@@ -230,7 +230,7 @@ async fn not_found_is_cached_until_every_instance_hears_of_a_change() {
     assert_eq!((a.value("k").await, b.value("k").await, origin.loads()), (None, None, 1));
     origin.change(|behaviour| behaviour.value = Some(2));
     a.cache.invalidate(&["k".into()]).await.unwrap();
-    b.cache.news().await;
+    b.cache.invalidated().await;
     assert_eq!(b.value("k").await, Some(2));
 }
 

@@ -7,7 +7,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use nearhand::store::child::Tethered;
+use nearhand::store::child::OwnedChild;
 use rustix::process::Pid;
 use tempfile::TempDir;
 
@@ -15,7 +15,7 @@ use super::{free_port, until};
 
 pub struct Osrm {
     pub url: String,
-    process: Tethered,
+    process: OwnedChild,
     _directory: TempDir,
 }
 
@@ -41,9 +41,9 @@ impl Osrm {
         }
 
         let port = free_port();
-        let mut command = Tethered::command(home().join("bin/osrm-routed"), directory.path());
+        let mut command = OwnedChild::command(home().join("bin/osrm-routed"), directory.path());
         command.current_dir(&directory).args(["-i", "127.0.0.1", "-p", &port.to_string(), "--verbosity", "ERROR"]);
-        let process = Tethered::spawn(command.args(options).arg("map.osrm").stdout(Stdio::null())).unwrap();
+        let process = OwnedChild::spawn(command.args(options).arg("map.osrm").stdout(Stdio::null())).unwrap();
         until("OSRM listens", async || TcpStream::connect(("127.0.0.1", port)).is_ok()).await;
         Self { url: format!("http://127.0.0.1:{port}"), process, _directory: directory }
     }

@@ -8,7 +8,7 @@ use std::{
     sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
 
-use nearhand::store::child::Tethered;
+use nearhand::store::child::OwnedChild;
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 use tempfile::TempDir;
 use tokio::sync::OnceCell;
@@ -44,7 +44,7 @@ fn run_in(directory: &Path, name: &str, args: &str) {
 
 pub struct PostgresServer {
     port: u16,
-    _process: Tethered,
+    _process: OwnedChild,
     directory: TempDir,
 }
 
@@ -73,12 +73,12 @@ impl PostgresServer {
             "--no-sync --auth=trust --username=postgres --encoding=UTF8 --no-locale data",
         );
         let port = free_port();
-        let mut serve = Tethered::command(program("postgres"), directory.path());
+        let mut serve = OwnedChild::command(program("postgres"), directory.path());
         serve.args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-N", "400", "-p", &port.to_string()]);
         for setting in ["dynamic_shared_memory_type=mmap"].iter().chain(settings) {
             serve.args(["-c", setting]);
         }
-        let process = Tethered::spawn(unprivileged(serve.stderr(Stdio::null()), directory.path())).unwrap();
+        let process = OwnedChild::spawn(unprivileged(serve.stderr(Stdio::null()), directory.path())).unwrap();
         Self { port, _process: process, directory }
     }
 
@@ -110,7 +110,7 @@ pub async fn run_sql(url: &str, statements: &str) -> sqlx::Result<()> {
 pub struct PgBouncer {
     /// The database's URL, through the pooler.
     pub url: String,
-    _process: Tethered,
+    _process: OwnedChild,
     _directory: TempDir,
 }
 
@@ -125,9 +125,9 @@ impl PgBouncer {
             url.port().unwrap()
         );
         fs::write(directory.path().join("pgbouncer.ini"), config).unwrap();
-        let mut serve = Tethered::command(program("pgbouncer"), directory.path());
+        let mut serve = OwnedChild::command(program("pgbouncer"), directory.path());
         serve.arg("pgbouncer.ini").stderr(Stdio::null());
-        let process = Tethered::spawn(unprivileged(&mut serve, directory.path())).unwrap();
+        let process = OwnedChild::spawn(unprivileged(&mut serve, directory.path())).unwrap();
         until("PgBouncer listens", async || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()).await;
         url.set_port(Some(port)).unwrap();
         Self { url: url.into(), _process: process, _directory: directory }

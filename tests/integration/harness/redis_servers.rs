@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf, process::Stdio};
 
-use nearhand::store::{Topology, child::Tethered};
+use nearhand::store::{Topology, child::OwnedChild};
 use redis::{Cmd, FromRedisValue, RedisResult};
 use rustix::process::{Signal, kill_process};
 use tempfile::TempDir;
@@ -22,7 +22,7 @@ fn documented_user() -> &'static str {
 pub struct RedisServer {
     pub port: u16,
     args: Vec<String>,
-    process: Option<Tethered>,
+    process: Option<OwnedChild>,
     directory: TempDir,
 }
 
@@ -53,12 +53,12 @@ impl RedisServer {
     }
 
     pub async fn revive(&mut self) {
-        let mut command = Tethered::command(program(), self.directory.path());
+        let mut command = OwnedChild::command(program(), self.directory.path());
         command.current_dir(&self.directory).arg("redis.conf").args(&self.args).stdout(Stdio::null());
         if self.args.is_empty() {
             command.args(["--save", "", "--repl-diskless-sync-delay", "0"]);
         }
-        self.process = Some(Tethered::spawn(&mut command).unwrap());
+        self.process = Some(OwnedChild::spawn(&mut command).unwrap());
         until("Redis listens", async || std::net::TcpStream::connect(("127.0.0.1", self.port)).is_ok()).await;
     }
 

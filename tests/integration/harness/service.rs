@@ -9,7 +9,7 @@ use std::{
 use jiff::{SignedDuration, Timestamp};
 use nearhand::{
     auth::{Claims, Role, Secret, Signer},
-    store::child::Tethered,
+    store::child::OwnedChild,
 };
 use rustix::process::{Signal, kill_process};
 use tempfile::TempDir;
@@ -57,7 +57,7 @@ pub fn token(role: Role, fleet: Option<&str>, rider: Option<&str>) -> String {
 /// A running instance. It derefs to a client with an admin's token.
 pub struct Service {
     api: Api,
-    process: Tethered,
+    process: OwnedChild,
     directory: TempDir,
 }
 
@@ -71,12 +71,12 @@ impl Service {
     pub async fn try_start(configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<Self, String> {
         let directory = TempDir::new().unwrap();
         let log = directory.path().join("log");
-        let mut command = Tethered::command(BINARY, directory.path());
+        let mut command = OwnedChild::command(BINARY, directory.path());
         isolate(&mut command);
         let output = File::create(&log).unwrap();
         command.current_dir(&directory).env("NEARHAND_LISTEN", "127.0.0.1:0").env("TMPDIR", directory.path());
         let mut process =
-            Tethered::spawn(configure(command.stdout(output.try_clone().unwrap()).stderr(output))).unwrap();
+            OwnedChild::spawn(configure(command.stdout(output.try_clone().unwrap()).stderr(output))).unwrap();
         let url = eventually("the service listens", async || {
             let exited = process.process().try_wait().unwrap().is_some();
             let text = fs::read_to_string(&log).unwrap();
