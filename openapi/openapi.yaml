@@ -2868,6 +2868,13 @@ paths:
           type: string
           pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
         example: '42'
+      - name: erase
+        in: query
+        description: Also erases its trail, and takes its id out of past orders, events and the report.
+        required: false
+        schema:
+          type: boolean
+          default: false
       responses:
         '204':
           description: Deleted
@@ -3619,6 +3626,88 @@ paths:
           description: |-
             - `invalid`: a parameter or a field is wrong, and `errors` names it
             - `outside_service_area`: the place is outside the fleet's `service_area`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - dispatch
+      summary: Erase a closed order
+      description: With its timeline, events and trail. The report keeps its figures. 409 while it is open.
+      operationId: delete_dispatch
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      responses:
+        '204':
+          description: Erased
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '- `wrong_state`: the order''s state does not allow it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
           content:
             application/problem+json:
               schema:
@@ -5016,6 +5105,368 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/riders/{id}/trail:
+    get:
+      tags:
+      - record
+      summary: Read where a rider has been
+      operationId: get_rider_trail
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      - name: since
+        in: query
+        description: Only fixes taken at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Only fixes taken before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: format
+        in: query
+        description: '`json` unless given.'
+        required: false
+        schema:
+          type: string
+          enum:
+          - json
+          - geojson
+          - gpx
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 50000
+          maximum: 50000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of the trail
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Trail'
+            application/geo+json:
+              schema:
+                $ref: '#/components/schemas/TrailFeature'
+            application/gpx+xml:
+              schema:
+                type: string
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/trail:
+    get:
+      tags:
+      - record
+      summary: Read where an order's riders were while they held it
+      operationId: get_order_trail
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      - name: since
+        in: query
+        description: Only fixes taken at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Only fixes taken before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: format
+        in: query
+        description: '`json` unless given.'
+        required: false
+        schema:
+          type: string
+          enum:
+          - json
+          - geojson
+          - gpx
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 50000
+          maximum: 50000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page of the trail
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Trail'
+            application/geo+json:
+              schema:
+                $ref: '#/components/schemas/TrailFeature'
+            application/gpx+xml:
+              schema:
+                type: string
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/report:
+    get:
+      tags:
+      - record
+      summary: Add up each rider's work in a period
+      description: A rider's time with an order counts in the period in which it ended, so periods that meet count nothing twice.
+      operationId: get_report
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: since
+        in: query
+        description: Only work that ended at or after this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: until
+        in: query
+        description: Only work that ended before this time.
+        required: false
+        schema:
+          type: string
+          format: date-time
+      - name: format
+        in: query
+        description: '`json` unless given.'
+        required: false
+        schema:
+          type: string
+          enum:
+          - json
+          - csv
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 200000
+          maximum: 200000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The riders who did anything
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WorkReport'
+            text/csv:
+              schema:
+                type: string
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /health/live:
     get:
       tags:
@@ -5372,6 +5823,12 @@ components:
           - string
           - 'null'
           format: date-time
+        ridden_m:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: How far its riders have ridden with it, from its trail. In `GET` alone; a list has it once a rider has finished.
         pickup_eta:
           type:
           - string
@@ -6781,6 +7238,38 @@ components:
           tags:
           - insulated
           vehicle: bike
+    RiderWork:
+      type: object
+      required:
+      - rider_id
+      - completed
+      - declined
+      - lapsed
+      - ridden_m
+      - busy_s
+      properties:
+        rider_id:
+          type: string
+        completed:
+          type: integer
+          format: int64
+          description: Orders that it delivered.
+        declined:
+          type: integer
+          format: int64
+          description: Offers that it declined.
+        lapsed:
+          type: integer
+          format: int64
+          description: Offers that it let run out.
+        ridden_m:
+          type: integer
+          format: int64
+          description: How far it rode while it held an order, whatever became of that. Orders held together count once.
+        busy_s:
+          type: integer
+          format: int64
+          description: For how long it held an order, counted in the same way.
     RoadClass:
       type: string
       description: How prominent a street is on a map.
@@ -6900,6 +7389,9 @@ components:
           default: 900
           maximum: 604800
           minimum: 1
+        trails:
+          $ref: '#/components/schemas/TrailMode'
+          default: orders
     Shortage:
       type: object
       description: The riders within `radius_m`, up to the nearest 1,000, each counted under the first reason that applies.
@@ -7147,6 +7639,122 @@ components:
           - $ref: '#/components/schemas/Dispatch'
             description: The offer or order that the rider holds, in the answer to a lone message.
           - type: 'null'
+    Trail:
+      type: object
+      required:
+      - fixes
+      - distance_m
+      properties:
+        fixes:
+          type: array
+          items:
+            $ref: '#/components/schemas/TrailPoint'
+          description: Oldest first, as the phone sent them.
+        distance_m:
+          type: integer
+          format: int64
+          description: Of the whole trail and not of this page, without jitter while parked and without impossible jumps.
+        next_cursor:
+          type:
+          - string
+          - 'null'
+    TrailFeature:
+      type: object
+      description: A `GeoJSON` Feature.
+      required:
+      - type
+      - id
+      - properties
+      properties:
+        type:
+          type: string
+          example: Feature
+        id:
+          type: string
+          description: The rider's or the order's.
+        geometry:
+          oneOf:
+          - $ref: '#/components/schemas/TrailGeometry'
+            description: Null without a fix.
+          - type: 'null'
+        properties:
+          $ref: '#/components/schemas/TrailProperties'
+    TrailGeometry:
+      oneOf:
+      - type: object
+        required:
+        - coordinates
+        - type
+        properties:
+          coordinates:
+            type: array
+            items:
+              type: number
+              format: double
+          type:
+            type: string
+            enum:
+            - Point
+      - type: object
+        required:
+        - coordinates
+        - type
+        properties:
+          coordinates:
+            type: array
+            items:
+              type: array
+              items:
+                type: number
+                format: double
+          type:
+            type: string
+            enum:
+            - LineString
+      description: A line needs two positions, so one fix is a point.
+    TrailMode:
+      type: string
+      description: When riders' positions are recorded.
+      enum:
+      - orders
+      - always
+      - off
+    TrailPoint:
+      type: object
+      required:
+      - lat
+      - lon
+      - at
+      properties:
+        lat:
+          type: number
+          format: double
+        lon:
+          type: number
+          format: double
+        at:
+          type: string
+          format: date-time
+          description: When it was taken.
+    TrailProperties:
+      type: object
+      required:
+      - distance_m
+      - times
+      properties:
+        distance_m:
+          type: integer
+          format: int64
+        times:
+          type: array
+          items:
+            type: string
+            format: date-time
+          description: One for each position.
+        next_cursor:
+          type:
+          - string
+          - 'null'
     TravelProfile:
       type: string
       description: A way of travelling.
@@ -7242,6 +7850,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/DestinationStatus'
+    WorkReport:
+      type: object
+      required:
+      - riders
+      properties:
+        riders:
+          type: array
+          items:
+            $ref: '#/components/schemas/RiderWork'
+          description: In the order of their ids.
+        next_cursor:
+          type:
+          - string
+          - 'null'
     Zone:
       type: object
       required:
