@@ -10,8 +10,11 @@ SCRIPT ?= city
 
 .PHONY: demo release test test-cluster test-others test-ui test-examples test-deploy examples lint bench loadtest smoke openapi testbed
 
-demo: release ## Run the service with a simulated city
-	target/release/nearhand demo
+# Built as the tests build it, which is quicker than a release and leaves them nothing to compile again.
+demo: $(LEAFLET) ## Run the service with a simulated city
+	@.ci/install cc redis
+	cargo build --locked --bin nearhand --test integration
+	target/debug/nearhand demo
 
 release: $(LEAFLET) ## Build target/release/nearhand
 	@.ci/install cc redis
