@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { answer, find, press, sees, setUp } from "./browser.js";
+import { answer, find, painted, press, sees, setUp, until } from "./browser.js";
 
 const rig = setUp();
 const OSLO = { lat: 59.91, lon: 10.75 };
@@ -87,6 +87,26 @@ test("an order is placed, edited, moved between riders and delivered, and its ti
   await answer(page, "Yes, delivered");
   await sees(page, "#board-note", "No order is open");
   assert.equal((await order()).state, "completed");
+});
+
+test("an order's trail is drawn, and a closed order can be erased", async (t) => {
+  const { call, fleet } = rig.service;
+  const at = { lat: 50.08, lon: 14.42 };
+  const { page } = await rig.open(t, await fleet("trail", { ann: at }));
+  await sees(page, "#caption", "1 rider in view");
+  await call("PUT", "fleets/trail/dispatches/1", { pickup: at, rider_id: "ann", auto_accept: true });
+  let lon = at.lon;
+  await until("a trail", async () => {
+    await call("POST", "fleets/trail/riders/ann/location", { ...at, lon: (lon += 0.00002) });
+    return (await call("GET", "fleets/trail/dispatches/1/trail")).distance_m > 50;
+  });
+  await call("POST", "fleets/trail/dispatches/1/complete");
+  await find(page, "1");
+  await sees(page, "#panel", /Trail\d+ m/);
+  await painted(page, "good");
+  await press(page, "Erase…");
+  await answer(page, "Erase");
+  await sees(page, "#panel", "no rider or order “1”");
 });
 
 test("orders that need a person come first, and each says why it waits or expired", async (t) => {
