@@ -1,11 +1,22 @@
-//! From order to offer, and from event to client.
+//! One round of matching, from order to offer, and from event to client.
 
 use std::{
     cell::RefCell,
+    collections::HashMap,
+    hint::black_box,
     time::{Duration, Instant},
 };
 
 use futures_util::future::join_all;
+use jiff::Timestamp;
+use nearhand::{
+    dispatch::{
+        Context, Dispatch, Order, Transition, Trip,
+        matching::{Candidate, Round, UnderWay},
+    },
+    fleet::Settings,
+    spatial::Position,
+};
 
 use crate::{
     harness::EventStream,
@@ -53,8 +64,43 @@ fn spread(mut waits: Vec<Duration>) -> String {
     format!("p50 {:.0} ms, p99 {:.0} ms", percentile_ms(&mut waits, 0.5), percentile_ms(&mut waits, 0.99))
 }
 
+/// 200 orders from 60 restaurants, and 2,000 riders. When trips may be shared, half of them are on one.
+fn round(world: &World, max_orders: u8) -> String {
+    let (settings, no_riders) = (Settings { max_orders, ..Settings::default() }, HashMap::new());
+    let context = Context::new(Timestamp::UNIX_EPOCH, &settings, &no_riders);
+    let order = |number: usize| {
+        let pickup = world.places[number % 60];
+        let dropoff = pickup.travel((number * 37 % 360) as f64, (500 + number * 53 % 2500) as f64);
+        let order = Order { dropoff: Some(dropoff), ..Order::at(pickup) };
+        Transition::place(number.to_string().parse().unwrap(), order, String::new(), &context).dispatch
+    };
+    let rider = |number: usize| {
+        let holding = |held: Dispatch| UnderWay { trip: Trip::of_one(&held), orders: vec![held] };
+        let trip = (max_orders > 1 && number.is_multiple_of(2)).then(|| holding(order(200 + number / 2)));
+        Candidate { trip, ..Candidate::free(number.to_string().parse().unwrap(), world.places[60 + number]) }
+    };
+    let (orders, riders): (Vec<_>, Vec<_>) = ((0..200).map(order).collect(), (0..2000).map(rider).collect());
+    let round = Round::by_line(&settings, context.now, 1.0);
+    let ride_s = |_, from: Position, to| settings.rough_travel_s(from.distance_m(to));
+    let time_one = |_| {
+        let started = Instant::now();
+        let times = round.times_by_line(&orders, &riders);
+        black_box(if round.may_share() {
+            round.plan_sharing(&orders, &riders, &times, &ride_s).decisions
+        } else {
+            round.plan(&orders, &riders, &times)
+        });
+        started.elapsed()
+    };
+    spread((0..100).map(time_one).collect())
+}
+
 pub async fn run() {
     let world = World::reference();
+    println!("\nsolving a round of 200 orders and 2,000 riders");
+    for max_orders in [1, 3, 5] {
+        println!("  max_orders {max_orders}: {}", round(&world, max_orders));
+    }
     let ours = Subject::with_riders(&world).await;
     let listen = async |kind: &str, count| {
         let path = format!("events?types=dispatch.{kind}");

@@ -1,7 +1,14 @@
 //! Plays a recorded day of orders through the matching policies, on a simulated clock.
 
-mod couriers;
+mod courier;
 mod day;
+mod figures;
 mod instance;
+mod on_shift;
+mod solution;
 
-pub use self::{day::Day, instance::Instance};
+pub use self::{
+    day::{Day, Rules},
+    figures::Figures,
+    instance::Instance,
+};

@@ -4,6 +4,8 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use indicatif::ProgressBar;
 use jiff::{SignedDuration, Timestamp};
+use reqwest::Method;
+use serde_json::json;
 
 use super::{
     serve::{listen, stop_signal},
@@ -53,6 +55,9 @@ impl Args {
         let url = format!("http://{}", listener.local_addr()?);
         let city = async {
             let client = Client::new(url.parse()?, token.clone())?;
+            client
+                .send(Method::PATCH, client.fleet_url(&FleetId::default(), &[]), Some(&json!({"max_orders": 3})))
+                .await?;
             let mut simulation = Simulation::start(client, FleetId::default(), &plan).await?;
             simulation.create_catalog().await?;
             introduce(&plan, &url, &token);

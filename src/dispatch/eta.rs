@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::{Dispatch, State, model::shifted};
-use crate::{fleet::Settings, spatial::Position};
+use super::{Dispatch, State, StopAction, Trip, model::shifted};
+use crate::{fleet::Settings, ids::OrderId};
 
 /// When the order should change hands at each stop that is still to come.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -21,26 +21,16 @@ fn dropoff_after(picked_up_at: Timestamp, delivery_s: f64, settings: &Settings) 
     arrival(shifted(picked_up_at, settings.handover_s), delivery_s, settings)
 }
 
+impl Eta {
+    /// `etas` has a time for each of the trip's stops.
+    pub fn of(order_id: &OrderId, trip: &Trip, etas: &[Timestamp]) -> Self {
+        let own = || trip.stops.iter().zip(etas).filter(|(stop, _)| stop.order_id == *order_id);
+        let eta_of = |action| own().find(|(stop, _)| stop.action == action).map(|(_, eta)| *eta);
+        Self { pickup: eta_of(StopAction::Pickup), dropoff: eta_of(StopAction::Dropoff) }
+    }
+}
+
 impl Dispatch {
-    /// Where its rider has yet to go, in order.
-    pub fn stops(&self) -> Vec<Position> {
-        let pickup = Some(self.collect_from()).filter(|_| self.state != State::PickedUp);
-        pickup.into_iter().chain(self.order.dropoff).collect()
-    }
-
-    /// `rides_s` is the time to each of the [stops](Self::stops) from the one before, or for the first from the rider.
-    pub fn eta(&self, rides_s: &[f64], now: Timestamp, settings: &Settings) -> Eta {
-        match (self.state, rides_s) {
-            (State::Offered | State::Assigned, [approach_s, onward @ ..]) => {
-                let pickup = self.when_ready_from(arrival(now, *approach_s, settings));
-                let dropoff = onward.first().map(|&delivery_s| dropoff_after(pickup, delivery_s, settings));
-                Eta { pickup: Some(pickup), dropoff }
-            }
-            (State::PickedUp, [delivery_s]) => Eta { pickup: None, dropoff: Some(arrival(now, *delivery_s, settings)) },
-            _ => Eta::default(),
-        }
-    }
-
     /// From where it is collected to the drop-off. Format 1 did not store it.
     fn delivery_s(&self, settings: &Settings) -> Option<f64> {
         let distance_m = self.collect_from().distance_m(self.order.dropoff?);
@@ -59,6 +49,9 @@ impl Dispatch {
     pub fn rider_free_at(&self, settings: &Settings) -> Option<Timestamp> {
         if self.assignment.as_ref()?.offline_since.is_some() {
             return None;
+        }
+        if let Some(sharing) = self.sharing() {
+            return sharing.rider_free_at;
         }
         let picked_up_at = match self.state {
             State::PickedUp => self.updated_at,

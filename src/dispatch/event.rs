@@ -40,6 +40,9 @@ pub struct OrderChange {
 #[derive(Debug, Clone, Serialize, ToSchema)]
 struct Job {
     offer_expires_at: Option<Timestamp>,
+    /// Orders offered together share it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offer_id: Option<String>,
     restaurant_name: Option<String>,
     #[schema(required = false)]
     pickup: Position,
@@ -58,6 +61,7 @@ impl OrderChange {
         let assignment = dispatch.assignment.as_ref();
         let job = (step.is_new_to_rider || step.kind == EventKind::OrderUpdated).then(|| Job {
             offer_expires_at: assignment.and_then(|assignment| assignment.offer_expires_at),
+            offer_id: dispatch.offer_id().cloned(),
             restaurant_name: dispatch.order.restaurant_name.clone(),
             pickup: dispatch.order.pickup,
             handover: HandoverView::place_of(dispatch),

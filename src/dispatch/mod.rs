@@ -1,7 +1,7 @@
-//! Gives each order to exactly one rider.
+//! Gives each order to exactly one rider, and each rider no more orders than it may hold.
 //!
 //! SQL is the judge. Redis only suggests candidates, and leases only save instances from repeating each other's work:
-//! were either wrong, an offer would be refused in `ledger/batch.rs`, and nothing worse.
+//! were either wrong, an offer would be refused in `ledger/batch/riders.rs`, and nothing worse.
 //!
 //! | Pure | With I/O |
 //! | --- | --- |
@@ -9,6 +9,7 @@
 //! | `lifecycle`, `deadlines`: how it changes | `table`, `list`, `log`: its SQL |
 //! | `matching`, `eta`, `rides`: who should have it, and when | `matcher`, `upkeep`, `jobs`: background work |
 //! | `stored`, `view`, `event`: its three forms outside | |
+//! | `trip`: a rider's orders as a list of stops | `trip_times`: how long their rides take |
 
 mod deadlines;
 mod eta;
@@ -25,6 +26,8 @@ mod order;
 mod rides;
 mod stored;
 mod table;
+mod trip;
+mod trip_times;
 mod upkeep;
 mod view;
 
@@ -39,13 +42,14 @@ pub use self::{
     event::OrderChange,
     jobs::Job,
     ledger::{Actor, Outcome, Placed, Placement, Request},
-    lifecycle::{Action, Context, Denial, RiderFacts, Step, Transition},
+    lifecycle::{Action, Context, Denial, Proposal, RiderFacts, Step, Transition},
     list::{ListKey, ListQuery},
     log::{LogCursor, LogEvent, LostCursor, OrderLog, TimelineStep},
     model::{Attention, Dispatch, Pass, PassReason, Shortage, Waiting, WaitingReason},
     order::{Details, Edit, Order},
     rides::RideTimes,
     table::DispatchTable,
+    trip::{Cause, Stop, StopAction, StopView, Trip, TripView},
     view::DispatchView,
 };
 pub use crate::events::State;
@@ -53,7 +57,7 @@ use crate::{
     fleet::Fleet,
     ids::{FleetId, OrderId, RiderId},
     store::{Backend, Batcher, Error, Redis, Result, Sql, deployment::Deployment},
-    travel::{Start, Travel, start_of},
+    travel::Travel,
 };
 
 /// Concurrent requests share a transaction, up to this many, and so share the wait for the disk.
@@ -152,27 +156,5 @@ impl Dispatcher {
             );
         }
         Ok(freed)
-    }
-
-    /// An estimate for each, from where its rider is now. Without Redis there are none, and orders can still be read.
-    pub async fn etas(&self, dispatches: &[Dispatch]) -> Vec<Eta> {
-        let holders: Vec<_> = dispatches.iter().filter_map(Dispatch::holder).cloned().collect();
-        let online = self.fleet.positions.online(&holders).await.unwrap_or_default();
-        let (travel, settings) = (&self.ledger.travel, self.fleet.settings());
-        let starts: HashMap<&RiderId, Start> =
-            online.iter().map(|rider| (&rider.id, start_of(rider, &settings))).collect();
-        let legs_of = |dispatch: &Dispatch| {
-            let Some(&start) = dispatch.holder().and_then(|rider| starts.get(rider)) else { return Vec::new() };
-            let stops = dispatch.stops();
-            let onward = stops.iter().map(|&stop| Start::at_rest(stop, start.profile));
-            [start].into_iter().chain(onward).zip(stops.iter().copied()).collect()
-        };
-        let legs: Vec<Vec<_>> = dispatches.iter().map(legs_of).collect();
-        let estimates = travel.legs(&legs.concat(), &travel.pace_of(&self.fleet)).await;
-        let (mut rides_s, now) = (estimates.iter().map(|estimate| estimate.seconds), self.fleet.now());
-        let eta_of = |(dispatch, legs): (&Dispatch, &Vec<_>)| {
-            dispatch.eta(&rides_s.by_ref().take(legs.len()).collect::<Vec<_>>(), now, &settings)
-        };
-        dispatches.iter().zip(&legs).map(eta_of).collect()
     }
 }

@@ -55,6 +55,23 @@ pub struct Assignment {
     /// From where it collects the order to the drop-off, as last estimated.
     pub delivery: Option<Ride>,
     pub offline_since: Option<Timestamp>,
+    /// While it is offered, in a fleet whose riders may hold several orders.
+    pub offer_id: Option<String>,
+    /// Another of the rider's orders has the same `offer_id`, and stands for the offer in SQL.
+    pub joins_offer: bool,
+    /// No other of the rider's orders has the same.
+    pub slot: u8,
+    /// Set from when the rider first holds another order too.
+    pub sharing: Option<Sharing>,
+}
+
+/// What an order records of a shared trip.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Sharing {
+    /// When its rider would have delivered it with no other order. `max_detour_s` counts from this.
+    pub alone_at: Timestamp,
+    /// When the trip should end, if this order's drop-off is its last stop.
+    pub rider_free_at: Option<Timestamp>,
 }
 
 /// An estimate of one leg.
@@ -64,6 +81,14 @@ pub struct Ride {
     pub profile: Profile,
     /// The learnt pace that `seconds` includes. `None` if the leg has nothing to teach.
     pub pace: Option<f64>,
+}
+
+impl Assignment {
+    pub(super) fn end_offer(&mut self) {
+        self.offer_expires_at = None;
+        self.offer_id = None;
+        self.joins_offer = false;
+    }
 }
 
 /// The order is with a rider who cannot deliver it.
@@ -178,6 +203,14 @@ impl Dispatch {
     /// The rider whom it makes busy.
     pub fn holder(&self) -> Option<&RiderId> {
         self.rider_id().filter(|_| self.state.is_open())
+    }
+
+    pub fn sharing(&self) -> Option<Sharing> {
+        self.assignment.as_ref()?.sharing
+    }
+
+    pub fn offer_id(&self) -> Option<&String> {
+        self.assignment.as_ref()?.offer_id.as_ref()
     }
 
     pub fn closed_at(&self) -> Option<Timestamp> {

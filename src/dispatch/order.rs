@@ -28,6 +28,8 @@ pub struct Order {
     /// Sorted, and each once.
     pub tags: Vec<Tag>,
     pub auto_accept: bool,
+    /// It shares no trip.
+    pub solo: bool,
     pub details: Option<Details>,
 }
 
@@ -47,6 +49,7 @@ impl Order {
             vehicle: None,
             tags: Vec::new(),
             auto_accept: false,
+            solo: false,
             details: None,
         }
     }
@@ -56,7 +59,10 @@ impl Order {
         let place = self.restaurant_id.as_ref().map_or_else(|| json!(self.pickup), |id| json!(id));
         let details = self.details.as_ref().map(Details::fields);
         let Self { dropoff, ready_at, radius_m, vehicle, tags, auto_accept, .. } = self;
-        let request = json!([place, dropoff, ready_at, radius_m, vehicle, tags, auto_accept, details, for_rider]);
+        let mut request = json!([place, dropoff, ready_at, radius_m, vehicle, tags, auto_accept, details, for_rider]);
+        if self.solo {
+            request = json!([request, "solo"]);
+        }
         BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(request.to_string())[..16])
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, value::RawValue};
 
 use super::{
     Details, Dispatch, Order, Pass, Shortage, State, Waiting,
-    model::{Assignment, Handover, Ride},
+    model::{Assignment, Handover, Ride, Sharing},
 };
 use crate::{
     ids::{OrderId, RestaurantId, RiderId, Tag},
@@ -15,6 +15,7 @@ use crate::{
 };
 
 #[derive(Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "the stored form is flat")]
 struct StoredDispatch {
     order_id: OrderId,
     state: State,
@@ -57,6 +58,14 @@ struct StoredDispatch {
     #[serde(default)]
     attention: Vec<Value>,
     cancel_reason: Option<String>,
+    #[serde(default)]
+    solo: bool,
+    offer_id: Option<String>,
+    #[serde(default)]
+    joins_offer: bool,
+    #[serde(default)]
+    slot: u8,
+    sharing: Option<Sharing>,
 }
 
 pub fn decode(body: &str) -> Result<Dispatch> {
@@ -94,6 +103,7 @@ impl From<StoredDispatch> for Dispatch {
             vehicle: stored.vehicle,
             tags: stored.tags,
             auto_accept: stored.auto_accept,
+            solo: stored.solo,
             details,
         };
         let assignment = stored.rider_id.map(|rider_id| Assignment {
@@ -104,6 +114,10 @@ impl From<StoredDispatch> for Dispatch {
             expected_pickup_at: stored.expected_pickup_at,
             delivery: stored.delivery,
             offline_since: stored.offline_since,
+            offer_id: stored.offer_id,
+            joins_offer: stored.joins_offer,
+            slot: stored.slot,
+            sharing: stored.sharing,
         });
         Self {
             order_id: stored.order_id,
@@ -167,6 +181,11 @@ impl From<Dispatch> for StoredDispatch {
             no_rider_since: dispatch.no_rider_since,
             attention: dispatch.attention.iter().map(|reason| serde_json::json!(reason)).collect(),
             cancel_reason: dispatch.cancel_reason,
+            solo: order.solo,
+            offer_id: assignment.and_then(|assignment| assignment.offer_id.clone()),
+            joins_offer: assignment.is_some_and(|assignment| assignment.joins_offer),
+            slot: assignment.map_or(0, |assignment| assignment.slot),
+            sharing: assignment.and_then(|assignment| assignment.sharing),
         }
     }
 }

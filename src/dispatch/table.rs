@@ -18,10 +18,11 @@ macro_rules! insert_rows {
     ($on_conflict:literal) => {
         concat!(
             "INSERT INTO dispatches (fleet, order_id, state, holder, rider_id, needs_attention, created_ms, match_ms,
-                wake_ms, free_ms, offline_ms, closed_ms, body)
+                wake_ms, free_ms, offline_ms, closed_ms, body, slot, joins_offer)
             SELECT $2, value ->> 0, value ->> 1, value ->> 2, value ->> 3, CAST(value ->> 4 AS INTEGER),
                 CAST(value ->> 5 AS BIGINT), CAST(value ->> 6 AS BIGINT), CAST(value ->> 7 AS BIGINT),
-                CAST(value ->> 8 AS BIGINT), CAST(value ->> 9 AS BIGINT), CAST(value ->> 10 AS BIGINT), value ->> 11
+                CAST(value ->> 8 AS BIGINT), CAST(value ->> 9 AS BIGINT), CAST(value ->> 10 AS BIGINT), value ->> 11,
+                CAST(value ->> 12 AS INTEGER), CAST(value ->> 13 AS INTEGER)
             FROM {rows} WHERE true ON CONFLICT (fleet, order_id) ",
             $on_conflict
         )
@@ -32,6 +33,7 @@ macro_rules! insert_rows {
 pub struct Held {
     pub order_id: OrderId,
     pub rider_id: RiderId,
+    pub slot: i32,
     pub is_assigned: bool,
     pub offline_since: Option<Timestamp>,
 }
@@ -93,7 +95,7 @@ impl DispatchTable {
             "DO UPDATE SET state = excluded.state, holder = excluded.holder, rider_id = excluded.rider_id,
                 needs_attention = excluded.needs_attention, match_ms = excluded.match_ms, wake_ms = excluded.wake_ms,
                 free_ms = excluded.free_ms, offline_ms = excluded.offline_ms, closed_ms = excluded.closed_ms,
-                body = excluded.body"
+                body = excluded.body, slot = excluded.slot, joins_offer = excluded.joins_offer"
         );
         let rows: Vec<_> = changed.into_iter().map(|(dispatch, body)| row(dispatch, body, settings)).collect();
         sqlx::query(self.sql.dialect(update))
@@ -104,7 +106,6 @@ impl DispatchTable {
         Ok(())
     }
 
-    /// The unique index is checked row by row, so a rider must leave one order before the same batch gives it another.
     pub(super) async fn clear_holders(&self, transaction: &mut Transaction, ids: &[&OrderId]) -> Result<()> {
         if !ids.is_empty() {
             let clear = self.sql.dialect("UPDATE dispatches SET holder = NULL WHERE fleet = $2 AND order_id {in list}");
@@ -115,13 +116,7 @@ impl DispatchTable {
 
     /// Those of them that exist and can be read, with no lock.
     pub(super) async fn get_many(&self, ids: &[&OrderId]) -> Result<Vec<Dispatch>> {
-        if ids.is_empty() {
-            return Ok(Vec::new());
-        }
-        let select = self.sql.dialect("SELECT body FROM dispatches WHERE fleet = $2 AND order_id {in list}");
-        let bodies: Vec<String> =
-            sqlx::query_scalar(select).bind(json(ids)).bind(self.fleet.as_str()).fetch_all(self.sql.pool()).await?;
-        Ok(stored::decode_readable(&bodies))
+        self.bodies_for("SELECT body FROM dispatches WHERE fleet = $2 AND order_id {in list}", ids).await
     }
 
     pub(super) async fn holders_of(&self, ids: &[&OrderId]) -> Result<Vec<RiderId>> {
@@ -132,6 +127,19 @@ impl DispatchTable {
         let holders: Vec<Option<String>> =
             sqlx::query_scalar(select).bind(json(ids)).bind(self.fleet.as_str()).fetch_all(self.sql.pool()).await?;
         Ok(holders.iter().flatten().filter_map(|id| id.parse().ok()).collect())
+    }
+
+    /// The offers and orders that these riders hold, with no lock.
+    pub(super) async fn held_by(&self, riders: &[&RiderId]) -> Result<Vec<Dispatch>> {
+        self.bodies_for("SELECT body FROM dispatches WHERE fleet = $2 AND holder {in list}", riders).await
+    }
+
+    async fn bodies_for(&self, select: &'static str, ids: &[impl serde::Serialize + Sync]) -> Result<Vec<Dispatch>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let select = sqlx::query_scalar(self.sql.dialect(select)).bind(json(ids)).bind(self.fleet.as_str());
+        Ok(stored::decode_readable(&select.fetch_all(self.sql.pool()).await?))
     }
 
     /// The open offers that these riders hold.
@@ -186,16 +194,17 @@ impl DispatchTable {
         Ok(stored::decode_readable(&select.bind(limit as i64).fetch_all(self.sql.pool()).await?))
     }
 
-    /// A page of the orders that have a rider, in the order of those riders' ids.
-    pub(super) async fn held(&self, after_rider: &str, limit: usize) -> Result<Vec<Held>> {
-        let select = "SELECT order_id, holder, state, offline_ms FROM dispatches
-            WHERE fleet = $1 AND holder > $2 ORDER BY holder LIMIT $3";
-        let select = sqlx::query_as(select).bind(self.fleet.as_str()).bind(after_rider).bind(limit as i64);
-        let rows: Vec<(String, String, String, Option<i64>)> = select.fetch_all(self.sql.pool()).await?;
-        let read = |(order_id, holder, state, offline_ms): (String, String, String, Option<i64>)| {
+    /// A page of the orders that have a rider, in the order of those riders' ids and then of slots.
+    pub(super) async fn held(&self, (rider, slot): &(String, i32), limit: usize) -> Result<Vec<Held>> {
+        let select = "SELECT order_id, holder, slot, state, offline_ms FROM dispatches
+            WHERE fleet = $1 AND holder IS NOT NULL AND (holder, slot) > ($2, $3) ORDER BY holder, slot LIMIT $4";
+        let select = sqlx::query_as(select).bind(self.fleet.as_str()).bind(rider).bind(slot).bind(limit as i64);
+        let rows: Vec<(String, String, i32, String, Option<i64>)> = select.fetch_all(self.sql.pool()).await?;
+        let read = |(order_id, holder, slot, state, offline_ms): (String, String, i32, String, Option<i64>)| {
             Ok(Held {
                 order_id: order_id.parse().map_err(Error::malformed)?,
                 rider_id: holder.parse().map_err(Error::malformed)?,
+                slot,
                 is_assigned: state == State::Assigned.name(),
                 offline_since: offline_ms.and_then(|at_ms| Timestamp::from_millisecond(at_ms).ok()),
             })
@@ -212,7 +221,8 @@ fn row<'a>(dispatch: &'a Dispatch, body: String, settings: &Settings) -> impl se
         State::Searching => Some(dispatch.first_look_at(settings).as_millisecond()),
         _ => None,
     };
-    let offline_since = dispatch.assignment.as_ref().and_then(|assignment| assignment.offline_since);
+    let assignment = dispatch.assignment.as_ref();
+    let offline_since = assignment.and_then(|assignment| assignment.offline_since);
     (
         &dispatch.order_id,
         dispatch.state,
@@ -226,5 +236,7 @@ fn row<'a>(dispatch: &'a Dispatch, body: String, settings: &Settings) -> impl se
         in_ms(offline_since),
         in_ms(dispatch.closed_at()),
         body,
+        assignment.map_or(0, |assignment| assignment.slot),
+        u8::from(assignment.is_some_and(|assignment| assignment.joins_offer)),
     )
 }

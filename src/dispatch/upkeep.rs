@@ -36,7 +36,7 @@ impl Dispatcher {
 
     /// Tells each order whose rider has gone offline, has come back, or has been away for too long.
     pub(super) async fn check_on_riders(&self) -> Result<()> {
-        let mut after = String::new();
+        let mut after = (String::new(), 0);
         loop {
             let page = Sql::within(PAGE_TIMEOUT, self.table.held(&after, RIDERS_PER_LOOKUP)).await?;
             let holders: Vec<_> = page.iter().map(|held| held.rider_id.clone()).collect();
@@ -47,7 +47,7 @@ impl Dispatcher {
                 Sql::within(PAGE_TIMEOUT, self.change_all(notes.to_vec())).await?;
             }
             match page.get(RIDERS_PER_LOOKUP - 1) {
-                Some(last) => after = last.rider_id.to_string(),
+                Some(last) => after = (last.rider_id.to_string(), last.slot),
                 None => return Ok(()),
             }
         }

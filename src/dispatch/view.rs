@@ -20,6 +20,9 @@ pub struct DispatchView {
     /// Who holds it, or held it when it closed.
     rider_id: Option<RiderId>,
     offer_expires_at: Option<Timestamp>,
+    /// While it is offered, if `max_orders` is over 1. Orders offered together share it, and answering one answers all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offer_id: Option<String>,
     /// How far the rider was from the pickup, or the handover, when it was chosen.
     distance_m: Option<f64>,
     /// The restaurant's position, if one was named.
@@ -32,6 +35,10 @@ pub struct DispatchView {
     vehicle: Option<Tag>,
     tags: Vec<Tag>,
     auto_accept: bool,
+    /// It shares no trip.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    solo: bool,
     created_at: Timestamp,
     /// When it entered this state.
     updated_at: Timestamp,
@@ -133,6 +140,7 @@ impl DispatchView {
             version: dispatch.version,
             rider_id: dispatch.rider_id().cloned(),
             offer_expires_at: assignment.and_then(|assignment| assignment.offer_expires_at),
+            offer_id: dispatch.offer_id().cloned(),
             distance_m: assignment.and_then(|assignment| assignment.distance_m),
             pickup: order.pickup,
             restaurant_id: order.restaurant_id.clone(),
@@ -143,6 +151,7 @@ impl DispatchView {
             vehicle: order.vehicle.clone(),
             tags: order.tags.clone(),
             auto_accept: order.auto_accept,
+            solo: order.solo,
             created_at: dispatch.created_at,
             updated_at: dispatch.updated_at,
             search_expires_at: dispatch.search_expires_at,

@@ -47,7 +47,7 @@ impl Snapshot {
             dropoff: dispatch.order.dropoff,
             dropoff_eta: eta.dropoff,
             rider_id: dispatch.holder().filter(|_| is_delivering).cloned(),
-            is_next_stop: is_delivering,
+            is_next_stop: is_delivering && dispatcher.has_next_stop(&dispatch).await,
             created_ms: dispatch.created_at.as_millisecond(),
             closed_at: dispatch.closed_at(),
         })

@@ -30,6 +30,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("paces", include_str!("../../migrations/7_paces.sql"), ["", ""]),
     ("webhooks", include_str!("../../migrations/8_webhooks.sql"), ["", ""]),
     ("trails", include_str!("../../migrations/9_trails.sql"), ["", ""]),
+    ("trips", include_str!("../../migrations/10_trips.sql"), ["", ""]),
 ];
 
 pub fn migrator(dialect: Dialect) -> Migrator {

@@ -1,8 +1,14 @@
 //! `nearhand backtest`, on a day small enough to work out by hand.
 
+use serde_json::{Value, json};
+
 use crate::harness::nearhand;
 
 fn backtest(orders: &str) -> String {
+    backtest_with(orders, &[])
+}
+
+fn backtest_with(orders: &str, options: &[&str]) -> String {
     let folder = tempfile::tempdir().unwrap();
     for (name, content) in [
         ("instance_parameters", "meters_per_minute\tpickup service minutes\tdropoff service minutes\n100\t4\t4\n"),
@@ -12,7 +18,7 @@ fn backtest(orders: &str) -> String {
     ] {
         std::fs::write(folder.path().join(name).with_extension("txt"), content).unwrap();
     }
-    let output = nearhand(&["backtest"]).arg(folder.path()).output().unwrap();
+    let output = nearhand(&["backtest"]).arg(folder.path()).args(options).output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -30,4 +36,36 @@ fn both_policies_are_scored_side_by_side() {
 fn a_bad_row_is_named() {
     assert!(backtest("o1\t1\t1\t0\teast\t0\n").contains("orders.txt, line 2: restaurants.txt has no `east`"));
     assert!(backtest("o1\t9,000\t1\t0\twest\t0\n").contains("thousands separator"));
+}
+
+/// Two orders from the middle restaurant, to doors 10 and 11 minutes north of it.
+const TO_ONE_STREET: &str = "o1\t950\t1000\t0\tmiddle\t12\no2\t950\t1100\t0\tmiddle\t12\n";
+
+#[test]
+fn one_courier_delivers_two_orders_on_one_trip() {
+    let optimal = |max_orders| {
+        let options = ["--json", "--round", "60s", "--couriers", "0.5", "--max-orders", max_orders];
+        let report = backtest_with(TO_ONE_STREET, &options);
+        let line: Value = serde_json::from_str(report.split(' ').nth(1).unwrap()).unwrap();
+        assert_eq!(json!([line["policy"], line["undelivered"]]), json!(["optimal", 0]));
+        (line["delay_min"].as_f64().unwrap(), line["ridden_m"].as_f64().unwrap().round() as u32)
+    };
+    // Only the second courier is kept. It rides 940 m to the restaurant, and spends 4 minutes at each stop.
+    assert_eq!(optimal("1"), (15.0, 2070));
+    assert_eq!(optimal("2"), (2.0, 1020));
+}
+
+#[test]
+fn a_solution_is_written_for_the_evaluator() {
+    let folder = tempfile::tempdir().unwrap();
+    let solution = ["--solution", folder.path().to_str().unwrap()];
+    backtest_with(TO_ONE_STREET, &[&solution[..], &["--couriers", "0.5", "--max-orders", "2"]].concat());
+    let rows = |name: &str| {
+        let text = std::fs::read_to_string(folder.path().join(format!("solution_info_{name}.txt"))).unwrap();
+        text.lines().skip(1).map(String::from).collect::<Vec<_>>()
+    };
+    assert_eq!(rows("assignments"), ["0 12 c2 o1 o2"]);
+    assert_eq!(rows("orders"), ["o1 0 12 12 26 c2", "o2 0 12 12 31 c2"]);
+    assert_eq!(rows("couriers"), ["c2 0 0 middle", "c2 14 middle o1", "c2 28 o1 o2"]);
+    assert!(backtest_with(TO_ONE_STREET, &[&solution[..], &["--round", "5s"]].concat()).contains("whole minutes"));
 }

@@ -1,5 +1,5 @@
-//! No rider ever holds two dispatches and no order is lost, while instances are killed and Redis is emptied or
-//! restarted. A trigger of the test's own records the history.
+//! No rider ever holds more than `max_orders` or has two open offers, and no order is lost, while instances are killed
+//! and Redis is emptied or restarted. A trigger of the test's own records the history.
 
 use std::{
     cell::RefCell,
@@ -13,18 +13,21 @@ use serde_json::{Value, json};
 use crate::harness::{Api, RedisServers, Reply, Stack, pause_ms, until};
 
 const HISTORY: [&str; 2] = [
-    "CREATE TABLE history (step INTEGER PRIMARY KEY, order_id TEXT, holder TEXT);
+    "CREATE TABLE history (step INTEGER PRIMARY KEY, order_id TEXT, holder TEXT, offer_id TEXT);
     CREATE TRIGGER keep_history AFTER UPDATE ON dispatches BEGIN
-        INSERT INTO history (order_id, holder) VALUES (NEW.order_id, NEW.holder);
+        INSERT INTO history (order_id, holder, offer_id) VALUES (NEW.order_id, NEW.holder, NEW.body ->> 'offer_id');
     END",
-    "CREATE TABLE history (step BIGSERIAL, order_id TEXT, holder TEXT);
-    CREATE FUNCTION keep_history() RETURNS trigger LANGUAGE plpgsql AS
-        'BEGIN INSERT INTO history (order_id, holder) VALUES (NEW.order_id, NEW.holder); RETURN NULL; END';
+    "CREATE TABLE history (step BIGSERIAL, order_id TEXT, holder TEXT, offer_id TEXT);
+    CREATE FUNCTION keep_history() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO history (order_id, holder, offer_id) VALUES (NEW.order_id, NEW.holder, NEW.body::jsonb ->> 'offer_id');
+        RETURN NULL;
+    END $$;
     CREATE TRIGGER keep_history AFTER UPDATE ON dispatches FOR EACH ROW EXECUTE FUNCTION keep_history()",
 ];
 const RIDERS: u32 = 120;
 
 struct Clients {
+    max_orders: usize,
     instances: RefCell<Vec<Api>>,
     random: RefCell<StdRng>,
     /// The rider whose completion of each order was acknowledged.
@@ -55,7 +58,10 @@ impl Clients {
     }
 
     async fn place(&self, number: usize) {
-        let order = json!({"pickup": {"lat": 1.0 + (number % 97) as f64 * 1e-4, "lon": 1}, "auto_accept": number.is_multiple_of(2)});
+        let mut order = json!({"pickup": {"lat": 1.0 + (number % 97) as f64 * 1e-4, "lon": 1}, "auto_accept": number.is_multiple_of(2)});
+        if self.max_orders > 1 && !number.is_multiple_of(7) {
+            order["dropoff"] = json!({"lat": 1.01, "lon": 1.0 + (number % 13) as f64 * 1e-4});
+        }
         if number.is_multiple_of(10) {
             let mut for_rider = order.clone();
             for_rider["rider_id"] = json!(self.below(RIDERS as usize));
@@ -117,16 +123,17 @@ impl Clients {
     }
 }
 
-async fn run(on_postgres: bool, orders: usize) {
+async fn run(on_postgres: bool, orders: usize, max_orders: usize) {
     let mut stack = Stack::of(RedisServers::single().await, on_postgres).await;
     let mut services: [_; 3] = tokio::join!(stack.serve(), stack.serve(), stack.serve()).into();
     stack.execute(HISTORY[usize::from(on_postgres)]).await;
-    services[0].configure(json!({"offer_ttl_s": 2, "stale_after_s": 600})).await;
+    services[0].configure(json!({"offer_ttl_s": 2, "stale_after_s": 600, "max_orders": max_orders})).await;
     services[0]
         .patch("riders", json!({"riders": (0..RIDERS).map(|id| json!({"id": id})).collect::<Vec<_>>()}))
         .await
         .ok();
     let clients = Clients {
+        max_orders,
         instances: RefCell::new(services.iter().map(|service| Api::clone(service)).collect()),
         random: RefCell::new(StdRng::seed_from_u64(1)),
         completed_by: RefCell::default(),
@@ -170,7 +177,7 @@ async fn run(on_postgres: bool, orders: usize) {
     };
     tokio::join!(place, deliver, disrupt);
 
-    check_history(&stack, &clients.completed_by.take()).await;
+    check_history(&stack, &clients.completed_by.take(), max_orders).await;
     assert_eq!(stack.count("dispatches WHERE state = 'completed'").await, orders as i64);
     assert_eq!(stack.count("riders WHERE dispatch IS NOT NULL").await, 0);
     until("Redis has every rider free", async || {
@@ -181,40 +188,47 @@ async fn run(on_postgres: bool, orders: usize) {
     .await;
 }
 
-async fn check_history(stack: &Stack, completed_by: &HashMap<String, String>) {
-    let select = sqlx::query_as("SELECT order_id, holder FROM history ORDER BY step");
-    let steps: Vec<(String, Option<String>)> = select.fetch_all(stack.connect().await.pool()).await.unwrap();
-    let (mut holders, mut busy, mut last_holders) = (HashMap::new(), HashSet::new(), HashMap::new());
-    for (order, holder) in steps {
-        match (holders.remove(&order), holder) {
-            (None, Some(rider)) => {
-                assert!(busy.insert(rider.clone()), "rider {rider} was given {order} while it held another");
-                last_holders.insert(order.clone(), rider.clone());
-                holders.insert(order, rider);
-            }
-            (Some(before), Some(rider)) => {
-                // One commit can take it from one rider and give it to another.
-                assert!(
-                    busy.remove(&before) && busy.insert(rider.clone()),
-                    "rider {rider} was given {order} while it held another"
-                );
-                last_holders.insert(order.clone(), rider.clone());
-                holders.insert(order, rider);
-            }
-            (Some(before), None) => assert!(busy.remove(&before)),
-            (None, None) => (),
+async fn check_history(stack: &Stack, completed_by: &HashMap<String, String>, max_orders: usize) {
+    let select = sqlx::query_as("SELECT order_id, holder, offer_id FROM history ORDER BY step");
+    let steps: Vec<(String, Option<String>, Option<String>)> =
+        select.fetch_all(stack.connect().await.pool()).await.unwrap();
+    // Each rider's orders, with the offer that each is in.
+    let mut trips = HashMap::<String, HashMap<String, Option<String>>>::new();
+    let (mut last_holders, mut most_held) = (HashMap::new(), 0);
+    for (order, holder, offer_id) in steps {
+        // One commit can take it from one rider and give it to another.
+        if let Some(trip) = last_holders.get(&order).and_then(|rider| trips.get_mut(rider)) {
+            trip.remove(&order);
         }
+        let Some(rider) = holder else { continue };
+        let trip = trips.entry(rider.clone()).or_default();
+        trip.insert(order.clone(), offer_id);
+        assert!(trip.len() <= max_orders, "rider {rider} holds {trip:?}");
+        assert!(trip.values().flatten().collect::<HashSet<_>>().len() <= 1, "rider {rider} has two offers: {trip:?}");
+        most_held = most_held.max(trip.len());
+        last_holders.insert(order, rider);
     }
-    assert!(busy.is_empty());
+    assert!(most_held >= max_orders.min(2), "no trip was shared");
+    assert!(trips.values().all(HashMap::is_empty));
     assert_eq!(last_holders, *completed_by);
 }
 
 #[tokio::test]
 async fn on_postgres() {
-    Box::pin(run(true, 2000)).await;
+    Box::pin(run(true, 2000, 1)).await;
 }
 
 #[tokio::test]
 async fn on_sqlite() {
-    Box::pin(run(false, 400)).await;
+    Box::pin(run(false, 400, 1)).await;
+}
+
+#[tokio::test]
+async fn on_postgres_with_three_orders_a_trip() {
+    Box::pin(run(true, 600, 3)).await;
+}
+
+#[tokio::test]
+async fn on_sqlite_with_three_orders_a_trip() {
+    Box::pin(run(false, 400, 3)).await;
 }

@@ -21,7 +21,8 @@ const RIDERS: usize = 500;
 pub async fn run(place: &Place, osrm: &Osrm) {
     let (positions, pickups) = (&place.riders[..RIDERS], &place.pickups[..ORDERS]);
     let (settings, now) = (Settings { profile: Profile::Car, ..Settings::default() }, Timestamp::now());
-    let context = Context { now, settings: &settings, riders: &HashMap::new(), given_reason: None };
+    let no_riders = HashMap::new();
+    let context = Context::new(now, &settings, &no_riders);
     let order = |(number, &pickup): (usize, _)| {
         Transition::place(number.to_string().parse().unwrap(), Order::at(pickup), String::new(), &context).dispatch
     };
@@ -35,7 +36,7 @@ pub async fn run(place: &Place, osrm: &Osrm) {
         let mut times = round.times_by_line(&orders, &riders);
         let seconds = |journey| if let Journey::ByRoad { seconds, .. } = journey { Some(seconds) } else { None };
         times.fill(place.roads.journeys(&starts, pickups, &times.cells()).into_iter().map(seconds));
-        let decisions = round.plan(&orders, &riders, times);
+        let decisions = round.plan(&orders, &riders, &times);
         assert!(decisions.iter().filter(|decision| matches!(decision, Decision::Offer(_))).count() > ORDERS / 2);
     };
     let osrm_ms = median_ms(async || drop(osrm_table(osrm, positions, pickups).await)).await;

@@ -20,7 +20,7 @@ use crate::{
     },
     app::App,
     bounded::at_most,
-    dispatch::DispatchView,
+    dispatch::{DispatchView, StopView, Trip, TripView},
     fleet::{ChosenStatus, Fleet, LastPosition, Profile, ProfileChange, Refusal, Rider, Status},
     ids::{FleetId, MAX_TAGS, RiderId, Tag},
 };
@@ -40,7 +40,11 @@ pub struct RiderDetail {
     available_until: Option<Timestamp>,
     vehicle: Option<String>,
     tags: Vec<String>,
-    /// The offer or order that it holds.
+    /// The most orders that it may hold, if fewer than the fleet's `max_orders`.
+    capacity: Option<u8>,
+    /// Where it has yet to go, in riding order.
+    stops: Vec<StopView>,
+    /// Its offer if it has one, and else the order of its next stop.
     #[schema(value_type = Option<DispatchView>)]
     dispatch: Option<Box<RawValue>>,
     last_seen_at: Option<Timestamp>,
@@ -62,6 +66,9 @@ impl RiderDetail {
         {
             refusal.mark_overtaken();
         }
+        let position = online.map(|rider| rider.position);
+        let view_of = |copy: &String| TripView::of(copy, position, fleet.now(), &fleet.settings());
+        let TripView { dispatch, stops } = profile.dispatch.as_ref().map(view_of).unwrap_or_default();
         Self {
             fleet: fleet.id().clone(),
             online: online.is_some(),
@@ -72,7 +79,9 @@ impl RiderDetail {
             last_position: profile.last_position.filter(|_| online.is_none()),
             vehicle: profile.traits.vehicle().map(String::from),
             tags: profile.traits.tags().map(String::from).collect(),
-            dispatch: profile.dispatch.and_then(|json| RawValue::from_string(json).ok()),
+            capacity: profile.capacity,
+            stops,
+            dispatch,
             last_seen_at: Timestamp::from_millisecond(seen_ms).ok().filter(|_| seen_ms > 0),
             last_refusal,
             id: profile.id,
@@ -85,10 +94,19 @@ impl RiderDetail {
     get, path = "/v1/fleets/{fleet}/riders/{id}", tag = "riders",
     responses((status = OK, description = "The rider", body = RiderDetail))
 )]
-pub async fn get_rider(RiderOrStaff(_caller, fleet, id): RiderOrStaff, _: NoQuery) -> Result<Json<RiderDetail>> {
+pub async fn get_rider(
+    State(app): State<Arc<App>>,
+    RiderOrStaff(_caller, fleet, id): RiderOrStaff,
+    _: NoQuery,
+) -> Result<Json<RiderDetail>> {
     let (profile, online, refusal) =
         fleet.riders.describe(&id).await?.ok_or_else(|| Problem::not_found("rider", &id))?;
-    Ok(Json(RiderDetail::new(&fleet, profile, online.as_ref(), refusal)))
+    let trip = profile.dispatch.as_deref().and_then(Trip::from_copy);
+    let mut detail = RiderDetail::new(&fleet, profile, online.as_ref(), refusal);
+    if let (Some(rider), Some(trip)) = (&online, &trip) {
+        detail.stops = app.dispatchers.of(&fleet).stops_of(rider, trip).await;
+    }
+    Ok(Json(detail))
 }
 
 /// A field that is left out keeps its value.
@@ -115,6 +133,18 @@ pub struct RiderPatch {
     #[serde(default, deserialize_with = "some_tags")]
     #[schema(max_items = 32, nullable = false)]
     tags: Option<Vec<Tag>>,
+    /// Lowers the fleet's `max_orders` for this rider, and `null` takes that away. For staff.
+    #[serde(default, deserialize_with = "capacity")]
+    #[schema(value_type = Option<u8>, minimum = 1, maximum = 5)]
+    capacity: Option<Option<u8>>,
+}
+
+#[expect(clippy::option_option, reason = "absent and null differ in a merge")]
+fn capacity<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Option<u8>>, D::Error> {
+    match Option::<u8>::deserialize(from)? {
+        Some(0 | 6..) => Err(serde::de::Error::custom("must be from 1 to 5")),
+        capacity => Ok(Some(capacity)),
+    }
 }
 
 fn some_tags<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Vec<Tag>>, D::Error> {
@@ -122,8 +152,8 @@ fn some_tags<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Vec<Tag
 }
 
 impl From<RiderPatch> for ProfileChange {
-    fn from(RiderPatch { status, suspended, available_until, vehicle, tags, .. }: RiderPatch) -> Self {
-        Self { status, suspended, available_until, vehicle, tags }
+    fn from(RiderPatch { status, suspended, available_until, vehicle, tags, capacity, .. }: RiderPatch) -> Self {
+        Self { status, suspended, available_until, vehicle, tags, capacity }
     }
 }
 
@@ -139,7 +169,9 @@ pub async fn patch_rider(
     RiderOrStaff(caller, fleet, id): RiderOrStaff,
     Json(patch): Json<RiderPatch>,
 ) -> Result<Json<RiderDetail>> {
-    if caller.rider().is_some() && (patch.vehicle.is_some() || patch.tags.is_some() || patch.suspended.is_some()) {
+    let is_for_staff =
+        patch.vehicle.is_some() || patch.tags.is_some() || patch.suspended.is_some() || patch.capacity.is_some();
+    if caller.rider().is_some() && is_for_staff {
         return Err(Problem::forbidden("a rider may set only its own status and available_until"));
     }
     super::catalog::same_id(patch.id.as_ref(), &id)?;
@@ -189,8 +221,9 @@ async fn change(
     let mut profiles = fleet.riders.change(&changes).await?;
     let busy_and_suspended = profiles.values().filter(|profile| profile.suspended && profile.dispatch.is_some());
     let busy_and_suspended: Vec<_> = busy_and_suspended.map(|profile| &profile.id).collect();
-    for id in app.dispatchers.of(fleet).withdraw_offers(&busy_and_suspended, &actor_of(caller)).await? {
-        profiles.entry(id).and_modify(|profile| profile.dispatch = None);
+    let withdrawn_from = app.dispatchers.of(fleet).withdraw_offers(&busy_and_suspended, &actor_of(caller)).await?;
+    for profile in fleet.profiles.changed_among(&withdrawn_from).await? {
+        profiles.insert(profile.id.clone(), profile);
     }
     let online = fleet.positions.online(&profiles.keys().cloned().collect::<Vec<_>>()).await?;
     let online: HashMap<_, _> = online.iter().map(|rider| (&rider.id, rider)).collect();

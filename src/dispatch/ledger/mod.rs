@@ -3,6 +3,7 @@
 //! Every writer locks dispatches before riders, each in the order of their ids, and the log last, so none can deadlock.
 
 mod batch;
+mod locking;
 mod request;
 mod routing;
 
@@ -11,15 +12,18 @@ use std::{
     sync::Arc,
 };
 
-use self::batch::Batch;
 pub(super) use self::batch::Recorded;
 pub use self::request::{Actor, Outcome, Placed, Placement, Request};
-use super::{Action, Context, Denial, Dispatch, OrderLog, Transition, stored, table::DispatchTable};
+use self::{
+    batch::Batch,
+    locking::{Bodies, Needs},
+};
+use super::{Action, Context, Denial, OrderLog, Transition, stored, table::DispatchTable};
 use crate::{
     events::EventKind,
     fleet::{Fleet, Rider},
     ids::{OrderId, RiderId},
-    store::{Result, Transaction},
+    store::{Error, Result, Transaction},
     travel::Travel,
 };
 
@@ -41,26 +45,37 @@ impl Ledger {
     pub async fn place(&self, placements: &[Placement]) -> Result<Result<Vec<Placed>, Denial>> {
         let named_riders: Vec<_> = placements.iter().filter_map(|placement| placement.rider.clone()).collect();
         let sightings = self.look_up(named_riders.clone()).await;
-        let routing = self.route_placements(placements, &sightings).await;
-        let (now, settings) = (self.fleet.now(), self.fleet.settings());
-        let context = Context { now, settings: &settings, riders: &HashMap::new(), given_reason: None };
+        let chosen: Vec<_> = named_riders.iter().collect();
+        let companions = self.companions(&[], &chosen).await?;
+        let routing = self.route_placements(placements, &companions, &sightings).await;
+        let (now, settings, no_riders) = (self.fleet.now(), self.fleet.settings(), HashMap::new());
+        let context = Context::new(now, &settings, &no_riders);
         // Of two with one id, the first counts.
         let firsts: BTreeMap<_, _> =
             placements.iter().rev().map(|placement| (&placement.order_id, placement)).collect();
         let mut new: Vec<_> = firsts.into_values().map(|placement| (placement, placement.begin(&context))).collect();
 
-        let mut transaction = self.table.sql.begin().await?;
-        let dispatches: Vec<_> = new.iter().map(|(_, placed)| &placed.dispatch).collect();
-        let mut created = self.table.insert(&mut transaction, &dispatches, &settings).await?;
-        let repeated: Vec<_> =
-            new.extract_if(.., |(placement, _)| !created.contains(placement.order_id.as_str())).collect();
-        let repeated: Vec<_> = repeated.iter().map(|(placement, _)| &placement.order_id).collect();
-        let bodies = self.table.lock(&mut transaction, &repeated).await?;
-        let earlier = bodies.iter().map(|(id, body)| Ok((id.clone(), stored::decode(body)?))).collect::<Result<_>>()?;
-        let riders = new.iter().filter_map(|(placement, _)| placement.rider.as_ref()).collect();
-        let profiles = self.fleet.profiles.lock(&mut transaction, riders).await?;
+        let companions = companions.into_iter().map(|order| order.order_id).collect();
+        let mut needs = Needs { orders: Vec::new(), chosen: Vec::new(), companions };
+        let (transaction, mut created, (locked, bodies)) = loop {
+            let mut transaction = self.table.sql.begin().await?;
+            let dispatches: Vec<_> = new.iter().map(|(_, placed)| &placed.dispatch).collect();
+            let created = self.table.insert(&mut transaction, &dispatches, &settings).await?;
+            let (stored, repeated): (Vec<&Placement>, _) =
+                new.iter().map(|(placement, _)| *placement).partition(|own| created.contains(own.order_id.as_str()));
+            needs.chosen = stored.iter().filter_map(|placement| placement.rider.as_ref()).collect();
+            needs.companions.extend(repeated.iter().map(|placement| placement.order_id.clone()));
+            if let Some(locked) = self.lock(&mut transaction, &mut needs, &settings).await? {
+                break (transaction, created, locked);
+            }
+        };
+        for (repeated, _) in new.extract_if(.., |(placement, _)| !created.contains(placement.order_id.as_str())) {
+            if !locked.dispatches.contains_key(&repeated.order_id) {
+                return Err(Error::malformed("a dispatch that was placed again"));
+            }
+        }
 
-        let mut batch = Batch::new(now, &settings, earlier, profiles, &sightings, &routing);
+        let mut batch = Batch::new(now, &settings, locked, &sightings, &routing);
         for (placement, Transition { dispatch, steps, .. }) in new {
             batch.dispatches.insert(dispatch.order_id.clone(), dispatch);
             batch.record(steps, &placement.request(Action::Tick), None);
@@ -92,19 +107,22 @@ impl Ledger {
 
     /// Applies requests in order.
     pub async fn change(&self, requests: &[Request], sightings: &Sightings) -> Result<Vec<Outcome>> {
-        let routing = self.route_requests(requests, sightings).await?;
-        let mut transaction = self.table.sql.begin().await?;
-        let ids: Vec<_> = requests.iter().map(|request| &request.order_id).collect();
-        let bodies = self.table.lock(&mut transaction, &ids).await?;
-        // One that cannot be read is left as it is, and fails no other request.
-        let readable = bodies.iter().filter_map(|(id, body)| Some((id.clone(), stored::decode(body).ok()?)));
-        let dispatches: BTreeMap<OrderId, Dispatch> = readable.collect();
-        let chosen = requests.iter().filter_map(|request| request.action.chosen_rider());
-        let riders = dispatches.values().filter_map(Dispatch::holder).chain(chosen).collect();
-        let profiles = self.fleet.profiles.lock(&mut transaction, riders).await?;
+        let acts_on_trip = |request: &&Request| !matches!(request.action, Action::Wait { .. });
+        let on_trips: Vec<_> = requests.iter().filter(acts_on_trip).map(|request| &request.order_id).collect();
+        let chosen: Vec<_> = requests.iter().filter_map(|request| request.action.chosen_rider()).collect();
+        let companions = self.companions(&on_trips, &chosen).await?;
+        let routing = self.route_requests(requests, &companions, sightings).await?;
 
-        let settings = self.fleet.settings();
-        let mut batch = Batch::new(self.fleet.now(), &settings, dispatches, profiles, sightings, &routing);
+        let orders = requests.iter().flat_map(Request::order_ids).collect();
+        let mut needs =
+            Needs { orders, chosen, companions: companions.into_iter().map(|order| order.order_id).collect() };
+        let (transaction, settings, (locked, bodies)) = loop {
+            let (mut transaction, settings) = (self.table.sql.begin().await?, self.fleet.settings());
+            if let Some(locked) = self.lock(&mut transaction, &mut needs, &settings).await? {
+                break (transaction, settings, locked);
+            }
+        };
+        let mut batch = Batch::new(self.fleet.now(), &settings, locked, sightings, &routing);
         let outcomes = requests.iter().map(|request| batch.apply(request)).collect();
         self.commit(transaction, batch, &bodies).await?;
         Ok(outcomes)
@@ -119,13 +137,8 @@ impl Ledger {
 
     /// `bodies` are what the rows held when they were locked. Returns once Redis has the changes, and any that a retry
     /// repeats.
-    async fn commit(
-        &self,
-        mut transaction: Transaction,
-        mut batch: Batch<'_>,
-        bodies: &BTreeMap<OrderId, String>,
-    ) -> Result<()> {
-        self.table.clear_holders(&mut transaction, &batch.orders_left_for_others()).await?;
+    async fn commit(&self, mut transaction: Transaction, mut batch: Batch<'_>, bodies: &Bodies) -> Result<()> {
+        self.table.clear_holders(&mut transaction, &batch.orders_in_the_way()).await?;
         let with_body = |id: &OrderId| {
             let dispatch = &batch.dispatches[id];
             (

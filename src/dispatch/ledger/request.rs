@@ -39,6 +39,13 @@ impl Request {
     pub fn by_system(order_id: OrderId, action: Action) -> Self {
         Self { order_id, action, actor: Actor::system(), reason: None }
     }
+
+    pub(super) fn order_ids(&self) -> Vec<&OrderId> {
+        match &self.action {
+            Action::Share(proposal) => proposal.orders.iter().map(|(order_id, _)| order_id).collect(),
+            _ => vec![&self.order_id],
+        }
+    }
 }
 
 #[derive(Debug, Clone)]

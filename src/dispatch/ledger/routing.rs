@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Ledger, Placement, Request, Sightings};
 use crate::{
-    dispatch::{Action, Dispatch, RideTimes, State, model::Ride, rides::RoutedLeg},
+    dispatch::{Action, Dispatch, RideTimes, State, model::Ride, rides::RoutedLeg, trip_times::every_leg},
     fleet::Settings,
     ids::RiderId,
     spatial::Position,
@@ -34,6 +34,9 @@ struct Errand<'a> {
     dropoff: Option<Position>,
 }
 
+/// The places of each rider's stops.
+type Places<'a> = HashMap<&'a RiderId, Vec<Position>>;
+
 impl Routing {
     pub fn of(&self, rider: &RiderId, profile: Profile) -> RideTimes {
         let mut times = self.by_profile[profile].clone();
@@ -49,7 +52,8 @@ impl Routing {
 impl FinishedLeg {
     pub fn between(before: &Dispatch, after: &Dispatch, settings: &Settings) -> Option<Self> {
         let is_delivery = (before.state, after.state) == (State::PickedUp, State::Completed);
-        let estimate = before.assignment.as_ref()?.delivery.filter(|_| is_delivery)?;
+        // On a shared trip the rider may have gone by way of other stops.
+        let estimate = before.assignment.as_ref()?.delivery.filter(|_| is_delivery && before.sharing().is_none())?;
         let handing_over_s = 2.0 * f64::from(settings.handover_s);
         Some(Self {
             estimate,
@@ -59,15 +63,31 @@ impl FinishedLeg {
 }
 
 impl Ledger {
-    pub(super) async fn route_placements(&self, placements: &[Placement], sightings: &Sightings) -> Routing {
+    pub(super) async fn route_placements(
+        &self,
+        placements: &[Placement],
+        companions: &[Dispatch],
+        sightings: &Sightings,
+    ) -> Routing {
         let errands = placements.iter().filter_map(|Placement { rider, order, .. }| {
             Some(Errand { rider: rider.as_ref()?, collect_from: order.pickup, dropoff: order.dropoff })
         });
-        self.route(&errands.collect::<Vec<_>>(), sightings).await
+        self.route(&errands.collect::<Vec<_>>(), places_of(companions), sightings).await
     }
 
     /// The orders are read with no lock. A leg that has changed by the time they are locked is timed by straight line.
-    pub(super) async fn route_requests(&self, requests: &[Request], sightings: &Sightings) -> Result<Routing> {
+    pub(super) async fn route_requests(
+        &self,
+        requests: &[Request],
+        companions: &[Dispatch],
+        sightings: &Sightings,
+    ) -> Result<Routing> {
+        let mut trips = places_of(companions);
+        for request in requests {
+            if let Action::Share(proposal) = &request.action {
+                trips.entry(&proposal.rider).or_default().extend(proposal.stops.iter().map(|stop| stop.position));
+            }
+        }
         let needs_times = |request: &&Request| {
             use Action::{Accept, Assign, Edit, Offer, Pickup};
             self.travel.has_roads()
@@ -78,13 +98,18 @@ impl Ledger {
         let orders: HashMap<_, _> = orders.iter().map(|dispatch| (&dispatch.order_id, dispatch)).collect();
         let errands =
             requests.iter().filter_map(|request| errand(orders.get(&request.order_id)?, &request.action, sightings));
-        Ok(self.route(&errands.collect::<Vec<_>>(), sightings).await)
+        Ok(self.route(&errands.collect::<Vec<_>>(), trips, sightings).await)
     }
 
-    async fn route(&self, errands: &[Errand<'_>], sightings: &Sightings) -> Routing {
+    /// A rider who is in `trips` may have its stops put in any order, so every leg between them is timed.
+    async fn route(&self, errands: &[Errand<'_>], mut trips: Places<'_>, sightings: &Sightings) -> Routing {
         let (settings, pace) = (self.fleet.settings(), self.travel.pace_of(&self.fleet));
         let (mut riders, mut legs) = (Vec::new(), Vec::new());
         for Errand { rider, collect_from, dropoff } in errands {
+            if let Some(places) = trips.get_mut(*rider) {
+                places.extend([*collect_from].into_iter().chain(*dropoff));
+                continue;
+            }
             let Some(Some(sighting)) = sightings.get(*rider) else { continue };
             let start = start_of(sighting, &settings);
             legs.push((start, *collect_from));
@@ -96,6 +121,15 @@ impl Ledger {
         {
             let (_, own) = routed.entry(rider.clone()).or_insert_with(|| (start.profile, Vec::new()));
             own.push(RoutedLeg { ends: [start.position, *end], estimate });
+        }
+        let with_start =
+            |(rider, places)| Some((rider, (start_of(sightings.get::<RiderId>(rider)?.as_ref()?, &settings), places)));
+        let (riders, trips): (Vec<&RiderId>, Vec<_>) =
+            trips.into_iter().filter(|_| self.travel.has_roads()).filter_map(with_start).unzip();
+        for ((rider, (start, _)), legs) in
+            riders.into_iter().zip(&trips).zip(every_leg(&self.travel, &trips, &pace).await)
+        {
+            routed.insert(rider.clone(), (start.profile, legs));
         }
         let line_speeds = self.travel.line_speeds(&pace);
         let by_profile = PerProfile::from_fn(|profile| RideTimes {
@@ -116,6 +150,14 @@ impl Ledger {
             self.travel.paces.note_leg(key, estimate.seconds / pace, taken_s);
         }
     }
+}
+
+fn places_of(held: &[Dispatch]) -> Places<'_> {
+    let mut places = Places::new();
+    for (rider, order) in held.iter().filter_map(|order| Some((order.holder()?, order))) {
+        places.entry(rider).or_default().extend(order.stops().map(|stop| stop.position));
+    }
+    places
 }
 
 /// As it will be once the action has been applied. `None` if nothing will be estimated.

@@ -1,13 +1,13 @@
 //! What can be asked of a dispatch, what it is judged by, and why it may be refused.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use jiff::Timestamp;
 
 use crate::{
-    dispatch::{Edit, RideTimes, Shortage, State, Waiting},
+    dispatch::{Edit, RideTimes, Shortage, State, Stop, Waiting},
     fleet::{Settings, Traits},
-    ids::RiderId,
+    ids::{OrderId, RiderId},
     spatial::Position,
 };
 
@@ -18,6 +18,8 @@ pub enum Action {
         rider: RiderId,
         version: u32,
     },
+    /// The matcher's choice of a shared trip. The ledger makes it an `Offer` of each order, or of none.
+    Share(Arc<Proposal>),
     /// Why the matcher made no offer for the version that it saw.
     Wait {
         waiting: Waiting,
@@ -54,6 +56,18 @@ pub enum Action {
     Tick,
 }
 
+/// Orders that are to be offered to a rider together, or added to its trip.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Proposal {
+    pub rider: RiderId,
+    /// Each with the version that the matcher saw.
+    pub orders: Vec<(OrderId, u32)>,
+    /// Of the trip that the matcher saw, or `None` for a free rider.
+    pub trip_version: Option<i64>,
+    /// The whole trip, with them in it.
+    pub stops: Vec<Stop>,
+}
+
 impl Action {
     /// The rider who must hold the order for this to be allowed.
     pub fn acting_rider(&self) -> Option<&RiderId> {
@@ -70,6 +84,7 @@ impl Action {
     pub fn chosen_rider(&self) -> Option<&RiderId> {
         match self {
             Self::Offer { rider, .. } | Self::Assign { rider, .. } => Some(rider),
+            Self::Share(proposal) => Some(&proposal.rider),
             _ => None,
         }
     }
@@ -82,6 +97,14 @@ pub struct Context<'a> {
     pub riders: &'a HashMap<RiderId, RiderFacts>,
     /// Why a person says that they acted.
     pub given_reason: Option<&'a str>,
+    /// For any offer that the action makes.
+    pub offer_id: Option<&'a str>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(now: Timestamp, settings: &'a Settings, riders: &'a HashMap<RiderId, RiderFacts>) -> Self {
+        Self { now, settings, riders, given_reason: None, offer_id: None }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -102,7 +125,7 @@ pub enum Denial {
     WrongState(State),
     /// The pickup cannot move once the order has left it.
     AlreadyPickedUp,
-    /// The rider holds another offer or order.
+    /// The rider has no room for it, or would have two open offers.
     RiderBusy,
     RiderSuspended,
     /// SQL shows that the rider whom the matcher chose cannot have it.

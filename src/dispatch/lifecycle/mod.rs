@@ -6,7 +6,7 @@ pub(super) mod tests;
 mod transition;
 
 pub use self::{
-    action::{Action, Context, Denial, RiderFacts},
+    action::{Action, Context, Denial, Proposal, RiderFacts},
     transition::{Step, Transition},
 };
 use super::{Dispatch, PassReason, State};

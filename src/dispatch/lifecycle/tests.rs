@@ -13,12 +13,8 @@ use crate::{
 };
 
 pub fn order_at(pickup: Position) -> Dispatch {
-    let context = Context {
-        now: Timestamp::UNIX_EPOCH,
-        settings: &Settings::default(),
-        riders: &HashMap::new(),
-        given_reason: None,
-    };
+    let (settings, riders) = (Settings::default(), HashMap::new());
+    let context = Context::new(Timestamp::UNIX_EPOCH, &settings, &riders);
     Transition::place("1".parse().unwrap(), Order::at(pickup), String::new(), &context).dispatch
 }
 
@@ -52,7 +48,7 @@ impl Life {
 
     fn after(&mut self, wait_s: u32, action: &Action) -> Result<Vec<Step>, Denial> {
         self.now = shifted(self.now, wait_s);
-        let context = Context { now: self.now, settings: &self.settings, riders: &self.riders, given_reason: None };
+        let context = Context::new(self.now, &self.settings, &self.riders);
         let Transition { dispatch, steps, .. } = self.dispatch.after(action, &context)?;
         self.dispatch = dispatch;
         Ok(steps)

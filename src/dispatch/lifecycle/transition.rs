@@ -90,6 +90,10 @@ impl<'a> Transition<'a> {
             expected_pickup_at: None,
             delivery: None,
             offline_since: self.facts(rider).is_some_and(|facts| facts.is_offline).then_some(now),
+            offer_id: self.context.offer_id.filter(|_| ask).map(String::from),
+            joins_offer: false,
+            slot: 0,
+            sharing: None,
         });
         if ask {
             self.enter(State::Offered);
@@ -104,7 +108,7 @@ impl<'a> Transition<'a> {
     /// Turns an offer into an assignment.
     pub(super) fn confirm(&mut self) {
         if let Some(assignment) = &mut self.dispatch.assignment {
-            assignment.offer_expires_at = None;
+            assignment.end_offer();
             assignment.assigned_at = Some(self.context.now);
         }
         self.estimate_pickup();
@@ -218,7 +222,7 @@ impl<'a> Transition<'a> {
         // Cleared first, so that an order's last event is the one that closes it.
         self.set_attention(Vec::new());
         if let Some(assignment) = &mut self.dispatch.assignment {
-            assignment.offer_expires_at = None;
+            assignment.end_offer();
         }
         if state == State::Cancelled {
             self.dispatch.cancel_reason = self.context.given_reason.map(String::from);

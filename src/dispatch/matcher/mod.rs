@@ -117,6 +117,13 @@ impl<'a> Matcher<'a> {
                     self.slow_searches.forget(&order.order_id);
                     Action::Offer { rider: riders[rider].id.clone(), version }
                 }
+                Decision::Share(proposal) => {
+                    self.slow_searches.forget(&order.order_id);
+                    if proposal.orders[0].0 != order.order_id {
+                        continue;
+                    }
+                    Action::Share(proposal)
+                }
                 Decision::Wait(waiting)
                     if order.is_in_backlog
                         && order.waiting.as_ref() == Some(&waiting)
@@ -128,7 +135,7 @@ impl<'a> Matcher<'a> {
             };
             requests.push(Request::by_system(order.order_id, action));
         }
-        let makes_offers = requests.iter().any(|request| matches!(request.action, Action::Offer { .. }));
+        let makes_offers = requests.iter().any(|request| request.action.chosen_rider().is_some());
         if !requests.is_empty() {
             ledger.change(&requests, &sightings).await?;
         }

@@ -8,12 +8,12 @@ use jiff::Timestamp;
 use super::slow_searches::SlowSearches;
 use crate::{
     dispatch::{
-        Dispatch, Shortage,
+        Dispatch, Shortage, Trip,
         ledger::Sightings,
-        matching::{Candidate, FreeRiders, RiderSource, Round},
+        matching::{Candidate, FreeRiders, RiderSource, Round, UnderWay},
         table::DispatchTable,
     },
-    fleet::{Filter, Fleet, Found, Profile, Search, Status},
+    fleet::{ChosenStatus, Filter, Fleet, Found, Profile, Search, Status},
     ids::RiderId,
     store::Result,
 };
@@ -27,7 +27,7 @@ pub struct LiveRiders<'a> {
     pub fleet: &'a Fleet,
     pub table: &'a DispatchTable,
     pub slow_searches: &'a mut SlowSearches,
-    /// Every free rider that has been found.
+    /// Every rider that a search has found.
     pub sightings: Sightings,
 }
 
@@ -42,6 +42,7 @@ impl LiveRiders<'_> {
         Candidate {
             is_unresponsive: profile.is_some_and(|profile| profile.is_unresponsive(self.fleet.now())),
             available_until: profile.and_then(Profile::available_until),
+            capacity: profile.and_then(|profile| profile.capacity),
             ..candidate
         }
     }
@@ -85,6 +86,35 @@ impl RiderSource for LiveRiders<'_> {
             Some(self.with_limits(candidate, limits.get(&rider.id)))
         };
         Ok(orders.iter().filter_map(as_candidate).collect())
+    }
+
+    async fn under_way(&mut self, searches: Vec<Search>) -> Result<Vec<Candidate>> {
+        let attempts: Vec<_> = searches.iter().map(|search| self.fleet.search.find_if_quick(search)).collect();
+        let found: Vec<Option<Vec<Found>>> = stream::iter(attempts).buffered(SEARCHES_AT_ONCE).try_collect().await?;
+        let mut found: HashMap<_, _> =
+            found.into_iter().flatten().flatten().map(|found| (found.rider.id.clone(), found.rider)).collect();
+
+        let settings = self.fleet.settings();
+        let with_open_trip = |profile: Profile| {
+            let trip = Trip::from_copy(profile.dispatch.as_deref()?)?;
+            let wants_more = profile.chosen == ChosenStatus::Available && !profile.suspended;
+            (wants_more && trip.order_ids.len() < settings.room(profile.capacity)).then_some((profile, trip))
+        };
+        let profiles = self.fleet.profiles.changed_among(&found.keys().cloned().collect::<Vec<_>>()).await?;
+        let trips: Vec<_> = profiles.into_iter().filter_map(with_open_trip).collect();
+        let held = self.table.held_by(&trips.iter().map(|(profile, _)| &profile.id).collect::<Vec<_>>()).await?;
+        let mut held: HashMap<_, _> = held.into_iter().map(|order| (order.order_id.clone(), order)).collect();
+
+        let mut candidates = Vec::new();
+        for (profile, trip) in trips {
+            let orders: Option<Vec<_>> = trip.order_ids.iter().map(|id| held.remove(id)).collect();
+            let Some((orders, rider)) = orders.zip(found.remove(&profile.id)) else { continue };
+            let (traits, trip) = (rider.traits.clone(), Some(UnderWay { trip, orders }));
+            let candidate = Candidate { traits, trip, ..Candidate::free(rider.id.clone(), rider.position) };
+            candidates.push(self.with_limits(candidate, Some(&profile)));
+            self.sightings.entry(profile.id).or_insert(Some(rider));
+        }
+        Ok(candidates)
     }
 }
 

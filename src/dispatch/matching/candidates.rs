@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::{FINISHING, Preference, Round};
+use super::{FINISHING, FINISHING_SHARED, Preference, Round, timing::SLOW_ANSWER_S};
 use crate::{
-    dispatch::{Dispatch, model::Eligibility},
+    dispatch::{
+        Dispatch, State, Trip, Waiting, WaitingReason,
+        model::{Eligibility, shifted},
+    },
     fleet::{Filter, Policy, Region, Search, Settings, Status, Traits},
     ids::RiderId,
     spatial::Position,
@@ -21,6 +24,8 @@ const MORE_BY_ROAD: usize = 20;
 const CLOSE_BY_M: f64 = 500.0;
 /// How far past unresponsive riders, and those whose shift is ending, an order looks for others.
 const MAX_LOOKED_AT: usize = 1_000;
+/// An order that may share considers the trips of this many of the busy riders nearest to it.
+const BUSY_CANDIDATES: usize = 20;
 
 #[derive(Debug, Clone)]
 pub struct Candidate {
@@ -32,12 +37,55 @@ pub struct Candidate {
     /// It let its last offer lapse a short while ago.
     pub is_unresponsive: bool,
     pub available_until: Option<Timestamp>,
+    pub capacity: Option<u8>,
+    /// For a busy rider who is at `position` now, and might be given more.
+    pub trip: Option<UnderWay>,
+}
+
+#[derive(Debug, Clone)]
+pub struct UnderWay {
+    pub trip: Trip,
+    pub orders: Vec<Dispatch>,
+}
+
+impl UnderWay {
+    fn open_offer(&self) -> Option<&Dispatch> {
+        self.orders.iter().find(|order| order.state == State::Offered)
+    }
+
+    /// A rider who has an offer to answer is waited for, though not for long.
+    pub(super) fn has_room(&self, capacity: Option<u8>, now: Timestamp, settings: &Settings) -> bool {
+        self.orders.len() < settings.room(capacity)
+            && self.orders.iter().all(Dispatch::can_share)
+            && self.open_offer().is_none_or(|offer| now < shifted(offer.updated_at, SLOW_ANSWER_S))
+    }
 }
 
 impl Candidate {
     /// A rider who is free now, with nothing else to be said of it.
     pub fn free(id: RiderId, position: Position) -> Self {
-        Self { id, position, traits: Traits::default(), free_at: None, is_unresponsive: false, available_until: None }
+        Self {
+            id,
+            position,
+            traits: Traits::default(),
+            free_at: None,
+            is_unresponsive: false,
+            available_until: None,
+            capacity: None,
+            trip: None,
+        }
+    }
+
+    /// False if it must first finish its trip, or answer another offer.
+    pub(super) fn can_be_asked(&self) -> bool {
+        self.free_at.is_none() && self.trip.as_ref().is_none_or(|under_way| under_way.open_offer().is_none())
+    }
+
+    /// What an order says while it waits for this rider.
+    pub(super) fn awaited(&self) -> Waiting {
+        let answered_by = || self.trip.as_ref()?.open_offer()?.assignment.as_ref()?.offer_expires_at;
+        let until = self.free_at.or_else(answered_by);
+        Waiting { reason: WaitingReason::RiderFinishing, until, rider_id: Some(self.id.clone()) }
     }
 }
 
@@ -58,6 +106,9 @@ pub trait RiderSource {
 
     /// The busy riders who should be free between two times, each where it will then be.
     fn finishing(&mut self, between: [Timestamp; 2]) -> impl Future<Output = Result<Vec<Candidate>>> + Send;
+
+    /// The busy riders that any of these searches finds, each once and with its trip, but for those who want no more.
+    fn under_way(&mut self, searches: Vec<Search>) -> impl Future<Output = Result<Vec<Candidate>>> + Send;
 }
 
 pub struct Candidates {
@@ -109,13 +160,25 @@ impl Round<'_> {
                 free.extend(found.into_iter().map(|rider| (rider.id.clone(), rider)));
             }
         }
+        let finishing = if self.may_share() { FINISHING_SHARED } else { FINISHING };
         let mut riders = match self.settings.matching {
-            Policy::Optimal => source.finishing(FINISHING.map(|offset| self.now + offset)).await?,
+            Policy::Optimal => source.finishing(finishing.map(|offset| self.now + offset)).await?,
             Policy::Nearest => Vec::new(),
         };
         riders.retain(|finishing| !free.contains_key(&finishing.id));
+        if self.may_share() {
+            let searches = orders.iter().filter(|order| order.can_share()).map(|order| self.search_for_busy(order));
+            let under_way = source.under_way(searches.collect()).await?;
+            riders.extend(under_way.into_iter().filter(|rider| !free.contains_key(&rider.id)));
+        }
         riders.extend(free.into_values());
         Ok(Candidates { riders, found_nobody })
+    }
+
+    fn search_for_busy(&self, dispatch: &Dispatch) -> Search {
+        let mut search = self.search_for(dispatch, BUSY_CANDIDATES);
+        search.filter.status = Some(Status::Busy);
+        search
     }
 
     /// The search for an order's nearest free riders.

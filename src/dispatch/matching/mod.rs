@@ -1,28 +1,33 @@
 //! Who should be offered what: a pure function of orders, riders, travel times and the time.
 
 mod candidates;
+mod point;
+mod sharing;
 mod solve;
 #[cfg(test)]
 mod tests;
 mod times;
 mod timing;
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
 
-pub use self::candidates::{Candidate, Candidates, FreeRiders, RiderSource};
+pub use self::candidates::{Candidate, Candidates, FreeRiders, RiderSource, UnderWay};
+pub use self::sharing::{RideSeconds, SharedPlan};
 pub use self::times::TravelTimes;
-use super::{Dispatch, Waiting, WaitingReason, eta::arrival, model::Eligibility};
+use super::{Dispatch, Proposal, Waiting, eta::arrival, model::Eligibility};
 use crate::{
     fleet::{Policy, Settings},
-    travel::PerProfile,
+    travel::{PerProfile, Profile},
 };
 
 /// Solving takes time that grows with the cube of this.
 pub const ORDERS_PER_SOLVE: usize = 200;
 /// A busy rider is waited for if it should be free between these times from now. One that is later has stalled.
 pub const FINISHING: [SignedDuration; 2] = [SignedDuration::from_mins(-2), SignedDuration::from_mins(10)];
+/// The same when trips are shared. They last longer, and an order that cannot see its rider coming joins a poor one.
+const FINISHING_SHARED: [SignedDuration; 2] = [FINISHING[0], SignedDuration::from_mins(25)];
 
 #[derive(Clone, Copy)]
 pub struct Round<'a> {
@@ -34,6 +39,8 @@ pub struct Round<'a> {
     pub line_mps: PerProfile<f64>,
     /// Whether they are then timed by road.
     pub has_roads: bool,
+    /// Whether a trip must be from one restaurant, and stay as it was accepted.
+    pub has_fixed_trips: bool,
 }
 
 /// What to do with an order for now.
@@ -41,6 +48,8 @@ pub struct Round<'a> {
 pub enum Decision {
     /// To the rider at this index.
     Offer(usize),
+    /// It is one of the orders in this.
+    Share(Arc<Proposal>),
     Wait(Waiting),
 }
 
@@ -70,31 +79,39 @@ impl<'a> Round<'a> {
     /// A round in which every rider goes straight, at the fleet's `speed_mps`.
     pub fn by_line(settings: &'a Settings, now: Timestamp, interval_s: f64) -> Self {
         let line_mps = PerProfile::from_fn(|_| settings.speed_mps.unwrap_or(Settings::USUAL_SPEED_MPS));
-        Self { settings, now, interval_s, line_mps, has_roads: false }
+        Self { settings, now, interval_s, line_mps, has_roads: false, has_fixed_trips: false }
     }
 
     /// A decision for each order. `orders` are oldest first.
-    pub fn plan(&self, orders: &[Dispatch], riders: &[Candidate], times: TravelTimes) -> Vec<Decision> {
+    pub fn plan(&self, orders: &[Dispatch], riders: &[Candidate], times: &TravelTimes) -> Vec<Decision> {
         let shortlists = self.shortlists(orders, riders, times);
         let chosen = match self.settings.matching {
             Policy::Nearest => oldest_first(&shortlists),
             Policy::Optimal => self.solve(&shortlists, orders, riders),
         };
-        let decide = |((order, shortlist), chosen): ((&Dispatch, &Vec<Pairing>), Option<Pairing>)| {
-            let ride_s = chosen.or(shortlist.first().copied()).map_or(0.0, |pairing| pairing.ride_s);
-            match chosen.map(|pairing| (pairing.rider, &riders[pairing.rider])) {
-                // It is planned afresh next round, when more is known.
-                _ if !self.must_leave(order, ride_s) => Decision::Wait(Waiting::not_ready(order.ready_at())),
-                Some((index, Candidate { free_at: None, .. })) => Decision::Offer(index),
-                Some((_, Candidate { free_at, id, .. })) => Decision::Wait(Waiting {
-                    reason: WaitingReason::RiderFinishing,
-                    until: *free_at,
-                    rider_id: Some(id.clone()),
-                }),
-                None => Decision::Wait(Waiting::NO_RIDER),
-            }
-        };
+        let decide = |((order, shortlist), chosen): ((_, &Vec<_>), _)| self.decide(order, shortlist, chosen, riders);
         orders.iter().zip(&shortlists).zip(chosen).map(decide).collect()
+    }
+
+    fn decide(
+        &self,
+        order: &Dispatch,
+        shortlist: &[Pairing],
+        chosen: Option<Pairing>,
+        riders: &[Candidate],
+    ) -> Decision {
+        let ride_s = chosen.or(shortlist.first().copied()).map_or(0.0, |pairing| pairing.ride_s);
+        match chosen.map(|pairing| pairing.rider) {
+            // It is planned afresh next round, when more is known.
+            _ if !self.must_leave(order, ride_s) => Decision::Wait(Waiting::not_ready(order.ready_at())),
+            Some(rider) if riders[rider].can_be_asked() => Decision::Offer(rider),
+            Some(rider) => Decision::Wait(riders[rider].awaited()),
+            None => Decision::Wait(Waiting::NO_RIDER),
+        }
+    }
+
+    pub fn profile_of(&self, rider: &Candidate) -> Profile {
+        self.settings.profile_of(rider.traits.vehicle())
     }
 
     /// `None` if the order cannot have this rider.
@@ -107,7 +124,7 @@ impl<'a> Round<'a> {
         if rider.free_at.is_some() && !self.can_wait_for(dispatch, rider) {
             return None;
         }
-        let ride_s = distance_m / self.line_mps[self.settings.profile_of(rider.traits.vehicle())];
+        let ride_s = distance_m / self.line_mps[self.profile_of(rider)];
         if !self.is_within_shift(dispatch, rider, ride_s) {
             return None;
         }

@@ -21,56 +21,86 @@ const EACH_TURN_S: f64 = 2e4;
 const UNSERVED_S: f64 = 1e7;
 const FORBIDDEN: i64 = 1 << 50;
 
+/// The riders that an order, or a bundle of orders, could have.
+pub(super) struct Options {
+    /// Each rider once, with its cost.
+    pub costs_s: Vec<(usize, f64)>,
+    /// The cost of having none.
+    pub unserved_s: f64,
+}
+
 impl Round<'_> {
-    /// A pairing from each shortlist, or none. Each order has a spare column, which stands for going without.
+    /// A pairing from each shortlist, or none.
     pub(super) fn solve(
         &self,
         shortlists: &[Vec<Pairing>],
         orders: &[Dispatch],
         riders: &[Candidate],
     ) -> Vec<Option<Pairing>> {
-        let mut columns = BTreeMap::new();
-        for pairing in shortlists.iter().flatten() {
-            let next = columns.len();
-            columns.entry(pairing.rider).or_insert(next);
-        }
-        let mut chosen = vec![None; orders.len()];
-        let rows: Vec<usize> = (0..orders.len()).filter(|&order| !shortlists[order].is_empty()).collect();
-        if rows.is_empty() {
-            return chosen;
-        }
-        let in_ms = |seconds: f64| (seconds * 1000.0) as i64;
-        let mut costs = Matrix::new(rows.len(), columns.len() + rows.len(), FORBIDDEN);
-        for (row, &order) in rows.iter().enumerate() {
-            let (dispatch, shortlist) = (&orders[order], &shortlists[order]);
-            for pairing in shortlist {
-                costs[(row, columns[&pairing.rider])] = in_ms(self.cost_s(dispatch, &riders[pairing.rider], pairing));
+        let options_of = |(dispatch, shortlist): (&Dispatch, &Vec<Pairing>)| {
+            let priced = |pairing: &Pairing| {
+                (pairing.rider, self.cost_s(dispatch, &riders[pairing.rider], pairing, EMPTY_RIDE_SHARE))
+            };
+            Options {
+                costs_s: shortlist.iter().map(priced).collect(),
+                unserved_s: self.unserved_s(dispatch, shortlist),
             }
-            // An order that can still wait keeps no rider from one that cannot.
-            let is_pressing = self.must_leave(dispatch, shortlist[0].ride_s);
-            let unserved_s = if is_pressing { UNSERVED_S + self.urgency_s(dispatch) } else { UNSERVED_S / 2.0 };
-            costs[(row, columns.len() + row)] = in_ms(unserved_s);
-        }
-        for (order, column) in rows.into_iter().zip(kuhn_munkres_min(&costs).1) {
-            chosen[order] = shortlists[order].iter().find(|pairing| columns[&pairing.rider] == column).copied();
-        }
-        chosen
+        };
+        let chosen = cheapest(&orders.iter().zip(shortlists).map(options_of).collect::<Vec<_>>());
+        shortlists.iter().zip(chosen).map(|(shortlist, place)| Some(shortlist[place?])).collect()
     }
 
-    fn cost_s(&self, dispatch: &Dispatch, rider: &Candidate, pairing: &Pairing) -> f64 {
+    pub(super) fn cost_s(&self, dispatch: &Dispatch, rider: &Candidate, pairing: &Pairing, ride_share: f64) -> f64 {
         let until_there_s = self.busy_s(rider) + approach_s(pairing.ride_s, self.settings);
         let until_pickup_s = until_there_s.max(self.seconds_until(dispatch.ready_at()));
-        let reluctance_s = match pairing.preference {
-            Preference::Usual => 0.0,
-            Preference::Unresponsive => UNRESPONSIVE_S,
-            Preference::LastResort { turn } => LAST_RESORT_S + turn as f64 * EACH_TURN_S,
-        };
-        until_pickup_s + EMPTY_RIDE_SHARE * pairing.ride_s + reluctance_s
+        until_pickup_s + ride_share * pairing.ride_s + pairing.preference.reluctance_s()
     }
 
-    fn urgency_s(&self, dispatch: &Dispatch) -> f64 {
+    pub(super) fn unserved_s(&self, dispatch: &Dispatch, shortlist: &[Pairing]) -> f64 {
+        // An order that can still wait keeps no rider from one that cannot.
+        let is_pressing = self.must_leave(dispatch, shortlist.first().map_or(0.0, |pairing| pairing.ride_s));
+        if is_pressing { UNSERVED_S + self.urgency_s(dispatch) } else { UNSERVED_S / 2.0 }
+    }
+
+    pub(super) fn urgency_s(&self, dispatch: &Dispatch) -> f64 {
         let since = dispatch.when_ready_from(dispatch.created_at);
         let waited_s = self.now.duration_since(since).as_secs_f64().max(0.0);
         (waited_s + waited_s * waited_s / PATIENCE_S).min(UNSERVED_S)
     }
+}
+
+impl Preference {
+    pub(super) fn reluctance_s(self) -> f64 {
+        match self {
+            Self::Usual => 0.0,
+            Self::Unresponsive => UNRESPONSIVE_S,
+            Self::LastResort { turn } => LAST_RESORT_S + turn as f64 * EACH_TURN_S,
+        }
+    }
+}
+
+/// For each, the place in `costs_s` of the rider that it gets. Each row has a spare column, which stands for going without.
+pub(super) fn cheapest(options: &[Options]) -> Vec<Option<usize>> {
+    let mut columns = BTreeMap::new();
+    for (rider, _) in options.iter().flat_map(|options| &options.costs_s) {
+        let next = columns.len();
+        columns.entry(*rider).or_insert(next);
+    }
+    let mut chosen = vec![None; options.len()];
+    let rows: Vec<usize> = (0..options.len()).filter(|&index| !options[index].costs_s.is_empty()).collect();
+    if rows.is_empty() {
+        return chosen;
+    }
+    let in_ms = |seconds: f64| (seconds * 1000.0) as i64;
+    let mut costs = Matrix::new(rows.len(), columns.len() + rows.len(), FORBIDDEN);
+    for (row, &index) in rows.iter().enumerate() {
+        for (rider, cost_s) in &options[index].costs_s {
+            costs[(row, columns[rider])] = in_ms(*cost_s);
+        }
+        costs[(row, columns.len() + row)] = in_ms(options[index].unserved_s);
+    }
+    for (index, column) in rows.into_iter().zip(kuhn_munkres_min(&costs).1) {
+        chosen[index] = options[index].costs_s.iter().position(|(rider, _)| columns[rider] == column);
+    }
+    chosen
 }

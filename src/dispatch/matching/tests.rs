@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::{
-    dispatch::{Pass, PassReason, lifecycle::tests::order_at},
+    dispatch::{Pass, PassReason, WaitingReason, lifecycle::tests::order_at},
     spatial::Position,
 };
 
@@ -22,7 +22,7 @@ fn free(metres: f64) -> Candidate {
 fn decisions(matching: Policy, now_s: i64, orders: &[Dispatch], riders: &[Candidate]) -> Vec<Decision> {
     let settings = Settings { matching, speed_mps: Some(1.0), ..Settings::default() };
     let round = Round::by_line(&settings, second(now_s), 1.0);
-    round.plan(orders, riders, round.times_by_line(orders, riders))
+    round.plan(orders, riders, &round.times_by_line(orders, riders))
 }
 
 /// The offers, each as the index of its order and of its rider.
@@ -46,7 +46,7 @@ fn the_table_decides_and_a_rider_with_no_route_or_no_time_is_passed_over() {
     let mut times = round.times_by_line(&orders, &riders);
     assert_eq!(times.cells(), [(0, 0), (1, 0), (2, 0), (3, 0)]);
     times.fill([None, Some(70.0), Some(500.0), Some(100.0)]);
-    assert_eq!(round.plan(&orders, &riders, times), [Decision::Offer(3)]);
+    assert_eq!(round.plan(&orders, &riders, &times), [Decision::Offer(3)]);
 }
 
 #[test]

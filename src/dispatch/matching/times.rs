@@ -1,6 +1,9 @@
 //! The table of seconds that a round is solved from.
 
-use super::{Candidate, Pairing, Round, candidates};
+use super::{
+    Candidate, Pairing, Preference, Round, candidates,
+    point::{Point, closest},
+};
 use crate::dispatch::Dispatch;
 
 /// For each order, the riders that it could have and how long each would take to reach it.
@@ -10,6 +13,13 @@ struct Row {
     pairings: Vec<Pairing>,
     /// How many free riders go on to be solved for, and how many that are finishing.
     wanted: usize,
+}
+
+/// A rider, in the form that is quickest to rank.
+struct Located {
+    rider: usize,
+    point: Point,
+    line_mps: f64,
 }
 
 impl TravelTimes {
@@ -33,24 +43,45 @@ impl TravelTimes {
 impl Round<'_> {
     /// The cells that are worth timing, each filled in by straight line.
     pub fn times_by_line(&self, orders: &[Dispatch], riders: &[Candidate]) -> TravelTimes {
+        let without_trip = riders.iter().enumerate().filter(|(_, rider)| rider.trip.is_none());
+        let located = without_trip.map(|(index, rider)| Located {
+            rider: index,
+            point: Point::at(rider.position),
+            line_mps: self.line_mps[self.profile_of(rider)],
+        });
+        let (free, finishing): (Vec<_>, Vec<_>) = located.partition(|own| riders[own.rider].free_at.is_none());
         let row = |(order, wanted): (&Dispatch, candidates::Wanted)| {
-            let pairings = riders.iter().enumerate().filter_map(|(index, rider)| self.pair(order, index, rider));
-            Row { pairings: best(pairings, riders, self.worth_timing(wanted)), wanted: wanted.count }
+            let count = self.worth_timing(wanted);
+            let pairings =
+                [&free, &finishing].into_iter().flat_map(|among| self.pair_nearest(order, riders, among, count));
+            Row { pairings: best(pairings, riders, count), wanted: wanted.count }
         };
         TravelTimes(orders.iter().zip(candidates::wanted(orders)).map(row).collect())
+    }
+
+    /// Pairings that include the order's best `count` among these riders.
+    fn pair_nearest(&self, order: &Dispatch, riders: &[Candidate], among: &[Located], count: usize) -> Vec<Pairing> {
+        let (pickup, pair) = (Point::at(order.collect_from()), |rider: usize| self.pair(order, rider, &riders[rider]));
+        let rides_s = among.iter().map(|own| (pickup.distance_m(own.point) / own.line_mps, own.rider));
+        let nearest: Vec<_> = closest(rides_s.collect(), 2 * count).into_iter().filter_map(pair).collect();
+        let has_enough = nearest.iter().filter(|pairing| pairing.preference == Preference::Usual).count() >= count;
+        if has_enough || among.len() <= 2 * count {
+            return nearest;
+        }
+        among.iter().filter_map(|own| pair(own.rider)).collect()
     }
 
     pub(super) fn shortlists(
         &self,
         orders: &[Dispatch],
         riders: &[Candidate],
-        times: TravelTimes,
+        times: &TravelTimes,
     ) -> Vec<Vec<Pairing>> {
-        let shortlist = |(order, row): (&Dispatch, Row)| {
+        let shortlist = |(order, row): (&Dispatch, &Row)| {
             let is_in_time = |pairing: &Pairing| self.is_within_shift(order, &riders[pairing.rider], pairing.ride_s);
-            best(row.pairings.into_iter().filter(is_in_time), riders, row.wanted)
+            best(row.pairings.iter().copied().filter(is_in_time), riders, row.wanted)
         };
-        orders.iter().zip(times.0).map(shortlist).collect()
+        orders.iter().zip(&times.0).map(shortlist).collect()
     }
 }
 

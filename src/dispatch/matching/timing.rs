@@ -4,14 +4,14 @@ use jiff::Timestamp;
 
 use super::{Candidate, Round};
 use crate::{
-    dispatch::{Dispatch, Waiting, model::shifted},
+    dispatch::{Dispatch, Waiting, model::shifted, trip::seconds_until},
     fleet::{Policy, Settings},
 };
 
 /// Allowed on top of each ride, since travel times are estimates and a rider who is early delays nobody.
-const SPARE_S: f64 = 90.0;
+pub(super) const SPARE_S: f64 = 90.0;
 /// A rider who means to accept has done so by then, however long the offer stands.
-const SLOW_ANSWER_S: u32 = 30;
+pub(super) const SLOW_ANSWER_S: u32 = 30;
 /// Unless the fleet fixes a speed, a rider may be this slow as the crow flies, on a ride of up to this long.
 const SLOW_MPS: f64 = 1.0;
 const LONGEST_SLOW_RIDE_S: f64 = 1800.0;
@@ -23,7 +23,7 @@ pub(super) fn approach_s(ride_s: f64, settings: &Settings) -> f64 {
 
 impl Round<'_> {
     pub(super) fn seconds_until(&self, time: Option<Timestamp>) -> f64 {
-        time.map_or(0.0, |time| time.duration_since(self.now).as_secs_f64().max(0.0))
+        seconds_until(time, self.now)
     }
 
     pub(super) fn busy_s(&self, rider: &Candidate) -> f64 {

@@ -40,7 +40,9 @@ pub struct Profile {
     /// When it let an offer lapse, unless it has answered one since.
     pub lapsed_at_ms: Option<i64>,
     pub traits: Traits,
-    /// The offer or order that the rider holds, as JSON.
+    /// The most orders that it may hold, if fewer than the fleet allows.
+    pub capacity: Option<u8>,
+    /// The offers and orders that the rider holds, as JSON that `dispatch::Trip` writes and reads.
     pub dispatch: Option<String>,
     /// When it last went silent or took a step with an order, or 0.
     pub last_seen_ms: i64,
@@ -77,6 +79,7 @@ pub struct ProfileChange {
     pub available_until: Option<Option<Timestamp>>,
     pub vehicle: Option<Option<Tag>>,
     pub tags: Option<Vec<Tag>>,
+    pub capacity: Option<Option<u8>>,
 }
 
 impl Profile {
@@ -90,6 +93,7 @@ impl Profile {
             available_until_ms: None,
             lapsed_at_ms: None,
             traits: Traits::default(),
+            capacity: None,
             dispatch: None,
             last_seen_ms: 0,
             last_position: None,
@@ -134,6 +138,7 @@ impl Profile {
     pub(super) fn apply(&mut self, change: &ProfileChange) {
         self.chosen = change.status.unwrap_or(self.chosen);
         self.suspended = change.suspended.unwrap_or(self.suspended);
+        self.capacity = change.capacity.unwrap_or(self.capacity);
         if let Some(until) = change.available_until {
             self.available_until_ms = until.map(Timestamp::as_millisecond);
         }

@@ -17,7 +17,7 @@ macro_rules! with_columns {
         concat!(
             $before,
             " id, version, status, suspended, available_until_ms, lapsed_at_ms, traits, dispatch, last_seen_ms,
-                last_position, changed_at_ms, deleted_at_ms ",
+                last_position, changed_at_ms, deleted_at_ms, capacity ",
             $after
         )
     };
@@ -35,6 +35,7 @@ impl FromRow<'_, AnyRow> for Profile {
             lapsed_at_ms: row.try_get("lapsed_at_ms")?,
             last_position: last_position.and_then(|json| serde_json::from_str(&json).ok()),
             traits: Traits::from_stored(row.try_get("traits")?),
+            capacity: row.try_get::<Option<i32>, _>("capacity")?.and_then(|capacity| capacity.try_into().ok()),
             dispatch: row.try_get("dispatch")?,
             last_seen_ms: row.try_get("last_seen_ms")?,
             changed_at_ms: row.try_get("changed_at_ms")?,
@@ -64,20 +65,24 @@ impl ProfileTable {
     }
 
     /// Of these riders, those about whom anything has ever been decided.
-    pub(in crate::fleet) async fn changed_among(&self, ids: &[RiderId]) -> Result<Vec<Profile>> {
+    pub async fn changed_among(&self, ids: &[RiderId]) -> Result<Vec<Profile>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
         let select = with_columns!("SELECT", "FROM riders WHERE fleet = $2 AND id {in list} AND version > 0");
         let select = sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).bind(self.fleet.as_str());
         Ok(select.fetch_all(self.sql.pool()).await?)
     }
 
-    /// Of these riders, those who have a shift's end, or have let an offer lapse.
+    /// Of these riders, those who have a shift's end or a capacity, or have let an offer lapse.
     pub async fn limited_among(&self, ids: &[&RiderId]) -> Result<Vec<Profile>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
         let select = with_columns!(
             "SELECT",
-            "FROM riders WHERE fleet = $2 AND id {in list} AND COALESCE(available_until_ms, lapsed_at_ms) IS NOT NULL"
+            "FROM riders WHERE fleet = $2 AND id {in list}
+            AND COALESCE(available_until_ms, lapsed_at_ms, capacity) IS NOT NULL"
         );
         let select = sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).bind(self.fleet.as_str());
         Ok(select.fetch_all(self.sql.pool()).await?)
@@ -134,18 +139,20 @@ impl ProfileTable {
         }
         let upsert =
             "INSERT INTO riders (fleet, id, version, status, suspended, available_until_ms, lapsed_at_ms, traits,
-                dispatch, last_seen_ms, last_position, changed_at_ms, deleted_at_ms)
+                dispatch, last_seen_ms, last_position, changed_at_ms, deleted_at_ms, capacity)
             SELECT $2, value ->> 'id', CAST(value ->> 'version' AS BIGINT), value ->> 'chosen',
                 CAST(CAST(value ->> 'suspended' AS BOOLEAN) AS INTEGER), CAST(value ->> 'available_until_ms' AS BIGINT),
                 CAST(value ->> 'lapsed_at_ms' AS BIGINT), value ->> 'traits', value ->> 'dispatch',
                 CAST(value ->> 'last_seen_ms' AS BIGINT), value ->> 'last_position',
-                CAST(value ->> 'changed_at_ms' AS BIGINT), CAST(value ->> 'deleted_at_ms' AS BIGINT)
+                CAST(value ->> 'changed_at_ms' AS BIGINT), CAST(value ->> 'deleted_at_ms' AS BIGINT),
+                CAST(value ->> 'capacity' AS INTEGER)
             FROM {rows} WHERE true
             ON CONFLICT (fleet, id) DO UPDATE SET version = excluded.version, status = excluded.status,
                 suspended = excluded.suspended, available_until_ms = excluded.available_until_ms,
                 lapsed_at_ms = excluded.lapsed_at_ms, traits = excluded.traits, dispatch = excluded.dispatch,
                 last_seen_ms = excluded.last_seen_ms, last_position = excluded.last_position,
-                changed_at_ms = excluded.changed_at_ms, deleted_at_ms = excluded.deleted_at_ms";
+                changed_at_ms = excluded.changed_at_ms, deleted_at_ms = excluded.deleted_at_ms,
+                capacity = excluded.capacity";
         let upsert = sqlx::query(self.sql.dialect(upsert)).bind(json(profiles)).bind(self.fleet.as_str());
         upsert.execute(&mut **transaction).await?;
         Ok(())

@@ -52,6 +52,14 @@ pub struct Settings {
     #[validate(range(max = 86_400))]
     #[schema(maximum = 86_400)]
     pub release_after_s: Option<u32>,
+    /// How many orders a rider may hold at once.
+    #[validate(range(min = 1, max = 5))]
+    #[schema(minimum = 1, maximum = 5)]
+    pub max_orders: u8,
+    /// The most that the matcher lets sharing delay an order, beyond what it would take alone with the same rider.
+    #[validate(range(max = 86_400))]
+    #[schema(maximum = 86_400)]
+    pub max_detour_s: u32,
     /// How a rider travels when its `vehicle` does not say.
     pub profile: Profile,
     /// A fixed speed as the crow flies, for what is not timed by road. Without it, the riders' pace is learnt.
@@ -84,6 +92,8 @@ impl Default for Settings {
             reoffer_after_s: 30,
             attention_after_s: 120,
             release_after_s: None,
+            max_orders: 1,
+            max_detour_s: 600,
             profile: Profile::Bicycle,
             speed_mps: None,
             handover_s: 0,
@@ -101,6 +111,11 @@ impl Settings {
     /// A rough time for a straight distance, when nothing is known of the rider or the roads.
     pub fn rough_travel_s(&self, distance_m: f64) -> f64 {
         distance_m / self.speed_mps.unwrap_or(Self::USUAL_SPEED_MPS)
+    }
+
+    /// How many orders a rider with this `capacity` may hold at once.
+    pub fn room(&self, capacity: Option<u8>) -> usize {
+        usize::from(capacity.map_or(self.max_orders, |capacity| capacity.min(self.max_orders)))
     }
 
     /// How a rider with this vehicle travels.

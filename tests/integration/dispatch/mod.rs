@@ -4,6 +4,7 @@ mod attention;
 mod log;
 mod queue;
 mod remedies;
+mod trips;
 
 use jiff::{SignedDuration, Timestamp};
 use nearhand::auth::Role;

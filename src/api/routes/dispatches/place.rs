@@ -46,6 +46,8 @@ pub struct OrderRequest {
     tags: Vec<Tag>,
     /// Assigns the rider without an offer.
     auto_accept: Option<bool>,
+    /// Keeps it off any trip with other orders, as having no `dropoff` does.
+    solo: Option<bool>,
     /// Who is to have it, as with `assign`: an offer, unless `auto_accept`.
     rider_id: Option<RiderId>,
     /// Up to 4 KiB, for addresses, phone numbers and notes. Shown to staff, and to its rider once that has accepted.
@@ -63,6 +65,7 @@ impl OrderRequest {
             vehicle: self.vehicle.clone(),
             tags: sorted_once(self.tags.clone()),
             auto_accept: self.auto_accept == Some(true),
+            solo: self.solo == Some(true),
             details: self.details.clone(),
             ..Order::at(pickup)
         }

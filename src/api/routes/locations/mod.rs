@@ -18,7 +18,8 @@ use crate::{
         upload::{MAX_BATCH, POSITION_BATCHES, Upload},
     },
     bounded::at_most,
-    fleet::Report,
+    dispatch::{StopView, TripView},
+    fleet::{Fleet, Outcome, Receipt, Report},
     ids::RiderId,
 };
 
@@ -30,7 +31,11 @@ fn read_report(json: &[u8], in_path: Option<&RiderId>) -> Result<Report> {
 pub struct LocationReceipt {
     /// `applied`; `superseded` by a newer fix; `too_old` to show that the rider is live; or `too_coarse` to move it.
     outcome: &'static str,
-    /// The offer or order that the rider holds.
+    /// Where the rider has yet to go, in riding order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    stops: Vec<StopView>,
+    /// Its offer if it has one, and else the order of its next stop.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<crate::dispatch::DispatchView>)]
     dispatch: Option<Box<RawValue>>,
@@ -55,10 +60,18 @@ pub async fn post_location(
         }
     };
     let receipt = fleet.ingest.report(&report).await?;
-    match receipt.outcome.rejection() {
-        Some(reason) => Err(Problem::invalid("lat", reason).coded("outside_service_area")),
-        None => Ok(Json(LocationReceipt { outcome: receipt.outcome.name(), dispatch: receipt.dispatch })),
+    if let Some(reason) = receipt.outcome.rejection() {
+        return Err(Problem::invalid("lat", reason).coded("outside_service_area"));
     }
+    let TripView { dispatch, stops } = trip_in(&receipt, &report, &fleet);
+    Ok(Json(LocationReceipt { outcome: receipt.outcome.name(), stops, dispatch }))
+}
+
+/// What the rider holds, timed from its fix if that moved it.
+pub(super) fn trip_in(receipt: &Receipt, report: &Report, fleet: &Fleet) -> TripView {
+    let position = report.position.filter(|_| receipt.outcome == Outcome::Applied);
+    let view_of = |copy: &RawValue| TripView::of(copy.get(), position, fleet.now(), &fleet.settings());
+    receipt.dispatch.as_deref().map(view_of).unwrap_or_default()
 }
 
 #[derive(Deserialize, Validate, ToSchema)]

@@ -17,12 +17,16 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use self::{protocol::Protocol, request::TrackerRequest};
-use crate::api::{
-    http::{
-        body::{Json, json_response},
-        problem::Result,
+use super::locations::trip_in;
+use crate::{
+    api::{
+        http::{
+            body::{Json, json_response},
+            problem::Result,
+        },
+        openapi::trackers::{GeolocationMessage, OsmandQuery, OwnTracksMessage},
     },
-    openapi::trackers::{GeolocationMessage, OsmandQuery, OwnTracksMessage},
+    dispatch::StopView,
 };
 
 #[derive(Default, Serialize, ToSchema)]
@@ -32,7 +36,11 @@ pub struct TrackReceipt {
     /// What became of a lone message: as for a posted position, or `heartbeat`, `rejected` or `ignored`.
     #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<&'static str>,
-    /// The offer or order that the rider holds, in the answer to a lone message.
+    /// Where the rider has yet to go, in the answer to a lone message.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    stops: Vec<StopView>,
+    /// Its offer, or else the order of its next stop, in the answer to a lone message.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<crate::dispatch::DispatchView>)]
     dispatch: Option<Box<RawValue>>,
@@ -47,7 +55,8 @@ async fn ingest(protocol: Protocol, request: TrackerRequest) -> Result<TrackRece
     if let [report] = &messages.reports[..] {
         let answer = fleet.ingest.report(report).await?;
         outcome = answer.outcome.name();
-        receipt.dispatch = answer.dispatch;
+        let trip = trip_in(&answer, report, &fleet);
+        (receipt.stops, receipt.dispatch) = (trip.stops, trip.dispatch);
     } else {
         fleet.ingest.report_all(&messages.reports).await?;
     }

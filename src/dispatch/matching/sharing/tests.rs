@@ -1,0 +1,135 @@
+use std::collections::{HashMap, HashSet};
+
+use jiff::Timestamp;
+use proptest::prelude::*;
+
+use super::*;
+use crate::{
+    dispatch::{
+        Action, Cause, Context, Eta, RiderFacts, Trip, WaitingReason, lifecycle::tests::order_at, matching::UnderWay,
+    },
+    fleet::Settings,
+};
+
+const NOW: Timestamp = Timestamp::UNIX_EPOCH;
+const SPEED_MPS: f64 = 5.0;
+
+fn place([east_m, north_m]: [f64; 2]) -> Position {
+    Position::new(1.0, 1.0).unwrap().travel(90.0, east_m).travel(0.0, north_m)
+}
+
+fn settings() -> Settings {
+    Settings { speed_mps: Some(SPEED_MPS), max_orders: 3, ..Settings::default() }
+}
+
+fn order(id: usize, from: [f64; 2], to: [f64; 2]) -> Dispatch {
+    let mut dispatch = Dispatch { order_id: id.to_string().parse().unwrap(), ..order_at(place(from)) };
+    dispatch.order.dropoff = Some(place(to));
+    dispatch
+}
+
+fn to_one_street() -> [Dispatch; 2] {
+    [order(0, [0.0, 0.0], [2000.0, 0.0]), order(1, [0.0, 0.0], [2050.0, 0.0])]
+}
+
+fn free(id: &str, north_m: f64) -> Candidate {
+    Candidate::free(id.parse().unwrap(), place([0.0, north_m]))
+}
+
+fn decisions(settings: &Settings, orders: &[Dispatch], riders: &[Candidate]) -> Vec<Decision> {
+    let round = Round::by_line(settings, NOW, 1.0);
+    let ride_s = |_, from: Position, to| from.distance_m(to) / SPEED_MPS;
+    round.plan_sharing(orders, riders, &round.times_by_line(orders, riders), &ride_s).decisions
+}
+
+/// Who is offered each order.
+fn asked(settings: &Settings, orders: &[Dispatch], riders: &[Candidate]) -> Vec<String> {
+    let rider_of = |decision| match decision {
+        Decision::Offer(rider) => riders[rider].id.to_string(),
+        Decision::Share(proposal) => proposal.rider.to_string(),
+        Decision::Wait(_) => "nobody".into(),
+    };
+    decisions(settings, orders, riders).into_iter().map(rider_of).collect()
+}
+
+/// Gives a rider an order, as the ledger would.
+fn give(rider: &mut Candidate, orders: &[&Dispatch], cause: Cause, ask: bool, settings: &Settings) {
+    let (no_riders, action) = (HashMap::new(), Action::Assign { rider: rider.id.clone(), ask, remake: false });
+    let context = Context::new(NOW, settings, &no_riders);
+    let under_way = rider.trip.get_or_insert(UnderWay { trip: Trip::default(), orders: Vec::new() });
+    under_way.orders.extend(orders.iter().map(|order| order.after(&action, &context).unwrap().dispatch));
+    let facts = RiderFacts { position: Some(rider.position), ..RiderFacts::default() };
+    under_way.trip.revise(&mut under_way.orders, cause, &facts, NOW, settings);
+}
+
+#[test]
+fn two_orders_to_one_street_share_a_rider_unless_another_is_idle_nearby() {
+    let orders = to_one_street();
+    assert_eq!(asked(&settings(), &orders, &[free("ann", 0.0), free("far", 6700.0)]), ["ann", "ann"]);
+    let apart: HashSet<_> = asked(&settings(), &orders, &[free("ann", 0.0), free("bob", 600.0)]).into_iter().collect();
+    assert_eq!(apart, ["ann".into(), "bob".into()].into());
+}
+
+#[test]
+fn what_must_ride_alone_does() {
+    let offers = |settings: &Settings, orders: &[Dispatch], rider| {
+        asked(settings, orders, &[rider]).iter().filter(|rider| *rider == "ann").count()
+    };
+    let [one, other] = to_one_street();
+    let (mut solo, mut unbound) = (other.clone(), other.clone());
+    solo.order.solo = true;
+    unbound.order.dropoff = None;
+    let opposite = order(1, [0.0, 0.0], [-2000.0, 0.0]);
+    for other in [solo, unbound, opposite] {
+        assert_eq!(offers(&settings(), &[one.clone(), other], free("ann", 0.0)), 1);
+    }
+    assert_eq!(offers(&settings(), &to_one_street(), Candidate { capacity: Some(1), ..free("ann", 0.0) }), 1);
+    assert_eq!(offers(&settings(), &to_one_street(), free("ann", 0.0)), 2);
+}
+
+#[test]
+fn an_order_joins_a_trip_under_way_once_its_rider_has_answered() {
+    let [first, second] = to_one_street();
+    for has_answered in [true, false] {
+        let mut ann = free("ann", 100.0);
+        give(&mut ann, &[&first], Cause::Offer, !has_answered, &settings());
+        match &decisions(&settings(), std::slice::from_ref(&second), &[ann, free("far", 6700.0)])[0] {
+            Decision::Share(proposal) => assert!(has_answered && proposal.stops.len() == 4),
+            Decision::Wait(waiting) => assert!(!has_answered && waiting.reason == WaitingReason::RiderFinishing),
+            Decision::Offer(_) => panic!("it was sent to the far rider"),
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::test_support::seeded())]
+
+    #[test]
+    fn no_order_is_delayed_beyond_the_limit_however_many_are_added(
+        ways in prop::collection::vec([[0.0..600.0, 0.0..600.0], [0.0..2000.0, 0.0..2000.0]], 2..12),
+        max_detour_s in 0_u32..500,
+    ) {
+        let settings = Settings { max_orders: 5, max_detour_s, handover_s: 15, ..settings() };
+        let orders: Vec<_> = ways.into_iter().enumerate().map(|(id, [from, to])| order(id, from, to)).collect();
+        let mut ann = free("ann", 0.0);
+        for wave in orders.chunks(2) {
+            let decisions = decisions(&settings, wave, std::slice::from_ref(&ann));
+            let taken = wave.iter().zip(&decisions).filter(|(_, decision)| !matches!(decision, Decision::Wait(_)));
+            let (taken, decisions): (Vec<_>, Vec<_>) = taken.unzip();
+            match decisions.first() {
+                Some(Decision::Share(proposal)) => give(&mut ann, &taken, Cause::Proposed(&proposal.stops), false, &settings),
+                Some(_) => give(&mut ann, &taken, Cause::Offer, false, &settings),
+                None => (),
+            }
+        }
+        let dropoff_s = |order: &Dispatch, trip: &Trip| {
+            let rides_s = trip.legs(ann.position).map(|[from, to]| from.distance_m(to) / SPEED_MPS);
+            Eta::of(&order.order_id, trip, &trip.etas(rides_s, NOW, &settings)).dropoff.unwrap().as_second()
+        };
+        let UnderWay { trip, orders } = ann.trip.as_ref().unwrap();
+        prop_assert!(orders.len() <= 5);
+        for order in orders {
+            prop_assert!(dropoff_s(order, trip) <= dropoff_s(order, &Trip::of_one(order)) + i64::from(max_detour_s) + 1);
+        }
+    }
+}
