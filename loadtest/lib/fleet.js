@@ -27,10 +27,10 @@ export class Fleet {
   }
 
   /** Clears what an earlier run left, and brings every rider online at its `riderPlace`. */
-  open() {
+  open(settings = {}) {
     this.close();
     waitFor("an empty fleet", () => Object.values(this.summary().riders).every((count) => count === 0));
-    send("PUT", this.path, { body: SETTINGS });
+    send("PUT", this.path, { body: { ...SETTINGS, ...settings } });
     for (let first = 0; first < RIDERS; first += SEED_BATCH) {
       const ids = Array.from({ length: Math.min(SEED_BATCH, RIDERS - first) }, (_, offset) => first + offset);
       send("PATCH", `${this.path}/riders`, { body: { riders: ids.map((id) => ({ id, status: statusOf(id) })) } });
@@ -55,7 +55,7 @@ export class Fleet {
   /**
    * One page, and so one moment's state.
    *
-   * @returns {{order_id: string, rider_id?: string}[]}
+   * @returns {{order_id: string, rider_id?: string, offer_id?: string}[]}
    */
   openOrders() {
     return send("GET", `${this.path}/dispatches?state=open&limit=1000`).json().dispatches;
