@@ -108,6 +108,31 @@ test("a rider declines, hands back, and is told of what the dispatcher does", as
   await sees(page, "#news", "Order 3 is no longer yours");
 });
 
+test("a shared trip's stops are in riding order, and only the next door's customer sees the rider", async (t) => {
+  const { page, inFleet } = await goOnDuty(t, "sharing", LOCATED);
+  await sees(page, "#tracking", "Position shared");
+  await rig.service.call("PATCH", "fleets/sharing", { max_orders: 2 });
+  const place = (id, lat, auto_accept) =>
+    inFleet("PUT", `dispatches/${id}`, { ...ORDER, dropoff: { lat, lon: 2.17 }, rider_id: "ann", auto_accept });
+  await place("far", 41.402, true);
+  await place("near", 41.4, false);
+  await sees(page, "#work", /New offer.*Stop 1 · order far/);
+  await tap(page, "Accept");
+  await sees(page, "#work", /Stop 3 · order near.*Stop 4 · order far/);
+  await tap(page, "Picked up");
+  await sees(page, "#work", /Stop 1 · order near.*Stop 2 · order far/);
+
+  const { token } = await inFleet("POST", "dispatches/far/link");
+  const headers = { Authorization: `Bearer ${token}` };
+  const farCustomerSees = async () => (await fetch(`${rig.service.url}/v1/follow`, { headers })).json();
+  await until("both pickups", async () => (await inFleet("GET", "riders/ann")).stops.length === 2);
+  await until("the customer to hear", async () => (await farCustomerSees()).state === "picked_up");
+  await until("the rider to be hidden", async () => !(await farCustomerSees()).rider_position);
+  await inFleet("POST", "dispatches/near/complete");
+  await until("the rider to be shown", async () => (await farCustomerSees()).rider_position);
+  await sees(page, "#work", /Stop 1 · order far/);
+});
+
 test("in a tunnel the page says so, and what was pressed arrives afterwards", async (t) => {
   const proxy = await startProxy(rig.service.url);
   t.after(proxy.stop);
