@@ -8,16 +8,22 @@ use super::Simulation;
 
 const DISTRICTS: [&str; 9] =
     ["South-west", "South", "South-east", "West", "Centre", "East", "North-west", "North", "North-east"];
+/// How far the districts reach past the city, so that a restaurant on its edge still delivers inside them.
+const MARGIN_M: f64 = 1200.0;
 const KITCHENS: [&str; 6] = ["Noodles", "Pizza", "Curry", "Tacos", "Sushi", "Salads"];
 
 impl Simulation {
     pub async fn create_catalog(&mut self) -> anyhow::Result<()> {
         let third_m = self.ground.city.width_m() / 3.0;
-        // The districts share these corners, each pushed a little off the grid.
+        let edge_m = 1.5 * third_m + MARGIN_M;
+        // The districts share these corners, the inner ones pushed a little off the grid.
         let corners: [[_; 4]; 4] = std::array::from_fn(|row| {
             std::array::from_fn(|column| {
-                let [east, north] =
-                    [column, row].map(|step| (step as f64 - 1.5 + self.random.random_range(-0.2..0.2)) * third_m);
+                let [east, north] = [column, row].map(|step| match step {
+                    0 => -edge_m,
+                    3 => edge_m,
+                    _ => (step as f64 - 1.5 + self.random.random_range(-0.2..0.2)) * third_m,
+                });
                 let corner = self.ground.city.at(east, north);
                 [corner.lon(), corner.lat()]
             })
