@@ -5757,6 +5757,11 @@ components:
           - string
           - 'null'
           format: date-time
+        offer_id:
+          type:
+          - string
+          - 'null'
+          description: While it is offered, if `max_orders` is over 1. Orders offered together share it, and answering one answers all.
         distance_m:
           type:
           - number
@@ -5796,6 +5801,9 @@ components:
             $ref: '#/components/schemas/Tag'
         auto_accept:
           type: boolean
+        solo:
+          type: boolean
+          description: It shares no trip.
         created_at:
           type: string
           format: date-time
@@ -6169,6 +6177,11 @@ components:
           - string
           - 'null'
           format: date-time
+        offer_id:
+          type:
+          - string
+          - 'null'
+          description: Orders offered together share it.
         restaurant_name:
           type:
           - string
@@ -6318,10 +6331,15 @@ components:
         outcome:
           type: string
           description: '`applied`; `superseded` by a newer fix; `too_old` to show that the rider is live; or `too_coarse` to move it.'
+        stops:
+          type: array
+          items:
+            $ref: '#/components/schemas/Stop'
+          description: Where the rider has yet to go, in riding order.
         dispatch:
           oneOf:
           - $ref: '#/components/schemas/Dispatch'
-            description: The offer or order that the rider holds.
+            description: Its offer if it has one, and else the order of its next stop.
           - type: 'null'
     Log:
       type: object
@@ -6440,6 +6458,11 @@ components:
             - string
             - 'null'
             format: date-time
+          offer_id:
+            type:
+            - string
+            - 'null'
+            description: Orders offered together share it.
           restaurant_name:
             type:
             - string
@@ -6622,6 +6645,11 @@ components:
           - boolean
           - 'null'
           description: Assigns the rider without an offer.
+        solo:
+          type:
+          - boolean
+          - 'null'
+          description: Keeps it off any trip with other orders, as having no `dropoff` does.
         rider_id:
           oneOf:
           - $ref: '#/components/schemas/RiderId'
@@ -7085,6 +7113,7 @@ components:
         - status
         - suspended
         - tags
+        - stops
         properties:
           id:
             $ref: '#/components/schemas/RiderId'
@@ -7111,10 +7140,22 @@ components:
             type: array
             items:
               type: string
+          capacity:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: The most orders that it may hold, if fewer than the fleet's `max_orders`.
+            minimum: 0
+          stops:
+            type: array
+            items:
+              $ref: '#/components/schemas/Stop'
+            description: Where it has yet to go, in riding order.
           dispatch:
             oneOf:
             - $ref: '#/components/schemas/Dispatch'
-              description: The offer or order that it holds.
+              description: Its offer if it has one, and else the order of its next stop.
             - type: 'null'
           last_seen_at:
             type:
@@ -7218,6 +7259,14 @@ components:
             $ref: '#/components/schemas/Tag'
           description: Replaces them all.
           maxItems: 32
+        capacity:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Lowers the fleet's `max_orders` for this rider, and `null` takes that away. For staff.
+          maximum: 5
+          minimum: 1
       additionalProperties: false
       example:
         status: available
@@ -7355,6 +7404,20 @@ components:
           default: null
           maximum: 86400
           minimum: 0
+        max_orders:
+          type: integer
+          format: int32
+          description: How many orders a rider may hold at once.
+          default: 1
+          maximum: 5
+          minimum: 1
+        max_detour_s:
+          type: integer
+          format: int32
+          description: The most that the matcher lets sharing delay an order, beyond what it would take alone with the same rider.
+          default: 600
+          maximum: 86400
+          minimum: 0
         profile:
           $ref: '#/components/schemas/TravelProfile'
           description: How a rider travels when its `vehicle` does not say.
@@ -7447,6 +7510,38 @@ components:
       - available
       - unavailable
       - busy
+    Stop:
+      type: object
+      description: A place that a rider has yet to go.
+      required:
+      - order_id
+      - action
+      - lat
+      - lon
+      properties:
+        order_id:
+          $ref: '#/components/schemas/OrderId'
+        action:
+          $ref: '#/components/schemas/StopAction'
+        lat:
+          type: number
+          format: double
+        lon:
+          type: number
+          format: double
+        eta:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: |-
+            When the order should change hands. Null while the rider is offline, and in the answer to a fix that did not
+            move it.
+    StopAction:
+      type: string
+      enum:
+      - pickup
+      - dropoff
     Stored:
       type: object
       required:
@@ -7634,10 +7729,15 @@ components:
           - string
           - 'null'
           description: 'What became of a lone message: as for a posted position, or `heartbeat`, `rejected` or `ignored`.'
+        stops:
+          type: array
+          items:
+            $ref: '#/components/schemas/Stop'
+          description: Where the rider has yet to go, in the answer to a lone message.
         dispatch:
           oneOf:
           - $ref: '#/components/schemas/Dispatch'
-            description: The offer or order that the rider holds, in the answer to a lone message.
+            description: Its offer, or else the order of its next stop, in the answer to a lone message.
           - type: 'null'
     Trail:
       type: object
