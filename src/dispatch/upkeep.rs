@@ -4,7 +4,7 @@ use std::{collections::HashSet, time::Duration};
 
 use strum::IntoEnumIterator;
 
-use super::{Action, Dispatcher, ListQuery, Request, State, ledger::Sightings, model::shifted, table::Held};
+use super::{Action, Dispatcher, ListQuery, Request, State, model::shifted, table::Held};
 use crate::store::{Result, Sql};
 
 const ORDERS_PER_TRANSACTION: usize = 200;
@@ -71,7 +71,7 @@ impl Dispatcher {
 
     async fn change_all(&self, requests: Vec<Request>) -> Result<()> {
         if !requests.is_empty() {
-            self.ledger.change(&requests, &Sightings::new()).await?;
+            self.ledger.look_up_and_change(&requests).await?;
             self.work_available.notify_one();
         }
         Ok(())

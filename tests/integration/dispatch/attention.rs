@@ -80,6 +80,9 @@ async fn a_dead_phone_is_noticed_and_its_order_moves_on_if_the_fleet_says_so() {
     api.patch("/v1/fleets/default", json!({"release_after_s": 1})).await.ok();
     let released = once(&api, "1", "/passed/0/reason", json!("offline")).await;
     assert_eq!(json!([released["state"], released["attention"]]), json!(["searching", []]));
+    let steps = api.get("dispatches/1/timeline").await.ok()["steps"].take();
+    let mut since_silent = steps.as_array().unwrap().iter().skip(2).take(2);
+    assert!(since_silent.all(|step| step["position"]["lat"] == 1.004), "{steps}");
     // Now that she holds nothing, a position that old is not kept.
     until("it is forgotten", async || api.get("riders/ann").await.ok().get("last_position").is_none()).await;
 }

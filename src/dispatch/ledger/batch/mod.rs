@@ -29,7 +29,7 @@ pub struct Recorded {
     pub step: Step,
     pub actor: Actor,
     pub given_reason: Option<String>,
-    /// Of the rider who holds the order, or has just lost it.
+    /// Of the rider who holds the order, or has just lost it. For one who is offline, where it was last seen.
     pub rider_position: Option<Position>,
     /// How long the order had needed a rider, if this step found it one.
     pub waited_s: Option<f64>,
@@ -166,7 +166,10 @@ impl<'a> Batch<'a> {
     pub fn record(&mut self, steps: Vec<Step>, request: &Request, waited_s: Option<f64>) {
         let position_in = |step: &Step| {
             let rider = step.dispatch.rider_id().or(step.pass().map(|pass| &pass.rider_id))?;
-            Some(self.sightings.get(rider)?.as_ref()?.position)
+            match self.sightings.get(rider)? {
+                Some(sighting) => Some(sighting.position),
+                None => self.facts.get(rider)?.position,
+            }
         };
         self.recorded.extend(steps.into_iter().map(|step| Recorded {
             waited_s: waited_s.filter(|_| step.is_new_to_rider),
