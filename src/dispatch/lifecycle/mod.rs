@@ -31,8 +31,14 @@ impl Dispatch {
                 next.wait_in_backlog(waiting.clone(), shortage.clone());
             }
 
-            (Action::Assign { rider, ask: false, .. }, Offered) if is_theirs(rider) => next.confirm(),
-            (Action::Assign { rider, .. }, Offered | Assigned | PickedUp) if is_theirs(rider) && !is_overdue => (),
+            (Action::Assign { rider, ask: false, remake }, Offered) if is_theirs(rider) => {
+                next.remake_if(*remake);
+                next.confirm();
+            }
+            (Action::Assign { rider, remake, .. }, Offered | Assigned) if is_theirs(rider) && !is_overdue => {
+                next.remake_if(*remake);
+            }
+            (Action::Assign { rider, .. }, PickedUp) if is_theirs(rider) => (),
             (Action::Assign { rider, ask, remake }, state) if state.is_open() => {
                 if state != Searching {
                     next.take_back(PassReason::Reassigned);
@@ -59,7 +65,9 @@ impl Dispatch {
             (Action::Reassign { rider, remake }, state) if has_passed(rider, PassReason::Reassigned) => {
                 let is_from_them =
                     self.handover.as_ref().is_some_and(|handover| handover.from_rider_id.as_ref() == Some(rider));
-                next.remake_if(*remake && is_from_them && matches!(state, Searching | Offered | Assigned));
+                let last_reassigned = self.passed.iter().rfind(|pass| pass.reason == PassReason::Reassigned);
+                let is_still_about_them = is_from_them || last_reassigned.is_some_and(|pass| pass.rider_id == *rider);
+                next.remake_if(*remake && is_still_about_them && matches!(state, Searching | Offered | Assigned));
             }
 
             (action, _) if action.acting_rider().is_some_and(|rider| !is_theirs(rider) || is_overdue) => {

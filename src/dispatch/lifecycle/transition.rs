@@ -16,6 +16,8 @@ use crate::{
 
 /// Beyond this many, the rider who passed first may be asked again.
 const MAX_PASSED: usize = 100;
+/// An open offer outlives a late kitchen unless its rider would be idle for longer than this.
+const MAX_EARLY_S: f64 = 600.0;
 
 /// One event in an order's life.
 #[derive(Debug, Clone)]
@@ -188,7 +190,9 @@ impl<'a> Transition<'a> {
         let is_too_far = (has_moved || order.radius_m < before.radius_m) && distance_m > order.radius_m;
         let is_past_shift = (has_moved || order.ready_at != before.ready_at)
             && facts.available_until.is_some_and(|shift_end| shift_end < pickup_at);
-        !(lacks_traits || is_too_far || is_past_shift)
+        let need_leave_at = self.dispatch.ask_at(self.approach_s(), self.context.settings);
+        let is_too_early = order.ready_at > before.ready_at && need_leave_at > shifted(self.context.now, MAX_EARLY_S);
+        !(lacks_traits || is_too_far || is_past_shift || is_too_early)
     }
 
     pub(super) fn note_rider(&mut self, is_online: bool) {

@@ -38,7 +38,7 @@ impl Round<'_> {
 
 impl Dispatch {
     /// When a rider who is this many seconds away must be asked.
-    fn ask_at(&self, ride_s: f64, settings: &Settings) -> Timestamp {
+    pub(in crate::dispatch) fn ask_at(&self, ride_s: f64, settings: &Settings) -> Timestamp {
         let Some(ready_at) = self.ready_at().filter(|_| settings.matching == Policy::Optimal) else {
             return Timestamp::MIN;
         };

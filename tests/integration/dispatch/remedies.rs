@@ -133,6 +133,38 @@ async fn after_pickup_the_next_rider_is_sent_to_the_last_unless_the_order_is_rem
 }
 
 #[tokio::test]
+async fn a_remake_can_be_chosen_by_repeating_the_last_request() {
+    let (_stack, api) = Stack::with_service().await;
+    api.patch("riders/ann", json!({})).await.ok();
+    api.patch("riders/bob", json!({})).await.ok();
+    let for_ann = json!({"pickup": {"lat": 1, "lon": 1}, "rider_id": "ann", "auto_accept": true});
+    for (order, actions) in [("1", &["assign"][..]), ("2", &["assign", "reassign"])] {
+        api.put(&format!("dispatches/{order}"), for_ann.clone()).await.is(201);
+        api.post(&format!("dispatches/{order}/pickup"), json!({})).await.ok();
+        let mut path = String::new();
+        for action in actions {
+            path = format!("dispatches/{order}/{action}");
+            assert!(api.post(&path, json!({"rider_id": "bob"})).await.ok()["handover"].is_object());
+        }
+        let remade = api.post(&path, json!({"rider_id": "bob", "remake": true})).await.ok();
+        assert_eq!(json!([remade["handover"], remade["picked_up_at"]]), json!([null, null]));
+        api.post(&format!("dispatches/{order}/cancel"), json!({})).await.ok();
+    }
+}
+
+#[tokio::test]
+async fn an_offer_outlives_a_short_delay_in_the_kitchen_and_not_a_long_one() {
+    let (_stack, api) = Stack::with_service().await;
+    line_up(&api, 1).await;
+    api.put("dispatches/1", here()).await.is(201);
+    api.dispatch_in("1", "offered").await;
+    let ready_in = |minutes| json!({"ready_at": jiff::Timestamp::now() + jiff::SignedDuration::from_mins(minutes)});
+    assert_eq!(api.patch("dispatches/1", ready_in(8)).await.ok()["state"], "offered");
+    let withdrawn = api.patch("dispatches/1", ready_in(120)).await.ok();
+    assert_eq!(json!([withdrawn["state"], withdrawn["waiting"]["reason"]]), json!(["searching", "not_ready"]));
+}
+
+#[tokio::test]
 async fn details_reach_staff_and_the_rider_who_has_accepted_and_nothing_else() {
     let stack = Stack::new().await;
     let api = stack.serve_with(&["--log-level", "debug"]).await;
