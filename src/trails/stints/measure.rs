@@ -19,7 +19,10 @@ impl Stint {
     fn measured(self, fixes: &[TrailFix], others: &[Self]) -> Self {
         let ended_before = others.iter().filter(|other| (other.until_ms, other.id) < (self.until_ms, self.id));
         let own_parts = self.window().without(ended_before.map(Self::window).collect());
-        let own_m: f64 = own_parts.iter().map(|&part| distance_m(series::within(fixes, part))).sum();
+        // Taken from the whole, so that a step into or out of a shared part is not lost between the two.
+        let shared_parts = self.window().without(own_parts.clone());
+        let shared_m: f64 = shared_parts.iter().map(|&part| distance_m(series::within(fixes, part))).sum();
+        let own_m = (distance_m(fixes) - shared_m).max(0.0);
         Self {
             ridden_m: self.ridden_m_from(fixes),
             credited_m: self.credited_m.max(own_m.round() as i64),
@@ -92,5 +95,27 @@ mod tests {
             (measured.ridden_m, measured.credited_m, measured.credited_ms / 1000)
         });
         assert_eq!(figures, [(Some(5000), 3500, 700), (Some(1500), 1500, 300), (Some(3000), 0, 0)]);
+    }
+
+    #[test]
+    fn no_step_is_lost_where_a_shared_part_begins_between_two_fixes() {
+        let start = Position::new(1.0, 1.0).unwrap();
+        let fix = |step: i32| TrailFix {
+            at_ms: i64::from(step) * 10_000,
+            e7: start.travel(0.0, f64::from(step) * 50.0).to_e7(),
+            needs_order: true,
+        };
+        let fixes: Vec<_> = (0..=20).map(fix).collect();
+        let stints = [(1, 0, 200_000), (2, 45_000, 115_000)].map(|(id, from_ms, until_ms)| Stint {
+            id,
+            from_ms,
+            until_ms,
+            ..Stint::default()
+        });
+        let credited_m = stints.clone().map(|stint| {
+            let own_fixes = series::within(&fixes, stint.window());
+            stint.measured(own_fixes, &stints).credited_m
+        });
+        assert_eq!(credited_m, [700, 300]);
     }
 }
