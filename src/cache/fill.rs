@@ -32,6 +32,9 @@ fn count_lock(event: &'static str) {
 
 impl Cache {
     pub(super) async fn fetch(&self, key: &str) -> Result<Fetched> {
+        if !self.is_shared {
+            return Ok(Fetched::new(Layer::Origin, self.origin.load(key).await?.0));
+        }
         match self.fetch_through_redis(key).await {
             Ok(outcome) => outcome,
             Err(_) => Ok(Fetched::new(Layer::Bypass, self.origin.load(key).await?.0)),

@@ -86,6 +86,8 @@ pub struct Read {
 /// One instance's cache. Its [`Self::listen`] must be running.
 pub struct Cache {
     redis: Redis,
+    /// Whether instances share entries through Redis.
+    is_shared: bool,
     limits: Limits,
     origin: origin::GuardedOrigin,
     local: local::Local,
@@ -96,7 +98,12 @@ pub struct Cache {
 
 impl Cache {
     pub fn new(redis: Redis, origin: Arc<dyn Origin>, limits: Limits) -> Arc<Self> {
-        Arc::new(Self {
+        Arc::new(Self::shared(redis, origin, limits))
+    }
+
+    fn shared(redis: Redis, origin: Arc<dyn Origin>, limits: Limits) -> Self {
+        Self {
+            is_shared: true,
             origin: origin::GuardedOrigin::new(origin, limits.max_hold),
             local: local::Local::new(&limits),
             waiters: bus::Waiters::default(),
@@ -104,12 +111,12 @@ impl Cache {
             invalidated: Notify::new(),
             redis,
             limits,
-        })
+        }
     }
 
-    /// Another cache in the same Redis. If none of its keys is ever invalidated, it need not [`Self::listen`].
-    pub fn with_origin(&self, origin: Arc<dyn Origin>, limits: Limits) -> Arc<Self> {
-        Self::new(self.redis.clone(), origin, limits)
+    /// Another cache, whose entries stay in this instance's memory for `memory_ttl`. It need not [`Self::listen`].
+    pub fn unshared_with_origin(&self, origin: Arc<dyn Origin>, limits: Limits) -> Arc<Self> {
+        Arc::new(Self { is_shared: false, ..Self::shared(self.redis.clone(), origin, limits) })
     }
 
     pub async fn get(self: &Arc<Self>, key: &str) -> Result<Read> {
@@ -122,7 +129,7 @@ impl Cache {
             None => self.shared_fetch(key).await?,
         };
         READS[read.layer as usize].increment(1);
-        if matches!(read.layer, Layer::Memory | Layer::Redis) {
+        if self.is_shared && matches!(read.layer, Layer::Memory | Layer::Redis) {
             self.refresh_if_due(key, &read.entry);
         }
         Ok(read)

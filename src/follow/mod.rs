@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use self::snapshot::{Snapshot, SnapshotOrigin, cache_key};
+use self::snapshot::{FRESH_FOR, Snapshot, SnapshotOrigin, cache_key};
 use crate::{
     auth::Link,
     cache::{Cache, Limits},
@@ -42,10 +42,11 @@ pub struct Following {
 }
 
 impl Following {
-    /// Keeps its entries in the same Redis as `neighbour`.
+    /// Its entries are personal, and each has one reader, so they are kept out of Redis.
     pub fn new(neighbour: &Cache) -> Self {
         let origin = Arc::new(SnapshotOrigin::default());
-        Self { cache: neighbour.with_origin(origin.clone(), Limits::default()), origin }
+        let limits = Limits { memory_ttl: FRESH_FOR, ..Limits::default() };
+        Self { cache: neighbour.unshared_with_origin(origin.clone(), limits), origin }
     }
 
     /// `None` once the link has ended.

@@ -21,8 +21,7 @@ use crate::{
 
 const LINK_OUTLIVES_ORDER: SignedDuration = SignedDuration::from_mins(15);
 /// Only the ETA ages, since any other change gives a new key.
-const FRESH_FOR: Duration = Duration::from_secs(30);
-const STALE_FOR: Duration = Duration::from_secs(10);
+pub const FRESH_FOR: Duration = Duration::from_secs(30);
 
 #[derive(Serialize, Deserialize)]
 pub struct Snapshot {
@@ -106,7 +105,7 @@ impl SnapshotOrigin {
             }
             None => None,
         };
-        Ok(Loaded { value, version: 0, fresh_for: FRESH_FOR, stale_for: STALE_FOR })
+        Ok(Loaded { value, version: 0, fresh_for: FRESH_FOR, stale_for: Duration::ZERO })
     }
 }
 
