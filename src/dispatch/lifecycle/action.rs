@@ -125,6 +125,8 @@ pub enum Denial {
     WrongState(State),
     /// The pickup cannot move once the order has left it.
     AlreadyPickedUp,
+    /// An order needs a drop-off for as long as it shares a trip.
+    SharesTrip,
     /// The rider has no room for it, or would have two open offers.
     RiderBusy,
     RiderSuspended,

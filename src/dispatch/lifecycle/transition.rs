@@ -168,12 +168,19 @@ impl<'a> Transition<'a> {
         if before.ready_at != self.dispatch.order.ready_at {
             self.extend_search();
         }
-        let withdraws_offer = self.dispatch.state == State::Offered && !self.still_suits_rider(&before);
+        let withdraws_offer = self.dispatch.state == State::Offered
+            && (self.changes_shared_trip(&before) || !self.still_suits_rider(&before));
         self.record_edit();
         if withdraws_offer {
             self.take_back(PassReason::Withdrawn);
         }
         Ok(())
+    }
+
+    /// Such an offer was judged by how long it delays the trip's other orders, and must be judged again.
+    fn changes_shared_trip(&self, before: &Order) -> bool {
+        let stops = |order: &Order| (order.pickup, order.dropoff, order.ready_at);
+        self.dispatch.sharing().is_some() && stops(before) != stops(&self.dispatch.order)
     }
 
     /// Only what an edit has changed is judged, since staff may have chosen a rider who never met the rest.

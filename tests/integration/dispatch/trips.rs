@@ -109,6 +109,22 @@ async fn an_order_is_added_to_a_trip_under_way_and_declining_it_leaves_the_trip_
 }
 
 #[tokio::test]
+async fn an_edit_cannot_make_an_order_spoil_the_trip_that_it_shares() {
+    let (_stack, api) = sharing().await;
+    api.place([("ann".into(), 0.999, 1.0), ("far".into(), 1.06, 1.0)]).await;
+    give(&api, "a", north(12)).await;
+    api.put("dispatches/b", north(10)).await.is(201);
+    assert_eq!(api.dispatch_in("b", "offered").await["rider_id"], "ann");
+    let moved = api.patch("dispatches/b", json!({"dropoff": north(-60)["dropoff"]})).await.ok();
+    assert_eq!(json!([moved["state"], moved["passed"][0]["reason"]]), json!(["searching", "withdrawn"]));
+    api.post("dispatches/b/cancel", json!({})).await.ok();
+
+    give(&api, "c", north(10)).await;
+    assert_eq!(api.patch("dispatches/c", json!({"dropoff": null})).await.is(409)["code"], "wrong_state");
+    assert_eq!(anns_trip(&api).await, "ACca");
+}
+
+#[tokio::test]
 async fn with_idle_riders_near_or_when_solo_orders_stay_apart() {
     let (_stack, api) = sharing().await;
     api.place([("ann".into(), 1.0, 1.0), ("bob".into(), 1.002, 1.0), ("far".into(), 1.06, 1.0)]).await;
@@ -218,7 +234,7 @@ async fn a_detour_is_measured_by_road() {
 
 #[tokio::test]
 async fn a_customer_sees_the_rider_only_on_the_way_to_a_stop_of_its_own() {
-    let (_stack, api) = sharing().await;
+    let (stack, api) = sharing().await;
     api.ping("ann", 1.0, 1.0).await.ok();
     let mut customers = Vec::new();
     for (id, thousandths) in [("a", 2), ("b", 4)] {
@@ -232,4 +248,6 @@ async fn a_customer_sees_the_rider_only_on_the_way_to_a_stop_of_its_own() {
     assert_eq!([sees_rider(0).await, sees_rider(1).await], [true, false]);
     api.post("dispatches/a/complete", json!({})).await.ok();
     until("the second customer sees her", async || sees_rider(1).await).await;
+    // Erasure would not find what Redis had cached.
+    assert_eq!(stack.redis.keys("*follow*"), [""; 0]);
 }

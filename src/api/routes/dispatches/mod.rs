@@ -93,6 +93,9 @@ impl InOrder {
             Denial::AlreadyPickedUp => {
                 Problem::conflict("wrong_state", "the order has been picked up, so its pickup cannot move")
             }
+            Denial::SharesTrip => {
+                Problem::conflict("wrong_state", "the order shares a trip, so it must keep a dropoff")
+            }
             Denial::RiderBusy | Denial::RiderUnsuited => {
                 Problem::conflict("rider_busy", "the rider holds another offer or order: reassign that first")
             }

@@ -95,6 +95,7 @@ impl<'a> Batch<'a> {
                 [change].into_iter().chain(rest_of_offer).collect()
             }
         };
+        self.check_can_stay_on_trip(&changes[0])?;
         if let Some(rider) = changes[0].new_rider() {
             self.check_can_take(rider, &changes, &request.action)?;
         }

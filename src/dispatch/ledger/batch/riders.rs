@@ -67,6 +67,14 @@ impl Batch<'_> {
         if is_suited { Ok(()) } else { Err(Denial::RiderUnsuited) }
     }
 
+    pub(super) fn check_can_stay_on_trip(&self, Change { before, after, .. }: &Change) -> Result<(), Denial> {
+        if !before.can_share() || after.can_share() {
+            return Ok(());
+        }
+        let trip = after.holder().and_then(|rider| self.trip_of(rider));
+        if trip.is_some_and(|trip| trip.order_ids.len() > 1) { Err(Denial::SharesTrip) } else { Ok(()) }
+    }
+
     fn has_room(&self, rider: &RiderId, new: &[&Dispatch]) -> bool {
         let Some(held) = self.orders_held(rider, new) else { return false };
         let room = self.settings.room(self.profiles[rider].capacity).min(self.stored_max_orders);
