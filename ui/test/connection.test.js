@@ -151,3 +151,20 @@ test("a new fleet and its service area appear without a reload, and a reload kee
   await sees(page, "[data-total=online] dd", "0");
   assert.equal(await view(), closer);
 });
+
+test("a service area that is set while the map is still looking for the fleet is shown", async (t) => {
+  const { call, token } = rig.service;
+  await call("PUT", "fleets/meanwhile", {});
+  let finishLooking;
+  const held = new Promise((resolve) => (finishLooking = resolve));
+  const address = `${rig.service.url}/#token=${token("--role", "dispatcher", "--fleet", "meanwhile")}`;
+  const { page, requests } = await rig.visit(t, address, {
+    prepare: (page) => page.route("**/v1/restaurants?*", (route) => held.then(() => route.continue())),
+  });
+  await until("the last place to look", () => requests.some((url) => url.includes("/v1/restaurants?")));
+  await call("PATCH", "fleets/meanwhile", { service_area: [100, 13, 101, 14] });
+  const listsFleets = (response) => new URL(response.url()).pathname === "/v1/fleets";
+  await page.waitForResponse(async (response) => listsFleets(response) && (await response.json()).fleets[0].service_area);
+  finishLooking();
+  await sees(page, ".leaflet-control-scale", /^[123]0 km/);
+});

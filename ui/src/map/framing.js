@@ -35,9 +35,14 @@ export function addFraming(map, api, path, fleet, supervisor) {
 
   const refresh = poll(supervisor, 60_000, async () => {
     if (wanted === "no") return;
-    const found = await locate(api, path, fleet);
-    const isAsked = wanted === "by-user";
+    // Taken before looking, so that a change which comes meanwhile earns another look.
+    const taken = wanted;
     wanted = "no";
+    const found = await locate(api, path, fleet).catch((error) => {
+      if (wanted !== "by-user") wanted = taken;
+      throw error;
+    });
+    const isAsked = taken === "by-user";
     if (signal.aborted || (isSettled && !isAsked)) return;
     isSettled = found?.isOfRiders ?? false;
     if (found) showBox(map, found.box);
