@@ -13,7 +13,8 @@ const DIALECT: &[(&str, [&str; 2])] = &[
         "{in numbers}",
         ["IN (SELECT value FROM json_each($1))", "= ANY (ARRAY(SELECT jsonb_array_elements($1::jsonb)::bigint))"],
     ),
-    ("{rows}", ["json_each($1)", "jsonb_array_elements($1::jsonb)"]),
+    // With `json_each`, SQLite would print and parse an item again for each of its fields.
+    ("{rows}", ["jsonb_each($1)", "jsonb_array_elements($1::jsonb)"]),
     // SQLite's transactions lock the whole database from their start.
     ("{for update}", ["", "FOR UPDATE"]),
     ("{skip locked}", ["", "FOR UPDATE SKIP LOCKED"]),

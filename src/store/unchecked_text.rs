@@ -4,8 +4,8 @@
 use std::string::FromUtf8Error;
 
 use sqlx::{
-    Any, Decode, Type,
-    any::{AnyTypeInfo, AnyValueRef},
+    Any, Decode, Type, ValueRef,
+    any::{AnyTypeInfo, AnyTypeInfoKind, AnyValueRef},
     error::BoxDynError,
 };
 
@@ -20,7 +20,7 @@ impl UncheckedText {
 
 impl From<UncheckedText> for String {
     fn from(text: UncheckedText) -> Self {
-        Self::from_utf8_lossy(&text.0).into_owned()
+        text.checked().unwrap_or_else(|error| Self::from_utf8_lossy(error.as_bytes()).into_owned())
     }
 }
 
@@ -36,7 +36,11 @@ impl Type<Any> for UncheckedText {
 
 impl<'r> Decode<'r, Any> for UncheckedText {
     fn decode(value: AnyValueRef<'r>) -> Result<Self, BoxDynError> {
-        let text = <String as Decode<Any>>::decode(value.clone()).map(String::into_bytes);
-        text.or_else(|_| <Vec<u8> as Decode<Any>>::decode(value)).map(Self)
+        // Trying one type and then the other would be slow: the first error spells out every byte.
+        let bytes = match value.type_info().kind() {
+            AnyTypeInfoKind::Blob => <Vec<u8> as Decode<Any>>::decode(value)?,
+            _ => <String as Decode<Any>>::decode(value)?.into_bytes(),
+        };
+        Ok(Self(bytes))
     }
 }

@@ -86,24 +86,28 @@ impl Sql {
 
     /// Every write goes through one of these.
     pub async fn begin(&self) -> Result<Transaction> {
-        let turn = self.turn_to_write().await;
+        let (pool, turn) = self.writer().await;
         let inner = match &*self.0 {
-            Database::Sqlite(_) => self.pool().begin_with("BEGIN IMMEDIATE").await?,
-            Database::Postgres(_) => self.pool().begin().await?,
+            Database::Sqlite(_) => pool.begin_with("BEGIN IMMEDIATE").await?,
+            Database::Postgres(_) => pool.begin().await?,
         };
         Ok(Transaction { inner, _turn: turn })
     }
 
     /// Runs one writing statement by itself, and returns how many rows it changed.
     pub async fn write(&self, query: sqlx::query::Query<'_, Any, sqlx::any::AnyArguments>) -> Result<u64> {
-        let _turn = self.turn_to_write().await;
-        Ok(query.execute(self.pool()).await?.rows_affected())
+        let (pool, _turn) = self.writer().await;
+        Ok(query.execute(pool).await?.rows_affected())
     }
 
-    async fn turn_to_write(&self) -> Option<OwnedMutexGuard<()>> {
+    /// Where to write, and on SQLite the turn to do so.
+    async fn writer(&self) -> (&AnyPool, Option<OwnedMutexGuard<()>>) {
         match &*self.0 {
-            Database::Sqlite(sqlite) => Some(sqlite.turn_to_write().await),
-            Database::Postgres(_) => None,
+            Database::Sqlite(sqlite) => {
+                let (pool, turn) = sqlite.writer().await;
+                (pool, Some(turn))
+            }
+            Database::Postgres(postgres) => (postgres.pool(), None),
         }
     }
 

@@ -9,24 +9,30 @@ use std::{
 };
 
 use anyhow::Context;
+use futures_util::future::join;
 use sqlx::{AnyPool, ConnectOptions, Connection, Executor, SqliteConnection, sqlite::SqliteConnectOptions};
 use tokio::{
     sync::{Mutex, OwnedMutexGuard},
     time::timeout,
 };
+use url::Url;
 
 use crate::store::{SecretUrl, dialect::Dialect, migrations::migrator};
 
-const CONNECTIONS: u32 = 4;
+const READERS: u32 = 4;
 const SETUP: &str = "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL";
+/// A cache of 8 MB. A statement that changes many rows keeps its undo log in memory, and not in a temporary file.
+const WRITER_SETUP: &str = "PRAGMA busy_timeout = 4000; PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY";
 /// How long closing waits for queries under way, and then for other programs' transactions.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Sqlite {
     path: PathBuf,
     pool: AnyPool,
-    /// Queues this process's writers, which would otherwise sleep and retry.
-    writer: Arc<Mutex<()>>,
+    /// One connection makes every write, since a commit empties the cache of each of the others.
+    writer: AnyPool,
+    /// Queues this process's writers, with no limit on their wait but their own.
+    turn_to_write: Arc<Mutex<()>>,
 }
 
 impl Sqlite {
@@ -35,35 +41,41 @@ impl Sqlite {
         let _schema_lock = lock_schema(&path).await?;
         let mut address = url.expose().clone();
         address.query_pairs_mut().append_pair("mode", "rwc");
-        let pool = super::pool_options()
-            .max_connections(CONNECTIONS)
-            // An open connection is how a restore knows that the database is in use.
-            .max_lifetime(None)
-            .idle_timeout(None)
-            .after_connect(|connection, _| Box::pin(async move { connection.execute(SETUP).await.map(drop) }))
-            .connect(address.as_str())
-            .await?;
+        let pool = open_pool(&address, READERS, SETUP).await?;
         migrator(Dialect::Sqlite).run(&pool).await.context("migrating it")?;
-        Ok(Self { path, pool, writer: Arc::default() })
+        let writer = open_pool(&address, 1, WRITER_SETUP).await?;
+        Ok(Self { path, pool, writer, turn_to_write: Arc::default() })
     }
 
     pub fn pool(&self) -> &AnyPool {
         &self.pool
     }
 
-    pub async fn turn_to_write(&self) -> OwnedMutexGuard<()> {
-        Arc::clone(&self.writer).lock_owned().await
+    /// Waits for the connection that writes. Keep the guard for as long as it is in use.
+    pub async fn writer(&self) -> (&AnyPool, OwnedMutexGuard<()>) {
+        (&self.writer, Arc::clone(&self.turn_to_write).lock_owned().await)
     }
 
     /// SQLite removes its write-ahead log when the last connection closes, but of two that close at once neither may
     /// see itself as the last. So one more is opened and closed after the pool's.
     pub async fn close(&self) -> sqlx::Result<()> {
-        drop(timeout(CLOSE_TIMEOUT, self.pool.close()).await);
+        drop(timeout(CLOSE_TIMEOUT, join(self.pool.close(), self.writer.close())).await);
         let mut last = connect(&self.path, CLOSE_TIMEOUT).await?;
         // The log stays while another program has the database open, but is then at least empty.
         last.execute("PRAGMA wal_checkpoint(TRUNCATE)").await?;
         last.close().await
     }
+}
+
+async fn open_pool(address: &Url, connections: u32, setup: &'static str) -> sqlx::Result<AnyPool> {
+    super::pool_options()
+        .max_connections(connections)
+        // An open connection is how a restore knows that the database is in use.
+        .max_lifetime(None)
+        .idle_timeout(None)
+        .after_connect(move |connection, _| Box::pin(async move { connection.execute(setup).await.map(drop) }))
+        .connect(address.as_str())
+        .await
 }
 
 pub fn path_of(url: &SecretUrl) -> sqlx::Result<PathBuf> {

@@ -39,11 +39,13 @@ impl Trails {
             let select = select_stints!("stints WHERE fleet = $1 AND unmeasured = 1 ORDER BY until_ms LIMIT $2");
             let select = sqlx::query_as(select).bind(self.fleet.id().as_str()).bind(STINTS_AT_ONCE as i64);
             let stints: Vec<Stint> = select.fetch_all(self.sql.pool()).await?;
+            let windows: Vec<_> = stints.iter().map(|stint| (stint.rider(), stint.window())).collect();
+            let overlapping = self.stints.of_riders(&windows).await?;
             let mut measured = Vec::new();
             for stint in stints {
-                let rider = stint.rider_id.as_deref().unwrap_or_default();
-                let fixes = self.read(rider, stint.window(), Vec::new()).await?.all().await?;
-                let others = self.stints.of_riders(&[(rider, stint.window())]).await?;
+                let fixes = self.read(stint.rider(), stint.window(), Vec::new()).await?.all().await?;
+                let others: Vec<_> =
+                    overlapping.iter().filter(|other| other.rider() == stint.rider()).cloned().collect();
                 measured.push(stint.measured(&fixes, &others));
             }
             self.save_measures(&measured).await?;

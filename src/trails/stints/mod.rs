@@ -49,6 +49,11 @@ impl Stint {
         Window { from_ms: self.from_ms, until_ms: self.until_ms }
     }
 
+    /// Empty once the rider has been erased.
+    fn rider(&self) -> &str {
+        self.rider_id.as_deref().unwrap_or_default()
+    }
+
     pub fn has_ended(&self) -> bool {
         self.until_ms != NOT_ENDED
     }
