@@ -7,11 +7,11 @@ use utoipa::ToSchema;
 
 use crate::{
     fleet::Fleet,
-    store::{Result, deployment::Deployment},
+    store::{Result, deployment::Deployment, from_row},
     trails::{Trails, Window},
 };
 
-#[derive(Debug, Serialize, ToSchema, sqlx::FromRow)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct RiderWork {
     pub rider_id: String,
     /// Orders that it delivered.
@@ -25,6 +25,8 @@ pub struct RiderWork {
     /// For how long it held an order, counted in the same way.
     pub busy_s: i64,
 }
+
+from_row!(RiderWork { rider_id, completed, declined, lapsed, ridden_m, busy_s });
 
 /// The riders whose ids come after `after_rider`, in the order of their ids.
 pub async fn work_by_rider(

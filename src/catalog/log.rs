@@ -7,20 +7,21 @@ use parking_lot::RwLock;
 use strum::VariantArray;
 
 use super::{Kind, cache_key};
-use crate::store::{Result, Sql, UncheckedText};
+use crate::store::{Result, Sql, UncheckedText, from_row};
 
 /// The id under which a purge of a whole kind is logged. No row can have it.
 const PURGE_ID: &str = "";
 const RECORD_CHANGE: &str = "INSERT INTO catalog_touched VALUES ($1, $2)";
 
 /// The log is read in the order of these fields, so an entry is also a place in it.
-#[derive(Clone, Default, sqlx::FromRow)]
+#[derive(Clone, Default)]
 pub struct LogEntry {
     pub version: i64,
     pub kind: String,
-    #[sqlx(rename = "text", try_from = "UncheckedText")]
     pub id: String,
 }
+
+from_row!(LogEntry { version, kind, id as UncheckedText });
 
 impl LogEntry {
     pub fn is_purge(&self) -> bool {
@@ -44,8 +45,8 @@ impl Log {
     }
 
     pub async fn after(&self, place: &LogEntry, limit: usize) -> Result<Vec<LogEntry>> {
-        let select = "SELECT version, kind, CAST(id AS {unchecked}) AS text FROM catalog_log
-            WHERE (version, kind, id) > ($1, $2, $3) ORDER BY version, kind, id LIMIT $4";
+        let select = "SELECT version, kind, CAST(id AS {unchecked}) AS id FROM catalog_log
+            WHERE (version, kind, id) > ($1, $2, $3) ORDER BY version, kind, catalog_log.id LIMIT $4";
         let select = sqlx::query_as(self.sql.dialect(select)).bind(place.version).bind(&place.kind).bind(&place.id);
         Ok(select.bind(limit as i64).fetch_all(self.sql.pool()).await?)
     }

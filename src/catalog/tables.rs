@@ -8,7 +8,7 @@ use super::{Kind, Restaurant};
 use crate::{
     ids,
     spatial::{Position, Zone},
-    store::{Error, Result, Sql, UncheckedText, json, off_thread},
+    store::{Error, Result, Sql, UncheckedText, from_row, json, off_thread},
 };
 
 #[derive(Clone)]
@@ -16,7 +16,6 @@ pub struct Tables {
     sql: Sql,
 }
 
-#[derive(sqlx::FromRow)]
 struct RestaurantRow {
     id: String,
     name: UncheckedText,
@@ -28,13 +27,16 @@ struct RestaurantRow {
     zone_ids: UncheckedText,
 }
 
-#[derive(sqlx::FromRow)]
+from_row!(RestaurantRow { id, name, lat, lon, open, rating, tags, zone_ids });
+
 struct ZoneRow {
     id: String,
     name: UncheckedText,
     geometry: UncheckedText,
     active: i32,
 }
+
+from_row!(ZoneRow { id, name, geometry, active });
 
 /// Names a row in errors, for when another program has written one that Nearhand cannot use.
 struct RowName<'a>(Kind, &'a str);

@@ -22,7 +22,6 @@ pub mod vetting;
 
 use std::sync::Arc;
 
-pub(crate) use self::script::script;
 pub use self::{
     batcher::{Backend, Batcher},
     clock::RedisClock,
@@ -36,6 +35,7 @@ pub use self::{
     unchecked_text::UncheckedText,
     url::SecretUrl,
 };
+pub(crate) use self::{script::script, sql::from_row};
 
 /// A store failed. Cheap to clone, since one failure is often the answer to many callers.
 #[derive(Debug, Clone, thiserror::Error)]

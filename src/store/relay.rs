@@ -10,19 +10,20 @@ use std::{
 
 use tokio::sync::Mutex;
 
-use super::{Result, Sql, Transaction, json};
+use super::{Result, Sql, Transaction, UncheckedText, from_row, json};
 
 /// Few enough for one short Redis command.
 const SLICE: usize = 250;
 const STATEMENT_TIMEOUT: Duration = Duration::from_secs(5);
 
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone)]
 pub struct Change {
     pub id: i64,
     pub kind: String,
-    #[sqlx(try_from = "super::UncheckedText")]
     pub payload: String,
 }
+
+from_row!(Change { id, kind, payload as UncheckedText });
 
 /// The changes of one fleet, or of the catalog. Each is drained apart, so a shard that is down delays no other.
 pub struct Topic {

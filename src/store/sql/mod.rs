@@ -1,6 +1,7 @@
 //! SQLite or PostgreSQL, behind one set of queries.
 
 pub mod backup;
+mod from_row;
 mod postgres;
 mod sqlite;
 
@@ -15,6 +16,7 @@ use serde::Serialize;
 use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, SqlSafeStr, SqlStr, any::AnyPoolOptions};
 use tokio::sync::OwnedMutexGuard;
 
+pub(crate) use self::from_row::from_row;
 use self::{postgres::Postgres, sqlite::Sqlite};
 use super::{Error, Result, SecretUrl, dialect::Dialect};
 

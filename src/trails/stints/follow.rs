@@ -5,13 +5,12 @@ use std::collections::HashMap;
 use super::{NOT_ENDED, Stint, StintTable};
 use crate::{
     events::{EventKind, State},
-    store::{Result, Sql, Transaction, json},
+    store::{Result, Sql, Transaction, from_row, json},
     trails::STEP_TIMEOUT,
 };
 
 const EVENTS_AT_ONCE: usize = 1_000;
 
-#[derive(sqlx::FromRow)]
 struct Event {
     id: i64,
     order_id: String,
@@ -20,6 +19,8 @@ struct Event {
     rider_id: Option<String>,
     pass_reason: Option<String>,
 }
+
+from_row!(Event { id, order_id, kind, at_ms, rider_id, pass_reason });
 
 impl Event {
     fn state(&self) -> Option<State> {

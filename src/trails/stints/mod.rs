@@ -11,7 +11,7 @@ use super::Window;
 use crate::{
     fleet::TrailFix,
     ids::{FleetId, OrderId},
-    store::{Result, Sql, Transaction, json},
+    store::{Result, Sql, Transaction, from_row, json},
 };
 
 /// The `until_ms` of a stint that has not ended.
@@ -30,7 +30,7 @@ macro_rules! select_stints {
 use select_stints;
 
 /// A row, as `migrations/9_trails.sql` describes it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub(super) struct Stint {
     pub id: i64,
     pub order_id: Option<String>,
@@ -43,6 +43,8 @@ pub(super) struct Stint {
     credited_ms: i64,
     unmeasured: i64,
 }
+
+from_row!(Stint { id, order_id, rider_id, from_ms, until_ms, outcome, ridden_m, credited_m, credited_ms, unmeasured });
 
 impl Stint {
     pub fn window(&self) -> Window {
