@@ -23,8 +23,8 @@ use super::{
 };
 use crate::store::{Result, Sql};
 
-/// Between rounds, so that orders gather into shared transactions.
-const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
+/// A quick round waits out the rest of this, so that orders gather into shared transactions.
+const SHORTEST_ROUND: Duration = Duration::from_millis(10);
 /// How often SQL is asked for orders that other instances have taken.
 const POLL_PERIOD: Duration = Duration::from_millis(50);
 /// Between passes through a backlog for which there are no riders.
@@ -65,7 +65,7 @@ impl<'a> Matcher<'a> {
                 // However many orders are stuck, they take no more than half of a thread.
                 let pause = if was_full { started.elapsed() } else { BACKLOG_PAUSE.max(started.elapsed()) };
                 self.backlog_due_at = Instant::now() + pause;
-                sleep(SHORTEST_PAUSE).await;
+                sleep(SHORTEST_ROUND.saturating_sub(started.elapsed())).await;
             }
             // Offers change what is best for the rest, and a full round may have left new orders waiting.
             was_woken = made_offers;
