@@ -26,6 +26,7 @@ mod order;
 mod rides;
 mod stored;
 mod table;
+mod terms;
 mod trip;
 mod trip_times;
 mod upkeep;

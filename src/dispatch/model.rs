@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Order, State};
+use super::{Order, State, terms::Terms};
 use crate::{
     fleet::Settings,
     ids::{OrderId, RiderId},
@@ -109,6 +109,10 @@ pub struct Pass {
     pub at: Timestamp,
     /// The version at which the dispatch went back to searching.
     pub version: u32,
+    /// What the rider knew, kept once the order is edited. It is stored, and never shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    pub known_terms: Option<Terms>,
 }
 
 /// `lapsed`: the offer ran out. `offline`: `release_after_s` ran out. `withdrawn`: the offer no longer suited.

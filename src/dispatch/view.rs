@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Attention, Details, Dispatch, Eta, Order, Pass, Shortage, State, Waiting};
+use super::{Attention, Details, Dispatch, Eta, Order, Pass, Shortage, State, Waiting, terms::Terms};
 use crate::{
     ids::{OrderId, RestaurantId, RiderId, Tag},
     spatial::Position,
@@ -102,7 +102,7 @@ impl DispatchView {
             handover: HandoverView::place_of(dispatch).map(|place| HandoverView { from_rider_id, ..place }),
             waiting: dispatch.waiting.clone(),
             shortage: dispatch.shortage.clone(),
-            passed: dispatch.passed.clone(),
+            passed: dispatch.passed.iter().map(|pass| Pass { known_terms: None, ..pass.clone() }).collect(),
             cancel_reason: dispatch.cancel_reason.clone(),
             details: dispatch.order.details.clone(),
             ..Self::without_details(dispatch, eta)
@@ -128,7 +128,8 @@ impl DispatchView {
             order: Order { dropoff: None, ..dispatch.order.clone() },
             ..dispatch.clone()
         };
-        Some(Self::without_details(&as_it_was_left, Eta::default()))
+        let terms = pass.known_terms.clone().unwrap_or_else(|| Terms::of(dispatch));
+        Some(Self::without_details(&terms.put_into(as_it_was_left), Eta::default()))
     }
 
     /// What its rider sees, but for `details`. Redis may hold this.

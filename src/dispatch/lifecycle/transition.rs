@@ -8,6 +8,7 @@ use crate::{
         Attention, Dispatch, Edit, Order, Pass, PassReason, Shortage, State, Waiting, WaitingReason,
         eta::arrival,
         model::{Assignment, Eligibility, Handover, Ride, shifted},
+        terms::Terms,
     },
     events::EventKind,
     ids::{OrderId, RiderId},
@@ -138,7 +139,8 @@ impl<'a> Transition<'a> {
         }
         let given_reason = self.context.given_reason.map(String::from);
         let passed = &mut self.dispatch.passed;
-        passed.push(Pass { rider_id, reason, given_reason, at: self.context.now, version: self.dispatch.version + 1 });
+        let (at, version) = (self.context.now, self.dispatch.version + 1);
+        passed.push(Pass { rider_id, reason, given_reason, at, version, known_terms: None });
         passed.drain(..passed.len().saturating_sub(MAX_PASSED));
         self.enter(State::Searching);
     }
@@ -154,6 +156,10 @@ impl<'a> Transition<'a> {
     }
 
     pub(super) fn edit(&mut self, edit: &Edit) -> Result<(), Denial> {
+        let terms = Terms::of(&self.dispatch);
+        for pass in &mut self.dispatch.passed {
+            pass.known_terms.get_or_insert_with(|| terms.clone());
+        }
         let edited = self.dispatch.order.edited(edit);
         let before = std::mem::replace(&mut self.dispatch.order, edited);
         if before.pickup != self.dispatch.order.pickup {

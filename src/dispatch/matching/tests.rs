@@ -34,7 +34,7 @@ fn plan(matching: Policy, now_s: i64, orders: &[Dispatch], riders: &[Candidate])
 }
 
 fn passed(rider: &Candidate, reason: PassReason, at_s: i64) -> Pass {
-    Pass { rider_id: rider.id.clone(), reason, given_reason: None, at: second(at_s), version: 1 }
+    Pass { rider_id: rider.id.clone(), reason, given_reason: None, at: second(at_s), version: 1, known_terms: None }
 }
 
 #[test]

@@ -249,3 +249,20 @@ async fn settings_are_merged_or_put_back_as_they_were_read_and_bound_pickups() {
     }
     assert_eq!(api.get("supply").await.each("zones", "zone_id"), ["inside"]);
 }
+
+#[tokio::test]
+async fn a_rider_who_has_declined_learns_of_no_later_edit() {
+    let (_stack, api) = Stack::with_service().await;
+    line_up(&api, 1).await;
+    let ann = api.as_rider("ann");
+    api.put("dispatches/1", here()).await.is(201);
+    api.dispatch_in("1", "offered").await;
+    let declined = ann.post("dispatches/1/decline", json!({})).await.ok();
+
+    let ready_at = Timestamp::now() + SignedDuration::from_hours(1);
+    for edit in [json!({"pickup": {"lat": 1.2, "lon": 1}, "ready_at": ready_at}), json!({"tags": ["cash"]})] {
+        let edited = api.patch("dispatches/1", edit).await.ok();
+        assert_eq!(edited["passed"][0].get("known_terms"), None);
+        assert_eq!(ann.post("dispatches/1/decline", json!({})).await.ok(), declined);
+    }
+}
