@@ -41,7 +41,6 @@ const COMMANDS: &[(&str, &str, Need)] = &[
     ("rename", "KEY KEY", Need::Always),
     ("exists", "KEY", Need::Always),
     ("pexpire", "KEY 1", Need::Always),
-    ("geoadd", "KEY 0 0 member", Need::ForRiders),
     ("geosearch", "KEY FROMLONLAT 0 0 BYRADIUS 1 m", Need::ForRiders),
     ("zadd", "KEY 0 member", Need::ForRiders),
     ("zrem", "KEY member", Need::ForRiders),

@@ -1,6 +1,7 @@
 //! Which fixes count, and what is refused.
 
 use jiff::{SignedDuration, Timestamp};
+use rand::{RngExt, SeedableRng, rngs::StdRng};
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -151,4 +152,31 @@ async fn a_batch_may_have_ten_thousand_items_and_no_more() {
     assert!(api.post("locations", json!({"locations": vec![1; 10_001]})).await.refuses("locations").contains("10000"));
     let oversized = api.request(Method::POST, "locations").body(" ".repeat(17 << 20));
     assert!(Reply::to(oversized).await.is(413)["detail"].as_str().unwrap().contains("16 MiB"));
+}
+
+#[tokio::test]
+async fn any_mix_of_fixes_and_heartbeats_leaves_each_rider_one_member_where_geoadd_would_put_it() {
+    let (stack, api) = Stack::with_service().await;
+    api.configure(json!({"stale_after_s": 600, "max_fix_age_s": 3600})).await;
+    let scores_in = |set: &str| -> Vec<f64> {
+        let members: Vec<(Vec<u8>, f64)> = stack.redis.call(&format!("ZRANGE {set} 0 -1 WITHSCORES"));
+        members.into_iter().map(|(_, score)| score).collect()
+    };
+    let mut random = StdRng::seed_from_u64(1);
+    for _ in 0..20 {
+        let mut locations = Vec::new();
+        for _ in 0..12 {
+            let rider = random.random_range(0..4);
+            let [lat, lon] = [85, 180].map(|limit| f64::from(random.random_range(-limit * 1000..limit * 1000)) / 1e3);
+            // A fix this coarse counts as a heartbeat.
+            let is_coarse = random.random_bool(0.4);
+            let accuracy_m = if is_coarse { 5000 } else { 5 };
+            locations.push(json!({"rider_id": rider, "lat": lat, "lon": lon, "accuracy_m": accuracy_m}));
+            if !is_coarse {
+                stack.redis.call::<()>(&format!("GEOADD expected {lon} {lat} {rider}"));
+            }
+        }
+        api.post("locations", json!({"locations": locations})).await.ok();
+        assert_eq!(scores_in("nearhand:v1:{default}:riders:available"), scores_in("expected"));
+    }
 }

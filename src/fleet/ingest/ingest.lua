@@ -1,9 +1,9 @@
 -- Stores fixes. The newest wins, and a fix that is sent again changes nothing.
 --
 -- ARGV: the microseconds for which heartbeats may renew a position; those by which SEEN may lag; whether to return
---       dispatches; `Profiles` from `writer.rs`; a byte for each fix, which is 1 if it
---       may move only a busy rider; packed fixes for the trail; whether busy riders' fixes join them; n rider ids; then
---       for each: the packed fix, lon, lat and its zones. A heartbeat has no lon.
+--       dispatches; `Profiles` from `writer.rs`; a byte for each fix, which is 1 if it may move only a busy rider;
+--       packed fixes for the trail; whether busy riders' fixes join them; n. Then come n rider ids, n packed fixes,
+--       n scores, of which a heartbeat's is empty, and n lists of zones, unless all those are empty.
 -- Returns the time; then a letter per fix, the dispatches by rider, any riders whose profiles must be copied first, in
 -- which case nothing has been stored, and what `buffer_trail` returns.
 -- The letters: a applied, s superseded, o outside the service area; and for a heartbeat, k kept alive, i ignored,
@@ -15,8 +15,9 @@ local profiles = ARGV[4]
 local only_if_busy = ARGV[5]
 local has_outsiders = only_if_busy ~= ''
 local trail, trails_busy = { ARGV[6] }, ARGV[7] == '1'
-local BEFORE_IDS = 7
-local n = (#ARGV - BEFORE_IDS) / 5
+local n = tonumber(ARGV[8])
+local BEFORE_IDS = 8
+local before_fixes, before_scores, before_zones = BEFORE_IDS + n, BEFORE_IDS + 2 * n, BEFORE_IDS + 3 * n
 local records = redis.call('HMGET', RECORDS, unpack(ARGV, BEFORE_IDS + 1, BEFORE_IDS + n))
 
 -- Until a rebuild is over, Redis may have a wrong profile, or none, for a rider who is offline.
@@ -44,21 +45,47 @@ local function position_of(fix)
   return sub(fix, POSITION_AT, READINGS_AT - 1)
 end
 
--- By the index of a rider's first fix: its new record, and where in ARGV its position is.
-local first_of, latest, moved_to = {}, {}, {}
-local outcomes, busy, seen = {}, {}, {}
+-- Writes are gathered, since one command with many members costs far less than many commands.
+local moves_by_status, written, seen = {}, {}, {}
+
+local function gather_move(status, old_member, new_member, score)
+  local moves = moves_by_status[status]
+  if not moves then
+    moves = { count = 0, leaving = {}, arriving = {} }
+    moves_by_status[status] = moves
+  end
+  local count = moves.count
+  -- Of a rider's fixes in a row, only the last need arrive.
+  if moves.arriving[2 * count] ~= old_member then
+    count = count + 1
+    moves.count, moves.leaving[count] = count, old_member
+  end
+  moves.arriving[2 * count - 1] = score
+  moves.arriving[2 * count] = new_member
+end
+
+-- A member may both arrive and leave, if its rider moved twice.
+local function write_moves()
+  for status, moves in pairs(moves_by_status) do
+    redis.call('ZADD', RIDERS_BY_STATUS[status], unpack(moves.arriving))
+    redis.call('ZREM', RIDERS_BY_STATUS[status], unpack(moves.leaving))
+  end
+  moves_by_status = {}
+end
+
+-- By rider, what earlier fixes in this call have made of its record and of its entry in ZONES.
+local new_records, new_entries = {}, {}
+local outcomes, busy, written_size = {}, {}, 0
 
 for i = 1, n do
-  local at = BEFORE_IDS + n + 4 * i - 3
-  local id, fix = ARGV[BEFORE_IDS + i], ARGV[at]
-  local first = first_of[id] or i
-  first_of[id] = first
-  local record = latest[first] or records[first] or NO_FIX .. NO_PROFILE
+  local id, fix, score = ARGV[BEFORE_IDS + i], ARGV[before_fixes + i], ARGV[before_scores + i]
+  local record = new_records[id] or records[i] or NO_FIX .. NO_PROFILE
   local recorded, arrived = read('<dd', fix)
   local last_recorded, last_arrived = read('<dd', record)
   local status = byte(record, PROFILE_AT)
+  local new_record
 
-  if ARGV[at + 1] == '' then
+  if score == '' then
     local alive = math.min(arrived, last_recorded + renewable_us)
     if last_arrived == 0 then
       outcomes[i] = 'x'
@@ -66,7 +93,11 @@ for i = 1, n do
       outcomes[i] = 'i'
     else
       outcomes[i] = 'k'
-      latest[first] = struct.pack('<dd', last_recorded, alive) .. sub(record, POSITION_AT)
+      new_record = struct.pack('<dd', last_recorded, alive) .. sub(record, POSITION_AT)
+      if new_records[id] then
+        write_moves()
+      end
+      rewrite_member(id, record, new_record)
     end
   elseif has_outsiders and byte(only_if_busy, i) == 1 and status ~= BUSY then
     outcomes[i] = 'o'
@@ -77,7 +108,8 @@ for i = 1, n do
     outcomes[i] = 's'
   else
     outcomes[i] = 'a'
-    latest[first], moved_to[first] = fix .. sub(record, PROFILE_AT), at + 1
+    new_record = fix .. sub(record, PROFILE_AT)
+    gather_move(status, record .. id, new_record .. id, score)
     -- Moving a rider in SEEN is a third of a ping's cost, so it is done once a grain. The record has the exact time.
     if arrived - arrived % grain_us ~= last_arrived - last_arrived % grain_us then
       seen[#seen + 1], seen[#seen + 2] = math.floor(arrived / 1e3), id
@@ -85,51 +117,35 @@ for i = 1, n do
     if last_arrived == 0 then
       announce(RIDER_ONLINE, id)
     end
-    local entry, zones = entries[first] or '', ARGV[at + 3]
+    local entry, zones = new_entries[id] or entries[i] or '', ARGV[before_zones + i] or ''
     -- A phone that repeats one fix has not given a second opinion.
     if entry ~= zones and (recorded ~= last_recorded or position_of(fix) ~= position_of(record)) then
-      entries[first] = track_zones(id, status, entry, zones)
+      new_entries[id] = track_zones(id, status, entry, zones)
     end
+  end
+
+  if new_record then
+    new_records[id] = new_record
+    written[written_size + 1] = id
+    written[written_size + 2] = new_record
+    written_size = written_size + 2
   end
   if status == BUSY then
     if wants_dispatches then
       busy[#busy + 1] = id
     end
-    if trails_busy and ARGV[at + 1] ~= '' then
+    if trails_busy and score ~= '' then
       -- As `trail/fix.rs` packs it, with `needs_order`, since an offer makes a rider busy too.
       trail[#trail + 1] = sub(fix, 1, SEEN_AT - 1) .. position_of(fix) .. string.char(1, #id) .. id
     end
   end
 end
 
--- Writes are gathered, since one command with many members costs far less than many commands.
-local leaving, arriving, written, count = {}, {}, {}, 0
-for i = 1, n do
-  local id, old, new, at = ARGV[BEFORE_IDS + i], records[i], latest[i], moved_to[i]
-  if at then
-    local status = byte(new, PROFILE_AT)
-    if not arriving[status] then
-      leaving[status], arriving[status] = {}, {}
-    end
-    local gone, come = leaving[status], arriving[status]
-    local size = #come
-    gone[size / 3 + 1] = (old or '') .. id
-    come[size + 1], come[size + 2], come[size + 3] = ARGV[at], ARGV[at + 1], new .. id
-  elseif new then
-    rewrite_member(id, old, new)
-  end
-  if new then
-    written[count + 1], written[count + 2], count = id, new, count + 2
-  end
-end
-for status, come in pairs(arriving) do
-  redis.call('GEOADD', RIDERS_BY_STATUS[status], unpack(come))
-  redis.call('ZREM', RIDERS_BY_STATUS[status], unpack(leaving[status]))
-end
+write_moves()
 if #seen > 0 then
   redis.call('ZADD', SEEN, unpack(seen))
 end
-if count > 0 then
+if written_size > 0 then
   redis.call('HSET', RECORDS, unpack(written))
 end
 

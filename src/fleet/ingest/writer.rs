@@ -19,7 +19,7 @@ use crate::{
         scripts::fleet_script,
     },
     ids::{self, RiderId},
-    spatial::SharedZones,
+    spatial::{Cell, SharedZones},
     store::{Error, Lane, Result, Sql},
 };
 
@@ -99,18 +99,25 @@ impl FixWriter {
             .arg(lane == Lane::Quick)
             .arg(<&str>::from(profiles));
         call.arg(only_if_busy(fixes)).arg(packed_trail(fixes)).arg(settings.trails == TrailMode::Orders);
+        call.arg(fixes.len());
         for fix in fixes {
             call.arg(fix.rider.as_str());
         }
-        let zones = self.zones.read();
         for fix in fixes {
             call.arg(&fix.packed[..]);
+        }
+        for fix in fixes {
             match fix.position {
-                Some(position) => {
-                    call.arg(position.for_redis()).arg(ids::join(zones.covering(position).iter().map(|zone| &zone.id)))
-                }
-                None => call.arg(&["", "", ""]),
+                // What `GEOADD` would work out. Parsing two decimals to do so costs Redis a tenth of a ping.
+                Some(position) => call.arg(Cell::score_of(position)),
+                None => call.arg(""),
             };
+        }
+        let zones = self.zones.read();
+        let zones_at = |position| ids::join(zones.covering(position).iter().map(|zone| &zone.id));
+        let zone_lists: Vec<_> = fixes.iter().map(|fix| fix.position.map(zones_at).unwrap_or_default()).collect();
+        if zone_lists.iter().any(|list| !list.is_empty()) {
+            call.arg(zone_lists);
         }
         call
     }
