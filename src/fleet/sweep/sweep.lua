@@ -1,0 +1,10 @@
+-- Takes a slice of silent riders offline.
+--
+-- ARGV: stale_after; the riders that `find.lua` found. Meanwhile one may have pinged, or another instance swept it.
+-- Returns the time, and how many were taken offline.
+
+local removed = 0
+each_silent({ unpack(ARGV, 2) }, function(id, record)
+  removed = removed + take_offline(id, record)
+end)
+return { now_us, removed }
