@@ -80,14 +80,16 @@ impl Caller {
     pub fn require_admin(&self) -> Result<()> {
         match self.identity() {
             Identity::Admin { .. } => Ok(()),
-            Identity::Dispatcher { .. } | Identity::Rider { .. } | Identity::Monitor { .. } => Err(self.wrong_role()),
+            Identity::Dispatcher { .. } | Identity::Rider { .. } | Identity::Monitor { .. } => {
+                Err(self.wrong_role("`admin`"))
+            }
         }
     }
 
     pub fn require_staff(&self) -> Result<()> {
         match self.identity() {
             Identity::Admin { .. } | Identity::Dispatcher { .. } => Ok(()),
-            Identity::Rider { .. } | Identity::Monitor { .. } => Err(self.wrong_role()),
+            Identity::Rider { .. } | Identity::Monitor { .. } => Err(self.wrong_role("`admin` or `dispatcher`")),
         }
     }
 
@@ -95,7 +97,7 @@ impl Caller {
     pub fn require_monitor(&self) -> Result<()> {
         match self.identity() {
             Identity::Admin { .. } | Identity::Monitor { .. } => Ok(()),
-            Identity::Dispatcher { .. } | Identity::Rider { .. } => Err(self.wrong_role()),
+            Identity::Dispatcher { .. } | Identity::Rider { .. } => Err(self.wrong_role("`admin` or `monitor`")),
         }
     }
 
@@ -135,8 +137,8 @@ impl Caller {
         app.fleets.get(id).await?.ok_or_else(|| Problem::not_found("fleet", id))
     }
 
-    fn wrong_role(&self) -> Problem {
+    fn wrong_role(&self, needed: &str) -> Problem {
         let (role, _) = self.actor();
-        Problem::forbidden(format!("the role `{role}` may not do this"))
+        Problem::forbidden(format!("the role `{role}` may not do this: it needs {needed}"))
     }
 }
