@@ -1,6 +1,6 @@
 //! A viewport's riders as GeoJSON.
 
-#![allow(dead_code, reason = "utoipa cannot derive these from the types that are sent, which tag structs")]
+#![allow(dead_code, reason = "they describe an answer that is written field by field")]
 
 use utoipa::{ToSchema, openapi::Ref};
 

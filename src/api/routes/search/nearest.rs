@@ -20,7 +20,7 @@ use crate::{
     api::{
         http::{
             access::FleetStaff,
-            body::Json,
+            json_object::JsonObject,
             problem::{Problem, Result},
             query::{Query, a_number, comma_separated},
         },
@@ -61,7 +61,7 @@ enum Measure {
     Road,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(ToSchema)]
 struct Nearest<'a> {
     /// Nearest first, or quickest first.
     riders: Vec<NearRider<'a>>,
@@ -77,7 +77,18 @@ struct Nearest<'a> {
     truncated: bool,
 }
 
-#[derive(Serialize, ToSchema)]
+impl IntoResponse for Nearest<'_> {
+    fn into_response(self) -> Response {
+        let mut answer = JsonObject::with_capacity((self.riders.len() + 1) * FoundRider::JSON_BYTES);
+        answer.list("riders", &self.riders, NearRider::write);
+        answer.optional("ordered_by", self.ordered_by);
+        answer.optional("reason", self.reason);
+        answer.optional("truncated", self.truncated.then_some(true));
+        answer.into_response()
+    }
+}
+
+#[derive(ToSchema)]
 struct NearRider<'a> {
     #[serde(flatten)]
     rider: FoundRider<'a>,
@@ -103,6 +114,13 @@ impl<'a> NearRider<'a> {
             road_m: Some(shown_m(estimate.metres)),
             timed_by: Some(if estimate.fallback.is_some() { Measure::Line } else { Measure::Road }),
         }
+    }
+
+    fn write(&self, to: &mut JsonObject) {
+        self.rider.write(to);
+        to.optional("eta_s", self.eta_s);
+        to.optional("road_m", self.road_m);
+        to.optional("timed_by", self.timed_by);
     }
 }
 
@@ -140,7 +158,7 @@ pub async fn find_nearest(
     let results = Results::of(fleets, &Search { region: Region::Circle { centre, radius_m }, limit, filter }).await?;
     let riders = results.nearest(limit).0.into_iter().map(NearRider::untimed).collect();
     let ordered_by = is_by_road.then_some(Measure::Line);
-    Ok(Json(Nearest { riders, ordered_by, reason, truncated: false }).into_response())
+    Ok(Nearest { riders, ordered_by, reason, truncated: false }.into_response())
 }
 
 /// The inner error is why the roads cannot answer.
@@ -168,5 +186,5 @@ async fn answer_by_road(
     }
     all.sort_by(|(_, a), (_, b)| a.estimate.seconds.total_cmp(&b.estimate.seconds));
     let riders = all.into_iter().take(limit).map(|(fleet, timed)| NearRider::timed(fleet, timed)).collect();
-    Ok(Ok(Json(Nearest { riders, ordered_by: Some(Measure::Road), reason: None, truncated }).into_response()))
+    Ok(Ok(Nearest { riders, ordered_by: Some(Measure::Road), reason: None, truncated }.into_response()))
 }

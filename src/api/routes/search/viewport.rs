@@ -7,7 +7,7 @@ use axum::{
     http::{HeaderValue, header},
     response::{IntoResponse, Response},
 };
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
@@ -19,7 +19,7 @@ use super::{
 use crate::{
     api::http::{
         access::FleetStaff,
-        body::Json,
+        json_object::JsonObject,
         problem::Result,
         query::{Query, comma_separated, parsed},
     },
@@ -51,7 +51,7 @@ enum ViewportFormat {
     Geojson,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(ToSchema)]
 struct Viewport<'a> {
     /// Nearest to the centre first.
     riders: Vec<FoundRider<'a>>,
@@ -83,30 +83,38 @@ pub async fn find_in_viewport(
         None => Results::default(),
     };
     let (riders, truncated) = results.nearest(limit);
-    if query.format != Some(ViewportFormat::Geojson) {
-        return Ok(Json(Viewport { riders, truncated }).into_response());
+    let viewport = Viewport { riders, truncated };
+    Ok(match query.format {
+        None | Some(ViewportFormat::Json) => viewport.to_json(),
+        Some(ViewportFormat::Geojson) => viewport.to_geojson(),
+    })
+}
+
+impl Viewport<'_> {
+    fn to_json(&self) -> Response {
+        let mut answer = JsonObject::with_capacity((self.riders.len() + 1) * FoundRider::JSON_BYTES);
+        answer.list("riders", &self.riders, FoundRider::write);
+        answer.field("truncated", &self.truncated);
+        answer.into_response()
     }
-    let features = riders.into_iter().map(|rider| Feature {
-        id: rider.id,
-        geometry: geojson::GeometryValue::new_point([rider.fix.lon, rider.fix.lat]),
-        properties: rider,
+
+    fn to_geojson(&self) -> Response {
+        let mut answer = JsonObject::with_capacity((self.riders.len() + 1) * 2 * FoundRider::JSON_BYTES);
+        answer.field("type", "FeatureCollection");
+        answer.list("features", &self.riders, write_feature);
+        answer.field("truncated", &self.truncated);
+        let mut response = answer.into_response();
+        response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/geo+json"));
+        response
+    }
+}
+
+fn write_feature(rider: &FoundRider, to: &mut JsonObject) {
+    to.field("type", "Feature");
+    to.field("id", rider.id);
+    to.object("geometry", |point| {
+        point.field("type", "Point");
+        point.field("coordinates", &rider.lon_and_lat());
     });
-    let mut response = Json(FeatureCollection { features: features.collect(), truncated }).into_response();
-    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/geo+json"));
-    Ok(response)
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type")]
-struct FeatureCollection<'a> {
-    features: Vec<Feature<'a>>,
-    truncated: bool,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type")]
-struct Feature<'a> {
-    id: &'a RiderId,
-    geometry: geojson::GeometryValue,
-    properties: FoundRider<'a>,
+    to.object("properties", |properties| rider.write(properties));
 }
