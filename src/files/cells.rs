@@ -36,6 +36,9 @@ pub fn flag(field: &str, cell: &str) -> Result<bool, String> {
 
 /// Reads a decimal point or comma. A field that reaches the thousands, where the two could be confused, must be checked first.
 pub fn number(field: &str, cell: &str) -> Result<f64, String> {
+    if has_minutes(cell) {
+        return Err(format!("{field} is `{cell}`: write it in decimal degrees"));
+    }
     // A spreadsheet's apostrophe says that the cell is text.
     let text: String = cell.trim_start_matches('\'').chars().filter_map(in_ascii).collect();
     let (plus, minus): (&[char], &[char]) = match field {
@@ -48,6 +51,12 @@ pub fn number(field: &str, cell: &str) -> Result<f64, String> {
         _ => text.trim_matches(plus).parse(),
     };
     parsed.ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| format!("{field} is not a number: `{cell}`"))
+}
+
+/// Whether digits follow others after a degree sign or a space, as in `0°07 W` or `51 30 N`.
+fn has_minutes(cell: &str) -> bool {
+    let parts = cell.split(|letter: char| letter == '°' || letter.is_whitespace());
+    parts.filter(|part| part.contains(char::is_numeric)).count() > 1
 }
 
 /// A character of a number as Rust reads it, or `None` for one that is only decoration.
@@ -71,7 +80,7 @@ mod tests {
         {
             assert_eq!(number("lon", cell), Ok(-2.925), "{cell}");
         }
-        for cell in ["1.234,5", "-2.9 W", "2.9 N", "inf", "two"] {
+        for cell in ["1.234,5", "-2.9 W", "2.9 N", "inf", "two", "0°07 W", "0 07 W"] {
             assert!(number("lon", cell).is_err(), "{cell}");
         }
     }

@@ -30,7 +30,10 @@ impl Row {
     }
 
     pub fn required_id(&self, field: &str) -> Result<&str, String> {
-        cells::id(field, self.required(field)?)
+        // Unlike `NA` and the like, these are nobody's id.
+        let is_null = |cell: &&str| ["null", "\\n", "#n/a"].iter().any(|null| cell.eq_ignore_ascii_case(null));
+        let cell = self.get(field).filter(|cell| !is_null(cell));
+        cells::id(field, cell.ok_or_else(|| format!("{field} is missing"))?)
     }
 
     pub fn number(&self, field: &str) -> Result<Option<f64>, String> {

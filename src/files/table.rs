@@ -126,6 +126,9 @@ fn of_text(source: &Source, text: String, columns: &[Column]) -> anyhow::Result<
     let mut candidates: Vec<_> = candidates.collect();
     candidates.sort_by_key(|&((_, line), _)| line);
     let ((separator, header_line), layout) = source.find_header(candidates, columns)?;
+    if let Some(line) = delimited::unclosed_quote(&text, separator) {
+        anyhow::bail!("{}: line {line} opens a quote that is never closed", source.file.display());
+    }
     Ok((Body::Delimited { text, separator, header_line }, layout))
 }
 

@@ -42,7 +42,8 @@ fn count(cell: &str) -> Option<i64> {
     let ms = match count {
         25_569.0..73_050.0 => (count - 25_569.0) * 86_400_000.0,
         1e8..1e10 => count * 1000.0,
-        1e11..1e13 => count,
+        // Twelve digits would be a time before 2001, and are more likely a date and a clock run together.
+        1e12..1e13 => count,
         _ => return None,
     };
     Some(ms.round() as i64)
@@ -67,6 +68,10 @@ pub fn read_times(cells: &[&str], format: Option<&str>) -> anyhow::Result<Vec<Op
     };
     if let Some(format) = format {
         return Ok(read_all(&[&Spelling::Given(format.into())]));
+    }
+    // A spreadsheet's days with no fraction have no time of day. These are more likely seconds since midnight.
+    if cells.len() > 1 && cells.iter().all(|cell| cell.parse::<u32>().is_ok_and(|count| count < 100_000)) {
+        return Ok(vec![None; cells.len()]);
     }
     let unambiguous = [Spelling::Standard, Spelling::Count];
     let sample: Vec<_> = cells.iter().step_by(cells.len() / 40 + 1).collect();

@@ -20,7 +20,7 @@ use crate::{
 pub const COLUMNS: [Column; 9] = [
     Column::optional(
         "id",
-        &["id", "restaurantid", "placeid", "storeid", "merchantid", "businessid", "venueid", "code"],
+        &["id", "restaurantid", "placeid", "storeid", "merchantid", "businessid", "venueid", "code", "featurenumber"],
     ),
     Column::optional("name", &["name", "restaurantname", "restaurant", "storename", "businessname", "title"]),
     LATITUDE,

@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub const COLUMNS: [Column; 8] = [
-    Column::optional("id", &["id", "zoneid", "code", "geoid"]),
+    Column::optional("id", &["id", "zoneid", "code", "geoid", "featurenumber"]),
     Column::optional("name", &["name", "zonename", "zone", "title", "label"]),
     Column { need: Need::Unless(&["radius_m", "radius_km"]), ..GEOMETRY },
     Column::optional("active", &["active", "isactive", "enabled"]),

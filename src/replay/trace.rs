@@ -32,6 +32,7 @@ const COLUMNS: [Column; 8] = [
             "vehicle",
             "id",
             "name",
+            "featurenumber",
         ],
     ),
     Column {
@@ -71,9 +72,11 @@ impl Trace {
     pub fn open(source: &Source, time_format: Option<&str>) -> anyhow::Result<Self> {
         let table = Table::open(source, &COLUMNS)?;
         let sole_rider = (!table.has("rider")).then(|| id_from_name(&source.stem()));
+        let has_dates = table.has("date");
         let (mut untimed, mut remarks) = (Vec::new(), Remarks::default());
         for (place, row) in table.rows() {
-            match row.and_then(|row| Ok((Fix::read(place, &row, sole_rider.as_deref())?, time_cell(&row)?))) {
+            match row.and_then(|row| Ok((Fix::read(place, &row, sole_rider.as_deref())?, time_cell(&row, has_dates)?)))
+            {
                 Ok(fix) => untimed.push(fix),
                 Err(reason) => remarks.refusals.push((place, reason)),
             }
@@ -118,13 +121,18 @@ impl Trace {
 }
 
 /// The time as it is written, joined to the date if that has a column of its own.
-fn time_cell(row: &Row) -> Result<String, String> {
+fn time_cell(row: &Row, has_dates: bool) -> Result<String, String> {
     let time = row.required("time")?;
-    let is_clock_only = time.trim_start_matches(|letter: char| letter.is_ascii_digit()).starts_with(':');
-    if !is_clock_only {
+    let after_digits = time.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let is_hhmmss = has_dates && after_digits.is_empty() && time.len() == 6;
+    if !after_digits.starts_with(':') && !is_hhmmss {
         return Ok(time.into());
     }
-    let date = row.get("date").filter(|date| *date != time).unwrap_or("2000-01-01");
+    let date = match row.known("date") {
+        Some(date) if date != time => date,
+        None if has_dates => return Err("date is missing".into()),
+        _ => "2000-01-01",
+    };
     // Spreadsheets keep a date as its midnight.
     let day = date.split_once(" 00:00").map_or(date, |(day, _)| day);
     Ok(format!("{day} {time}"))

@@ -10,6 +10,10 @@ use crate::files::simplified;
 /// Starts each text in an RFC 8142 sequence.
 const RECORD_SEPARATOR: char = '\x1e';
 
+/// Many programs give each feature its row number as an id, which another export would change. Under this name it is
+/// the last choice for an id, after properties such as `zone_id`.
+const ROW_NUMBER: &str = "feature_number";
+
 /// Any GeoJSON object. Geometry stays as text, for the one reader of geometries.
 #[derive(Deserialize)]
 struct Object<'a> {
@@ -31,7 +35,15 @@ pub fn is_json(text: &str) -> bool {
 pub fn read(text: &str) -> anyhow::Result<Features> {
     let text = text.replace(RECORD_SEPARATOR, " ");
     let features = split(&text).context("is not GeoJSON")?;
-    Ok(Features { unit: "feature", items: features.into_iter().map(read_feature).collect() })
+    let id_property = if are_ids_row_numbers(&features) { ROW_NUMBER } else { "id" };
+    Ok(Features { unit: "feature", items: features.into_iter().map(|json| read_feature(json, id_property)).collect() })
+}
+
+fn are_ids_row_numbers(features: &[&RawValue]) -> bool {
+    let number_of =
+        |json: &RawValue| as_text(&serde_json::from_str::<Object>(json.get()).ok()?.id?).parse::<usize>().ok();
+    let counts_from = |first: usize| features.iter().zip(first..).all(|(json, row)| number_of(json) == Some(row));
+    counts_from(0) || counts_from(1)
 }
 
 fn split(text: &str) -> anyhow::Result<Vec<&RawValue>> {
@@ -52,13 +64,12 @@ fn split(text: &str) -> anyhow::Result<Vec<&RawValue>> {
     Ok(features)
 }
 
-fn read_feature(json: &RawValue) -> Result<Feature, String> {
+fn read_feature(json: &RawValue, id_property: &str) -> Result<Feature, String> {
     let object: Object = serde_json::from_str(json.get()).map_err(|error| format!("is not a feature: {error}"))?;
     let geometry = if object.kind.eq_ignore_ascii_case("Feature") { object.geometry } else { Some(json) };
     let mut properties = object.properties.unwrap_or_default();
-    // A feature's own id is often just its row number, so a property comes first.
     if let Some(id) = object.id.filter(|_| properties.keys().all(|name| simplified(name) != "id")) {
-        properties.insert("id".into(), id);
+        properties.insert(id_property.into(), id);
     }
     let properties = properties.into_iter().map(|(name, value)| (name, as_text(&value))).collect();
     feature(properties, geometry.map(|geometry| geometry.get().to_owned()))

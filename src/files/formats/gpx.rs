@@ -11,7 +11,11 @@ pub fn read(text: &str, file_stem: &str) -> anyhow::Result<Features> {
     let gpx = gpx::read(text.as_bytes()).context("is not valid GPX")?;
     if gpx.tracks.is_empty() {
         let named = |waypoint: &Waypoint| read_point(waypoint, "name", waypoint.name.clone());
-        return Ok(Features { unit: "waypoint", items: gpx.waypoints.iter().map(named).collect() });
+        // With no names, they can only be the fixes of one rider.
+        let fix = |waypoint: &Waypoint| read_point(waypoint, "rider", Some(id_from_name(file_stem)));
+        let has_names = gpx.waypoints.iter().any(|waypoint| waypoint.name.is_some());
+        let read = |waypoint| if has_names { named(waypoint) } else { fix(waypoint) };
+        return Ok(Features { unit: "waypoint", items: gpx.waypoints.iter().map(read).collect() });
     }
     let mut items = Vec::new();
     for (number, Track { name, segments, .. }) in (1..).zip(&gpx.tracks) {

@@ -1,5 +1,6 @@
 //! `nearhand import`
 
+mod damaged;
 pub mod fixtures;
 mod formats;
 
