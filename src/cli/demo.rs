@@ -83,7 +83,7 @@ fn introduce(plan: &Plan, url: &str, token: &str) {
         "
 Nearhand is running with {riders} simulated riders. Ctrl-C stops it and removes its data.
 
-  Live map  {url}/#token={token}
+  Console   {url}/#token={token}
   API docs  {url}/docs/
 
 Paste into another terminal:
