@@ -48,8 +48,8 @@ async fn a_waiter_takes_over_from_a_dead_holder() {
 
 #[tokio::test]
 async fn a_load_slower_than_the_locks_ttl_keeps_its_lock() {
-    let (_redis, origin, [a, b, _]) = instances(Limits { lock_ttl: Duration::from_millis(1500), ..patient() }).await;
-    origin.change(|behaviour| behaviour.delay = Duration::from_millis(3500));
+    let (_redis, origin, [a, b, _]) = instances(Limits { lock_ttl: Duration::from_secs(3), ..patient() }).await;
+    origin.change(|behaviour| behaviour.delay = Duration::from_secs(7));
     assert_eq!(tokio::join!(a.value("k"), b.value("k")), (Some(1), Some(1)));
     assert_eq!(origin.loads(), 1);
 }

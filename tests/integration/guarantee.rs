@@ -163,7 +163,10 @@ async fn run(on_postgres: bool, orders: usize, max_orders: usize) {
     };
     let disrupt = async {
         for turn in 0..8 {
-            until("more are delivered", async || done() >= orders * turn / 8).await;
+            while done() < orders * turn / 8 {
+                let so_far = done();
+                until("another is delivered", async || done() > so_far).await;
+            }
             pause_ms(clients.below(200) as u64).await;
             match turn % 4 {
                 1 => stack.redis.empty(),

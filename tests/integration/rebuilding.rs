@@ -65,7 +65,10 @@ async fn searches_return_before_offline_riders_are_copied_and_those_who_ping_mea
     assert_eq!(statuses(&api).await, ["unavailable"]);
     let copied = || stack.redis.call::<usize>("HLEN nearhand:v1:{default}:riders:records");
     assert!(copied() < 100_000);
-    until("the rest are copied", async || copied() == 100_001).await;
+    for count in (10_001..=100_001).step_by(10_000) {
+        until("more are copied", async || copied() >= count).await;
+    }
+    assert_eq!(copied(), 100_001);
 }
 
 #[tokio::test]

@@ -23,8 +23,8 @@ async fn reads_hide_stale_riders_that_no_sweep_has_removed_and_still_fill_the_li
     api.place((0..400).map(|number| (format!("stale{number}"), 1.0 + f64::from(number) * 1e-6, 1.0))).await;
     // The sweep finds riders through this set.
     stack.redis.call::<()>("DEL nearhand:v1:{default}:riders:seen");
-    api.configure(json!({"stale_after_s": 3})).await;
-    pause_ms(3100).await;
+    api.configure(json!({"stale_after_s": 5})).await;
+    pause_ms(5100).await;
     api.place([("x".into(), 1.01, 1.0), ("y".into(), 1.02, 1.0)]).await;
     assert_eq!(api.riders("nearest?lat=1&lon=1&limit=2").await, ["x", "y"]);
     assert_eq!(api.riders("viewport?bbox=0.9,0.9,1.1,1.1&limit=2").await, ["x", "y"]);
@@ -38,6 +38,7 @@ async fn a_rider_on_a_break_does_not_come_back_available_after_a_tunnel() {
     api.patch("riders/ann", json!({"status": "unavailable", "vehicle": "bike", "tags": ["cold"]})).await.ok();
     api.ping("ann", 1.0, 1.0).await.ok();
     until("she is swept", async || stack.redis.keys("*riders:seen").is_empty()).await;
+    api.configure(json!({"stale_after_s": 600})).await;
     api.ping("ann", 1.0, 1.0).await.ok();
     assert!(api.riders("nearest?lat=1&lon=1").await.is_empty());
     assert_eq!(api.riders("nearest?lat=1&lon=1&status=unavailable&vehicle=bike&tags=cold").await, ["ann"]);
@@ -47,7 +48,7 @@ async fn a_rider_on_a_break_does_not_come_back_available_after_a_tunnel() {
 async fn two_instances_sweep_each_rider_once_and_spare_those_who_ping_meanwhile() {
     let stack = Stack::new().await;
     let (first, second) = tokio::join!(stack.serve(), stack.serve());
-    first.configure(json!({"stale_after_s": 4})).await;
+    first.configure(json!({"stale_after_s": 8})).await;
     let riders = |name: &'static str, count| (0..count).map(move |number| (format!("{name}{number}"), 1.0, 1.0));
     first.place(riders("silent", 5000).chain(riders("lively", 200))).await;
     let swept = async || first.metric("nearhand_swept").await + second.metric("nearhand_swept").await;

@@ -7,12 +7,19 @@ use crate::harness::{Service, Stack, eventually, until};
 const SIMULATION: &str = "/v1/fleets/simulation";
 const PLACE: (f64, f64) = (-33.9, 18.4);
 
-/// A busy little city, for long enough to place, offer and accept orders.
-async fn simulate(service: &Service, extra: &[&str]) -> String {
-    let city = ["--riders", "40", "--lat", "-33.9", "--lon", "18.4", "--orders-per-minute", "300"];
-    let (succeeded, output) = service.run(&[&["simulate", "--duration", "4s"], &city[..], extra].concat()).await;
-    assert!(succeeded, "{output}");
-    output
+/// A busy little city.
+const CITY: [&str; 9] = ["simulate", "--riders", "40", "--lat", "-33.9", "--lon", "18.4", "--orders-per-minute", "300"];
+
+async fn simulate_until(service: &Service, args: &[&str], what: &str, check: impl AsyncFnMut() -> bool) {
+    tokio::select! {
+        (_, output) = service.run(args) => panic!("{output}"),
+        () = until(what, check) => {}
+    }
+}
+
+async fn has_taken_an_order(service: &Service) -> bool {
+    let taken = service.get(&format!("{SIMULATION}/dispatches?state=assigned,picked_up")).await;
+    taken.body["dispatches"][0]["rider_id"].is_string()
 }
 
 fn real_order() -> Value {
@@ -23,11 +30,10 @@ fn real_order() -> Value {
 async fn simulated_riders_move_and_take_orders_in_a_fleet_of_their_own() {
     let (_stack, service) = Stack::with_service().await;
     service.put("dispatches/real", real_order()).await.is(201);
-    simulate(&service, &[]).await;
+    let has_moved = async || service.metric("nearhand_fixes_total{outcome=\"applied\"}").await > 80.0;
+    simulate_until(&service, &CITY, "riders work", async || has_moved().await && has_taken_an_order(&service).await)
+        .await;
     assert_eq!(service.riders(&format!("{SIMULATION}/viewport?bbox=18,-34.5,19,-33.5")).await.len(), 40);
-    assert!(service.metric("nearhand_fixes_total{outcome=\"applied\"}").await > 40.0);
-    let taken = service.get(&format!("{SIMULATION}/dispatches?state=assigned,picked_up")).await;
-    assert!(!taken.each("dispatches", "rider_id").is_empty());
 
     assert!(service.riders("viewport?bbox=18,-34.5,19,-33.5").await.is_empty());
     assert_eq!(service.get("dispatches/real").await.ok()["version"], 1);
@@ -36,7 +42,7 @@ async fn simulated_riders_move_and_take_orders_in_a_fleet_of_their_own() {
 #[tokio::test]
 async fn a_few_riders_and_kitchens_give_a_dispatcher_something_to_do() {
     let (_stack, service) = Stack::with_service().await;
-    service.put(SIMULATION, json!({"offer_ttl_s": 4, "stale_after_s": 6})).await.ok();
+    service.put(SIMULATION, json!({"offer_ttl_s": 8, "stale_after_s": 8})).await.ok();
     let has_had_every_exception = async || {
         let log = service.get(&format!("{SIMULATION}/log?limit=1000")).await.ok();
         let events = log["events"].as_array().unwrap();
@@ -50,17 +56,16 @@ async fn a_few_riders_and_kitchens_give_a_dispatcher_something_to_do() {
             && events.iter().any(has_gone_silent)
             && events.iter().any(has_late_kitchen)
     };
-    tokio::select! {
-        (_, output) = service.run(&["simulate", "--riders", "30", "--orders-per-minute", "400"]) => panic!("{output}"),
-        () = until("each exception has happened", has_had_every_exception) => {}
-    }
+    let args = ["simulate", "--riders", "30", "--orders-per-minute", "400"];
+    simulate_until(&service, &args, "each exception has happened", has_had_every_exception).await;
 }
 
 #[tokio::test]
 async fn in_a_real_fleet_no_order_is_offered_to_a_simulated_rider_and_none_is_made_up() {
     let (_stack, service) = Stack::with_service().await;
     service.put("dispatches/real", real_order()).await.is(201);
-    assert!(simulate(&service, &["--fleet", "default"]).await.contains("they are unavailable"));
+    let (succeeded, output) = service.run(&[&CITY[..], &["--duration", "4s", "--fleet", "default"]].concat()).await;
+    assert!(succeeded && output.contains("they are unavailable"), "{output}");
     assert_eq!(service.riders("viewport?bbox=18,-34.5,19,-33.5").await.len(), 40);
     assert_eq!(service.get("dispatches").await.each("dispatches", "order_id"), ["real"]);
     assert_eq!(service.get("dispatches/real").await.ok()["version"], 1);
@@ -76,7 +81,9 @@ async fn strays_in_the_simulations_fleet_are_neither_offered_its_orders_nor_take
     order["vehicle"] = json!("bike");
     service.put(&stray, order).await.is(201);
     service.post(&format!("{SIMULATION}/riders/ann/location"), json!({"lat": PLACE.0, "lon": PLACE.1})).await.ok();
-    simulate(&service, &[]).await;
+    let is_declined = async || service.get(&stray).await.ok()["passed"][0]["reason"] == "declined";
+    simulate_until(&service, &CITY, "riders work", async || is_declined().await && has_taken_an_order(&service).await)
+        .await;
 
     let stray = service.get(&stray).await.ok();
     assert!(stray["passed"][0]["reason"] == "declined" && stray["state"] != "assigned", "{stray}");

@@ -18,7 +18,7 @@ async fn once(api: &Api, order: &str, field: &str, value: Value) -> Value {
 async fn the_only_rider_is_asked_again_unless_she_declined() {
     let (_stack, api) = Stack::with_service().await;
     line_up(&api, 1).await;
-    api.patch("/v1/fleets/default", json!({"offer_ttl_s": 1, "reoffer_after_s": 2})).await.ok();
+    api.patch("/v1/fleets/default", json!({"offer_ttl_s": 1, "reoffer_after_s": 6})).await.ok();
     let mut events = api.as_rider("ann").events("events", "").await;
     api.put("dispatches/1", here()).await.is(201);
     assert_eq!(events.take(2).await, ["dispatch.offered 1 ann", "dispatch.searching 1"]);

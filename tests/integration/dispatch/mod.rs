@@ -93,7 +93,7 @@ async fn silence_moves_an_offer_on_and_the_search_expires_saying_why() {
     api.put("dispatches/other", json!({"pickup": {"lat": 1, "lon": 1}, "auto_accept": true})).await.is(201);
     assert_eq!(api.dispatch_in("other", "assigned").await["rider_id"], "dee");
 
-    api.configure(json!({"stale_after_s": 600, "offer_ttl_s": 1, "search_timeout_s": 4})).await;
+    api.configure(json!({"stale_after_s": 600, "offer_ttl_s": 1, "search_timeout_s": 8})).await;
     api.put("dispatches/1", json!({"pickup": {"lat": 1, "lon": 1}, "vehicle": "car"})).await.is(201);
     let mut expired = api.dispatch_in("1", "expired").await;
     assert_eq!(json!([expired["passed"][0]["rider_id"], expired["passed"][0]["reason"]]), json!(["ann", "lapsed"]));

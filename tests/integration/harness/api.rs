@@ -79,7 +79,12 @@ impl Api {
         let locations: Vec<_> =
             riders.into_iter().map(|(id, lat, lon)| json!({"rider_id": id, "lat": lat, "lon": lon})).collect();
         for batch in locations.chunks(10_000) {
-            let outcomes = self.post("locations", json!({"locations": batch})).await.each("results", "outcome");
+            let post = async || self.post("locations", json!({"locations": batch})).await;
+            // A machine that stalls for a second gives a 503, which any client repeats.
+            let reply = super::eventually("the batch is taken", async || {
+                Some(post().await).filter(|reply| reply.status != 503)
+            });
+            let outcomes = reply.await.each("results", "outcome");
             assert_eq!(outcomes, vec!["applied"; batch.len()]);
         }
     }

@@ -96,7 +96,7 @@ impl PostgresServer {
 /// The URL of a new, empty database on the shared server.
 pub async fn new_database() -> String {
     static SERVER: OnceCell<PostgresServer> = OnceCell::const_new();
-    SERVER.get_or_init(async || PostgresServer::start(&[])).await.new_database().await
+    SERVER.get_or_init(async || PostgresServer::start(&["fsync=off"])).await.new_database().await
 }
 
 /// Runs statements on either kind of database, with no migration first and in a session of their own.

@@ -138,7 +138,10 @@ impl RedisServers {
         let (mut nodes, mut buses) = (Vec::new(), Vec::new());
         for _ in 0..if with_replicas { 6 } else { 3 } {
             let bus = free_port();
-            let config = "cluster-enabled yes\ncluster-node-timeout 2000\ncluster-require-full-coverage no";
+            // Only a failover needs it short, and a stall that outlasts it takes the cluster down.
+            let timeout_ms = if with_replicas { 2000 } else { 6000 };
+            let config =
+                format!("cluster-enabled yes\ncluster-node-timeout {timeout_ms}\ncluster-require-full-coverage no");
             nodes.push(RedisServer::start(&format!("{config}\ncluster-port {bus}")).await);
             buses.push(bus);
         }
