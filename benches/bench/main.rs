@@ -1,12 +1,12 @@
 //! The benchmarks. Everything runs on loopback and shares this machine, so only ratios from one run mean anything.
 //!
-//! Arguments name the parts to run. The default is `riders cache dispatch webhooks roads`; the others are
-//! `corners`, `trails`, `overload` and `soak`.
+//! Arguments name the parts to run. The default is `riders cache dispatch deliveries webhooks roads`; the others
+//! are `corners`, `trails`, `overload` and `soak`.
 //!
 //! | Variable | Sets |
 //! | --- | --- |
 //! | `TILE38` | the path of a `tile38-server` to compare with |
-//! | `ROWS` | only the rows of `riders` or `corners` whose names hold this text |
+//! | `ROWS` | only the rows of `riders`, `deliveries` or `corners` whose names hold this text |
 //! | `ROADS` | the path of an `.osm.pbf` extract, without which `roads` is skipped; its `ROWS` are `start-up`, `accuracy`, `round` and `serving` |
 //! | `ROUNDS` | how many times each row is measured, in turn with its rivals (3) |
 //! | `FIXES` | how many stored fixes `trails` reads among (50,000,000) |
@@ -16,6 +16,7 @@
 
 mod cache;
 mod corners;
+mod deliveries;
 mod dispatch;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/integration/harness/mod.rs"]
@@ -53,13 +54,14 @@ async fn main() {
 
     let mut parts: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     if parts.is_empty() {
-        parts = ["riders", "cache", "dispatch", "webhooks", "roads"].map(String::from).into();
+        parts = ["riders", "cache", "dispatch", "deliveries", "webhooks", "roads"].map(String::from).into();
     }
     for part in parts {
         match part.as_str() {
             "riders" => Box::pin(riders::run()).await,
             "cache" => Box::pin(cache::run()).await,
             "dispatch" => Box::pin(dispatch::run()).await,
+            "deliveries" => Box::pin(deliveries::run()).await,
             "roads" => Box::pin(roads::run()).await,
             "webhooks" => Box::pin(webhooks::run()).await,
             "corners" => Box::pin(corners::run()).await,
@@ -67,9 +69,7 @@ async fn main() {
             "trails" => Box::pin(trails::run()).await,
             "soak" => Box::pin(soak::run()).await,
             other => {
-                panic!(
-                    "`{other}` is none of riders, cache, dispatch, webhooks, roads, corners, trails, overload and soak"
-                )
+                panic!("`{other}` is not a part: benches/bench/main.rs lists them")
             }
         }
     }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::{
     harness::{Service, SlowCommand, token},
     load::Load,
+    webhooks::receiver::{Receiver, WEBHOOK_SECRET},
     wire::{Target, http},
     world::{World, fields},
 };
@@ -24,7 +25,19 @@ pub struct Subject {
 
 impl Subject {
     pub async fn start(args: &[&str]) -> Self {
-        let service = Service::start(args).await;
+        Self::of(Service::start(args).await).await
+    }
+
+    /// It sends every order event to `receiver`.
+    pub async fn with_webhook(receiver: &Receiver, args: &[&str]) -> Self {
+        let service = Service::try_start(|command| {
+            command.args(["serve", "--webhook", &receiver.url]).args(args);
+            command.env("NEARHAND_WEBHOOK_SECRET", WEBHOOK_SECRET).env("NO_PROXY", "*")
+        });
+        Self::of(service.await.unwrap()).await
+    }
+
+    async fn of(service: Service) -> Self {
         service.configure(json!({"stale_after_s": 3600, "offer_ttl_s": 3600})).await;
         Self {
             pids: [service.pid(), service.logged("pid").parse().unwrap()],
@@ -35,14 +48,17 @@ impl Subject {
 
     pub async fn with_riders(world: &World) -> Self {
         let subject = Self::start(&[]).await;
+        subject.place_riders(world).await;
+        subject
+    }
+
+    pub async fn place_riders(&self, world: &World) {
         for (batch, riders) in world.riders.chunks(1000).enumerate() {
             let numbered = riders.iter().zip(batch * 1000..);
-            subject
-                .service
+            self.service
                 .place(numbered.map(|(rider, number)| (format!("rider{number}"), rider.lat(), rider.lon())))
                 .await;
         }
-        subject
     }
 
     pub async fn store(&self, list: &str, items: &[Value]) {

@@ -2,7 +2,7 @@
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/integration/webhooks/receiver.rs"]
-mod receiver;
+pub mod receiver;
 
 use std::{
     collections::HashMap,
@@ -13,11 +13,11 @@ use std::{
 use axum::http::StatusCode;
 use jiff::Timestamp;
 
-use self::receiver::{Delivery, Receiver, WEBHOOK_SECRET};
+use self::receiver::{Delivery, Receiver};
 use crate::{
     harness::{Service, pause_ms},
     load::{Load, percentile_ms},
-    subject::FLEET,
+    subject::{FLEET, Subject},
     wire::{Target, http},
 };
 
@@ -86,11 +86,7 @@ async fn backlog(service: &Service, receiver: &Receiver, orders: Range<usize>, a
 
 pub async fn run() {
     let receiver = Receiver::start().await;
-    let service = Service::try_start(|command| {
-        command.args(["serve", "--webhook", &receiver.url]);
-        command.env("NEARHAND_WEBHOOK_SECRET", WEBHOOK_SECRET).env("NO_PROXY", "*")
-    });
-    let service = service.await.unwrap();
+    let service = Subject::with_webhook(&receiver, &[]).await.service;
     println!("\nwebhooks, on SQLite");
     latency(&service, &receiver).await;
     backlog(&service, &receiver, 10_000..60_000, StatusCode::SERVICE_UNAVAILABLE).await;
