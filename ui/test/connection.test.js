@@ -159,12 +159,13 @@ test("a service area that is set while the map is still looking for the fleet is
   const held = new Promise((resolve) => (finishLooking = resolve));
   const address = `${rig.service.url}/#token=${token("--role", "dispatcher", "--fleet", "meanwhile")}`;
   const { page, requests } = await rig.visit(t, address, {
-    prepare: (page) => page.route("**/v1/restaurants?*", (route) => held.then(() => route.continue())),
+    prepare: (page) => page.route("**/v1/zones?*", (route) => held.then(() => route.continue())),
   });
-  await until("the last place to look", () => requests.some((url) => url.includes("/v1/restaurants?")));
+  // The look has found neither riders nor a service area by the time that it asks for zones.
+  await until("the look for zones", () => requests.some((url) => url.includes("/v1/zones?")));
   await call("PATCH", "fleets/meanwhile", { service_area: [100, 13, 101, 14] });
-  const listsFleets = (response) => new URL(response.url()).pathname === "/v1/fleets";
-  await page.waitForResponse(async (response) => listsFleets(response) && (await response.json()).fleets[0].service_area);
+  // The outline is the map's first shape, so Leaflet makes a canvas for it.
+  await page.locator(".leaflet-overlay-pane canvas").waitFor();
   finishLooking();
   await sees(page, ".leaflet-control-scale", /^[123]0 km/);
 });
