@@ -148,3 +148,18 @@ test("a search offers both a rider and an order, and does not repeat an invalid 
   for (let readings = 0; readings < 3; readings++) await page.waitForResponse(/summary/);
   assert.equal(requests.filter((url) => url.includes("riders/a%2Cb")).length, 1);
 });
+
+test("while an action awaits its answer, it is not sent twice and another can be begun", async (t) => {
+  const { page } = await rig.open(t, await rig.service.fleet("slow", { ann: { lat: 64.15, lon: -21.94 } }));
+  const held = [];
+  await page.route("**/riders/ann", (route) => held.push(route));
+  await find(page, "ann");
+  await press(page, "Set unavailable");
+  await press(page, "Set unavailable");
+  await press(page, "Edit…");
+  await sees(page, "dialog[open]", "Edit rider ann");
+  await until("the request", () => held.length > 0);
+  assert.equal(held.length, 1);
+  await held[0].continue();
+  await sees(page, "#panel", "Set available");
+});

@@ -57,7 +57,11 @@ export function openInspector(context, mark) {
     let actions = [];
     /** @type {unknown} */
     let actionError;
-    let isActing = false;
+    /**
+     * The labels of the actions under way. One cannot be doubled, but a slow answer must not swallow the next.
+     * @type {Set<string>}
+     */
+    const underWay = new Set();
 
     const refresh = poll(
       { signal: reading.signal, report: (_, error) => complain(error ?? actionError) },
@@ -78,12 +82,12 @@ export function openInspector(context, mark) {
     );
 
     act = async (label) => {
-      if (isActing) return;
-      isActing = true;
+      if (underWay.has(label)) return;
+      underWay.add(label);
       actionError = undefined;
       const action = actions.find((action) => action.label === label);
       const next = await action?.run().catch((error) => void (actionError = error));
-      isActing = false;
+      underWay.delete(label);
       context.refreshOrders();
       if (next && !reading.signal.aborted) inspect(next, true);
       else refresh();
