@@ -43,7 +43,8 @@ export async function placeOrder(context, { restaurant, pickup } = {}) {
     const restaurant_id = answers.text("restaurant_id");
     return context.api.send("PUT", orderPath(context.path, id), {
       ...(restaurant_id ? { restaurant_id } : { pickup: positionIn(answers, "pickup") }),
-      ...sharedValues(answers, {}),
+      ...sharedValues(answers),
+      details: mergeDetails({}, typedDetails(answers, {})),
       rider_id: answers.text("rider_id"),
       auto_accept: answers.isTicked("auto_accept"),
     });
@@ -63,11 +64,20 @@ export async function editOrder(context, order) {
     !order.picked_up_at && positionField(context, "Pickup", "pickup", order.pickup),
     ...sharedFields(context, order, []),
   ];
+  const address = orderPath(context.path, order.order_id);
   /** @param {Answers} answers */
-  const values = (answers) => ({ pickup: positionIn(answers, "pickup"), ...sharedValues(answers, order) });
+  const values = (answers) => ({ pickup: positionIn(answers, "pickup"), ...sharedValues(answers) });
   /** @type {(answers: Answers, initial: Answers) => Promise<unknown>} */
-  const submit = (answers, initial) =>
-    context.api.send("PATCH", orderPath(context.path, order.order_id), changes(values(initial), values(answers)));
+  const submit = async (answers, initial) => {
+    const change = changes(values(initial), values(answers));
+    const retyped = changes(typedDetails(initial, order), typedDetails(answers, order));
+    if (Object.keys(retyped).length > 0) {
+      // The service replaces `details` whole, and a back end may have changed them while the form was open.
+      const latest = await context.api.get(address);
+      change.details = mergeDetails(latest.details, retyped) ?? null;
+    }
+    return context.api.send("PATCH", address, change);
+  };
   await ask({ title: `Edit order ${order.order_id}`, content, confirm: "Save", submit }, context.api.signal);
 }
 
@@ -119,24 +129,37 @@ function sharedFields(context, order, riderFields) {
   ];
 }
 
-/**
- * @param {Answers} answers
- * @param {Partial<Dispatch>} order
- */
-function sharedValues(answers, order) {
-  const typed = editableDetails(order).map(([name]) => [name, answers.text(name)]);
-  const details = Object.entries({ ...order.details, ...Object.fromEntries(typed) }).filter(
-    ([, value]) => value !== undefined,
-  );
+/** @param {Answers} answers */
+function sharedValues(answers) {
   const radius = answers.text("radius_m");
   return {
     dropoff: positionIn(answers, "dropoff"),
     ready_at: timeIn(answers, "ready_at"),
-    details: details.length > 0 ? Object.fromEntries(details) : undefined,
     vehicle: answers.text("vehicle"),
     tags: answers.list("tags"),
     radius_m: radius && Number(radius),
   };
+}
+
+/**
+ * @param {Answers} answers
+ * @param {Partial<Dispatch>} order
+ */
+const typedDetails = (answers, order) =>
+  Object.fromEntries(editableDetails(order).map(([name]) => [name, answers.text(name)]));
+
+/**
+ * @param {Dispatch["details"]} details
+ * @param {Record<string, unknown>} typed A blank removes its key.
+ * @returns {Dispatch["details"]} `undefined` if none is left.
+ */
+function mergeDetails(details, typed) {
+  const merged = { ...details };
+  for (const [name, value] of Object.entries(typed)) {
+    if (value) merged[name] = value;
+    else delete merged[name];
+  }
+  return Object.keys(merged).length > 0 ? merged : undefined;
 }
 
 /**
