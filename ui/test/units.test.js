@@ -9,6 +9,7 @@ import { parsePosition } from "../src/format.js";
 import { mainExtent, unwrapBox, WORLD, wrapBox } from "../src/map/geometry.js";
 import { Marker } from "../src/map/scene.js";
 import { Backlog } from "../src/panels/backlog.js";
+import { news } from "../src/rider/work.js";
 import { FrameReader } from "../src/service/frames.js";
 import { poll } from "../src/service/poll.js";
 import { riderOf } from "../src/token.js";
@@ -110,4 +111,12 @@ test("a rider's id is read from its token in any script, and other tokens name n
   assert.deepEqual(riderOf(token({ role: "rider", fleet: "f", sub: 0 })), { fleet: "f", id: "0" });
   assert.equal(riderOf(token({ role: "admin", fleet: "f", sub: "x" })), null);
   assert.equal(riderOf("nonsense"), null);
+});
+
+test("a rider is told of an offer that staff have accepted, and not of those that it accepted itself", () => {
+  const holding = (state) => ({ orders: new Map(["1", "2"].map((id) => [id, { state }])) });
+  const [offered, assigned] = [holding("offered"), holding("assigned")];
+  assert.equal(news(offered, assigned, []), "You have been given order 1. You have been given order 2.");
+  assert.equal(news(offered, assigned, [{ orderId: "1", verb: "accept" }]), "");
+  assert.equal(news(offered, offered, []), "");
 });

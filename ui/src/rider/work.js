@@ -58,8 +58,12 @@ export function news(before, after, reports) {
     if (!order && !ownDoing.has(id)) messages.push(`Order ${id} is no longer yours.`);
     if (order && instructions(order) !== instructions(old)) messages.push(`Order ${id} has changed.`);
   }
+  // Accepting one order accepts all that were offered with it.
+  const hasAccepted = reports.some(({ verb }) => verb === "accept");
   for (const [id, order] of after.orders) {
-    if (order.state !== "offered" && !before.orders.has(id)) messages.push(`You have been given order ${id}.`);
+    const old = before.orders.get(id);
+    const isGiven = order.state !== "offered" && (!old || (old.state === "offered" && !hasAccepted));
+    if (isGiven) messages.push(`You have been given order ${id}.`);
   }
   return messages.join(" ");
 }
