@@ -118,10 +118,13 @@ test("markup in names is shown as text, and streets load only when turned on", a
     assert.equal(await page.locator('img[src="x"]').count(), 0);
   };
   await showsText(".zone-label");
-  for (const thing of ["restaurant", "available"]) {
-    await clickOn(page, thing);
+  for (const [kind, colour] of Object.entries({ Restaurant: "restaurant", Rider: "available" })) {
+    // A click closes the tooltip, so it is read first.
+    const { x, y } = await painted(page, colour);
+    await page.mouse.move(x, y);
     await showsText(".leaflet-tooltip-pane .leaflet-tooltip");
-    await showsText("#panel h2");
+    await page.mouse.click(x, y);
+    await showsText(`#panel h2:has-text("${kind}")`);
   }
   await call("PUT", `fleets/markup/dispatches/${encodeURIComponent(MARKUP)}`, { pickup: at });
   await showsText("#feed");
