@@ -34,6 +34,8 @@ test("a new service says how to add a rider, and the code's address signs that r
   await press(page, "Delete…");
   await answer(page, "Delete");
   await sees(phone.page, "#refusal", "revoked");
+  // The phone is signed out a second or two before the rider is deleted.
+  await page.locator("dialog[open]").waitFor({ state: "hidden" });
   await assert.rejects(call("GET", "fleets/default/riders/Zoë 1"), /404/);
 });
 
@@ -83,6 +85,8 @@ test("an order is placed, edited, moved between riders and delivered, and its ti
   await press(page, "Back");
   await press(page, "Picked up…");
   await answer(page, "Yes, picked up");
+  // The next button moves when the panel shows the pickup.
+  await sees(page, "#panel", "Picked up since");
   await press(page, "Delivered…");
   await answer(page, "Yes, delivered");
   await sees(page, "#board-note", "No order is open");

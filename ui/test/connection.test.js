@@ -79,7 +79,7 @@ test("behind a path prefix, a cut link is shown, and events missed meanwhile arr
   await sees(page, "#connection", "Live");
   await sees(page, "#feed li", "during");
   assert.equal(await page.locator("#feed li", { hasText: /before|during/ }).count(), 2);
-  assert.ok(await page.locator("#banner").isHidden());
+  await page.locator("#banner").waitFor({ state: "hidden" });
 });
 
 test("a flood of events leaves a short feed, and a gap is admitted", async (t) => {

@@ -171,6 +171,7 @@ test("a ring opens its order, and all that share a spot can be chosen", async (t
 
   await call("PUT", "fleets/rings/dispatches/two", { restaurant_id: "buns", vehicle: "van" });
   await sees(page, "#orders", "two");
+  await painted(page, "restaurant");
   await page.mouse.click(ring.x, ring.y);
   await sees(page, "#panel", /At this spot.*one.*two.*Buns/);
   await call("PATCH", "restaurants/buns", { open: false });
@@ -212,7 +213,10 @@ test("the fleet and every control are in reach on a phone, a tablet and a small 
   ]) {
     await page.setViewportSize({ width, height });
     await assertReachable(page, ["#sign-out", "#locate", ".leaflet-control-zoom-out", "#new-order", "#orders button"]);
-    const [map, legend] = await Promise.all(["#map", "#legend"].map((part) => page.locator(part).boundingBox()));
-    assert.ok(map.height > 200 && legend.height < map.height / 4, `${width}×${height}`);
+    // The legend folds in the frame after the resize.
+    await until(`room for the map at ${width}×${height}`, async () => {
+      const [map, legend] = await Promise.all(["#map", "#legend"].map((part) => page.locator(part).boundingBox()));
+      return map.height > 200 && legend.height < map.height / 4;
+    });
   }
 });
