@@ -101,7 +101,7 @@ test("an order's trail is drawn, and a closed order can be erased", async (t) =>
   await call("PUT", "fleets/trail/dispatches/1", { pickup: at, rider_id: "ann", auto_accept: true });
   let lon = at.lon;
   await until("a trail", async () => {
-    await call("POST", "fleets/trail/riders/ann/location", { ...at, lon: (lon += 0.00002) });
+    await call("POST", "fleets/trail/riders/ann/location", { ...at, lon: (lon += 0.0001) });
     return (await call("GET", "fleets/trail/dispatches/1/trail")).distance_m > 50;
   });
   await call("POST", "fleets/trail/dispatches/1/complete");
