@@ -47,9 +47,9 @@ enum Command {
     Demo(demo::Args),
     /// Print a signed token
     Token(token::Args),
-    /// Load restaurants or zones from a CSV or GeoJSON file into a running service
+    /// Load restaurants or zones from a spreadsheet or a map file into a running service
     Import(import::Args),
-    /// Feed a CSV file of positions to a running service, as if they were happening now
+    /// Feed a file of recorded positions to a running service, as if they were happening now
     Replay(replay::Args),
     /// Feed a simulated city to a running service
     Simulate(simulate::Args),
