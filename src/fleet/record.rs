@@ -86,11 +86,18 @@ impl Traits {
     }
 
     pub fn vehicle(&self) -> Option<&str> {
-        self.0.split(',').next().filter(|vehicle| !vehicle.is_empty())
+        Some(self.vehicle_and_tags().0).filter(|vehicle| !vehicle.is_empty())
     }
 
     pub fn tags(&self) -> impl Iterator<Item = &str> {
-        self.0.split(',').skip(1)
+        self.vehicle_and_tags().1.into_iter().flat_map(|tags| tags.split(','))
+    }
+
+    fn vehicle_and_tags(&self) -> (&str, Option<&str>) {
+        match self.0.bytes().position(|byte| byte == b',') {
+            Some(comma) => (&self.0[..comma], Some(&self.0[comma + 1..])),
+            None => (&self.0, None),
+        }
     }
 
     /// Whether these include the vehicle, if one is asked for, and all the tags.
@@ -149,7 +156,10 @@ pub(super) fn pack_profile(status: Status, version: i64, traits: &Traits) -> Vec
 /// Unpacks a member of a GEO set, as of Redis's time `now_us`.
 pub(super) fn unpack(member: &[u8], now_us: i64, stale_after_us: i64) -> Option<Rider> {
     let (mut head, tail) = member.split_at_checked(FIX_BYTES + PROFILE_HEAD_BYTES)?;
-    let (traits, id) = str::from_utf8(tail).ok()?.split_once('\n')?;
+    let tail = str::from_utf8(tail).ok()?;
+    // On a text this short, a plain loop is quicker than `split_once`.
+    let newline = tail.bytes().position(|byte| byte == b'\n')?;
+    let (traits, id) = (&tail[..newline], &tail[newline + 1..]);
     let (recorded_us, seen_us) = (head.get_f64_le() as i64, head.get_f64_le() as i64);
     let position = Position::from_e7([head.get_i32_le(), head.get_i32_le()]);
     let [accuracy_m, speed_mps, heading_deg] = [(); 3].map(|()| head.get_f32_le());

@@ -94,6 +94,10 @@ impl Readiness {
         self.online[status.index()].load(Relaxed)
     }
 
+    pub fn online_among(&self, statuses: &[Status]) -> usize {
+        statuses.iter().map(|&status| self.online(status)).sum()
+    }
+
     /// Since when pings have been reaching this Redis, and it has lost none, as far as this instance can tell.
     pub fn steady_since(&self) -> Timestamp {
         self.history.lock().steady_since

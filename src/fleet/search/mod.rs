@@ -12,8 +12,6 @@ mod tiles;
 
 use std::sync::{Arc, LazyLock};
 
-use foldhash::HashSetExt;
-
 pub use self::query::{Filter, Found, Region, Search};
 pub(super) use self::tiles::count_in_cells;
 use self::{
@@ -63,7 +61,8 @@ impl Searcher {
     async fn find_with(&self, effort: Effort, search: &Search) -> Result<Option<Vec<Found>>> {
         let is_circle = matches!(search.region, Region::Circle { .. });
         let neighbourhood = is_circle.then(|| Neighbourhood::of(&self.fleet, search));
-        let first_radius_m = neighbourhood.as_ref().map_or(0.0, Neighbourhood::first_radius_m);
+        let online = self.reader.readiness.online_among(search.filter.statuses());
+        let first_radius_m = neighbourhood.as_ref().map_or(0.0, |neighbourhood| neighbourhood.first_radius_m(online));
         let found = match self.widen(effort, search, first_radius_m).await? {
             Some(found) => Some(found),
             // Rare paths are boxed, here and below, or every search would carry room for them and copy it about.
@@ -89,38 +88,21 @@ impl Searcher {
         let mut count =
             if filter.looks_at_traits() { unfiltered_count.max(probe::SMALL_COUNT) } else { unfiltered_count };
         let max_count = if effort == Effort::Small { count.min(MAX_COUNT) } else { MAX_COUNT };
+        let mut may_be_rare = filter.vehicle.is_some() || !filter.tags.is_empty();
         while count <= max_count {
             let Some((shape, is_whole)) = Shape::within(region, radius_m) else { break };
             let probe = Probe { centre: region.centre(), shape, count, statuses: filter.statuses() };
-            let Some(Members { lists, cut_at }) = self.prober.probe(probe).await? else { break };
-
-            // Beyond the last member of a set that filled its count, there may be others that Redis left out.
-            let mut horizon_m = f64::INFINITY;
-            let mut found = Vec::with_capacity(*limit);
-            let mut occupied = 0;
-            for list in &lists {
-                let (mut members, mut farthest_m) = (0, 0.0_f64);
-                for rider in self.reader.riders_in(list) {
-                    let candidate = search.measure(rider?);
-                    (members, farthest_m) = (members + 1, farthest_m.max(candidate.distance_m));
-                    found.extend(search.accepts(&candidate).then_some(candidate));
-                }
-                if Some(members) == cut_at {
-                    horizon_m = horizon_m.min(farthest_m);
-                }
-                occupied += usize::from(members > 0);
-            }
-            if occupied > 1 {
-                // A rider who moves or changes status between two commands can be in both replies.
-                let mut listed = foldhash::HashSet::with_capacity(found.len());
-                found.retain(|candidate: &Found| listed.insert(candidate.rider.id.clone()));
-            }
-            found.retain(|candidate| candidate.distance_m <= horizon_m);
-
-            let was_cut = horizon_m.is_finite();
+            let Some(members) = self.prober.probe(probe).await? else { break };
+            let Matches { mut found, was_cut } = self.matches_among(&members, search)?;
             if found.len() >= *limit || (is_whole && !was_cut) {
                 Found::keep_nearest(&mut found, *limit);
                 return Ok(Some(found));
+            }
+            if found.is_empty() && std::mem::take(&mut may_be_rare) {
+                let holders = Box::pin(rare::find(&self.reader, &self.common_traits, search)).await?;
+                if holders.is_some() {
+                    return Ok(holders);
+                }
             }
             WIDENINGS.increment(1);
             if was_cut {
@@ -131,4 +113,49 @@ impl Searcher {
         }
         Ok(None)
     }
+
+    fn matches_among(&self, Members { lists, cut_at }: &Members, search: &Search) -> Result<Matches> {
+        // Beyond the last member of a set that filled its count, there may be others that Redis left out.
+        let mut horizon_m = f64::INFINITY;
+        let mut found = Vec::with_capacity(search.limit);
+        let mut occupied = 0;
+        for list in lists {
+            let riders = self.reader.riders_in(list);
+            let is_cut = Some(riders.len()) == *cut_at;
+            occupied += usize::from(riders.len() > 0);
+            let mut farthest_m = 0.0_f64;
+            for rider in riders {
+                let rider = rider?;
+                let may_accept = search.may_accept(&rider);
+                // Measuring is slow, so it is left to those whose distance matters.
+                if !may_accept && !is_cut {
+                    continue;
+                }
+                let candidate = search.measure(rider);
+                farthest_m = farthest_m.max(candidate.distance_m);
+                if may_accept && search.accepts_place(&candidate) {
+                    found.push(candidate);
+                }
+            }
+            if is_cut {
+                horizon_m = horizon_m.min(farthest_m);
+            }
+        }
+        if occupied > 1 {
+            Found::drop_repeats(&mut found);
+        }
+        let was_cut = horizon_m.is_finite();
+        if was_cut {
+            found.retain(|candidate| candidate.distance_m <= horizon_m);
+        }
+        Ok(Matches { found, was_cut })
+    }
+}
+
+/// What one probe has settled.
+struct Matches {
+    /// No nearer rider is missing from these.
+    found: Vec<Found>,
+    /// Whether the probe's shape holds more members than it returned.
+    was_cut: bool,
 }

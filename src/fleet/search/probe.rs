@@ -124,7 +124,7 @@ impl Prober {
 
     /// `None` if Redis would have to look at too many.
     pub async fn probe(&self, probe: Probe) -> Result<Option<Members>> {
-        let members: usize = probe.statuses.iter().map(|&status| self.reader.readiness.online(status)).sum();
+        let members = self.reader.readiness.online_among(probe.statuses);
         let radius_m = probe.shape.radius_m() + PADDING_M;
         // Sizing a probe costs a round trip. It is skipped where even a city's densest quarter would be quick to scan.
         let is_small = members <= MAX_SCAN || radius_m * radius_m * members as f64 <= 610.0 * 610.0 * 1e5;

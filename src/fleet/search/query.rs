@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSetExt;
+
 use crate::{
     fleet::{Rider, Status},
     ids::{RiderId, Tag},
@@ -44,18 +46,28 @@ impl Search {
         Found { distance_m: self.region.centre().distance_m(rider.position), rider }
     }
 
-    /// Everything but the status, which is settled by the choice of GEO sets.
-    pub(super) fn accepts(&self, Found { rider, distance_m }: &Found) -> bool {
-        let Filter { vehicle, tags, exclude, zone, .. } = &self.filter;
-        let inside = match self.region {
-            Region::Circle { radius_m, .. } => *distance_m <= radius_m,
+    /// The quick tests, which need no distance.
+    pub(super) fn may_accept(&self, rider: &Rider) -> bool {
+        let Filter { vehicle, tags, exclude, .. } = &self.filter;
+        let may_be_inside = match self.region {
+            Region::Circle { .. } => true,
             Region::Rectangle(bbox) => bbox.contains(rider.position),
         };
-        inside
-            && rider.live
-            && rider.traits.satisfy(vehicle.as_ref(), tags)
-            && !exclude.contains(&rider.id)
-            && zone.as_ref().is_none_or(|zone| zone.covers(rider.position))
+        may_be_inside && rider.live && rider.traits.satisfy(vehicle.as_ref(), tags) && !exclude.contains(&rider.id)
+    }
+
+    /// Everything but the status, which is settled by the choice of GEO sets.
+    pub(super) fn accepts(&self, found: &Found) -> bool {
+        self.may_accept(&found.rider) && self.accepts_place(found)
+    }
+
+    /// The tests that [`Self::may_accept`] leaves out.
+    pub(super) fn accepts_place(&self, Found { rider, distance_m }: &Found) -> bool {
+        let is_near_enough = match self.region {
+            Region::Circle { radius_m, .. } => *distance_m <= radius_m,
+            Region::Rectangle(_) => true,
+        };
+        is_near_enough && self.filter.zone.as_ref().is_none_or(|zone| zone.covers(rider.position))
     }
 }
 
@@ -107,8 +119,20 @@ impl Found {
         self.distance_m.total_cmp(&other.distance_m).then_with(|| self.rider.id.cmp(&other.rider.id))
     }
 
+    /// A rider who moves or changes status between two commands can be in both replies.
+    pub(super) fn drop_repeats(found: &mut Vec<Self>) {
+        let mut listed = foldhash::HashSet::with_capacity(found.len());
+        let is_first: Vec<bool> = found.iter().map(|found| listed.insert(found.rider.id.as_str())).collect();
+        let mut is_first = is_first.into_iter();
+        found.retain(|_| is_first.next() == Some(true));
+    }
+
     pub(super) fn keep_nearest(found: &mut Vec<Self>, limit: usize) {
-        found.sort_unstable_by(Self::nearest_first);
+        // Sorting the keys moves each of these large values once. A distance's bits sort as it does.
+        found.sort_by_cached_key(|found| found.distance_m.to_bits());
+        for tied in found.chunk_by_mut(|a, b| a.distance_m.total_cmp(&b.distance_m).is_eq()) {
+            tied.sort_unstable_by(Self::nearest_first);
+        }
         found.truncate(limit);
     }
 }

@@ -10,7 +10,10 @@ use crate::{ids::FleetId, spatial::Cell};
 
 /// Cells of about 600 by 300 metres.
 const STEP: u8 = 16;
-const UNLEARNT_RADIUS_M: f64 = 60.0;
+/// The spread of a usual city, times the number of its riders: 100,000 of them are about 60 m apart.
+const CITY_SPREAD: f64 = 60.0 * 60.0 * 1e5;
+/// A fleet smaller than this is as likely to be in a small town as to be sparse.
+const SMALLEST_CITY: usize = 10_000;
 
 /// The squared radius per rider found, as the bits of an `f32`. Neighbourhoods that share a slot share a guess, which
 /// keeps the table's size fixed whatever is asked.
@@ -34,8 +37,10 @@ impl Neighbourhood {
         Some(f64::from(f32::from_bits(self.slot.load(Relaxed)))).filter(|spread| *spread > 0.0)
     }
 
-    pub fn first_radius_m(&self) -> f64 {
-        (self.spread().unwrap_or(UNLEARNT_RADIUS_M.powi(2)) * with_margin(self.limit)).sqrt()
+    /// Until anything is learnt, it is guessed from how many riders are `online`.
+    pub fn first_radius_m(&self, online: usize) -> f64 {
+        let usual_spread = CITY_SPREAD / online.max(SMALLEST_CITY) as f64;
+        (self.spread().unwrap_or(usual_spread) * with_margin(self.limit)).sqrt()
     }
 
     pub fn learn(&self, search: &Search, found: &[Found]) {
