@@ -26,11 +26,16 @@ pub enum InvalidName {
 fn check_text(text: &str, max_bytes: usize) -> Result<(), InvalidName> {
     if text.is_empty() || text.len() > max_bytes {
         Err(InvalidName::Length(max_bytes))
-    } else if text.chars().any(|c| c == ',' || c.is_control()) {
+    } else if !is_plain_ascii(text) && text.chars().any(|c| c == ',' || c.is_control()) {
         Err(InvalidName::Separator)
     } else {
         Ok(())
     }
+}
+
+/// A search checks the id of every rider that it reads, and bytes are quicker to check than characters.
+fn is_plain_ascii(text: &str) -> bool {
+    text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && byte != b',')
 }
 
 fn check_id(text: &str) -> Result<(), InvalidName> {

@@ -27,6 +27,18 @@ impl JsonObject {
         self.bytes.push(b',');
     }
 
+    /// Text that seldom needs escaping.
+    #[inline]
+    pub fn text(&mut self, name: &'static str, text: &str) {
+        if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+            return self.field(name, text);
+        }
+        self.begin_field(name);
+        self.bytes.push(b'"');
+        self.bytes.extend_from_slice(text.as_bytes());
+        self.bytes.extend_from_slice(b"\",");
+    }
+
     /// A field that is left out when it has no value.
     #[inline]
     pub fn optional(&mut self, name: &'static str, value: Option<impl Serialize>) {
@@ -35,23 +47,26 @@ impl JsonObject {
         }
     }
 
-    /// A number that is rounded to `PLACES` decimals, and written with as few of them as it needs, but at least one.
+    /// A number below 10⁹, rounded to `PLACES` decimals (1 to 9) and written with no more of them than it needs.
     #[inline]
-    pub fn decimal<const PLACES: u32>(&mut self, name: &'static str, value: f64) {
+    pub fn decimal<const PLACES: usize>(&mut self, name: &'static str, value: f64) {
         self.begin_field(name);
-        let one = 10_u64.pow(PLACES);
+        let one = 10_u64.pow(PLACES as u32);
         let units = (value.abs() * one as f64 + 0.5) as u64;
         if value < 0.0 && units > 0 {
             self.bytes.push(b'-');
         }
-        self.bytes.extend_from_slice(itoa::Buffer::new().format(units / one).as_bytes());
-        // The leading 1 keeps the fraction's leading zeros, and the point then takes its place.
-        let point = self.bytes.len();
-        self.bytes.extend_from_slice(itoa::Buffer::new().format(one + units % one).as_bytes());
-        self.bytes[point] = b'.';
-        while self.bytes.len() > point + 2 && self.bytes.last() == Some(&b'0') {
-            self.bytes.pop();
+        self.bytes.extend_from_slice(itoa::Buffer::new().format((units / one) as u32).as_bytes());
+        self.bytes.push(b'.');
+        let mut fraction = [b'0'; PLACES];
+        let mut rest = (units % one) as u32;
+        for digit in fraction.iter_mut().rev() {
+            *digit += (rest % 10) as u8;
+            rest /= 10;
         }
+        let unneeded = fraction[1..].iter().rev().take_while(|&&digit| digit == b'0').count();
+        self.bytes.extend_from_slice(&fraction);
+        self.bytes.truncate(self.bytes.len() - unneeded);
         self.bytes.push(b',');
     }
 
@@ -131,11 +146,11 @@ mod tests {
 
         #[test]
         fn what_is_written_reads_back_the_same(
-            items in prop::collection::vec((".*", -1_800_000_000..=1_800_000_000, any::<Option<bool>>()), 0..4),
+            items in prop::collection::vec(("[\\x00-\\x7fé😀]{0,6}", -1_800_000_000..=1_800_000_000, any::<Option<bool>>()), 0..4),
         ) {
             let text = written(|to| {
                 to.list("items", &items, |(text, e7, flag), to| {
-                    to.field("text", text);
+                    to.text("text", text);
                     to.decimal::<7>("degrees", f64::from(*e7) / 1e7);
                     to.object("inner", |to| to.optional("flag", *flag));
                 });

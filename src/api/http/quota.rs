@@ -4,13 +4,14 @@
 
 use std::{
     collections::{HashMap, hash_map::Entry},
-    hash::{BuildHasher, Hash, RandomState},
+    hash::{BuildHasher, Hash},
     sync::{
         LazyLock,
         atomic::{AtomicU16, Ordering::Relaxed},
     },
 };
 
+use foldhash::quality::RandomState;
 use parking_lot::Mutex;
 
 use super::{
@@ -23,7 +24,7 @@ const RIDER_REQUESTS: u16 = 64;
 /// A phone that changes networks leaves streams behind, which take most of a minute to be noticed.
 const RIDER_STREAMS: usize = 16;
 
-static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 /// Requests under way, by a hash of the rider. A ping takes no lock, riders seldom share a slot, and it never grows.
 static REQUESTS: [AtomicU16; 1 << 16] = [const { AtomicU16::new(0) }; 1 << 16];
 static STREAMS: LazyLock<Mutex<Counts>> = LazyLock::new(Mutex::default);

@@ -37,7 +37,7 @@ fn a_features_row_number_is_its_id_only_if_it_has_no_other() {
             let point = json!({"type": "Point", "coordinates": [11, 48]});
             json!({"type": "Feature", "id": id, "geometry": point, "properties": {"name": "A", property: name}})
         });
-        each(&restaurants(&Value::from_iter(features).to_string()).unwrap(), "id")
+        each(&restaurants(&features.collect::<Value>().to_string()).unwrap(), "id")
     };
     assert_eq!(ids_of(["0", "1"], "store_id"), json!(["north", "south"]));
     assert_eq!(ids_of(["0", "1"], "district"), json!(["0", "1"]));

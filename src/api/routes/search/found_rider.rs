@@ -82,11 +82,11 @@ impl<'a> FoundRider<'a> {
     }
 
     pub fn write(&self, to: &mut JsonObject) {
-        to.field("id", self.id);
-        to.field("fleet", self.fleet);
+        to.text("id", self.id.as_str());
+        to.text("fleet", self.fleet.as_str());
         self.fix.write(to);
         to.decimal::<2>("distance_m", self.distance_m);
-        to.field("status", &self.status);
+        to.text("status", self.status.name());
         to.field("vehicle", &self.vehicle);
         to.field("tags", &TagList(self.tags));
     }
