@@ -16,3 +16,9 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Over 5% of fixes are rejected or too old
+
+      - alert: NearhandTrailsDropped
+        expr: sum(increase(nearhand_trail_dropped_bytes_total[5m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Positions are being left out of trails

@@ -29,3 +29,16 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning }
             exp_annotations: { summary: "Over 5% of fixes are rejected or too old" }
+
+  - name: the trail buffer overflows for a while
+    interval: 1m
+    input_series:
+      - { series: nearhand_trail_dropped_bytes_total, values: 0x10 3000+3000x4 15000x15 }
+    alert_rule_test:
+      - { alertname: NearhandTrailsDropped, eval_time: 10m, exp_alerts: [] }
+      - alertname: NearhandTrailsDropped
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "Positions are being left out of trails" }
+      - { alertname: NearhandTrailsDropped, eval_time: 25m, exp_alerts: [] }
