@@ -8,7 +8,7 @@ PYTHON_TOOLS := examples/backend/.venv/bin/openapi-python-client
 RIDER_TOOLS := examples/rider/node_modules/openapi-typescript/package.json
 SCRIPT ?= city
 
-.PHONY: demo release test test-cluster test-others test-ui test-examples test-deploy examples lint bench loadtest smoke openapi testbed
+.PHONY: demo release test test-cluster test-others test-ui test-examples test-deploy examples lint bench bench-pages loadtest smoke openapi testbed
 
 # Built as the tests build it, which is quicker than a release and leaves them nothing to compile again.
 demo: $(LEAFLET) ## Run the service with a simulated city
@@ -62,6 +62,10 @@ lint: $(UI_TOOLS)
 bench: ## Benchmark; TILE38=/path/to/tile38-server adds the peer, ROADS=city.osm.pbf the roads, and PARTS=corners or soak runs those
 	@.ci/install cc redis $(if $(ROADS),osrm)
 	cargo bench --locked --bench bench -- $(PARTS)
+
+bench-pages: release $(UI_TOOLS) ## Time the three pages in Chromium
+	@.ci/install chromium
+	NEARHAND_BIN=target/release/nearhand node ui/bench/pages.js
 
 loadtest: release ## Run one k6 script, such as SCRIPT=nearest, against a fresh service
 	@.ci/install k6

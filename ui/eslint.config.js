@@ -17,7 +17,7 @@ export default [
       ],
     },
   },
-  { files: ["ui/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["ui/*.js", "ui/bench/*.js"], languageOptions: { globals: globals.node } },
   // Tests pass functions to the page.
   { files: ["ui/test/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   {

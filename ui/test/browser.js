@@ -22,6 +22,16 @@ function findChromium() {
   return found;
 }
 
+export function launchChromium() {
+  const args = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-proxy-server",
+    `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`,
+  ];
+  return chromium.launch({ executablePath: findChromium(), args });
+}
+
 /** Gives a test file one service and one browser. Tests keep apart by each having a fleet in a place of its own. */
 export function setUp(...flags) {
   let browser;
@@ -57,13 +67,7 @@ export function setUp(...flags) {
   };
   before(async () => {
     rig.service = await startService(...flags);
-    const args = [
-      "--disable-gpu",
-      "--disable-quic",
-      "--no-proxy-server",
-      `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`,
-    ];
-    browser = await chromium.launch({ executablePath: findChromium(), args });
+    browser = await launchChromium();
   });
   after(() => Promise.all([browser?.close(), rig.service?.stop()]));
   return rig;
