@@ -26,7 +26,7 @@ services:
     restart: unless-stopped
 
   redis:
-    image: redis:7.4.6-alpine
+    image: redis:8.8.0-alpine
     command:
       - redis-server
       - --requirepass
