@@ -20,7 +20,7 @@ test("the prompt says what is wrong with a token, and takes a good one", async (
   await signIn(page, rig.service.token("--role", "monitor"));
   await sees(page, "#refusal", "The token was refused");
   const { admin, url } = rig.service;
-  for (const pasted of [`export NEARHAND_TOKEN=${admin}`, `Live map  ${url}/#token=${admin}`, `Bearer ${admin}`]) {
+  for (const pasted of [`export NEARHAND_TOKEN=${admin}`, `Console   ${url}/#token=${admin}`, `Bearer ${admin}`]) {
     await signIn(page, pasted);
     await sees(page, "#connection", "Live");
     await page.locator("#sign-out").click();
