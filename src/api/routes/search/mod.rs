@@ -40,6 +40,10 @@ impl Results {
         Ok(Self(fleets.into_iter().zip(found).collect()))
     }
 
+    fn count(&self) -> usize {
+        self.0.iter().map(|(_, found)| found.len()).sum()
+    }
+
     /// The nearest `limit` of them all, and whether there were more.
     fn nearest(&self, limit: usize) -> (Vec<FoundRider<'_>>, bool) {
         let mut all: Vec<_> =

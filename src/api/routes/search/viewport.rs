@@ -27,7 +27,11 @@ use crate::{
     fleet::{Filter, Region, Search},
     ids::{FleetId, RiderId, Tag, ZoneId},
     spatial::BoundingBox,
+    store::off_thread,
 };
+
+/// More than this are written off the async threads, so that pings do not wait for it.
+const MANY_RIDERS: usize = 1_000;
 
 with_filters!(ViewportQuery {
     /// `west,south,east,north`. It crosses 180° when west is above east.
@@ -82,12 +86,15 @@ pub async fn find_in_viewport(
         }
         None => Results::default(),
     };
-    let (riders, truncated) = results.nearest(limit);
-    let viewport = Viewport { riders, truncated };
-    Ok(match query.format {
-        None | Some(ViewportFormat::Json) => viewport.to_json(),
-        Some(ViewportFormat::Geojson) => viewport.to_geojson(),
-    })
+    let answer = move |results: Results| {
+        let (riders, truncated) = results.nearest(limit);
+        let viewport = Viewport { riders, truncated };
+        match query.format {
+            None | Some(ViewportFormat::Json) => viewport.to_json(),
+            Some(ViewportFormat::Geojson) => viewport.to_geojson(),
+        }
+    };
+    Ok(if results.count() > MANY_RIDERS { off_thread(move || answer(results)).await } else { answer(results) })
 }
 
 impl Viewport<'_> {
