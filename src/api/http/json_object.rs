@@ -12,6 +12,7 @@ pub struct JsonObject {
     bytes: Vec<u8>,
 }
 
+#[expect(clippy::inline_always, reason = "a name whose length is known is copied without a call")]
 impl JsonObject {
     pub fn with_capacity(capacity: usize) -> Self {
         let mut bytes = Vec::with_capacity(capacity);
@@ -20,7 +21,7 @@ impl JsonObject {
     }
 
     /// Any value, as serde writes it.
-    #[inline]
+    #[inline(always)]
     pub fn field(&mut self, name: &'static str, value: &(impl Serialize + ?Sized)) {
         self.begin_field(name);
         serde_json::to_writer(&mut self.bytes, value).expect("answers have string keys and cannot fail to serialize");
@@ -28,10 +29,10 @@ impl JsonObject {
     }
 
     /// Text that seldom needs escaping.
-    #[inline]
+    #[inline(always)]
     pub fn text(&mut self, name: &'static str, text: &str) {
         if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
-            return self.field(name, text);
+            return self.escaped_text(name, text);
         }
         self.begin_field(name);
         self.bytes.push(b'"');
@@ -39,8 +40,13 @@ impl JsonObject {
         self.bytes.extend_from_slice(b"\",");
     }
 
+    #[cold]
+    fn escaped_text(&mut self, name: &'static str, text: &str) {
+        self.field(name, text);
+    }
+
     /// A field that is left out when it has no value.
-    #[inline]
+    #[inline(always)]
     pub fn optional(&mut self, name: &'static str, value: Option<impl Serialize>) {
         if let Some(value) = value {
             self.field(name, &value);
@@ -48,7 +54,7 @@ impl JsonObject {
     }
 
     /// A number below 10⁹, rounded to `PLACES` decimals (1 to 9) and written with no more of them than it needs.
-    #[inline]
+    #[inline(always)]
     pub fn decimal<const PLACES: usize>(&mut self, name: &'static str, value: f64) {
         self.begin_field(name);
         let one = 10_u64.pow(PLACES as u32);
@@ -86,7 +92,7 @@ impl JsonObject {
     }
 
     /// Names are the program's own, and need no escaping.
-    #[inline]
+    #[inline(always)]
     fn begin_field(&mut self, name: &'static str) {
         self.bytes.push(b'"');
         self.bytes.extend_from_slice(name.as_bytes());
