@@ -76,8 +76,12 @@ impl RiderSource for LiveRiders<'_> {
     async fn finishing(&mut self, between: [Timestamp; 2]) -> Result<Vec<Candidate>> {
         let orders = self.table.finishing(between, MAX_FINISHING).await?;
         let holders: Vec<_> = orders.iter().filter_map(Dispatch::holder).cloned().collect();
-        let (online, limits) =
-            tokio::try_join!(self.fleet.positions.online(&holders), self.limits_of(holders.iter().collect()))?;
+        let (online, limits, ()) = tokio::try_join!(
+            self.fleet.positions.online(&holders),
+            self.limits_of(holders.iter().collect()),
+            // A rider who has just finished in SQL may still be busy in Redis.
+            self.fleet.relay.flush(),
+        )?;
         let online: HashMap<_, _> = online.iter().map(|rider| (&rider.id, rider)).collect();
         let settings = self.fleet.settings();
         let as_candidate = |dispatch: &Dispatch| {

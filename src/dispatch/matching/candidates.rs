@@ -104,7 +104,8 @@ pub trait RiderSource {
     /// An answer to each search, which is made for the order beside it.
     fn free(&mut self, searches: Vec<(&Dispatch, Search)>) -> impl Future<Output = Result<Vec<FreeRiders>>> + Send;
 
-    /// The busy riders who should be free between two times, each where it will then be.
+    /// The busy riders who should be free between two times, each where it will then be. Any who has
+    /// already finished must be free in later searches.
     fn finishing(&mut self, between: [Timestamp; 2]) -> impl Future<Output = Result<Vec<Candidate>>> + Send;
 
     /// The busy riders that any of these searches finds, each once and with its trip, but for those who want no more.
@@ -139,6 +140,12 @@ impl Round<'_> {
     }
 
     pub async fn candidates(&self, orders: &[Dispatch], source: &mut impl RiderSource) -> Result<Candidates> {
+        // Asked for first, so that a rider who finishes meanwhile is in both answers, and not in neither.
+        let finishing = if self.may_share() { FINISHING_SHARED } else { FINISHING };
+        let mut riders = match self.settings.matching {
+            Policy::Optimal => source.finishing(finishing.map(|offset| self.now + offset)).await?,
+            Policy::Nearest => Vec::new(),
+        };
         let wanted = wanted(orders);
         let mut free = BTreeMap::new();
         let mut found_nobody = vec![false; orders.len()];
@@ -160,11 +167,6 @@ impl Round<'_> {
                 free.extend(found.into_iter().map(|rider| (rider.id.clone(), rider)));
             }
         }
-        let finishing = if self.may_share() { FINISHING_SHARED } else { FINISHING };
-        let mut riders = match self.settings.matching {
-            Policy::Optimal => source.finishing(finishing.map(|offset| self.now + offset)).await?,
-            Policy::Nearest => Vec::new(),
-        };
         riders.retain(|finishing| !free.contains_key(&finishing.id));
         if self.may_share() {
             let searches = orders.iter().filter(|order| order.can_share()).map(|order| self.search_for_busy(order));

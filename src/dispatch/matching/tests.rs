@@ -3,7 +3,9 @@ use proptest::prelude::*;
 use super::*;
 use crate::{
     dispatch::{Pass, PassReason, WaitingReason, lifecycle::tests::order_at},
+    fleet::Search,
     spatial::Position,
+    store,
 };
 
 /// Everything is on one street, and riders do a metre a second.
@@ -162,4 +164,35 @@ proptest! {
         let total: f64 = pairs.iter().map(|&(order, rider)| (orders[order] - riders[rider]).abs()).sum();
         prop_assert!((total - least_total(&orders, &riders)).abs() < 0.1);
     }
+}
+
+/// One rider, who finishes its order just after the first question about it.
+struct JustFinishing {
+    rider: Candidate,
+    is_free: bool,
+}
+
+impl RiderSource for JustFinishing {
+    async fn free(&mut self, searches: Vec<(&Dispatch, Search)>) -> store::Result<Vec<FreeRiders>> {
+        let found = if std::mem::replace(&mut self.is_free, true) { vec![self.rider.clone()] } else { Vec::new() };
+        Ok(vec![Some(found); searches.len()])
+    }
+
+    async fn finishing(&mut self, [free_at, _]: [Timestamp; 2]) -> store::Result<Vec<Candidate>> {
+        let busy = Candidate { free_at: Some(free_at), ..self.rider.clone() };
+        Ok(if std::mem::replace(&mut self.is_free, true) { Vec::new() } else { vec![busy] })
+    }
+
+    async fn under_way(&mut self, _: Vec<Search>) -> store::Result<Vec<Candidate>> {
+        Ok(Vec::new())
+    }
+}
+
+#[tokio::test]
+async fn a_rider_who_finishes_during_a_round_is_still_considered() {
+    let (settings, orders) = (Settings::default(), [order_at(street(0.0))]);
+    let mut source = JustFinishing { rider: free(10.0), is_free: false };
+    let candidates = Round::by_line(&settings, second(0), 1.0).candidates(&orders, &mut source).await.unwrap();
+    let considered: Vec<_> = candidates.riders.iter().map(|rider| (rider.id.as_str(), rider.free_at)).collect();
+    assert_eq!(considered, [("10", None)]);
 }
