@@ -31,6 +31,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("webhooks", include_str!("../../migrations/8_webhooks.sql"), ["", ""]),
     ("trails", include_str!("../../migrations/9_trails.sql"), ["", ""]),
     ("trips", include_str!("../../migrations/10_trips.sql"), ["", ""]),
+    ("missed offers", include_str!("../../migrations/11_missed_offers.sql"), ["", ""]),
 ];
 
 pub fn migrator(dialect: Dialect) -> Migrator {

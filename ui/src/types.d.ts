@@ -37,6 +37,7 @@ export type RiderDetail = Partial<Position> & {
   last_seen_at?: string | null;
   suspended: boolean;
   available_until: string | null;
+  missed_offers: number;
   last_position?: Position;
   dispatch?: Dispatch | null;
   stops?: Stop[];

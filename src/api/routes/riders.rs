@@ -38,6 +38,8 @@ pub struct RiderDetail {
     suspended: bool,
     /// The end of its shift.
     available_until: Option<Timestamp>,
+    /// How many offers in a row it has let lapse. Any action of its own, or setting its `status`, clears this.
+    missed_offers: u32,
     vehicle: Option<String>,
     tags: Vec<String>,
     /// The most orders that it may hold, if fewer than the fleet's `max_orders`.
@@ -76,6 +78,7 @@ impl RiderDetail {
             status: profile.status(),
             suspended: profile.suspended,
             available_until: profile.available_until(),
+            missed_offers: profile.missed_offers,
             last_position: profile.last_position.filter(|_| online.is_none()),
             vehicle: profile.traits.vehicle().map(String::from),
             tags: profile.traits.tags().map(String::from).collect(),

@@ -18,6 +18,8 @@ pub struct Needs<'a> {
     pub orders: Vec<&'a OrderId>,
     /// The riders to whom it may give one.
     pub chosen: Vec<&'a RiderId>,
+    /// The riders who act on one. Any of them who has passed an order is locked too.
+    pub acting: Vec<&'a RiderId>,
     /// Orders that are thought to share a trip with those.
     pub companions: BTreeSet<OrderId>,
 }
@@ -57,9 +59,12 @@ impl Ledger {
         let bodies = self.table.lock(transaction, &ids).await?;
         let readable = bodies.iter().filter_map(|(id, body)| Some((id.clone(), stored::decode(body).ok()?)));
         let dispatches: BTreeMap<OrderId, Dispatch> = readable.collect();
-        let holders = needs.orders.iter().filter_map(|id| dispatches.get(*id)?.holder());
-        let profiles =
-            self.fleet.profiles.lock(transaction, holders.chain(needs.chosen.iter().copied()).collect()).await?;
+        let mut riders = needs.chosen.clone();
+        for order in needs.orders.iter().filter_map(|id| dispatches.get(*id)) {
+            riders.extend(order.holder());
+            riders.extend(order.passed.iter().map(|pass| &pass.rider_id).filter(|id| needs.acting.contains(id)));
+        }
+        let profiles = self.fleet.profiles.lock(transaction, riders).await?;
 
         let may_share = settings.max_orders > 1;
         let trips = profiles.values().filter_map(|profile| Trip::from_copy(profile.dispatch.as_deref()?));

@@ -56,7 +56,7 @@ impl Ledger {
         let mut new: Vec<_> = firsts.into_values().map(|placement| (placement, placement.begin(&context))).collect();
 
         let companions = companions.into_iter().map(|order| order.order_id).collect();
-        let mut needs = Needs { orders: Vec::new(), chosen: Vec::new(), companions };
+        let mut needs = Needs { orders: Vec::new(), chosen: Vec::new(), acting: Vec::new(), companions };
         let (transaction, mut created, (locked, bodies)) = loop {
             let mut transaction = self.table.sql.begin().await?;
             let dispatches: Vec<_> = new.iter().map(|(_, placed)| &placed.dispatch).collect();
@@ -114,8 +114,9 @@ impl Ledger {
         let routing = self.route_requests(requests, &companions, sightings).await?;
 
         let orders = requests.iter().flat_map(Request::order_ids).collect();
+        let acting = requests.iter().filter_map(|request| request.action.acting_rider()).collect();
         let mut needs =
-            Needs { orders, chosen, companions: companions.into_iter().map(|order| order.order_id).collect() };
+            Needs { orders, chosen, acting, companions: companions.into_iter().map(|order| order.order_id).collect() };
         let (transaction, settings, (locked, bodies)) = loop {
             let (mut transaction, settings) = (self.table.sql.begin().await?, self.fleet.settings());
             if let Some(locked) = self.lock(&mut transaction, &mut needs, &settings).await? {

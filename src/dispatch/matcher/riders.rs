@@ -40,7 +40,7 @@ impl LiveRiders<'_> {
 
     fn with_limits(&self, candidate: Candidate, profile: Option<&Profile>) -> Candidate {
         Candidate {
-            is_unresponsive: profile.is_some_and(|profile| profile.is_unresponsive(self.fleet.now())),
+            missed_offers: profile.map_or(0, |profile| profile.recent_misses(self.fleet.now())),
             available_until: profile.and_then(Profile::available_until),
             capacity: profile.and_then(|profile| profile.capacity),
             ..candidate

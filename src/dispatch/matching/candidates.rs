@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::{FINISHING, FINISHING_SHARED, Preference, Round, timing::SLOW_ANSWER_S};
+use super::{FINISHING, FINISHING_SHARED, Round, timing::SLOW_ANSWER_S};
 use crate::{
     dispatch::{
         Dispatch, State, Trip, Waiting, WaitingReason,
@@ -22,7 +22,7 @@ const MAX_CANDIDATES: usize = 100;
 /// By road it times this many more, since the nearest are often not the quickest.
 const MORE_BY_ROAD: usize = 20;
 const CLOSE_BY_M: f64 = 500.0;
-/// How far past unresponsive riders, and those whose shift is ending, an order looks for others.
+/// How far past riders who have missed offers, and those whose shift is ending, an order looks for others.
 const MAX_LOOKED_AT: usize = 1_000;
 /// An order that may share considers the trips of this many of the busy riders nearest to it.
 const BUSY_CANDIDATES: usize = 20;
@@ -34,8 +34,8 @@ pub struct Candidate {
     pub traits: Traits,
     /// For a busy rider, when it should be free at `position`.
     pub free_at: Option<Timestamp>,
-    /// It let its last offer lapse a short while ago.
-    pub is_unresponsive: bool,
+    /// How many offers in a row it has let lapse.
+    pub missed_offers: u32,
     pub available_until: Option<Timestamp>,
     pub capacity: Option<u8>,
     /// For a busy rider who is at `position` now, and might be given more.
@@ -69,7 +69,7 @@ impl Candidate {
             position,
             traits: Traits::default(),
             free_at: None,
-            is_unresponsive: false,
+            missed_offers: 0,
             available_until: None,
             capacity: None,
             trip: None,
@@ -158,7 +158,7 @@ impl Round<'_> {
             for ((order, limit), found) in std::mem::take(&mut limits).into_iter().zip(answers) {
                 let Some(found) = found else { continue };
                 let pairings: Vec<_> = found.iter().filter_map(|rider| self.pair(&orders[order], 0, rider)).collect();
-                let usual = pairings.iter().filter(|pairing| pairing.preference == Preference::Usual).count();
+                let usual = pairings.iter().filter(|pairing| pairing.is_usual()).count();
                 let has_too_few = usual < wanted[order].rivals.min(wanted[order].count);
                 if has_too_few && found.len() == limit && limit < MAX_LOOKED_AT {
                     limits.push((order, MAX_LOOKED_AT.min(limit * 4)));

@@ -1,6 +1,7 @@
 //! Who should be offered what: a pure function of orders, riders, travel times and the time.
 
 mod candidates;
+mod missed_offers;
 mod point;
 mod sharing;
 mod solve;
@@ -61,14 +62,25 @@ struct Pairing {
     /// Its time to where it collects the order.
     ride_s: f64,
     preference: Preference,
+    /// The time that asking it may waste, going by the offers that it has missed.
+    risk_s: f64,
+}
+
+impl Pairing {
+    /// Whether nothing counts against the rider.
+    fn is_usual(&self) -> bool {
+        self.preference == Preference::Usual && self.risk_s == 0.0
+    }
+
+    fn reluctance_s(&self) -> f64 {
+        self.preference.reluctance_s() + self.risk_s
+    }
 }
 
 /// However near, a rider is asked only if there is none of an earlier kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Preference {
     Usual,
-    /// It let its last offer lapse, so its phone may be unattended.
-    Unresponsive,
     /// It has had this very order.
     LastResort {
         turn: usize,
@@ -90,7 +102,9 @@ impl<'a> Round<'a> {
             Policy::Optimal => self.solve(&shortlists, orders, riders),
         };
         let decide = |((order, shortlist), chosen): ((_, &Vec<_>), _)| self.decide(order, shortlist, chosen, riders);
-        orders.iter().zip(&shortlists).zip(chosen).map(decide).collect()
+        let mut decisions: Vec<_> = orders.iter().zip(&shortlists).zip(chosen).map(decide).collect();
+        self.ask_again_rather_than_wait(&mut decisions, &shortlists, riders);
+        decisions
     }
 
     fn decide(
@@ -131,10 +145,9 @@ impl<'a> Round<'a> {
         let preference = match dispatch.eligibility(&rider.id, self.now, self.settings) {
             Eligibility::Barred => return None,
             Eligibility::LastResort { turn } => Preference::LastResort { turn },
-            Eligibility::Open if rider.is_unresponsive => Preference::Unresponsive,
             Eligibility::Open => Preference::Usual,
         };
-        Some(Pairing { rider: index, ride_s, preference })
+        Some(Pairing { rider: index, ride_s, preference, risk_s: self.risk_s(rider) })
     }
 
     fn is_within_shift(&self, dispatch: &Dispatch, rider: &Candidate, ride_s: f64) -> bool {

@@ -14,7 +14,6 @@ const EMPTY_RIDE_SHARE: f64 = 0.5;
 const PATIENCE_S: f64 = 600.0;
 
 /// Each of these costs more than any ride, and less than going without a rider.
-const UNRESPONSIVE_S: f64 = 1e6;
 const LAST_RESORT_S: f64 = 2e6;
 const EACH_TURN_S: f64 = 2e4;
 
@@ -53,7 +52,7 @@ impl Round<'_> {
     pub(super) fn cost_s(&self, dispatch: &Dispatch, rider: &Candidate, pairing: &Pairing, ride_share: f64) -> f64 {
         let until_there_s = self.busy_s(rider) + approach_s(pairing.ride_s, self.settings);
         let until_pickup_s = until_there_s.max(self.seconds_until(dispatch.ready_at()));
-        until_pickup_s + ride_share * pairing.ride_s + pairing.preference.reluctance_s()
+        until_pickup_s + ride_share * pairing.ride_s + pairing.reluctance_s()
     }
 
     pub(super) fn unserved_s(&self, dispatch: &Dispatch, shortlist: &[Pairing]) -> f64 {
@@ -73,7 +72,6 @@ impl Preference {
     pub(super) fn reluctance_s(self) -> f64 {
         match self {
             Self::Usual => 0.0,
-            Self::Unresponsive => UNRESPONSIVE_S,
             Self::LastResort { turn } => LAST_RESORT_S + turn as f64 * EACH_TURN_S,
         }
     }

@@ -76,13 +76,35 @@ fn a_rider_who_lapsed_is_asked_again_last_and_one_who_declined_never() {
         passed(&lapsed_last, PassReason::Lapsed, 2),
     ];
     let orders = [Dispatch { passed, ..order_at(street(0.0)) }];
-    let riders = [lapsed_last, lapsed_first, declined, Candidate { is_unresponsive: true, ..free(50.0) }, free(9000.0)];
+    let riders = [lapsed_last, lapsed_first, declined, free(9000.0)];
     for policy in [Policy::Optimal, Policy::Nearest] {
-        assert_eq!(plan(policy, 100, &orders, &riders), [(0, 4)]);
-        assert_eq!(plan(policy, 100, &orders, &riders[..4]), [(0, 3)]);
+        assert_eq!(plan(policy, 100, &orders, &riders), [(0, 3)]);
         assert_eq!(plan(policy, 100, &orders, &riders[..3]), [(0, 1)]);
         assert_eq!(plan(policy, 29, &orders, &riders[..3]), []);
         assert_eq!(plan(policy, 100, &orders, &riders[2..3]), []);
+    }
+}
+
+#[test]
+fn a_missed_offer_costs_one_offer_ttl_and_doubles_with_each_in_a_row() {
+    let loses_to = |policy, missed_offers, other_m| {
+        let riders = [Candidate { missed_offers, ..free(0.0) }, free(other_m)];
+        plan(policy, 0, &[order_at(street(0.0))], &riders) == [(0, 1)]
+    };
+    for policy in [Policy::Optimal, Policy::Nearest] {
+        assert!(loses_to(policy, 1, 10.0) && !loses_to(policy, 1, 21.0));
+        assert!(loses_to(policy, 3, 50.0) && !loses_to(policy, 3, 81.0));
+        assert!(!loses_to(policy, u32::MAX, 641.0));
+    }
+}
+
+#[test]
+fn an_order_does_not_wait_for_a_busy_rider_while_one_who_missed_an_offer_stands_by() {
+    let standing_by = Candidate { missed_offers: 1, ..free(0.0) };
+    let missed_this_one = Dispatch { passed: vec![passed(&standing_by, PassReason::Lapsed, 0)], ..order_at(street(0.0)) };
+    let riders = [standing_by, Candidate { free_at: Some(second(500)), ..free(10.0) }];
+    for order in [order_at(street(0.0)), missed_this_one] {
+        assert_eq!(plan(Policy::Optimal, 100, &[order], &riders), [(0, 0)]);
     }
 }
 

@@ -1,7 +1,7 @@
 //! The table of seconds that a round is solved from.
 
 use super::{
-    Candidate, Pairing, Preference, Round, candidates,
+    Candidate, Pairing, Round, candidates,
     point::{Point, closest},
 };
 use crate::dispatch::Dispatch;
@@ -64,7 +64,7 @@ impl Round<'_> {
         let (pickup, pair) = (Point::at(order.collect_from()), |rider: usize| self.pair(order, rider, &riders[rider]));
         let rides_s = among.iter().map(|own| (pickup.distance_m(own.point) / own.line_mps, own.rider));
         let nearest: Vec<_> = closest(rides_s.collect(), 2 * count).into_iter().filter_map(pair).collect();
-        let has_enough = nearest.iter().filter(|pairing| pairing.preference == Preference::Usual).count() >= count;
+        let has_enough = nearest.iter().filter(|pairing| pairing.is_usual()).count() >= count;
         if has_enough || among.len() <= 2 * count {
             return nearest;
         }
@@ -90,7 +90,8 @@ fn best(pairings: impl Iterator<Item = Pairing>, riders: &[Candidate], count: us
     let (mut free, mut finishing): (Vec<_>, Vec<_>) =
         pairings.partition(|pairing| riders[pairing.rider].free_at.is_none());
     let better = |a: &Pairing, b: &Pairing| {
-        a.preference.cmp(&b.preference).then(a.ride_s.total_cmp(&b.ride_s)).then(a.rider.cmp(&b.rider))
+        let by_time = (a.ride_s + a.risk_s).total_cmp(&(b.ride_s + b.risk_s));
+        a.preference.cmp(&b.preference).then(by_time).then(a.rider.cmp(&b.rider))
     };
     for list in [&mut free, &mut finishing] {
         if list.len() > count {

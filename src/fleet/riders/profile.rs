@@ -21,8 +21,8 @@ pub enum ChosenStatus {
     Unavailable,
 }
 
-/// A rider who let an offer lapse is asked after the others for this long, unless it answers one.
-const UNRESPONSIVE_FOR_MS: i64 = 10 * 60_000;
+/// After this long, a run of missed offers weighs as one, so that a rider who is back at its phone is tried again.
+const MISSES_FADE_AFTER_MS: i64 = 5 * 60_000;
 /// For how long an offline rider's position is kept, unless it holds an order.
 pub(super) const LAST_POSITION_KEPT_MS: i64 = 24 * 3_600_000;
 
@@ -37,7 +37,10 @@ pub struct Profile {
     pub suspended: bool,
     /// The end of its shift.
     pub available_until_ms: Option<i64>,
-    /// When it let an offer lapse, unless it has answered one since.
+    /// How many offers in a row it has let lapse, with no action of its own since.
+    #[serde(default)]
+    pub missed_offers: u32,
+    /// When it missed the last of them.
     pub lapsed_at_ms: Option<i64>,
     pub traits: Traits,
     /// The most orders that it may hold, if fewer than the fleet allows.
@@ -91,6 +94,7 @@ impl Profile {
             chosen: ChosenStatus::Available,
             suspended: false,
             available_until_ms: None,
+            missed_offers: 0,
             lapsed_at_ms: None,
             traits: Traits::default(),
             capacity: None,
@@ -106,8 +110,20 @@ impl Profile {
         Timestamp::from_millisecond(self.available_until_ms?).ok()
     }
 
-    pub fn is_unresponsive(&self, now: Timestamp) -> bool {
-        self.lapsed_at_ms.is_some_and(|lapsed_at_ms| now.as_millisecond() < lapsed_at_ms + UNRESPONSIVE_FOR_MS)
+    pub fn miss_offer(&mut self, now: Timestamp) {
+        self.missed_offers += 1;
+        self.lapsed_at_ms = Some(now.as_millisecond());
+    }
+
+    pub fn clear_missed_offers(&mut self) {
+        self.missed_offers = 0;
+        self.lapsed_at_ms = None;
+    }
+
+    /// How many of its missed offers still count against it.
+    pub fn recent_misses(&self, now: Timestamp) -> u32 {
+        let is_recent = self.lapsed_at_ms.is_some_and(|at_ms| now.as_millisecond() < at_ms + MISSES_FADE_AFTER_MS);
+        if is_recent { self.missed_offers } else { self.missed_offers.min(1) }
     }
 
     /// Turns it unavailable if its shift is over.
@@ -141,6 +157,9 @@ impl Profile {
         self.capacity = change.capacity.unwrap_or(self.capacity);
         if let Some(until) = change.available_until {
             self.available_until_ms = until.map(Timestamp::as_millisecond);
+        }
+        if change.status.is_some() || change.available_until.is_some() {
+            self.clear_missed_offers();
         }
         self.deleted_at_ms = None;
         let vehicle = change.vehicle.as_ref().map_or(self.traits.vehicle(), |new| new.as_ref().map(Tag::as_str));

@@ -17,7 +17,7 @@ macro_rules! with_columns {
         concat!(
             $before,
             " id, version, status, suspended, available_until_ms, lapsed_at_ms, traits, dispatch, last_seen_ms,
-                last_position, changed_at_ms, deleted_at_ms, capacity ",
+                last_position, changed_at_ms, deleted_at_ms, capacity, missed_offers ",
             $after
         )
     };
@@ -32,6 +32,7 @@ impl FromRow<'_, AnyRow> for Profile {
             chosen: row.try_get::<&str, _>("status")?.parse().unwrap_or(ChosenStatus::Unavailable),
             suspended: row.try_get::<i32, _>("suspended")? != 0,
             available_until_ms: row.try_get("available_until_ms")?,
+            missed_offers: row.try_get::<i32, _>("missed_offers")?.try_into().map_err(sqlx::Error::decode)?,
             lapsed_at_ms: row.try_get("lapsed_at_ms")?,
             last_position: last_position.and_then(|json| serde_json::from_str(&json).ok()),
             traits: Traits::from_stored(row.try_get("traits")?),
@@ -139,20 +140,20 @@ impl ProfileTable {
         }
         let upsert =
             "INSERT INTO riders (fleet, id, version, status, suspended, available_until_ms, lapsed_at_ms, traits,
-                dispatch, last_seen_ms, last_position, changed_at_ms, deleted_at_ms, capacity)
+                dispatch, last_seen_ms, last_position, changed_at_ms, deleted_at_ms, capacity, missed_offers)
             SELECT $2, value ->> 'id', CAST(value ->> 'version' AS BIGINT), value ->> 'chosen',
                 CAST(CAST(value ->> 'suspended' AS BOOLEAN) AS INTEGER), CAST(value ->> 'available_until_ms' AS BIGINT),
                 CAST(value ->> 'lapsed_at_ms' AS BIGINT), value ->> 'traits', value ->> 'dispatch',
                 CAST(value ->> 'last_seen_ms' AS BIGINT), value ->> 'last_position',
                 CAST(value ->> 'changed_at_ms' AS BIGINT), CAST(value ->> 'deleted_at_ms' AS BIGINT),
-                CAST(value ->> 'capacity' AS INTEGER)
+                CAST(value ->> 'capacity' AS INTEGER), CAST(value ->> 'missed_offers' AS INTEGER)
             FROM {rows} WHERE true
             ON CONFLICT (fleet, id) DO UPDATE SET version = excluded.version, status = excluded.status,
                 suspended = excluded.suspended, available_until_ms = excluded.available_until_ms,
                 lapsed_at_ms = excluded.lapsed_at_ms, traits = excluded.traits, dispatch = excluded.dispatch,
                 last_seen_ms = excluded.last_seen_ms, last_position = excluded.last_position,
                 changed_at_ms = excluded.changed_at_ms, deleted_at_ms = excluded.deleted_at_ms,
-                capacity = excluded.capacity";
+                capacity = excluded.capacity, missed_offers = excluded.missed_offers";
         let upsert = sqlx::query(self.sql.dialect(upsert)).bind(json(profiles)).bind(self.fleet.as_str());
         upsert.execute(&mut **transaction).await?;
         Ok(())

@@ -59,6 +59,39 @@ async fn an_unattended_phone_is_asked_after_the_others_until_it_answers() {
 }
 
 #[tokio::test]
+async fn a_rider_who_missed_an_offer_is_asked_before_a_busy_one_and_any_action_clears_the_miss() {
+    let (_stack, api) = Stack::with_service().await;
+    line_up(&api, 1).await;
+    let ann = api.as_rider("ann");
+    let misses = async || api.get("riders/ann").await.ok()["missed_offers"].take();
+    let miss = async |order: &str| {
+        api.patch("/v1/fleets/default", json!({"offer_ttl_s": 1, "reoffer_after_s": 600})).await.ok();
+        api.put(&format!("dispatches/{order}"), here()).await.is(201);
+        once(&api, order, "/passed/0/reason", json!("lapsed")).await;
+        api.post(&format!("dispatches/{order}/cancel"), json!({})).await.ok();
+    };
+    miss("a").await;
+    miss("b").await;
+    assert_eq!(misses().await, 2);
+    ann.post("dispatches/b/accept", json!({})).await.is(409);
+    assert_eq!(misses().await, 0);
+    miss("c").await;
+    assert_eq!(ann.patch("riders/ann", json!({"status": "available"})).await.ok()["missed_offers"], 0);
+
+    miss("d").await;
+    api.patch("/v1/fleets/default", json!({"offer_ttl_s": 20})).await.ok();
+    let (from, to) = (json!({"lat": 1.018, "lon": 1}), json!({"lat": 1, "lon": 1}));
+    api.patch("riders/bob", json!({"status": "unavailable"})).await.ok();
+    api.ping("bob", 1.018, 1.0).await.ok();
+    api.put("dispatches/long", json!({"pickup": from, "dropoff": to, "rider_id": "bob", "auto_accept": true})).await.is(201);
+    api.patch("riders/bob", json!({"status": "available"})).await.ok();
+    let mut events = ann.events("events", "").await;
+    api.put("dispatches/new", here()).await.is(201);
+    assert_eq!(events.take(1).await, ["dispatch.offered new ann"]);
+    assert_eq!(api.get("dispatches/long").await.ok()["state"], "assigned");
+}
+
+#[tokio::test]
 async fn a_dead_phone_is_noticed_and_its_order_moves_on_if_the_fleet_says_so() {
     let (stack, api) = Stack::with_service().await;
     line_up(&api, 1).await;

@@ -28,6 +28,7 @@ export async function readRider(context, id) {
         Order: dispatch && h("span", {}, link("order", dispatch.order_id), ` · ${LABELS[dispatch.state]}`),
         Stops: stops.length > 0 && h("ol", {}, ...stops.map(stopRow)),
         "Shift ends": rider.available_until && moment(rider.available_until),
+        "Missed offers": rider.missed_offers > 0 && `${rider.missed_offers} in a row`,
         Vehicle: rider.vehicle,
         Tags: rider.tags.join(", "),
         [online ? "Position" : "Last position"]: at ? position(at) : "Unknown",

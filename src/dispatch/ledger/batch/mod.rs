@@ -87,6 +87,7 @@ impl<'a> Batch<'a> {
     }
 
     pub fn apply(&mut self, request: &Request) -> Outcome {
+        self.clear_missed_offers(&request.action);
         let changes = match &request.action {
             Action::Share(proposal) => self.offers_in(proposal, request)?,
             action => {

@@ -95,17 +95,25 @@ impl Batch<'_> {
         others.map(|id| self.dispatches.get(id)).collect()
     }
 
+    /// A rider who acts is at its phone, even if the action comes too late and is refused.
+    pub(super) fn clear_missed_offers(&mut self, action: &Action) {
+        let Some(rider) = action.acting_rider().filter(|_| !matches!(action, Action::Reassign { .. })) else { return };
+        if let Some(profile) = self.profiles.get_mut(rider).filter(|profile| profile.missed_offers > 0) {
+            profile.clear_missed_offers();
+            self.changed_riders.insert(rider.clone());
+        }
+    }
+
     /// Brings a rider's profile up to date with changes to orders that it holds, or held.
     pub(super) fn update_rider(&mut self, rider: &RiderId, changes: &[Change], action: &Action) {
         let copy = self.revise_trip(rider, changes, action);
         let mut passes = changes.iter().flat_map(|change| &change.steps).filter_map(Step::pass);
         let has_lapsed = passes.any(|pass| pass.reason == PassReason::Lapsed);
-        let has_answered = matches!(action, Action::Accept(_) | Action::Decline(_) | Action::Release(_));
         let Some(profile) = self.profiles.get_mut(rider) else { return };
         profile.dispatch = copy;
         profile.deleted_at_ms = None;
-        if has_lapsed || has_answered {
-            profile.lapsed_at_ms = has_lapsed.then_some(self.now.as_millisecond());
+        if has_lapsed {
+            profile.miss_offer(self.now);
         }
         // Should Redis lose the rider, this is where it was last seen.
         if let Some(Some(sighting)) = self.sightings.get(rider) {

@@ -59,7 +59,7 @@ fn a_rider_freed_by_one_request_can_be_given_another_order_by_the_next_and_never
     second.apply(&request("b", Action::Tick)).unwrap();
     assert_eq!(second.apply(&offer("a")).unwrap().holder(), Some(&ann));
     assert_eq!(second.orders_in_the_way(), [&"b".parse::<OrderId>().unwrap()]);
-    assert!(second.profiles[&ann].is_unresponsive(later));
+    assert_eq!(second.profiles[&ann].missed_offers, 1);
 }
 
 #[test]

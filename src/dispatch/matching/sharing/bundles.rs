@@ -106,7 +106,7 @@ impl<'a> Bundler<'a> {
     /// For a trip of more than one order.
     fn bid(&self, members: &[usize], rider: usize) -> Option<Bid> {
         let (candidate, orders) = (&self.riders[rider], members.iter().map(|&order| &self.orders[order]));
-        let reluctance_of = |order| Some(self.round.pair(order, rider, candidate)?.preference.reluctance_s());
+        let reluctance_of = |order| Some(self.round.pair(order, rider, candidate)?.reluctance_s());
         let reluctance_s: f64 = orders.clone().map(reluctance_of).sum::<Option<_>>()?;
         let quote = self.round.quote(&orders.collect::<Vec<_>>(), candidate, self.ride_s)?;
         let joining = if candidate.trip.is_some() { members.len() } else { members.len() - 1 };

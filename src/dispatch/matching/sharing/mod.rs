@@ -77,6 +77,7 @@ impl Round<'_> {
                     proposal.clone().map_or_else(|| Decision::Wait(rider.awaited()), Decision::Share);
             }
         }
+        self.ask_again_rather_than_wait(&mut plan.decisions, &shortlists, riders);
         plan
     }
 
