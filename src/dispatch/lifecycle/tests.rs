@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::{
-    dispatch::{Attention, DispatchView, Edit, Eta, Order, OrderChange, Waiting, model::shifted, stored},
+    dispatch::{Attention, DispatchView, Edit, Eta, Order, OrderChange, Waiting, WaitingReason, model::shifted, stored},
     events::EventKind,
     fleet::{Settings, Traits},
     spatial::Position,
@@ -85,6 +85,21 @@ fn asking_a_silent_rider_again_does_not_end_the_call_for_attention() {
     assert_eq!(life.events_after(30, &assign("rider-a", true)), ["offered"]);
     assert_eq!(life.events_after(20, &Action::Tick), ["searching"]);
     assert_eq!(life.events_after(1, &assign("rider-b", true)), ["attention", "offered"]);
+}
+
+#[test]
+fn waiting_for_a_busy_rider_counts_as_having_none() {
+    let wait = |life: &Life, reason| {
+        let waiting = Waiting { reason, ..Waiting::NO_RIDER };
+        Action::Wait { waiting, shortage: None, version: life.dispatch.version }
+    };
+    let mut life = Life::new();
+    assert!(life.events_after(60, &wait(&life, WaitingReason::RiderFinishing)).is_empty());
+    assert_eq!(life.events_after(60, &Action::Tick), ["attention"]);
+    for reason in [WaitingReason::NoRider, WaitingReason::RiderFinishing] {
+        life.after(1, &wait(&life, reason)).unwrap();
+        assert_eq!(life.dispatch.attention, [Attention::NoRider]);
+    }
 }
 
 #[test]

@@ -295,7 +295,8 @@ impl<'a> Transition<'a> {
 
     fn wait(&mut self, waiting: Waiting) {
         let since = self.dispatch.no_rider_since.unwrap_or(self.context.now);
-        self.dispatch.no_rider_since = (waiting.reason == WaitingReason::NoRider).then_some(since);
+        // Once a rider should have been asked, the order is going without one, whatever it is waiting for.
+        self.dispatch.no_rider_since = (waiting.reason != WaitingReason::NotReady).then_some(since);
         self.dispatch.waiting = Some(waiting);
     }
 

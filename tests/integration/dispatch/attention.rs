@@ -190,4 +190,8 @@ async fn an_order_that_waits_on_purpose_says_so_and_estimates_move_with_the_ride
 
     let waiting = once(&api, "next", "/waiting/reason", json!("rider_finishing")).await;
     assert_eq!(json!([waiting["waiting"]["rider_id"], waiting["shortage"]]), json!(["ann", null]));
+    api.patch("/v1/fleets/default", json!({"attention_after_s": 1})).await.ok();
+    let flagged = once(&api, "next", "/attention", json!(["no_rider"])).await;
+    assert_eq!(flagged["waiting"]["reason"], "rider_finishing");
+    assert_eq!(api.get("dispatches/later").await.ok()["attention"], json!([]));
 }
