@@ -29,6 +29,8 @@ pub struct Dispatch {
     /// Who holds it, or held it when it closed.
     pub assignment: Option<Assignment>,
     pub handover: Option<Handover>,
+    /// What an earlier rider picked up has been given up on.
+    pub is_remade: bool,
     /// Oldest first, and each rider once.
     pub passed: Vec<Pass>,
     /// Set while it searches.
@@ -50,6 +52,8 @@ pub struct Assignment {
     pub distance_m: Option<f64>,
     pub offer_expires_at: Option<Timestamp>,
     pub assigned_at: Option<Timestamp>,
+    /// The `reason` that staff chose this rider with.
+    pub given_reason: Option<String>,
     /// As estimated when it was assigned, whether or not the order is ready by then.
     pub expected_pickup_at: Option<Timestamp>,
     /// From where it collects the order to the drop-off, as last estimated.
@@ -207,6 +211,16 @@ impl Dispatch {
     /// The rider whom it makes busy.
     pub fn holder(&self) -> Option<&RiderId> {
         self.rider_id().filter(|_| self.state.is_open())
+    }
+
+    /// Whether a rider has still to collect it, from the pickup or from another rider.
+    pub fn is_yet_to_be_collected(&self) -> bool {
+        matches!(self.state, State::Searching | State::Offered | State::Assigned)
+    }
+
+    /// The rider who has its food, and must wait for the next to come for it.
+    pub fn rider_handing_over(&self) -> Option<&RiderId> {
+        self.handover.as_ref()?.from_rider_id.as_ref().filter(|_| self.is_yet_to_be_collected())
     }
 
     pub fn sharing(&self) -> Option<Sharing> {

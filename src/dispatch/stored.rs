@@ -66,6 +66,9 @@ struct StoredDispatch {
     #[serde(default)]
     slot: u8,
     sharing: Option<Sharing>,
+    #[serde(default)]
+    remade: bool,
+    assign_reason: Option<String>,
 }
 
 pub fn decode(body: &str) -> Result<Dispatch> {
@@ -111,6 +114,7 @@ impl From<StoredDispatch> for Dispatch {
             distance_m: stored.distance_m,
             offer_expires_at: stored.offer_expires_at,
             assigned_at: stored.assigned_at.or((stored.state == State::Assigned).then_some(stored.updated_at)),
+            given_reason: stored.assign_reason,
             expected_pickup_at: stored.expected_pickup_at,
             delivery: stored.delivery,
             offline_since: stored.offline_since,
@@ -132,6 +136,7 @@ impl From<StoredDispatch> for Dispatch {
             picked_up_at: stored.picked_up_at,
             assignment,
             handover: stored.handover,
+            is_remade: stored.remade,
             passed: stored.passed,
             waiting: stored.waiting.or((stored.state == State::Searching).then_some(Waiting::NO_RIDER)),
             is_in_backlog: stored.in_backlog,
@@ -186,6 +191,8 @@ impl From<Dispatch> for StoredDispatch {
             joins_offer: assignment.is_some_and(|assignment| assignment.joins_offer),
             slot: assignment.map_or(0, |assignment| assignment.slot),
             sharing: assignment.and_then(|assignment| assignment.sharing),
+            remade: dispatch.is_remade,
+            assign_reason: assignment.and_then(|assignment| assignment.given_reason.clone()),
         }
     }
 }

@@ -43,6 +43,7 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
         "the order's state does not allow it",
         Only(&["patch_dispatch", "assign_order", "cancel_order", "delete_dispatch"]),
     ),
+    (409, "already_done", "it had been done, with another `reason` or none", Only(TAKING_A_REASON)),
     (409, "open_orders", "the fleet has open orders", Only(&["delete_fleet"])),
     (410, "cursor_expired", "events after the cursor are no longer kept", Only(&["read_log"])),
     (410, "cursor_unknown", "the database has been restored to before the cursor", Only(&["read_log"])),
@@ -65,6 +66,7 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
 
 const NAMING_THE_HOLDER: &[&str] =
     &["accept_offer", "decline_offer", "release_order", "pick_up_order", "complete_order", "reassign_order"];
+const TAKING_A_REASON: &[&str] = &["decline_offer", "release_order", "assign_order", "reassign_order", "cancel_order"];
 const TAKING_A_PLACE: &[&str] = &["post_location", "put_dispatch", "patch_dispatch"];
 /// What their paths name need not exist.
 const TAKING_ANY_ID: &[&str] = &["put_fleet", "put_restaurant", "put_zone", "revoke_staff_tokens"];

@@ -125,6 +125,12 @@ pub enum Denial {
     WrongState(State),
     /// The pickup cannot move once the order has left it.
     AlreadyPickedUp,
+    /// The next rider has collected what the last one picked up.
+    TooLateToRemake,
+    /// More than one rider has been to collect it, and the request does not say which it is about.
+    RiderNotNamed,
+    /// The action took effect earlier, so the new reason that it gives would be lost.
+    AlreadyDone,
     /// An order needs a drop-off for as long as it shares a trip.
     SharesTrip,
     /// The rider has no room for it, or would have two open offers.

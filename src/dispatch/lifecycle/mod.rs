@@ -38,7 +38,7 @@ impl Dispatch {
             (Action::Assign { rider, remake, .. }, Offered | Assigned) if is_theirs(rider) && !is_overdue => {
                 next.remake_if(*remake);
             }
-            (Action::Assign { rider, .. }, PickedUp) if is_theirs(rider) => (),
+            (Action::Assign { rider, remake: false, .. }, PickedUp) if is_theirs(rider) => (),
             (Action::Assign { rider, ask, remake }, state) if state.is_open() => {
                 if state != Searching {
                     next.take_back(PassReason::Reassigned);
@@ -61,19 +61,21 @@ impl Dispatch {
                 next.take_back(PassReason::Reassigned);
                 next.remake_if(*remake);
             }
-            // Staff may choose a remake later, until the next rider has collected the order.
-            (Action::Reassign { rider, remake }, state) if has_passed(rider, PassReason::Reassigned) => {
-                let is_from_them =
-                    self.handover.as_ref().is_some_and(|handover| handover.from_rider_id.as_ref() == Some(rider));
-                let last_reassigned = self.passed.iter().rfind(|pass| pass.reason == PassReason::Reassigned);
-                let is_still_about_them = is_from_them || last_reassigned.is_some_and(|pass| pass.rider_id == *rider);
-                next.remake_if(*remake && is_still_about_them && matches!(state, Searching | Offered | Assigned));
+            (Action::Reassign { rider, remake }, _) if has_passed(rider, PassReason::Reassigned) => {
+                if *remake && self.handover.is_some() && !self.can_still_remake_for(rider) {
+                    return Err(Denial::TooLateToRemake);
+                }
+                next.remake_if(*remake);
             }
 
             (action, _) if action.acting_rider().is_some_and(|rider| !is_theirs(rider) || is_overdue) => {
                 return Err(Denial::NotTheirs);
             }
 
+            // It may be a late repeat of the request that reported an earlier rider's pickup.
+            (Action::Pickup(None), Assigned) if self.picked_up_at.is_some() || self.is_remade => {
+                return Err(Denial::RiderNotNamed);
+            }
             (Action::Pickup(_), Assigned) => next.pick_up(),
             (Action::Pickup(_), PickedUp | Completed) if self.picked_up_at.is_some() => (),
             (Action::Complete(_), Assigned | PickedUp) => next.close(Completed),
@@ -89,13 +91,36 @@ impl Dispatch {
             }
 
             (Action::Tick, Offered) if is_overdue => next.take_back(PassReason::Lapsed),
+            // Food that is on a bike needs a rider or a person, however long that takes.
+            (Action::Tick, Searching) if is_overdue && self.handover.is_some() => next.extend_search(),
             (Action::Tick, Searching) if is_overdue => next.close(Expired),
             (Action::Tick, Searching) => next.review_waiting(),
             (Action::Tick, _) => (),
 
             (_, state) => return Err(Denial::WrongState(state)),
         }
+        if next.steps.is_empty() && context.given_reason.is_some() && context.given_reason != self.reason_for(action) {
+            return Err(Denial::AlreadyDone);
+        }
+        next.keep_reason_for(action);
         next.update_attention();
         Ok(next)
+    }
+
+    /// Staff may choose a remake after taking an order from a rider, until the next rider has collected it.
+    fn can_still_remake_for(&self, rider: &RiderId) -> bool {
+        let is_from_them = self.rider_handing_over() == Some(rider);
+        let last_reassigned = self.passed.iter().rfind(|pass| pass.reason == PassReason::Reassigned);
+        let is_still_about_them = is_from_them || last_reassigned.is_some_and(|pass| pass.rider_id == *rider);
+        is_still_about_them && self.is_yet_to_be_collected()
+    }
+
+    /// The reason that is on record for an action that has already taken effect.
+    fn reason_for(&self, action: &Action) -> Option<&str> {
+        match action {
+            Action::Cancel => self.cancel_reason.as_deref(),
+            Action::Assign { .. } => self.assignment.as_ref()?.given_reason.as_deref(),
+            _ => self.pass_by(action.acting_rider()?)?.given_reason.as_deref(),
+        }
     }
 }

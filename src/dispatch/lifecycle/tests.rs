@@ -103,6 +103,19 @@ fn waiting_for_a_busy_rider_counts_as_having_none() {
 }
 
 #[test]
+fn an_order_whose_food_is_on_a_bike_asks_for_attention_and_never_expires() {
+    let mut life = Life::new();
+    for action in [assign("rider-a", false), Action::Pickup(None), Action::Reassign { rider: id("rider-a"), remake: false }] {
+        life.after(0, &action).unwrap();
+    }
+    assert_eq!(life.events_after(1800, &Action::Tick), ["attention"]);
+    assert!(life.events_after(86_400, &Action::Tick).is_empty());
+    life.after(1799, &Action::Reassign { rider: id("rider-a"), remake: true }).unwrap();
+    assert!(life.events_after(1799, &Action::Tick).is_empty());
+    assert_eq!(life.events_after(1, &Action::Tick), ["attention", "expired"]);
+}
+
+#[test]
 fn an_edit_withdraws_only_an_offer_that_it_has_made_unsuitable() {
     let edits = [
         (Edit { dropoff: Some(Some(place(90_000.0))), ..Edit::default() }, false),

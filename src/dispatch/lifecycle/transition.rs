@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Context, Denial, RiderFacts};
+use super::{Action, Context, Denial, RiderFacts};
 use crate::{
     dispatch::{
         Attention, Dispatch, Edit, Order, Pass, PassReason, Shortage, State, Waiting, WaitingReason,
@@ -63,6 +63,7 @@ impl<'a> Transition<'a> {
             picked_up_at: None,
             assignment: None,
             handover: None,
+            is_remade: false,
             passed: Vec::new(),
             waiting: None,
             is_in_backlog: false,
@@ -90,6 +91,7 @@ impl<'a> Transition<'a> {
             distance_m: self.distance_m(rider),
             offer_expires_at: ask.then(|| shifted(now, settings.offer_ttl_s)),
             assigned_at: None,
+            given_reason: None,
             expected_pickup_at: None,
             delivery: None,
             offline_since: self.facts(rider).is_some_and(|facts| facts.is_offline).then_some(now),
@@ -150,6 +152,8 @@ impl<'a> Transition<'a> {
         if remake && self.dispatch.handover.is_some() {
             self.dispatch.handover = None;
             self.dispatch.picked_up_at = None;
+            self.dispatch.is_remade = true;
+            self.extend_search();
             self.note_new_pickup();
             self.record_edit();
         }
@@ -247,6 +251,20 @@ impl<'a> Transition<'a> {
         self.enter(state);
     }
 
+    /// So that a repeat of the request can be told from another that gives a new reason.
+    pub(super) fn keep_reason_for(&mut self, action: &Action) {
+        let Some(reason) = self.context.given_reason.map(String::from) else { return };
+        match (action, &mut self.dispatch.assignment) {
+            (Action::Assign { .. }, Some(assignment)) => assignment.given_reason = Some(reason),
+            (Action::Reassign { rider, .. }, _) => {
+                if let Some(pass) = self.dispatch.passed.iter_mut().find(|pass| pass.rider_id == *rider) {
+                    pass.given_reason = Some(reason);
+                }
+            }
+            _ => (),
+        }
+    }
+
     pub(super) fn update_attention(&mut self) {
         self.set_attention(self.dispatch.attention_at(self.context.now, self.context.settings));
     }
@@ -300,7 +318,7 @@ impl<'a> Transition<'a> {
         self.dispatch.waiting = Some(waiting);
     }
 
-    fn extend_search(&mut self) {
+    pub(super) fn extend_search(&mut self) {
         let from: Timestamp = self.dispatch.when_ready_from(self.context.now);
         self.dispatch.search_expires_at = shifted(from, self.context.settings.search_timeout_s);
     }

@@ -153,6 +153,65 @@ async fn a_remake_can_be_chosen_by_repeating_the_last_request() {
 }
 
 #[tokio::test]
+async fn a_remake_sends_the_orders_own_rider_back_and_is_refused_once_it_is_too_late() {
+    let (_stack, api) = Stack::with_service().await;
+    line_up(&api, 2).await;
+    assigned_to_ann(&api, here()).await;
+    api.post("dispatches/1/pickup", json!({})).await.ok();
+    for _ in 0..2 {
+        let remade = api.post("dispatches/1/assign", json!({"rider_id": "ann", "remake": true, "reason": "Spilt"})).await.ok();
+        assert_eq!(json!([remade["state"], remade["rider_id"], remade["picked_up_at"]]), json!(["assigned", "ann", null]));
+    }
+    assert_eq!(api.get("riders/ann").await.each("stops", "action"), ["pickup"]);
+    assert!(api.get("dispatches/1/timeline").await.ok().to_string().contains("Spilt"));
+
+    api.as_rider("ann").post("dispatches/1/pickup", json!({})).await.ok();
+    api.post("dispatches/1/assign", json!({"rider_id": "bob"})).await.ok();
+    api.as_rider("bob").post("dispatches/1/pickup", json!({})).await.ok();
+    api.post("dispatches/1/reassign", json!({"rider_id": "ann"})).await.ok();
+    let too_late = api.post("dispatches/1/reassign", json!({"rider_id": "ann", "remake": true})).await;
+    assert_eq!(too_late.is(409)["code"], "wrong_state");
+}
+
+#[tokio::test]
+async fn an_action_that_is_done_already_is_refused_if_it_would_lose_a_new_reason() {
+    let (_stack, api) = Stack::with_service().await;
+    api.configure(json!({"offer_ttl_s": 600})).await;
+    api.patch("riders/ann", json!({})).await.ok();
+    for (action, ask) in [("assign", false), ("decline", true), ("release", false), ("reassign", false), ("cancel", false)] {
+        let order = format!("dispatches/{action}");
+        api.put(&order, here()).await.is(201);
+        if action != "assign" {
+            api.post(&format!("{order}/assign"), json!({"rider_id": "ann", "ask": ask})).await.ok();
+        }
+        let act = async |reason| api.post(&format!("{order}/{action}"), json!({"rider_id": "ann", "reason": reason})).await;
+        let done = act(Some("First")).await.ok();
+        for repeat in [Some("First"), None] {
+            assert_eq!(act(repeat).await.ok()["version"], done["version"], "{action}");
+        }
+        assert_eq!(act(Some("Second")).await.is(409)["code"], "already_done", "{action}");
+        api.post(&format!("{order}/cancel"), json!({})).await.ok();
+    }
+}
+
+#[tokio::test]
+async fn a_repeat_of_staffs_pickup_does_not_count_for_the_next_rider() {
+    let (_stack, api) = Stack::with_service().await;
+    line_up(&api, 2).await;
+    for remake in [false, true] {
+        let order = format!("dispatches/{remake}");
+        api.put(&order, json!({"pickup": {"lat": 1, "lon": 1}, "rider_id": "ann", "auto_accept": true})).await.is(201);
+        api.post(&format!("{order}/pickup"), json!({})).await.ok();
+        api.post(&format!("{order}/assign"), json!({"rider_id": "bob", "remake": remake})).await.ok();
+        for repeat in [json!({}), json!({"rider_id": "ann"})] {
+            assert_eq!(api.post(&format!("{order}/pickup"), repeat).await.is(409)["code"], "not_this_riders");
+        }
+        assert_eq!(api.post(&format!("{order}/pickup"), json!({"rider_id": "bob"})).await.ok()["state"], "picked_up");
+        api.post(&format!("{order}/complete"), json!({})).await.ok();
+    }
+}
+
+#[tokio::test]
 async fn an_offer_outlives_a_short_delay_in_the_kitchen_and_not_a_long_one() {
     let (_stack, api) = Stack::with_service().await;
     line_up(&api, 1).await;

@@ -93,6 +93,17 @@ impl InOrder {
             Denial::AlreadyPickedUp => {
                 Problem::conflict("wrong_state", "the order has been picked up, so its pickup cannot move")
             }
+            Denial::TooLateToRemake => Problem::conflict(
+                "wrong_state",
+                "the order has moved on since it was taken from this rider: to remake it, name the rider who has it",
+            ),
+            Denial::RiderNotNamed => Problem::conflict(
+                "not_this_riders",
+                "an earlier rider has picked this order up: give the rider_id of the one who has collected it now",
+            ),
+            Denial::AlreadyDone => {
+                Problem::conflict("already_done", "this had been done already, so the new reason was not recorded")
+            }
             Denial::SharesTrip => {
                 Problem::conflict("wrong_state", "the order shares a trip, so it must keep a dropoff")
             }
