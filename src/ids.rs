@@ -169,6 +169,19 @@ pub fn split<T: FromStr>(text: &str) -> Result<Vec<T>, T::Err> {
     text.split(',').filter(|name| !name.is_empty()).map(str::parse).collect()
 }
 
+/// For `#[serde(with)]`: a list of names as the one text that its column holds.
+pub mod comma_separated {
+    use super::{Deserialize, Deserializer, FromStr, InvalidName, de};
+
+    pub fn serialize<T: AsRef<str>, S: serde::Serializer>(names: &[T], to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&super::join(names))
+    }
+
+    pub fn deserialize<'de, T: FromStr<Err = InvalidName>, D: Deserializer<'de>>(from: D) -> Result<Vec<T>, D::Error> {
+        super::split(&String::deserialize(from)?).map_err(de::Error::custom)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

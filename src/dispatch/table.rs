@@ -188,7 +188,7 @@ impl DispatchTable {
     pub(super) async fn finishing(&self, [from, to]: [Timestamp; 2], limit: usize) -> Result<Vec<Dispatch>> {
         let select = "SELECT body FROM dispatches
             CROSS JOIN riders WHERE riders.fleet = $1 AND riders.id = holder AND status = 'available' AND suspended = 0
-            AND dispatches.fleet = $1 AND free_ms BETWEEN $2 AND $3 ORDER BY free_ms LIMIT $4";
+            AND handing_over = '' AND dispatches.fleet = $1 AND free_ms BETWEEN $2 AND $3 ORDER BY free_ms LIMIT $4";
         let select =
             sqlx::query_scalar(select).bind(self.fleet.as_str()).bind(from.as_millisecond()).bind(to.as_millisecond());
         Ok(stored::decode_readable(&select.bind(limit as i64).fetch_all(self.sql.pool()).await?))

@@ -32,6 +32,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("trails", include_str!("../../migrations/9_trails.sql"), ["", ""]),
     ("trips", include_str!("../../migrations/10_trips.sql"), ["", ""]),
     ("missed offers", include_str!("../../migrations/11_missed_offers.sql"), ["", ""]),
+    ("handovers", include_str!("../../migrations/12_handovers.sql"), ["", ""]),
 ];
 
 pub fn migrator(dialect: Dialect) -> Migrator {

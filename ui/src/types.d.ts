@@ -38,6 +38,7 @@ export type RiderDetail = Partial<Position> & {
   suspended: boolean;
   available_until: string | null;
   missed_offers: number;
+  handing_over: string[];
   last_position?: Position;
   dispatch?: Dispatch | null;
   stops?: Stop[];

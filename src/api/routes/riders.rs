@@ -22,7 +22,7 @@ use crate::{
     bounded::at_most,
     dispatch::{DispatchView, StopView, Trip, TripView},
     fleet::{ChosenStatus, Fleet, LastPosition, Profile, ProfileChange, Refusal, Rider, Status},
-    ids::{FleetId, MAX_TAGS, RiderId, Tag},
+    ids::{FleetId, MAX_TAGS, OrderId, RiderId, Tag},
 };
 
 /// While the rider is online, it also has the fields of `Fix`.
@@ -46,6 +46,8 @@ pub struct RiderDetail {
     capacity: Option<u8>,
     /// Where it has yet to go, in riding order.
     stops: Vec<StopView>,
+    /// The orders taken from it after pickup. It stays `busy` until their next riders have collected them.
+    handing_over: Vec<OrderId>,
     /// Its offer if it has one, and else the order of its next stop.
     #[schema(value_type = Option<DispatchView>)]
     dispatch: Option<Box<RawValue>>,
@@ -84,6 +86,7 @@ impl RiderDetail {
             tags: profile.traits.tags().map(String::from).collect(),
             capacity: profile.capacity,
             stops,
+            handing_over: profile.handing_over,
             dispatch,
             last_seen_at: Timestamp::from_millisecond(seen_ms).ok().filter(|_| seen_ms > 0),
             last_refusal,

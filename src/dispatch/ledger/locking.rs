@@ -62,6 +62,7 @@ impl Ledger {
         let mut riders = needs.chosen.clone();
         for order in needs.orders.iter().filter_map(|id| dispatches.get(*id)) {
             riders.extend(order.holder());
+            riders.extend(order.rider_handing_over());
             riders.extend(order.passed.iter().map(|pass| &pass.rider_id).filter(|id| needs.acting.contains(id)));
         }
         let profiles = self.fleet.profiles.lock(transaction, riders).await?;

@@ -13,7 +13,7 @@ use crate::{
         matching::{Candidate, FreeRiders, RiderSource, Round, UnderWay},
         table::DispatchTable,
     },
-    fleet::{ChosenStatus, Filter, Fleet, Found, Profile, Search, Status},
+    fleet::{Filter, Fleet, Found, Profile, Search, Status},
     ids::RiderId,
     store::Result,
 };
@@ -101,8 +101,7 @@ impl RiderSource for LiveRiders<'_> {
         let settings = self.fleet.settings();
         let with_open_trip = |profile: Profile| {
             let trip = Trip::from_copy(profile.dispatch.as_deref()?)?;
-            let wants_more = profile.chosen == ChosenStatus::Available && !profile.suspended;
-            (wants_more && trip.order_ids.len() < settings.room(profile.capacity)).then_some((profile, trip))
+            (profile.takes_offers() && trip.order_ids.len() < settings.room(profile.capacity)).then_some((profile, trip))
         };
         let profiles = self.fleet.profiles.changed_among(&found.keys().cloned().collect::<Vec<_>>()).await?;
         let trips: Vec<_> = profiles.into_iter().filter_map(with_open_trip).collect();

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::{
     fleet::{Rider, Status, Traits},
-    ids::{RiderId, Tag},
+    ids::{self, OrderId, RiderId, Tag},
     spatial::Position,
 };
 
@@ -47,6 +47,9 @@ pub struct Profile {
     pub capacity: Option<u8>,
     /// The offers and orders that the rider holds, as JSON that `dispatch::Trip` writes and reads.
     pub dispatch: Option<String>,
+    /// The orders that have been taken from it after pickup, and whose next rider it must wait for.
+    #[serde(default, with = "ids::comma_separated")]
+    pub handing_over: Vec<OrderId>,
     /// When it last went silent or took a step with an order, or 0.
     pub last_seen_ms: i64,
     /// Where it was then.
@@ -99,6 +102,7 @@ impl Profile {
             traits: Traits::default(),
             capacity: None,
             dispatch: None,
+            handing_over: Vec::new(),
             last_seen_ms: 0,
             last_position: None,
             changed_at_ms: 0,
@@ -108,6 +112,11 @@ impl Profile {
 
     pub fn available_until(&self) -> Option<Timestamp> {
         Timestamp::from_millisecond(self.available_until_ms?).ok()
+    }
+
+    /// Whether the matcher may give it orders, if it has room.
+    pub fn takes_offers(&self) -> bool {
+        self.chosen == ChosenStatus::Available && !self.suspended && self.handing_over.is_empty()
     }
 
     pub fn miss_offer(&mut self, now: Timestamp) {
@@ -139,7 +148,7 @@ impl Profile {
 
     pub fn status(&self) -> Status {
         match self.chosen {
-            _ if self.dispatch.is_some() => Status::Busy,
+            _ if self.dispatch.is_some() || !self.handing_over.is_empty() => Status::Busy,
             _ if self.suspended => Status::Unavailable,
             ChosenStatus::Available => Status::Available,
             ChosenStatus::Unavailable => Status::Unavailable,

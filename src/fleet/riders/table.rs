@@ -7,7 +7,7 @@ use sqlx::{FromRow, Row, any::AnyRow};
 use super::{ChosenStatus, LastPosition, Profile};
 use crate::{
     fleet::{Rider, Traits},
-    ids::{FleetId, RiderId, Tag},
+    ids::{self, FleetId, RiderId, Tag},
     store::{Result, Sql, Transaction, json},
 };
 
@@ -17,7 +17,7 @@ macro_rules! with_columns {
         concat!(
             $before,
             " id, version, status, suspended, available_until_ms, lapsed_at_ms, traits, dispatch, last_seen_ms,
-                last_position, changed_at_ms, deleted_at_ms, capacity, missed_offers ",
+                last_position, changed_at_ms, deleted_at_ms, capacity, missed_offers, handing_over ",
             $after
         )
     };
@@ -38,6 +38,7 @@ impl FromRow<'_, AnyRow> for Profile {
             traits: Traits::from_stored(row.try_get("traits")?),
             capacity: row.try_get::<Option<i32>, _>("capacity")?.and_then(|capacity| capacity.try_into().ok()),
             dispatch: row.try_get("dispatch")?,
+            handing_over: ids::split(row.try_get("handing_over")?).map_err(sqlx::Error::decode)?,
             last_seen_ms: row.try_get("last_seen_ms")?,
             changed_at_ms: row.try_get("changed_at_ms")?,
             deleted_at_ms: row.try_get("deleted_at_ms")?,
@@ -140,20 +141,22 @@ impl ProfileTable {
         }
         let upsert =
             "INSERT INTO riders (fleet, id, version, status, suspended, available_until_ms, lapsed_at_ms, traits,
-                dispatch, last_seen_ms, last_position, changed_at_ms, deleted_at_ms, capacity, missed_offers)
+                dispatch, last_seen_ms, last_position, changed_at_ms, deleted_at_ms, capacity, missed_offers, handing_over)
             SELECT $2, value ->> 'id', CAST(value ->> 'version' AS BIGINT), value ->> 'chosen',
                 CAST(CAST(value ->> 'suspended' AS BOOLEAN) AS INTEGER), CAST(value ->> 'available_until_ms' AS BIGINT),
                 CAST(value ->> 'lapsed_at_ms' AS BIGINT), value ->> 'traits', value ->> 'dispatch',
                 CAST(value ->> 'last_seen_ms' AS BIGINT), value ->> 'last_position',
                 CAST(value ->> 'changed_at_ms' AS BIGINT), CAST(value ->> 'deleted_at_ms' AS BIGINT),
-                CAST(value ->> 'capacity' AS INTEGER), CAST(value ->> 'missed_offers' AS INTEGER)
+                CAST(value ->> 'capacity' AS INTEGER), CAST(value ->> 'missed_offers' AS INTEGER),
+                value ->> 'handing_over'
             FROM {rows} WHERE true
             ON CONFLICT (fleet, id) DO UPDATE SET version = excluded.version, status = excluded.status,
                 suspended = excluded.suspended, available_until_ms = excluded.available_until_ms,
                 lapsed_at_ms = excluded.lapsed_at_ms, traits = excluded.traits, dispatch = excluded.dispatch,
                 last_seen_ms = excluded.last_seen_ms, last_position = excluded.last_position,
                 changed_at_ms = excluded.changed_at_ms, deleted_at_ms = excluded.deleted_at_ms,
-                capacity = excluded.capacity, missed_offers = excluded.missed_offers";
+                capacity = excluded.capacity, missed_offers = excluded.missed_offers,
+                handing_over = excluded.handing_over";
         let upsert = sqlx::query(self.sql.dialect(upsert)).bind(json(profiles)).bind(self.fleet.as_str());
         upsert.execute(&mut **transaction).await?;
         Ok(())

@@ -133,6 +133,31 @@ async fn after_pickup_the_next_rider_is_sent_to_the_last_unless_the_order_is_rem
 }
 
 #[tokio::test]
+async fn a_rider_whose_order_is_taken_over_is_offered_nothing_until_the_food_has_left_it() {
+    let (_stack, api) = Stack::with_service().await;
+    line_up(&api, 1).await;
+    api.patch("riders/bob", json!({})).await.ok();
+    let endings = [("pickup", json!({"rider_id": "bob"})), ("cancel", json!({})), ("assign", json!({"rider_id": "bob", "remake": true}))];
+    for (ending, body) in endings {
+        let order = format!("dispatches/{ending}");
+        api.put(&order, json!({"pickup": {"lat": 1, "lon": 1}, "rider_id": "ann", "auto_accept": true})).await.is(201);
+        api.post(&format!("{order}/pickup"), json!({})).await.ok();
+        api.post(&format!("{order}/assign"), json!({"rider_id": "bob"})).await.ok();
+        let ann = api.get("riders/ann").await.ok();
+        assert_eq!(json!([ann["status"], ann["handing_over"]]), json!(["busy", [ending]]));
+        let next = format!("after-{ending}");
+        api.put(&format!("dispatches/{next}"), here()).await.is(201);
+        until("a round has found nobody", async || api.get(&format!("dispatches/{next}")).await.ok()["shortage"]["busy"] == 1).await;
+
+        api.post(&format!("{order}/{ending}"), body).await.ok();
+        assert_eq!(api.dispatch_in(&next, "offered").await["rider_id"], "ann");
+        for order in [ending, &next] {
+            api.post(&format!("dispatches/{order}/cancel"), json!({})).await.ok();
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_remake_can_be_chosen_by_repeating_the_last_request() {
     let (_stack, api) = Stack::with_service().await;
     api.patch("riders/ann", json!({})).await.ok();

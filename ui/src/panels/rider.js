@@ -27,6 +27,8 @@ export async function readRider(context, id) {
         Status: online ? LABELS[status] : `Offline (${status})`,
         Order: dispatch && h("span", {}, link("order", dispatch.order_id), ` · ${LABELS[dispatch.state]}`),
         Stops: stops.length > 0 && h("ol", {}, ...stops.map(stopRow)),
+        "Waits to hand over":
+          rider.handing_over.length > 0 && h("span", {}, ...rider.handing_over.flatMap((id) => [link("order", id), " "])),
         "Shift ends": rider.available_until && moment(rider.available_until),
         "Missed offers": rider.missed_offers > 0 && `${rider.missed_offers} in a row`,
         Vehicle: rider.vehicle,

@@ -112,6 +112,7 @@ impl<'a> Batch<'a> {
                 self.update_rider(rider, &changes, &request.action);
             }
         }
+        self.note_handover(&changes[0]);
         for Change { before, after, steps } in changes {
             self.finished_legs.extend(FinishedLeg::between(&before, &after, self.settings));
             let waiting_since = before.when_ready_from(before.updated_at);

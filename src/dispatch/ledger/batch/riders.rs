@@ -3,7 +3,7 @@
 use super::{Batch, Change};
 use crate::{
     dispatch::{Action, Cause, Denial, Dispatch, PassReason, State, Step, Trip},
-    fleet::{ChosenStatus, LastPosition},
+    fleet::LastPosition,
     ids::{OrderId, RiderId},
 };
 
@@ -57,8 +57,7 @@ impl Batch<'_> {
         };
         let is_suited = has_room
             && is_as_matcher_saw
-            && profile.chosen == ChosenStatus::Available
-            && !profile.suspended
+            && profile.takes_offers()
             && profile.exists(seen_ms)
             && profile.available_until().is_none_or(|shift_end| self.now < shift_end)
             && new.iter().all(|new| profile.traits.satisfy(new.order.vehicle.as_ref(), &new.order.tags));
@@ -93,6 +92,22 @@ impl Batch<'_> {
         let trip = self.trip_of(rider)?;
         let others = trip.order_ids.iter().filter(|id| !new.iter().any(|order| order.order_id == **id));
         others.map(|id| self.dispatches.get(id)).collect()
+    }
+
+    /// Keeps a rider waiting from when an order is taken from it after pickup, until nobody needs to collect it there.
+    pub(super) fn note_handover(&mut self, Change { before, after, .. }: &Change) {
+        let (was_waiting, is_waiting) = (before.rider_handing_over(), after.rider_handing_over());
+        if was_waiting == is_waiting {
+            return;
+        }
+        for rider in was_waiting.into_iter().chain(is_waiting) {
+            let Some(profile) = self.profiles.get_mut(rider) else { continue };
+            profile.handing_over.retain(|order_id| *order_id != after.order_id);
+            if is_waiting == Some(rider) {
+                profile.handing_over.push(after.order_id.clone());
+            }
+            self.changed_riders.insert(rider.clone());
+        }
     }
 
     /// A rider who acts is at its phone, even if the action comes too late and is refused.
