@@ -43,6 +43,17 @@ impl BoundingBox {
         (self.south..=self.north).contains(&position.lat) && self.spans(position.lon)
     }
 
+    /// Whether exchanging a position's latitude and longitude would put it inside.
+    pub fn contains_swapped(&self, position: Position) -> bool {
+        Position::new(position.lon(), position.lat()).is_ok_and(|swapped| self.contains(swapped))
+    }
+
+    /// The same, for a position that is farther out than any order goes.
+    pub fn is_surely_swapped(&self, position: Position) -> bool {
+        const BEYOND_ANY_ORDER_M: f64 = 200_000.0;
+        self.contains_swapped(position) && self.distance_m(position) > BEYOND_ANY_ORDER_M
+    }
+
     pub fn intersects(&self, other: &Self) -> bool {
         self.south <= other.north && other.south <= self.north && (self.spans(other.west) || other.spans(self.west))
     }

@@ -335,6 +335,24 @@ async fn settings_are_merged_or_put_back_as_they_were_read_and_bound_pickups() {
 }
 
 #[tokio::test]
+async fn a_dropoff_with_lat_and_lon_swapped_is_refused_with_or_without_a_service_area() {
+    let (_stack, api) = Stack::with_service().await;
+    let (right, swapped) = (json!({"lat": 52.52, "lon": 13.4}), json!({"lat": 13.4, "lon": 52.52}));
+    let pickup = json!({"lat": 52.5, "lon": 13.39});
+    api.put("dispatches/1", json!({"pickup": pickup, "dropoff": right})).await.is(201);
+    assert!(api.patch("dispatches/1", json!({"pickup": swapped})).await.refuses("pickup").contains("swapped"));
+    for service_area in [json!(null), json!([13, 52, 14, 53])] {
+        api.configure(json!({"service_area": service_area})).await;
+        let placed = api.put("dispatches/2", json!({"pickup": pickup, "dropoff": swapped})).await;
+        for refused in [placed, api.patch("dispatches/1", json!({"dropoff": swapped})).await] {
+            assert!(refused.refuses("dropoff").contains("swapped"));
+        }
+    }
+    // Munich is far, and is not Berlin the other way round.
+    api.patch("dispatches/1", json!({"dropoff": {"lat": 48.14, "lon": 11.58}})).await.ok();
+}
+
+#[tokio::test]
 async fn a_rider_who_has_declined_learns_of_no_later_edit() {
     let (_stack, api) = Stack::with_service().await;
     line_up(&api, 1).await;

@@ -8,14 +8,14 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::{InOrder, StaffInOrder, is_outside_delivery_zones, sorted_once};
+use super::{StaffInOrder, is_outside_delivery_zones, sorted_once};
 use crate::{
     api::http::{
         body::{Json, present},
         problem::Result,
     },
     app::App,
-    dispatch::{Action, Details, DispatchView, Edit},
+    dispatch::{Action, Details, DispatchView, Edit, Order},
     fleet::MAX_RADIUS_M,
     ids::Tag,
     spatial::Position,
@@ -71,17 +71,20 @@ pub async fn patch_dispatch(
     if let Some(pickup) = pickup {
         order.check_pickup(pickup, "pickup")?;
     }
-    let is_outside_delivery_zones = match dropoff {
-        Some(Some(dropoff)) => is_outside_its_restaurants_zones(&app, &order, dropoff).await?,
-        _ => false,
-    };
+    let mut is_outside_delivery_zones = false;
+    if pickup.is_some() || dropoff.flatten().is_some() {
+        let stored = order.get().await?.order;
+        let field = if dropoff.is_some() { "dropoff" } else { "pickup" };
+        order.check_not_swapped(pickup.unwrap_or(stored.pickup), dropoff.unwrap_or(stored.dropoff), field)?;
+        is_outside_delivery_zones = is_outside_its_restaurants_zones(&app, &stored, dropoff.flatten()).await?;
+    }
     let tags = tags.map(sorted_once);
     let edit = Edit { pickup, dropoff, is_outside_delivery_zones, ready_at, radius_m, vehicle, tags, details };
     order.act(Action::Edit(edit), None).await
 }
 
-async fn is_outside_its_restaurants_zones(app: &App, order: &InOrder, dropoff: Position) -> Result<bool> {
-    let Some(id) = order.get().await?.order.restaurant_id else { return Ok(false) };
-    let restaurant = app.catalog.current_restaurant(&id).await?;
-    Ok(restaurant.is_some_and(|restaurant| is_outside_delivery_zones(app, &restaurant, Some(dropoff))))
+async fn is_outside_its_restaurants_zones(app: &App, order: &Order, dropoff: Option<Position>) -> Result<bool> {
+    let Some(id) = order.restaurant_id.as_ref().filter(|_| dropoff.is_some()) else { return Ok(false) };
+    let restaurant = app.catalog.current_restaurant(id).await?;
+    Ok(restaurant.is_some_and(|restaurant| is_outside_delivery_zones(app, &restaurant, dropoff)))
 }

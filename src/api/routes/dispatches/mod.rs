@@ -25,7 +25,7 @@ use crate::{
     dispatch::{Action, Actor, Denial, Dispatch, DispatchView, Dispatcher, Request},
     fleet::Fleet,
     ids::{OrderId, RiderId, Tag},
-    spatial::Position,
+    spatial::{BoundingBox, Position},
     trails::Trails,
 };
 
@@ -127,6 +127,21 @@ impl InOrder {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The rule that a busy rider's fixes have. In a fleet with no `service_area`, the pickup shows where its city is.
+    fn check_not_swapped(&self, pickup: Position, dropoff: Option<Position>, field: &str) -> Result<()> {
+        const CITY_RADIUS_M: f64 = 50_000.0;
+        let Some(dropoff) = dropoff else { return Ok(()) };
+        if self.fleet.settings().service_area.is_some_and(|area| area.is_surely_swapped(dropoff)) {
+            let message = "is far outside the fleet's service_area, and would be inside it if lat and lon were swapped";
+            return Err(Problem::invalid("dropoff", message).coded("outside_service_area"));
+        }
+        if BoundingBox::around(pickup, CITY_RADIUS_M).is_surely_swapped(dropoff) {
+            let message = "puts the pickup and the dropoff over 200 km apart: lat and lon look swapped in one of them";
+            return Err(Problem::invalid(field, message));
+        }
+        Ok(())
     }
 }
 

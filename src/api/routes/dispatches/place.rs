@@ -78,14 +78,15 @@ impl OrderRequest {
         {
             return Ok(Err(problem));
         }
-        match (self.pickup, &self.restaurant_id) {
-            (Some(pickup), None) => Ok(at.check_pickup(pickup, "pickup").map(|()| self.order(pickup))),
-            (None, Some(id)) => Ok(match app.catalog.current_restaurant(id).await? {
+        let order = match (self.pickup, &self.restaurant_id) {
+            (Some(pickup), None) => at.check_pickup(pickup, "pickup").map(|()| self.order(pickup)),
+            (None, Some(id)) => match app.catalog.current_restaurant(id).await? {
                 Some(restaurant) => self.order_from(restaurant, app, at),
                 None => Err(Problem::invalid("restaurant_id", format!("there is no restaurant `{id}`"))),
-            }),
-            _ => Err(Problem::invalid("pickup", "give either pickup or restaurant_id")),
-        }
+            },
+            _ => return Err(Problem::invalid("pickup", "give either pickup or restaurant_id")),
+        };
+        Ok(order.and_then(|order| at.check_not_swapped(order.pickup, order.dropoff, "dropoff").map(|()| order)))
     }
 
     fn order_from(&self, restaurant: Restaurant, app: &App, at: &InOrder) -> Result<Order> {

@@ -8,9 +8,9 @@ use jiff::Timestamp;
 
 use super::Outcome;
 use crate::{
-    fleet::{MAX_RADIUS_M, Readings, Settings, TrailFix, record},
+    fleet::{Readings, Settings, TrailFix, record},
     ids::RiderId,
-    spatial::{BoundingBox, Position},
+    spatial::Position,
 };
 
 const SECOND_US: i64 = 1_000_000;
@@ -87,16 +87,6 @@ fn is_fresh(age_us: i64, settings: &Settings) -> bool {
     age_us <= settings.stale_after_us() + SLOW_CLOCK_S * SECOND_US
 }
 
-/// Whether exchanging latitude and longitude would put a position inside an area.
-fn is_swapped(position: Position, area: BoundingBox) -> bool {
-    Position::new(position.lon(), position.lat()).is_ok_and(|swapped| area.contains(swapped))
-}
-
-/// No order takes a rider so far from the area.
-fn is_surely_swapped(position: Position, area: BoundingBox) -> bool {
-    is_swapped(position, area) && area.distance_m(position) > MAX_RADIUS_M
-}
-
 impl Report {
     /// When the fix was taken, with the phone clock's error taken out where it shows. May be in the future.
     pub(super) fn taken_us(&self, arrived_us: i64) -> i64 {
@@ -125,8 +115,8 @@ impl Report {
         let shows_life = self.shows_life(settings, arrived_us);
         match (self.position, settings.service_area) {
             (Some(position), Some(area)) if !too_coarse && !area.contains(position) => {
-                let swapped = is_swapped(position, area);
-                if shows_life && !is_surely_swapped(position, area) {
+                let swapped = area.contains_swapped(position);
+                if shows_life && !area.is_surely_swapped(position) {
                     Effect::MoveIfBusy { swapped }
                 } else {
                     Effect::Refuse(Outcome::OutsideServiceArea { swapped })
