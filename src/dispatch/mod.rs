@@ -43,7 +43,7 @@ pub use self::{
     event::OrderChange,
     jobs::Job,
     ledger::{Actor, Outcome, Placed, Placement, Request},
-    lifecycle::{Action, Context, Denial, Proposal, RiderFacts, Step, Transition},
+    lifecycle::{Action, Context, Denial, Proposal, RiderChange, RiderFacts, Step, Transition},
     list::{ListKey, ListQuery},
     log::{LogCursor, LogEvent, LostCursor, OrderLog, TimelineStep},
     model::{Attention, Dispatch, Pass, PassReason, Shortage, Waiting, WaitingReason},
@@ -141,21 +141,20 @@ impl Dispatcher {
         self.requests.submit(request).await.inspect(|_| self.work_available.notify_one())
     }
 
-    /// Takes back any open offer from these riders, who may no longer have one. Returns those who had.
-    pub async fn withdraw_offers(&self, riders: &[&RiderId], actor: &Actor) -> Result<Vec<RiderId>> {
-        let mut freed = Vec::new();
-        for offers in self.table.offers_to(riders).await?.chunks(PER_TRANSACTION) {
-            let withdraw = |(order_id, rider): &(OrderId, RiderId)| Request {
-                order_id: order_id.clone(),
-                action: Action::Withdraw(rider.clone()),
-                actor: actor.clone(),
-                reason: None,
-            };
-            let outcomes = self.ledger.look_up_and_change(&offers.iter().map(withdraw).collect::<Vec<_>>()).await?;
-            freed.extend(
-                offers.iter().zip(outcomes).filter(|(_, outcome)| outcome.is_ok()).map(|((_, rider), _)| rider.clone()),
-            );
+    /// Takes back the open offers that these changes have made unsuitable. Returns the riders who had an offer.
+    pub async fn review_offers(&self, changes: &[RiderChange], actor: &Actor) -> Result<Vec<RiderId>> {
+        let changes: HashMap<_, _> = changes.iter().map(|change| (&change.rider, change)).collect();
+        let offers = self.table.offers_to(&changes.keys().copied().collect::<Vec<_>>()).await?;
+        let review = |(order_id, rider): &(OrderId, RiderId)| Request {
+            order_id: order_id.clone(),
+            action: Action::ReviewOffer(changes[rider].clone()),
+            actor: actor.clone(),
+            reason: None,
+        };
+        for offers in offers.chunks(PER_TRANSACTION) {
+            self.ledger.look_up_and_change(&offers.iter().map(review).collect::<Vec<_>>()).await?;
+            self.work_available.notify_one();
         }
-        Ok(freed)
+        Ok(offers.into_iter().map(|(_, rider)| rider).collect())
     }
 }

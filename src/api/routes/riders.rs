@@ -20,7 +20,7 @@ use crate::{
     },
     app::App,
     bounded::at_most,
-    dispatch::{DispatchView, StopView, Trip, TripView},
+    dispatch::{DispatchView, RiderChange, StopView, Trip, TripView},
     fleet::{ChosenStatus, Fleet, LastPosition, Profile, ProfileChange, Refusal, Rider, Status},
     ids::{FleetId, MAX_TAGS, OrderId, RiderId, Tag},
 };
@@ -225,10 +225,18 @@ async fn change(
     changes: Vec<(RiderId, ProfileChange)>,
 ) -> Result<Vec<RiderDetail>> {
     let mut profiles = fleet.riders.change(&changes).await?;
-    let busy_and_suspended = profiles.values().filter(|profile| profile.suspended && profile.dispatch.is_some());
-    let busy_and_suspended: Vec<_> = busy_and_suspended.map(|profile| &profile.id).collect();
-    let withdrawn_from = app.dispatchers.of(fleet).withdraw_offers(&busy_and_suspended, &actor_of(caller)).await?;
-    for profile in fleet.profiles.changed_among(&withdrawn_from).await? {
+    let if_busy = |(id, change): &(RiderId, ProfileChange)| {
+        let profile = profiles.get(id).filter(|profile| profile.dispatch.is_some())?;
+        Some(RiderChange {
+            rider: id.clone(),
+            is_suspended: profile.suspended,
+            shift_end: change.available_until.flatten(),
+            has_new_traits: change.vehicle.is_some() || change.tags.is_some(),
+        })
+    };
+    let to_busy_riders: Vec<_> = changes.iter().filter_map(if_busy).collect();
+    let reviewed = app.dispatchers.of(fleet).review_offers(&to_busy_riders, &actor_of(caller)).await?;
+    for profile in fleet.profiles.changed_among(&reviewed).await? {
         profiles.insert(profile.id.clone(), profile);
     }
     let online = fleet.positions.online(&profiles.keys().cloned().collect::<Vec<_>>()).await?;

@@ -47,6 +47,8 @@ pub enum Action {
     Edit(Edit),
     /// Takes an offer back from a rider who may no longer have it.
     Withdraw(RiderId),
+    /// Withdraws an offer if a change to its rider has made it unsuitable.
+    ReviewOffer(RiderChange),
     /// Whether its rider is online. One who has been offline for `release_after_s` loses it.
     NoteRider {
         rider: RiderId,
@@ -54,6 +56,15 @@ pub enum Action {
     },
     /// Lets time pass: ends an offer or a search that has run out, and raises attention.
     Tick,
+}
+
+/// What has just been changed about a rider. Only that is judged, since staff may have chosen one who never met the rest.
+#[derive(Debug, Clone)]
+pub struct RiderChange {
+    pub rider: RiderId,
+    pub is_suspended: bool,
+    pub shift_end: Option<Timestamp>,
+    pub has_new_traits: bool,
 }
 
 /// Orders that are to be offered to a rider together, or added to its trip.

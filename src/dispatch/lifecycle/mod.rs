@@ -6,7 +6,7 @@ pub(super) mod tests;
 mod transition;
 
 pub use self::{
-    action::{Action, Context, Denial, Proposal, RiderFacts},
+    action::{Action, Context, Denial, Proposal, RiderChange, RiderFacts},
     transition::{Step, Transition},
 };
 use super::{Dispatch, PassReason, State};
@@ -86,6 +86,7 @@ impl Dispatch {
             (Action::Edit(edit), state) if state.is_open() => next.edit(edit)?,
 
             (Action::Withdraw(rider), Offered) if is_theirs(rider) => next.take_back(PassReason::Withdrawn),
+            (Action::ReviewOffer(change), Offered) if is_theirs(&change.rider) => next.review_offer(change),
             (Action::NoteRider { rider, is_online }, state) if is_theirs(rider) && state.is_open() => {
                 next.note_rider(*is_online);
             }

@@ -5,7 +5,9 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::{
-    dispatch::{Attention, DispatchView, Edit, Eta, Order, OrderChange, Waiting, WaitingReason, model::shifted, stored},
+    dispatch::{
+        Attention, DispatchView, Edit, Eta, Order, OrderChange, Waiting, WaitingReason, model::shifted, stored,
+    },
     events::EventKind,
     fleet::{Settings, Traits},
     spatial::Position,
@@ -105,7 +107,9 @@ fn waiting_for_a_busy_rider_counts_as_having_none() {
 #[test]
 fn an_order_whose_food_is_on_a_bike_asks_for_attention_and_never_expires() {
     let mut life = Life::new();
-    for action in [assign("rider-a", false), Action::Pickup(None), Action::Reassign { rider: id("rider-a"), remake: false }] {
+    for action in
+        [assign("rider-a", false), Action::Pickup(None), Action::Reassign { rider: id("rider-a"), remake: false }]
+    {
         life.after(0, &action).unwrap();
     }
     assert_eq!(life.events_after(1800, &Action::Tick), ["attention"]);

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Action, Context, Denial, RiderFacts};
+use super::{Action, Context, Denial, RiderChange, RiderFacts};
 use crate::{
     dispatch::{
         Attention, Dispatch, Edit, Order, Pass, PassReason, Shortage, State, Waiting, WaitingReason,
@@ -198,18 +198,31 @@ impl<'a> Transition<'a> {
         let Some(rider) = self.dispatch.rider_id() else { return true };
         let Some(facts) = self.facts(rider) else { return true };
         let (order, distance_m) = (&self.dispatch.order, self.distance_m(rider).unwrap_or(0.0));
-        let pickup_at =
-            self.dispatch.when_ready_from(arrival(self.context.now, self.approach_s(), self.context.settings));
 
         let has_moved = order.pickup != before.pickup;
         let needs_other_traits = (&order.vehicle, &order.tags) != (&before.vehicle, &before.tags);
         let lacks_traits = needs_other_traits && !facts.traits.satisfy(order.vehicle.as_ref(), &order.tags);
         let is_too_far = (has_moved || order.radius_m < before.radius_m) && distance_m > order.radius_m;
         let is_past_shift = (has_moved || order.ready_at != before.ready_at)
-            && facts.available_until.is_some_and(|shift_end| shift_end < pickup_at);
+            && facts.available_until.is_some_and(|shift_end| shift_end < self.pickup_at());
         let need_leave_at = self.dispatch.ask_at(self.approach_s(), self.context.settings);
         let is_too_early = order.ready_at > before.ready_at && need_leave_at > shifted(self.context.now, MAX_EARLY_S);
         !(lacks_traits || is_too_far || is_past_shift || is_too_early)
+    }
+
+    pub(super) fn review_offer(&mut self, change: &RiderChange) {
+        let order = &self.dispatch.order;
+        let has_traits = |facts: &RiderFacts| facts.traits.satisfy(order.vehicle.as_ref(), &order.tags);
+        let lacks_traits = change.has_new_traits && !self.facts(&change.rider).is_none_or(has_traits);
+        let is_past_shift = change.shift_end.is_some_and(|shift_end| shift_end < self.pickup_at());
+        if change.is_suspended || lacks_traits || is_past_shift {
+            self.take_back(PassReason::Withdrawn);
+        }
+    }
+
+    /// When its rider would have it in hand, setting off now.
+    fn pickup_at(&self) -> Timestamp {
+        self.dispatch.when_ready_from(arrival(self.context.now, self.approach_s(), self.context.settings))
     }
 
     pub(super) fn note_rider(&mut self, is_online: bool) {

@@ -101,7 +101,8 @@ impl RiderSource for LiveRiders<'_> {
         let settings = self.fleet.settings();
         let with_open_trip = |profile: Profile| {
             let trip = Trip::from_copy(profile.dispatch.as_deref()?)?;
-            (profile.takes_offers() && trip.order_ids.len() < settings.room(profile.capacity)).then_some((profile, trip))
+            (profile.takes_offers() && trip.order_ids.len() < settings.room(profile.capacity))
+                .then_some((profile, trip))
         };
         let profiles = self.fleet.profiles.changed_among(&found.keys().cloned().collect::<Vec<_>>()).await?;
         let trips: Vec<_> = profiles.into_iter().filter_map(with_open_trip).collect();

@@ -101,7 +101,8 @@ fn a_missed_offer_costs_one_offer_ttl_and_doubles_with_each_in_a_row() {
 #[test]
 fn an_order_does_not_wait_for_a_busy_rider_while_one_who_missed_an_offer_stands_by() {
     let standing_by = Candidate { missed_offers: 1, ..free(0.0) };
-    let missed_this_one = Dispatch { passed: vec![passed(&standing_by, PassReason::Lapsed, 0)], ..order_at(street(0.0)) };
+    let missed_this_one =
+        Dispatch { passed: vec![passed(&standing_by, PassReason::Lapsed, 0)], ..order_at(street(0.0)) };
     let riders = [standing_by, Candidate { free_at: Some(second(500)), ..free(10.0) }];
     for order in [order_at(street(0.0)), missed_this_one] {
         assert_eq!(plan(Policy::Optimal, 100, &[order], &riders), [(0, 0)]);

@@ -83,7 +83,9 @@ async fn a_rider_who_missed_an_offer_is_asked_before_a_busy_one_and_any_action_c
     let (from, to) = (json!({"lat": 1.018, "lon": 1}), json!({"lat": 1, "lon": 1}));
     api.patch("riders/bob", json!({"status": "unavailable"})).await.ok();
     api.ping("bob", 1.018, 1.0).await.ok();
-    api.put("dispatches/long", json!({"pickup": from, "dropoff": to, "rider_id": "bob", "auto_accept": true})).await.is(201);
+    api.put("dispatches/long", json!({"pickup": from, "dropoff": to, "rider_id": "bob", "auto_accept": true}))
+        .await
+        .is(201);
     api.patch("riders/bob", json!({"status": "available"})).await.ok();
     let mut events = ann.events("events", "").await;
     api.put("dispatches/new", here()).await.is(201);

@@ -137,7 +137,11 @@ async fn a_rider_whose_order_is_taken_over_is_offered_nothing_until_the_food_has
     let (_stack, api) = Stack::with_service().await;
     line_up(&api, 1).await;
     api.patch("riders/bob", json!({})).await.ok();
-    let endings = [("pickup", json!({"rider_id": "bob"})), ("cancel", json!({})), ("assign", json!({"rider_id": "bob", "remake": true}))];
+    let endings = [
+        ("pickup", json!({"rider_id": "bob"})),
+        ("cancel", json!({})),
+        ("assign", json!({"rider_id": "bob", "remake": true})),
+    ];
     for (ending, body) in endings {
         let order = format!("dispatches/{ending}");
         api.put(&order, json!({"pickup": {"lat": 1, "lon": 1}, "rider_id": "ann", "auto_accept": true})).await.is(201);
@@ -147,7 +151,10 @@ async fn a_rider_whose_order_is_taken_over_is_offered_nothing_until_the_food_has
         assert_eq!(json!([ann["status"], ann["handing_over"]]), json!(["busy", [ending]]));
         let next = format!("after-{ending}");
         api.put(&format!("dispatches/{next}"), here()).await.is(201);
-        until("a round has found nobody", async || api.get(&format!("dispatches/{next}")).await.ok()["shortage"]["busy"] == 1).await;
+        until("a round has found nobody", async || {
+            api.get(&format!("dispatches/{next}")).await.ok()["shortage"]["busy"] == 1
+        })
+        .await;
 
         api.post(&format!("{order}/{ending}"), body).await.ok();
         assert_eq!(api.dispatch_in(&next, "offered").await["rider_id"], "ann");
@@ -184,8 +191,12 @@ async fn a_remake_sends_the_orders_own_rider_back_and_is_refused_once_it_is_too_
     assigned_to_ann(&api, here()).await;
     api.post("dispatches/1/pickup", json!({})).await.ok();
     for _ in 0..2 {
-        let remade = api.post("dispatches/1/assign", json!({"rider_id": "ann", "remake": true, "reason": "Spilt"})).await.ok();
-        assert_eq!(json!([remade["state"], remade["rider_id"], remade["picked_up_at"]]), json!(["assigned", "ann", null]));
+        let remade =
+            api.post("dispatches/1/assign", json!({"rider_id": "ann", "remake": true, "reason": "Spilt"})).await.ok();
+        assert_eq!(
+            json!([remade["state"], remade["rider_id"], remade["picked_up_at"]]),
+            json!(["assigned", "ann", null])
+        );
     }
     assert_eq!(api.get("riders/ann").await.each("stops", "action"), ["pickup"]);
     assert!(api.get("dispatches/1/timeline").await.ok().to_string().contains("Spilt"));
@@ -203,13 +214,16 @@ async fn an_action_that_is_done_already_is_refused_if_it_would_lose_a_new_reason
     let (_stack, api) = Stack::with_service().await;
     api.configure(json!({"offer_ttl_s": 600})).await;
     api.patch("riders/ann", json!({})).await.ok();
-    for (action, ask) in [("assign", false), ("decline", true), ("release", false), ("reassign", false), ("cancel", false)] {
+    for (action, ask) in
+        [("assign", false), ("decline", true), ("release", false), ("reassign", false), ("cancel", false)]
+    {
         let order = format!("dispatches/{action}");
         api.put(&order, here()).await.is(201);
         if action != "assign" {
             api.post(&format!("{order}/assign"), json!({"rider_id": "ann", "ask": ask})).await.ok();
         }
-        let act = async |reason| api.post(&format!("{order}/{action}"), json!({"rider_id": "ann", "reason": reason})).await;
+        let act =
+            async |reason| api.post(&format!("{order}/{action}"), json!({"rider_id": "ann", "reason": reason})).await;
         let done = act(Some("First")).await.ok();
         for repeat in [Some("First"), None] {
             assert_eq!(act(repeat).await.ok()["version"], done["version"], "{action}");
@@ -305,6 +319,28 @@ async fn a_shift_that_is_ending_keeps_far_orders_away_and_then_ends() {
     api.as_rider("leaving0").patch("riders/leaving0", json!({"available_until": in_seconds(1)})).await.ok();
     until("the shift ends", async || api.riders("nearest?lat=1&lon=1&status=unavailable").await == ["leaving0"]).await;
     assert_eq!(api.get("riders/leaving0").await.ok()["available_until"], Value::Null);
+}
+
+#[tokio::test]
+async fn a_shortened_shift_or_another_vehicle_withdraws_an_offer_that_no_longer_suits() {
+    let (_stack, api) = Stack::with_service().await;
+    line_up(&api, 0).await;
+    // She is 210 s from the pickup.
+    api.ping("ann", 1.01, 1.0).await.ok();
+    let suited = json!({"status": "available", "vehicle": "car", "available_until": null});
+    api.put("dispatches/1", json!({"pickup": {"lat": 1, "lon": 1}, "vehicle": "car"})).await.is(201);
+    let shift_of = |seconds| json!({"available_until": Timestamp::now() + SignedDuration::from_secs(seconds)});
+    let changes = [
+        (shift_of(3600), "busy"),
+        (shift_of(100), "available"),
+        (shift_of(-1), "unavailable"),
+        (json!({"vehicle": "bike"}), "available"),
+    ];
+    for (change, status) in changes {
+        api.patch("riders/ann", suited.clone()).await.ok();
+        api.dispatch_in("1", "offered").await;
+        assert_eq!(api.patch("riders/ann", change.clone()).await.ok()["status"], status, "{change}");
+    }
 }
 
 #[tokio::test]

@@ -109,6 +109,18 @@ async fn an_order_is_added_to_a_trip_under_way_and_declining_it_leaves_the_trip_
 }
 
 #[tokio::test]
+async fn a_rider_who_must_wait_to_hand_an_order_over_loses_the_offer_of_another() {
+    let (_stack, api) = sharing().await;
+    api.ping("ann", 1.0, 1.0).await.ok();
+    give(&api, "a", north(12)).await;
+    api.post("dispatches/a/pickup", json!({})).await.ok();
+    api.put("dispatches/b", with(north(10), &json!({"rider_id": "ann"}))).await.is(201);
+    api.post("dispatches/a/reassign", json!({"rider_id": "ann"})).await.ok();
+    assert_eq!(api.get("dispatches/b").await.ok()["passed"][0]["reason"], "withdrawn");
+    assert_eq!(anns_trip(&api).await, "");
+}
+
+#[tokio::test]
 async fn an_edit_cannot_make_an_order_spoil_the_trip_that_it_shares() {
     let (_stack, api) = sharing().await;
     api.place([("ann".into(), 0.999, 1.0), ("far".into(), 1.06, 1.0)]).await;

@@ -113,13 +113,27 @@ impl<'a> Batch<'a> {
             }
         }
         self.note_handover(&changes[0]);
+        let must_wait =
+            changes[0].after.rider_handing_over().filter(|_| changes[0].before.state == State::PickedUp).cloned();
         for Change { before, after, steps } in changes {
             self.finished_legs.extend(FinishedLeg::between(&before, &after, self.settings));
             let waiting_since = before.when_ready_from(before.updated_at);
             let waited_s = self.now.duration_since(waiting_since).as_secs_f64().max(0.0);
             self.record(steps, request, (before.state == State::Searching).then_some(waited_s));
         }
+        if let Some(rider) = must_wait {
+            self.withdraw_offer(rider, request)?;
+        }
         Ok(self.dispatches[&request.order_id].clone())
+    }
+
+    fn withdraw_offer(&mut self, rider: RiderId, cause: &Request) -> Result<(), Denial> {
+        let is_offered = |id: &OrderId| self.dispatches.get(id).is_some_and(|order| order.state == State::Offered);
+        let Some(order_id) = self.trip_of(&rider).unwrap_or_default().order_ids.into_iter().find(is_offered) else {
+            return Ok(());
+        };
+        let withdraw = Request { order_id, action: Action::Withdraw(rider), actor: cause.actor.clone(), reason: None };
+        self.apply(&withdraw).map(drop)
     }
 
     fn change(&self, order_id: &OrderId, action: &Action, request: &Request) -> Result<Change, Denial> {
@@ -151,13 +165,18 @@ impl<'a> Batch<'a> {
 
     /// An answer to an order's offer, or its lapse, is the same to the other orders in that offer.
     fn rest_of_offer(&self, change: &Change, request: &Request) -> Vec<Change> {
-        use Action::{Accept, Decline, Release, Tick, Withdraw};
-        let is_answer = matches!(request.action, Accept(_) | Decline(_) | Release(_) | Withdraw(_) | Tick);
+        use Action::{Accept, Decline, Release, ReviewOffer, Tick, Withdraw};
+        let is_answer =
+            matches!(request.action, Accept(_) | Decline(_) | Release(_) | Withdraw(_) | ReviewOffer(_) | Tick);
         let ended = change.before.offer_id().filter(|_| is_answer && change.after.state != State::Offered);
         let trip = ended.and(change.before.holder()).and_then(|rider| self.trip_of(rider)).unwrap_or_default();
         let others = trip.order_ids.iter().filter(|id| **id != request.order_id);
         let in_offer = others.filter(|id| self.dispatches.get(*id).is_some_and(|other| other.offer_id() == ended));
-        in_offer.filter_map(|id| self.change(id, &request.action, request).ok()).collect()
+        let action = match &request.action {
+            ReviewOffer(change) => Withdraw(change.rider.clone()),
+            answer => answer.clone(),
+        };
+        in_offer.filter_map(|id| self.change(id, &action, request).ok()).collect()
     }
 
     fn write_back(&mut self, dispatch: Dispatch) {

@@ -1,6 +1,6 @@
 //! Which reports may belong in a trail. No I/O.
 
-use super::{Report, SECOND_US, is_surely_swapped};
+use super::{Report, SECOND_US};
 use crate::fleet::{Settings, TrailFix, TrailMode};
 
 /// A fix that is older on arrival may be from an order that its rider has finished since.
@@ -21,7 +21,7 @@ impl Report {
         let needs_order = match settings.trails {
             TrailMode::Off => return None,
             TrailMode::Orders if came_alone && arrived_us - taken_us <= LATE_AFTER_US => return None,
-            _ if area_left.is_some_and(|area| is_surely_swapped(position, area)) => return None,
+            _ if area_left.is_some_and(|area| area.is_surely_swapped(position)) => return None,
             TrailMode::Orders => true,
             TrailMode::Always => area_left.is_some(),
         };
