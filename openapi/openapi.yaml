@@ -4260,6 +4260,7 @@ paths:
           description: |-
             - `not_this_riders`: the order is not, or no longer, this rider's
             - `wrong_state`: the order's state does not allow it
+            - `already_done`: it had been done, with another `reason` or none
           content:
             application/problem+json:
               schema:
@@ -4558,6 +4559,7 @@ paths:
           description: |-
             - `not_this_riders`: the order is not, or no longer, this rider's
             - `wrong_state`: the order's state does not allow it
+            - `already_done`: it had been done, with another `reason` or none
           content:
             application/problem+json:
               schema:
@@ -4654,7 +4656,9 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: '- `wrong_state`: the order''s state does not allow it'
+          description: |-
+            - `wrong_state`: the order's state does not allow it
+            - `already_done`: it had been done, with another `reason` or none
           content:
             application/problem+json:
               schema:
@@ -4757,6 +4761,7 @@ paths:
             - `rider_busy`: the rider holds an offer or an order
             - `rider_suspended`: the rider is suspended
             - `wrong_state`: the order's state does not allow it
+            - `already_done`: it had been done, with another `reason` or none
           content:
             application/problem+json:
               schema:
@@ -4858,6 +4863,7 @@ paths:
           description: |-
             - `not_this_riders`: the order is not, or no longer, this rider's
             - `wrong_state`: the order's state does not allow it
+            - `already_done`: it had been done, with another `reason` or none
           content:
             application/problem+json:
               schema:
@@ -7112,8 +7118,10 @@ components:
         - online
         - status
         - suspended
+        - missed_offers
         - tags
         - stops
+        - handing_over
         properties:
           id:
             $ref: '#/components/schemas/RiderId'
@@ -7132,6 +7140,11 @@ components:
             - 'null'
             format: date-time
             description: The end of its shift.
+          missed_offers:
+            type: integer
+            format: int32
+            description: How many offers in a row it has let lapse. Any action of its own, or setting its `status`, clears this.
+            minimum: 0
           vehicle:
             type:
             - string
@@ -7152,6 +7165,11 @@ components:
             items:
               $ref: '#/components/schemas/Stop'
             description: Where it has yet to go, in riding order.
+          handing_over:
+            type: array
+            items:
+              $ref: '#/components/schemas/OrderId'
+            description: The orders taken from it after pickup. It stays `busy` until their next riders have collected them.
           dispatch:
             oneOf:
             - $ref: '#/components/schemas/Dispatch'

@@ -46,7 +46,7 @@ pub struct RiderDetail {
     capacity: Option<u8>,
     /// Where it has yet to go, in riding order.
     stops: Vec<StopView>,
-    /// The orders taken from it after pickup. It stays `busy` until their next riders have collected them.
+    /// The orders taken from it after pickup. It is offered nothing until their next riders have collected them.
     handing_over: Vec<OrderId>,
     /// Its offer if it has one, and else the order of its next stop.
     #[schema(value_type = Option<DispatchView>)]

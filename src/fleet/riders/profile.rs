@@ -148,8 +148,9 @@ impl Profile {
 
     pub fn status(&self) -> Status {
         match self.chosen {
-            _ if self.dispatch.is_some() || !self.handing_over.is_empty() => Status::Busy,
+            _ if self.dispatch.is_some() => Status::Busy,
             _ if self.suspended => Status::Unavailable,
+            ChosenStatus::Available if !self.handing_over.is_empty() => Status::Busy,
             ChosenStatus::Available => Status::Available,
             ChosenStatus::Unavailable => Status::Unavailable,
         }
