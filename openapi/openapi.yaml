@@ -2994,6 +2994,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '409':
+          description: '- `rider_being_deleted`: the rider is being deleted'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: '- `too_large`: the body is over this route''s limit'
           content:
@@ -5073,6 +5079,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '- `rider_being_deleted`: the rider is being deleted'
           content:
             application/problem+json:
               schema:
@@ -7169,7 +7181,7 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/OrderId'
-            description: The orders taken from it after pickup. It stays `busy` until their next riders have collected them.
+            description: The orders taken from it after pickup. It is offered nothing until their next riders have collected them.
           dispatch:
             oneOf:
             - $ref: '#/components/schemas/Dispatch'

@@ -16,7 +16,7 @@ use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
 
 use super::{InvalidToken, Subject, Token};
-use crate::store::{Error, RedisClock, Result, Sql};
+use crate::store::{Error, RedisClock, Result, Sql, Transaction};
 
 /// How far two instances' readings of the shared clock may differ.
 const CLOCK_ERROR_MS: i64 = 50;
@@ -74,19 +74,40 @@ impl Revocations {
     /// The time to put in a new token: now, but after any revocation.
     pub async fn issue_time(&self, subject: &Subject) -> Result<Timestamp> {
         self.refresh().await?;
+        Timestamp::from_millisecond(self.next_issue_ms(subject)).map_err(Error::malformed)
+    }
+
+    fn next_issue_ms(&self, subject: &Subject) -> i64 {
         let erased_until_ms = subject.anonymized().and_then(|erased| self.until_ms(&erased));
         let after_ms = self.until_ms(subject).max(erased_until_ms).map_or(0, |until_ms| until_ms + 1);
-        Timestamp::from_millisecond(self.now_ms().max(after_ms)).map_err(Error::malformed)
+        self.now_ms().max(after_ms)
+    }
+
+    /// Whether a rider with this id has ever been erased.
+    pub fn was_erased(&self, rider: &Subject) -> bool {
+        rider.anonymized().is_some_and(|erased| self.until_ms(&erased).is_some())
     }
 
     /// Revokes every token issued to a subject so far. One that is issued after this returns will work.
     pub async fn revoke(&self, subject: &Subject) -> Result<()> {
-        let latest_issue_ms = self.issue_time(subject).await?.as_millisecond();
-        let until_ms = latest_issue_ms.max(end_of_second(self.now_ms() + CLOCK_ERROR_MS));
-        self.store(subject, until_ms).await?;
         self.refresh().await?;
+        let mut transaction = self.sql.begin().await?;
+        self.revoke_in(&mut transaction, subject).await?;
+        transaction.commit().await?;
+        self.take_effect(subject).await
+    }
 
-        let reaches_ms = self.until_ms(subject).unwrap_or(until_ms);
+    /// Makes a revocation part of another change, so that both happen or neither. Call [`Self::refresh`] before the
+    /// transaction begins, since that may write, and [`Self::take_effect`] once it has committed.
+    pub async fn revoke_in(&self, transaction: &mut Transaction, subject: &Subject) -> Result<()> {
+        let until_ms = self.next_issue_ms(subject).max(end_of_second(self.now_ms() + CLOCK_ERROR_MS));
+        store_in(transaction, subject, until_ms).await
+    }
+
+    /// Returns once this instance refuses a revoked subject's tokens, and a new one would work.
+    pub async fn take_effect(&self, subject: &Subject) -> Result<()> {
+        self.refresh().await?;
+        let reaches_ms = self.until_ms(subject).unwrap_or_default();
         let wait_ms = (end_of_second(reaches_ms) + 1 - self.now_ms()).clamp(0, MAX_WAIT_MS) + CLOCK_ERROR_MS;
         tokio::time::sleep(Duration::from_millis(wait_ms as u64)).await;
         Ok(())
@@ -125,15 +146,9 @@ impl Revocations {
         Ok(())
     }
 
-    /// A revocation never moves back, in whatever order two are committed.
     async fn store(&self, subject: &Subject, until_ms: i64) -> Result<()> {
-        let upsert = "INSERT INTO revocations (fleet, rider_id, version, until_ms) VALUES ($1, $2, $3, $4)
-                      ON CONFLICT (fleet, rider_id) DO UPDATE SET version = excluded.version, until_ms = excluded.until_ms
-                      WHERE excluded.until_ms > revocations.until_ms";
-        let (group, member) = subject.columns();
         let mut transaction = self.sql.begin().await?;
-        let version = transaction.next("revocations").await?;
-        sqlx::query(upsert).bind(group).bind(member).bind(version).bind(until_ms).execute(&mut *transaction).await?;
+        store_in(&mut transaction, subject, until_ms).await?;
         transaction.commit().await
     }
 
@@ -168,6 +183,17 @@ impl Revocations {
     fn now_ms(&self) -> i64 {
         self.clock.now_us() / 1000
     }
+}
+
+/// A revocation never moves back, in whatever order two are committed.
+async fn store_in(transaction: &mut Transaction, subject: &Subject, until_ms: i64) -> Result<()> {
+    let upsert = "INSERT INTO revocations (fleet, rider_id, version, until_ms) VALUES ($1, $2, $3, $4)
+                  ON CONFLICT (fleet, rider_id) DO UPDATE SET version = excluded.version, until_ms = excluded.until_ms
+                  WHERE excluded.until_ms > revocations.until_ms";
+    let (group, member) = subject.columns();
+    let version = transaction.next("revocations").await?;
+    sqlx::query(upsert).bind(group).bind(member).bind(version).bind(until_ms).execute(&mut **transaction).await?;
+    Ok(())
 }
 
 fn end_of_second(time_ms: i64) -> i64 {

@@ -31,35 +31,17 @@ const PAGE_TIMEOUT: Duration = Duration::from_secs(10);
 const DELETION_SPREADS: Duration = Duration::from_millis(500);
 const LEASE: Duration = Duration::from_secs(5);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FleetDeletion {
-    Begun,
-    HasOpenOrders,
-}
-
-/// Marks a fleet as deleted, unless it has an open order. [`finish_fleet_deletions`] does the rest. `revoke` keeps its
-/// riders out of any later fleet with the same id.
-pub async fn delete_fleet(
-    sql: &Sql,
-    fleet: &FleetId,
-    revoke: impl Future<Output = Result<()>>,
-) -> Result<FleetDeletion> {
-    let is_in_use = has_open_orders(sql, &mut sql.begin().await?, fleet).await?;
-    if is_in_use {
-        return Ok(FleetDeletion::HasOpenOrders);
-    }
-    revoke.await?;
+/// Marks a fleet as deleted, in a transaction for the caller to commit. `None` if it has an open order.
+/// [`finish_fleet_deletions`] does the rest.
+pub async fn begin_fleet_deletion(sql: &Sql, fleet: &FleetId) -> Result<Option<Transaction>> {
     let mut transaction = sql.begin().await?;
     let version = transaction.next("fleets").await?;
     // An order cannot commit without this row, so none can be placed between here and the commit.
     let mark = "UPDATE fleets SET removal = 'deleting', version = $2, scheduled_version = $2, settings = '{}',
         log_expired = log_head WHERE id = $1 AND removal IS NULL";
     sqlx::query(mark).bind(fleet.as_str()).bind(version).execute(&mut *transaction).await?;
-    if has_open_orders(sql, &mut transaction, fleet).await? {
-        return Ok(FleetDeletion::HasOpenOrders);
-    }
-    transaction.commit().await?;
-    Ok(FleetDeletion::Begun)
+    let is_in_use = has_open_orders(sql, &mut transaction, fleet).await?;
+    Ok((!is_in_use).then_some(transaction))
 }
 
 async fn has_open_orders(sql: &Sql, transaction: &mut Transaction, fleet: &FleetId) -> Result<bool> {

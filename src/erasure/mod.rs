@@ -6,7 +6,7 @@ mod retention;
 mod rider;
 
 pub use self::{
-    fleet::{FleetDeletion, delete_fleet, finish_fleet_deletions},
+    fleet::{begin_fleet_deletion, finish_fleet_deletions},
     order::{OrderErasure, erase_order},
     retention::Retention,
     rider::erase_rider,

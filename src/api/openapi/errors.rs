@@ -34,6 +34,7 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
         "the rider holds an offer or an order",
         Only(&["put_dispatch", "assign_order", "delete_rider"]),
     ),
+    (409, "rider_being_deleted", "the rider is being deleted", Only(&["patch_rider", "patch_riders"])),
     (409, "rider_suspended", "the rider is suspended", Only(&["put_dispatch", "assign_order"])),
     (409, "not_this_riders", "the order is not, or no longer, this rider's", Only(NAMING_THE_HOLDER)),
     (409, "wrong_state", "the order's state does not allow it", Only(NAMING_THE_HOLDER)),

@@ -19,7 +19,7 @@ use crate::{
     },
     app::App,
     auth::Subject,
-    erasure::{self, FleetDeletion},
+    erasure,
     fleet::{Fleet, Settings},
     ids::FleetId,
 };
@@ -107,12 +107,15 @@ pub async fn delete_fleet(
     _: NoQuery,
 ) -> Result<StatusCode> {
     caller.require_admin()?;
-    let riders = Subject::RidersOf(fleet.id().clone());
-    if erasure::delete_fleet(&app.sql, fleet.id(), app.revocations.revoke(&riders)).await?
-        == FleetDeletion::HasOpenOrders
-    {
+    app.revocations.refresh().await?;
+    let Some(mut deletion) = erasure::begin_fleet_deletion(&app.sql, fleet.id()).await? else {
         return Err(Problem::conflict("open_orders", "the fleet has open orders: finish or cancel them first"));
-    }
+    };
+    // This keeps its riders out of any later fleet with the same id.
+    let riders = Subject::RidersOf(fleet.id().clone());
+    app.revocations.revoke_in(&mut deletion, &riders).await?;
+    deletion.commit().await?;
+    app.revocations.take_effect(&riders).await?;
     app.fleets.refresh().await?;
     erasure::finish_fleet_deletions(&app.deployment).await?;
     Ok(StatusCode::NO_CONTENT)

@@ -21,7 +21,7 @@ use crate::{
     app::App,
     bounded::at_most,
     dispatch::{DispatchView, RiderChange, StopView, Trip, TripView},
-    fleet::{ChosenStatus, Fleet, LastPosition, Profile, ProfileChange, Refusal, Rider, Status},
+    fleet::{BeingDeleted, ChosenStatus, Fleet, LastPosition, Profile, ProfileChange, Refusal, Rider, Status},
     ids::{FleetId, MAX_TAGS, OrderId, RiderId, Tag},
 };
 
@@ -224,7 +224,9 @@ async fn change(
     fleet: &Arc<Fleet>,
     changes: Vec<(RiderId, ProfileChange)>,
 ) -> Result<Vec<RiderDetail>> {
-    let mut profiles = fleet.riders.change(&changes).await?;
+    let mut profiles = fleet.riders.change(&changes).await?.map_err(|BeingDeleted(id)| {
+        Problem::conflict("rider_being_deleted", format!("the rider `{id}` is being deleted"))
+    })?;
     let if_busy = |(id, change): &(RiderId, ProfileChange)| {
         let profile = profiles.get(id).filter(|profile| profile.dispatch.is_some())?;
         Some(RiderChange {

@@ -65,7 +65,7 @@ impl Ledger {
             riders.extend(order.rider_handing_over());
             riders.extend(order.passed.iter().map(|pass| &pass.rider_id).filter(|id| needs.acting.contains(id)));
         }
-        let profiles = self.fleet.profiles.lock(transaction, riders).await?;
+        let profiles = self.fleet.riders.lock_unless_erased(transaction, riders).await?;
 
         let may_share = settings.max_orders > 1;
         let trips = profiles.values().filter_map(|profile| Trip::from_copy(profile.dispatch.as_deref()?));

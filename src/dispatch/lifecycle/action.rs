@@ -131,6 +131,8 @@ pub struct RiderFacts {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Denial {
     NoSuchOrder,
+    /// The chosen rider has been deleted.
+    NoSuchRider,
     /// It is not, or no longer, that rider's.
     NotTheirs,
     WrongState(State),

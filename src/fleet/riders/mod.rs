@@ -1,11 +1,13 @@
 //! Reading, changing and deleting riders. SQL holds what has been decided about each; Redis has a copy.
 
+mod deletion;
 mod expiry;
 mod profile;
 mod table;
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc};
 
+use self::deletion::is_being_deleted;
 pub use self::{
     profile::{ChosenStatus, LastPosition, Profile, ProfileChange},
     table::ProfileTable,
@@ -16,15 +18,9 @@ use crate::{
     store::{Result, Sql, Transaction},
 };
 
-/// By when every instance has polled for revocations, twice over.
-const REVOCATION_SPREADS: Duration = Duration::from_millis(500);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Deletion {
-    Deleted,
-    Unknown,
-    Busy,
-}
+/// A change was refused, since this rider's deletion is under way.
+#[derive(Debug)]
+pub struct BeingDeleted(pub RiderId);
 
 pub struct Riders {
     table: ProfileTable,
@@ -45,6 +41,9 @@ impl Riders {
             tokio::try_join!(self.positions.last_known(std::slice::from_ref(id)), self.refusals.last(id))?;
         let pinged = pinged.pop();
         let row = self.table.get(id).await?;
+        if row.as_ref().is_some_and(|profile| is_being_deleted(profile, self.now_ms())) {
+            return Ok(None);
+        }
         let exists = pinged.is_some() || refusal.is_some() || row.as_ref().is_some_and(|profile| profile.exists(0));
         let mut profile = row.unwrap_or_else(|| Profile::blank(id.clone()));
         if let Some(rider) = &pinged {
@@ -55,9 +54,15 @@ impl Riders {
     }
 
     /// Applies all the changes or none, creating riders as needed.
-    pub async fn change(&self, changes: &[(RiderId, ProfileChange)]) -> Result<BTreeMap<RiderId, Profile>> {
+    pub async fn change(
+        &self,
+        changes: &[(RiderId, ProfileChange)],
+    ) -> Result<Result<BTreeMap<RiderId, Profile>, BeingDeleted>> {
         let mut transaction = self.table.begin().await?;
         let mut profiles = self.table.lock(&mut transaction, changes.iter().map(|(id, _)| id).collect()).await?;
+        if let Some(profile) = profiles.values().find(|profile| is_being_deleted(profile, self.now_ms())) {
+            return Ok(Err(BeingDeleted(profile.id.clone())));
+        }
         for (id, change) in changes {
             if let Some(profile) = profiles.get_mut(id) {
                 profile.apply(change);
@@ -66,46 +71,18 @@ impl Riders {
         }
         let mut changed: Vec<_> = profiles.into_values().collect();
         self.commit(transaction, &mut changed).await?;
-        Ok(changed.into_iter().map(|profile| (profile.id.clone(), profile)).collect())
+        Ok(Ok(changed.into_iter().map(|profile| (profile.id.clone(), profile)).collect()))
     }
 
     /// Turns unavailable those of these riders whose shift is over.
     async fn end_shifts(&self, ids: &[RiderId]) -> Result<()> {
         let mut transaction = self.table.begin().await?;
         let mut profiles: Vec<_> =
-            self.table.lock(&mut transaction, ids.iter().collect()).await?.into_values().collect();
+            self.lock_unless_erased(&mut transaction, ids.iter().collect()).await?.into_values().collect();
         for profile in &mut profiles {
             profile.end_shift_if_over(self.now_ms());
         }
         self.commit(transaction, &mut profiles).await
-    }
-
-    /// Erases a rider's profile and position, unless it is busy. `revoke` stops its phone from bringing it back.
-    pub async fn delete(&self, id: &RiderId, revoke: impl Future<Output = Result<()>>) -> Result<Deletion> {
-        let described = self.describe(id).await?;
-        let is_online = described.as_ref().is_some_and(|(_, online, _)| online.is_some());
-        // Withdrawn first, so that it is offered nothing while its last pings come in.
-        if !self.replace_unless_busy(id, |profile| Profile { chosen: ChosenStatus::Unavailable, ..profile }).await? {
-            return Ok(Deletion::Busy);
-        }
-        revoke.await?;
-        if is_online {
-            tokio::time::sleep(REVOCATION_SPREADS).await;
-        }
-        let deleted_at_ms = Some(self.now_ms());
-        let erase = |Profile { id, version, .. }| Profile { version, deleted_at_ms, ..Profile::blank(id) };
-        if !self.replace_unless_busy(id, erase).await? {
-            return Ok(Deletion::Busy);
-        }
-        self.refusals.forget(id).await?;
-        Ok(if described.is_some() { Deletion::Deleted } else { Deletion::Unknown })
-    }
-
-    async fn replace_unless_busy(&self, id: &RiderId, replace: impl FnOnce(Profile) -> Profile) -> Result<bool> {
-        let mut transaction = self.table.begin().await?;
-        let profile = self.table.lock(&mut transaction, vec![id]).await?.remove(id);
-        let Some(profile) = profile.filter(|profile| profile.dispatch.is_none()) else { return Ok(false) };
-        self.commit(transaction, &mut [replace(profile)]).await.map(|()| true)
     }
 
     /// Returns once Redis has the profiles too.

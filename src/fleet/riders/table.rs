@@ -57,6 +57,13 @@ impl ProfileTable {
         Self { sql, fleet }
     }
 
+    /// Takes back the row that [`Self::lock`] has just made for a rider who does not exist.
+    pub(super) async fn delete(&self, transaction: &mut Transaction, id: &RiderId) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM riders WHERE fleet = $1 AND id = $2");
+        delete.bind(self.fleet.as_str()).bind(id.as_str()).execute(&mut **transaction).await?;
+        Ok(())
+    }
+
     pub(super) async fn begin(&self) -> Result<Transaction> {
         self.sql.begin().await
     }

@@ -105,6 +105,8 @@ async fn work_a_shift(api: &Api) {
     assign(api, "handed", RIDER).await;
     act(api, "handed", &["pickup"]).await;
     api.post("dispatches/handed/assign", json!({"rider_id": "bob"})).await.ok();
+    api.delete(&format!("riders/{RIDER}")).await.is(409);
+    api.post("dispatches/handed/pickup", json!({"rider_id": "bob"})).await.ok();
     assign(api, "delivered", RIDER).await;
     ping(api, RIDER, 30.0).await;
     api.delete(&format!("riders/{RIDER}?erase=true")).await.is(409);
@@ -137,7 +139,7 @@ async fn an_erased_rider_is_in_no_table_or_key_and_its_old_tokens_still_fail() {
     let steps = api.get("dispatches/delivered/timeline").await.ok()["steps"].take();
     assert_eq!(json!([steps[3]["type"], steps[3]["position"]]), json!(["dispatch.completed", null]));
     assert_eq!(api.get("report").await.ok()["riders"], json!([]));
-    act(&api, "handed", &["pickup", "complete"]).await;
+    act(&api, "handed", &["complete"]).await;
 
     // The id is free for someone new.
     let token: Value = api.post(&format!("riders/{RIDER}/tokens"), json!({})).await.body;

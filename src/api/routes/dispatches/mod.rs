@@ -110,6 +110,7 @@ impl InOrder {
             Denial::RiderBusy | Denial::RiderUnsuited => {
                 Problem::conflict("rider_busy", "the rider holds another offer or order: reassign that first")
             }
+            Denial::NoSuchRider => Problem::invalid("rider_id", "the rider has been deleted"),
             Denial::RiderSuspended => Problem::conflict("rider_suspended", "the rider is suspended: lift that first"),
         }
     }

@@ -19,7 +19,6 @@ use crate::{
     app::App,
     auth::Subject,
     erasure::{self, OrderErasure},
-    fleet::Deletion,
     ids::RiderId,
 };
 
@@ -69,18 +68,24 @@ pub async fn delete_rider(
 ) -> Result<StatusCode> {
     // A rider that was deleted earlier still has a row, and a past to erase.
     let mut was_known = query.erase && fleet.profiles.get(&id).await?.is_some();
-    let subject = Subject::Rider(fleet.id().clone(), id.clone());
+    was_known |= fleet.riders.describe(&id).await?.is_some();
+
+    app.revocations.refresh().await?;
+    let Some(mut deletion) = fleet.riders.begin_deletion(&id).await? else {
+        let detail = "the rider holds an offer or an order, or has one to hand over: reassign or cancel it first";
+        return Err(Problem::conflict("rider_busy", detail));
+    };
     // A rider that was never seen may hold tokens all the same.
-    match fleet.riders.delete(&id, app.revocations.revoke(&subject)).await? {
-        Deletion::Deleted => was_known = true,
-        Deletion::Unknown => (),
-        Deletion::Busy => {
-            let detail = "the rider holds an offer or an order: reassign or cancel it first";
-            return Err(Problem::conflict("rider_busy", detail));
-        }
-    }
+    let subject = Subject::Rider(fleet.id().clone(), id.clone());
+    app.revocations.revoke_in(&mut deletion.transaction, &subject).await?;
+    deletion.commit().await?;
+    app.revocations.take_effect(&subject).await?;
     if query.erase {
+        // Now, so that every instance has heard of it by the time that the rider's row goes.
         app.revocations.anonymize(&subject).await?;
+    }
+    fleet.riders.finish_deletion(&id).await?;
+    if query.erase {
         was_known |= Box::pin(erasure::erase_rider(&app.deployment, &fleet, &id)).await?;
     }
     if was_known { Ok(StatusCode::NO_CONTENT) } else { Err(Problem::not_found("rider", id)) }

@@ -26,7 +26,7 @@ use crate::{
         upload::{TRACKER_BACKLOGS, Upload},
     },
     app::App,
-    auth::{Identity, InvalidToken},
+    auth::{Identity, InvalidToken, Subject},
     fleet::Fleet,
     ids::RiderId,
     store,
@@ -91,7 +91,10 @@ async fn note_refused_token(app: &App, identity: &Identity, refusal: &InvalidTok
     let note = async {
         let Some(fleet) = app.fleets.get(fleet).await? else { return Ok(()) };
         // A note would bring a deleted rider back.
-        let is_deleted = fleet.profiles.get(rider).await?.is_some_and(|profile| !profile.exists(0));
+        let is_deleted = match fleet.profiles.get(rider).await? {
+            Some(profile) => !profile.exists(0),
+            None => app.revocations.was_erased(&Subject::Rider(fleet.id().clone(), rider.clone())),
+        };
         if !is_deleted {
             fleet.ingest.reject(1, vec![(rider.clone(), reason)]).await;
         }

@@ -40,17 +40,18 @@ impl Batch<'_> {
         changes: &[Change],
         action: &Action,
     ) -> Result<(), Denial> {
-        let profile = self.profiles.get(rider).ok_or(Denial::RiderUnsuited)?;
+        let profile = self.profiles.get(rider).ok_or(Denial::NoSuchRider)?;
+        let seen_ms = self.sightings.get(rider).and_then(Option::as_ref).map_or(0, |sighting| sighting.seen_ms);
         let new: Vec<_> = changes.iter().map(|change| &change.after).collect();
         let has_room = self.has_room(rider, &new);
         if matches!(action, Action::Assign { .. }) {
             return match (has_room, profile.suspended) {
+                _ if !profile.exists(seen_ms) => Err(Denial::NoSuchRider),
                 (false, _) => Err(Denial::RiderBusy),
                 (true, true) => Err(Denial::RiderSuspended),
                 (true, false) => Ok(()),
             };
         }
-        let seen_ms = self.sightings.get(rider).and_then(Option::as_ref).map_or(0, |sighting| sighting.seen_ms);
         let is_as_matcher_saw = match action {
             Action::Share(proposal) => proposal.trip_version == self.trip_of(rider).map(|trip| trip.version),
             _ => profile.dispatch.is_none(),
