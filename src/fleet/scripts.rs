@@ -5,7 +5,7 @@ use std::fmt::Write;
 use strum::IntoEnumIterator;
 
 use super::{Status, Traits, record};
-use crate::events;
+use crate::{events, spatial::MAX_FINDABLE_LATITUDE};
 
 /// Declares a script that has the constants, the shared functions in `lua/`, and then these files.
 macro_rules! fleet_script {
@@ -33,6 +33,7 @@ pub fn prelude() -> String {
     define("TRAITS_IN_PROFILE_AT", &(record::PROFILE_HEAD_BYTES + 1));
     define("NO_FIX", &string_literal(&[0; record::FIX_BYTES]));
     define("NO_PROFILE", &string_literal(&record::pack_profile(Status::Available, 0, &Traits::default())));
+    define("MAX_FINDABLE_LATITUDE", &MAX_FINDABLE_LATITUDE);
     define("LONGEST_TRAIT_LIST", &super::copies::LONGEST_TRAIT_LIST);
     lua + include_str!("lua/prelude.lua") + include_str!("lua/zones.lua")
 }

@@ -26,12 +26,6 @@ impl Cell {
         Self::at(position.lat, position.lon, step)
     }
 
-    /// The score of a member at this position.
-    pub fn score_of(position: Position) -> u64 {
-        let (lon, lat) = position.for_redis();
-        Self::at(lat, lon, Self::FINEST).scores().start
-    }
-
     /// The cells that overlap `bbox`, at the finest step at which it is no more than `across` of them wide and high.
     pub fn covering(bbox: &BoundingBox, across: u32) -> Vec<Self> {
         let share = (bbox.width_deg() / 360.0).max(bbox.height_deg() / (2.0 * MAX_LATITUDE));
@@ -122,7 +116,7 @@ mod tests {
     #[test]
     fn the_finest_cell_is_the_score_that_redis_gives() {
         let palermo = Position::new(38.115_556, 13.361_389).unwrap();
-        assert_eq!(Cell::score_of(palermo), 3_479_099_956_230_698);
+        assert_eq!(Cell::containing(palermo, Cell::FINEST).scores().start, 3_479_099_956_230_698);
     }
 
     proptest! {

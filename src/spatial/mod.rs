@@ -19,6 +19,8 @@ pub use self::{
     circle::circle,
     geometry::Geometry,
     outline::{InvalidArea, outline_as_wkt},
-    position::{EARTH_RADIUS_M, InvalidPosition, MAX_LATITUDE, METRES_PER_DEGREE, Position, chord_m},
+    position::{
+        EARTH_RADIUS_M, InvalidPosition, MAX_FINDABLE_LATITUDE, MAX_LATITUDE, METRES_PER_DEGREE, Position, chord_m,
+    },
     zones::{SharedZones, Zone, ZoneIndex},
 };

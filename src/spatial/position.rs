@@ -10,6 +10,8 @@ pub const EARTH_RADIUS_M: f64 = 6_372_797.560_856;
 pub const METRES_PER_DEGREE: f64 = EARTH_RADIUS_M * std::f64::consts::PI / 180.0;
 /// Redis indexes nothing nearer a pole.
 pub const MAX_LATITUDE: f64 = 85.051_128_78;
+/// Just inside [`MAX_LATITUDE`], on which Redis never finds a member.
+pub const MAX_FINDABLE_LATITUDE: f64 = 85.051_128;
 
 const SPHERE: HaversineMeasure = HaversineMeasure::new(EARTH_RADIUS_M);
 
@@ -108,9 +110,8 @@ impl Position {
     /// Longitude and latitude for Redis, which accepts members on its northern and eastern edges and then never
     /// finds them.
     pub fn for_redis(self) -> (f64, f64) {
-        const INSIDE: f64 = 85.051_128;
         let Self { lat, lon } = Self::from_e7(self.to_e7());
-        (if lon >= 180.0 { -180.0 } else { lon }, lat.clamp(-INSIDE, INSIDE))
+        (if lon >= 180.0 { -180.0 } else { lon }, lat.clamp(-MAX_FINDABLE_LATITUDE, MAX_FINDABLE_LATITUDE))
     }
 
     pub fn distance_m(self, other: Self) -> f64 {

@@ -180,3 +180,24 @@ async fn any_mix_of_fixes_and_heartbeats_leaves_each_rider_one_member_where_geoa
         assert_eq!(scores_in("nearhand:v1:{default}:riders:available"), scores_in("expected"));
     }
 }
+
+#[tokio::test]
+async fn a_rider_on_the_edge_of_the_map_is_found_after_a_heartbeat_and_a_change_of_status() {
+    let (_stack, api) = Stack::with_service().await;
+    api.configure(json!({"stale_after_s": 600, "max_fix_age_s": 3600})).await;
+    let edges =
+        [("north", 85.051_128_78, 0.0), ("south", -85.051_128_78, 0.0), ("east", 1.0, 180.0), ("west", 2.0, -180.0)];
+    for (rider, lat, lon) in edges {
+        let found = async |status| api.riders(&format!("nearest?lat={lat}&lon={lon}&radius_m=5&status={status}")).await;
+        api.ping(rider, lat, lon).await.ok();
+        assert_eq!(found("available").await, [rider]);
+
+        let coarse = json!({"lat": 5, "lon": 5, "accuracy_m": 5000});
+        assert_eq!(api.post(&format!("riders/{rider}/location"), coarse).await.ok()["outcome"], "too_coarse");
+        assert_eq!(found("available").await, [rider]);
+
+        api.patch(&format!("riders/{rider}"), json!({"status": "unavailable"})).await.ok();
+        assert_eq!(found("unavailable").await, [rider]);
+        assert_eq!(found("any").await, [rider]);
+    }
+}

@@ -3,7 +3,7 @@
 -- ARGV: the microseconds for which heartbeats may renew a position; those by which SEEN may lag; whether to return
 --       dispatches; `Profiles` from `writer.rs`; a byte for each fix, which is 1 if it may move only a busy rider;
 --       packed fixes for the trail; whether busy riders' fixes join them; n. Then come n rider ids, n packed fixes,
---       n scores, of which a heartbeat's is empty, and n lists of zones, unless all those are empty.
+--       n longitudes and n latitudes, which are empty for a heartbeat, and n lists of zones, unless all are empty.
 -- Returns the time; then a letter per fix, the dispatches by rider, any riders whose profiles must be copied first, in
 -- which case nothing has been stored, and what `buffer_trail` returns.
 -- The letters: a applied, s superseded, o outside the service area; and for a heartbeat, k kept alive, i ignored,
@@ -17,7 +17,8 @@ local has_outsiders = only_if_busy ~= ''
 local trail, trails_busy = { ARGV[6] }, ARGV[7] == '1'
 local n = tonumber(ARGV[8])
 local BEFORE_IDS = 8
-local before_fixes, before_scores, before_zones = BEFORE_IDS + n, BEFORE_IDS + 2 * n, BEFORE_IDS + 3 * n
+local before_fixes, before_lons, before_lats = BEFORE_IDS + n, BEFORE_IDS + 2 * n, BEFORE_IDS + 3 * n
+local before_zones = BEFORE_IDS + 4 * n
 local records = redis.call('HMGET', RECORDS, unpack(ARGV, BEFORE_IDS + 1, BEFORE_IDS + n))
 
 -- Until a rebuild is over, Redis may have a wrong profile, or none, for a rider who is offline.
@@ -48,7 +49,7 @@ end
 -- Writes are gathered, since one command with many members costs far less than many commands.
 local moves_by_status, written, seen = {}, {}, {}
 
-local function gather_move(status, old_member, new_member, score)
+local function gather_move(status, old_member, new_member, lon, lat)
   local moves = moves_by_status[status]
   if not moves then
     moves = { count = 0, leaving = {}, arriving = {} }
@@ -56,18 +57,19 @@ local function gather_move(status, old_member, new_member, score)
   end
   local count = moves.count
   -- Of a rider's fixes in a row, only the last need arrive.
-  if moves.arriving[2 * count] ~= old_member then
+  if moves.arriving[3 * count] ~= old_member then
     count = count + 1
     moves.count, moves.leaving[count] = count, old_member
   end
-  moves.arriving[2 * count - 1] = score
-  moves.arriving[2 * count] = new_member
+  moves.arriving[3 * count - 2] = lon
+  moves.arriving[3 * count - 1] = lat
+  moves.arriving[3 * count] = new_member
 end
 
 -- A member may both arrive and leave, if its rider moved twice.
 local function write_moves()
   for status, moves in pairs(moves_by_status) do
-    redis.call('ZADD', RIDERS_BY_STATUS[status], unpack(moves.arriving))
+    redis.call('GEOADD', RIDERS_BY_STATUS[status], unpack(moves.arriving))
     redis.call('ZREM', RIDERS_BY_STATUS[status], unpack(moves.leaving))
   end
   moves_by_status = {}
@@ -78,14 +80,15 @@ local new_records, new_entries = {}, {}
 local outcomes, busy, written_size = {}, {}, 0
 
 for i = 1, n do
-  local id, fix, score = ARGV[BEFORE_IDS + i], ARGV[before_fixes + i], ARGV[before_scores + i]
+  local id, fix, lon = ARGV[BEFORE_IDS + i], ARGV[before_fixes + i], ARGV[before_lons + i]
+  local is_heartbeat = lon == ''
   local record = new_records[id] or records[i] or NO_FIX .. NO_PROFILE
   local recorded, arrived = read('<dd', fix)
   local last_recorded, last_arrived = read('<dd', record)
   local status = byte(record, PROFILE_AT)
   local new_record
 
-  if score == '' then
+  if is_heartbeat then
     local alive = math.min(arrived, last_recorded + renewable_us)
     if last_arrived == 0 then
       outcomes[i] = 'x'
@@ -109,7 +112,7 @@ for i = 1, n do
   else
     outcomes[i] = 'a'
     new_record = fix .. sub(record, PROFILE_AT)
-    gather_move(status, record .. id, new_record .. id, score)
+    gather_move(status, record .. id, new_record .. id, lon, ARGV[before_lats + i])
     -- Moving a rider in SEEN is a third of a ping's cost, so it is done once a grain. The record has the exact time.
     if arrived - arrived % grain_us ~= last_arrived - last_arrived % grain_us then
       seen[#seen + 1], seen[#seen + 2] = math.floor(arrived / 1e3), id
@@ -134,7 +137,7 @@ for i = 1, n do
     if wants_dispatches then
       busy[#busy + 1] = id
     end
-    if trails_busy and score ~= '' then
+    if trails_busy and not is_heartbeat then
       -- As `trail/fix.rs` packs it, with `needs_order`, since an offer makes a rider busy too.
       trail[#trail + 1] = sub(fix, 1, SEEN_AT - 1) .. position_of(fix) .. string.char(1, #id) .. id
     end

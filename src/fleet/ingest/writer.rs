@@ -19,7 +19,7 @@ use crate::{
         scripts::fleet_script,
     },
     ids::{self, RiderId},
-    spatial::{Cell, SharedZones},
+    spatial::{Position, SharedZones},
     store::{Error, Lane, Result, Sql},
 };
 
@@ -106,10 +106,12 @@ impl FixWriter {
         for fix in fixes {
             call.arg(&fix.packed[..]);
         }
-        for fix in fixes {
-            match fix.position {
-                // What `GEOADD` would work out. Parsing two decimals to do so costs Redis a tenth of a ping.
-                Some(position) => call.arg(Cell::score_of(position)),
+        let coordinates = || fixes.iter().map(|fix| fix.position.map(Position::for_redis));
+        let longitudes = coordinates().map(|pair| pair.map(|(lon, _)| lon));
+        let latitudes = coordinates().map(|pair| pair.map(|(_, lat)| lat));
+        for degrees in longitudes.chain(latitudes) {
+            match degrees {
+                Some(degrees) => call.arg(degrees),
                 None => call.arg(""),
             };
         }

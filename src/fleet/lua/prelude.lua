@@ -16,12 +16,18 @@ local function geo_set_of(record)
   return RIDERS_BY_STATUS[string.byte(record, PROFILE_AT)]
 end
 
+-- A record's longitude and latitude, as `Position::for_redis` gives them.
+local function coordinates_of(record)
+  local lat_e7, lon_e7 = struct.unpack('<i4i4', record, POSITION_AT)
+  local lon, lat = lon_e7 / 1e7, lat_e7 / 1e7
+  return lon >= 180 and -180 or lon, math.max(-MAX_FINDABLE_LATITUDE, math.min(lat, MAX_FINDABLE_LATITUDE))
+end
+
 -- Gives a rider who is online a new record, in the place that it has.
 local function rewrite_member(id, old, new)
-  local score = redis.call('ZSCORE', geo_set_of(old), old .. id)
-  if score then
-    redis.call('ZADD', geo_set_of(new), score, new .. id)
-    redis.call('ZREM', geo_set_of(old), old .. id)
+  if redis.call('ZREM', geo_set_of(old), old .. id) == 1 then
+    local lon, lat = coordinates_of(new)
+    redis.call('GEOADD', geo_set_of(new), lon, lat, new .. id)
   end
 end
 
