@@ -8,7 +8,7 @@ use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::ids::FleetId;
+use crate::{ids::FleetId, outbound};
 
 /// How many requests a command keeps in flight.
 pub const CALLS_AT_ONCE: usize = 32;
@@ -37,13 +37,10 @@ pub struct Client {
 pub fn http(base: &Url) -> anyhow::Result<reqwest::Client> {
     ensure!(matches!(base.scheme(), "http" | "https"), "--url must start with http:// or https://");
     // Idle connections go before the service closes them, so that no request is sent on one that is closing.
-    let mut http =
-        reqwest::Client::builder().timeout(Duration::from_mins(1)).pool_idle_timeout(Duration::from_secs(30));
-    if base.scheme() == "http" {
-        // Plain HTTP then works on a host that has no root certificates.
-        http = http.tls_certs_only([]);
-    }
-    Ok(http.build()?)
+    Ok(outbound::http_client(base)
+        .timeout(Duration::from_mins(1))
+        .pool_idle_timeout(Duration::from_secs(30))
+        .build()?)
 }
 
 impl Client {

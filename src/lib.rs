@@ -24,6 +24,7 @@
 //! | [`city`], [`roads`] | a made-up city; the road graph and its searches |
 //! | [`spatial`] | positions, boxes, polygons and the zone index; no I/O |
 //! | [`store`] | Redis, SQL, key names and the change relay |
+//! | `outbound` | which requests may go through a proxy |
 //! | [`ids`], `bounded` | names that users choose; lists of a limited length |
 
 pub mod api;
@@ -44,6 +45,7 @@ pub mod fleet;
 pub mod follow;
 pub mod ids;
 mod import;
+mod outbound;
 mod replay;
 pub mod report;
 pub mod roads;

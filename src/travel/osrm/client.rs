@@ -9,7 +9,7 @@ use recloser::{AsyncRecloser, Recloser};
 use serde::{Deserialize, de::DeserializeOwned};
 use tokio::{sync::Semaphore, time::timeout};
 
-use crate::{roads::Profile, spatial::Position, store::SecretUrl};
+use crate::{outbound, roads::Profile, spatial::Position, store::SecretUrl};
 
 /// It includes the wait for a turn. One request to Nearhand may make two, and must still answer in its 5 s.
 const TIMEOUT: Duration = Duration::from_millis(1500);
@@ -66,7 +66,7 @@ impl Client {
         anyhow::ensure!(matches!(url.expose().scheme(), "http" | "https"), "--osrm takes an http:// or https:// URL");
         let breaker = Recloser::custom().closed_len(4).half_open_len(1).open_wait(REST_WHEN_DOWN).build();
         Ok(Self {
-            http: reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build()?,
+            http: outbound::http_client(url.expose()).redirect(reqwest::redirect::Policy::none()).build()?,
             url,
             profile,
             bulkhead: Semaphore::new(REQUESTS_AT_ONCE),
