@@ -31,7 +31,7 @@ pub struct Args {
     /// The rider's id
     #[arg(long, env = "NEARHAND_RIDER", value_name = "ID", required_if_eq("role", "rider"))]
     rider: Option<RiderId>,
-    /// Whose staff token this is, so that it can be revoked by that name
+    /// Whose staff token this is, so that it can be revoked by that name [default: the role and a random number]
     #[arg(long, env = "NEARHAND_NAME", conflicts_with = "rider", value_parser = NonEmptyStringValueParser::new())]
     name: Option<String>,
     #[arg(long, env = "NEARHAND_TTL", default_value = "30d", value_parser = super::duration)]
@@ -69,8 +69,12 @@ impl Tracker {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let claims = self.claims()?;
+        let made_up_name = (self.role != Role::Rider && self.name.is_none()).then(|| random_name(self.role));
+        let claims = self.claims(self.name.as_deref().or(made_up_name.as_deref()))?;
         let token = Signer::new(&service_secret(&self.data_dir)?, None)?.sign(&claims);
+        if let Some(name) = made_up_name {
+            eprintln!("This token is named {name}. To revoke it: DELETE /v1/staff/{name}/tokens");
+        }
         let Some(app) = self.app else {
             println!("{token}");
             return Ok(());
@@ -88,7 +92,7 @@ impl Args {
         Ok(())
     }
 
-    fn claims(&self) -> anyhow::Result<Claims> {
+    fn claims(&self, name: Option<&str>) -> anyhow::Result<Claims> {
         let is_rider = self.role == Role::Rider;
         ensure!(
             is_rider || self.rider.is_none(),
@@ -100,11 +104,16 @@ impl Args {
         );
         let fleet = self.fleet.clone().or_else(|| is_rider.then(FleetId::default));
         let claims = Claims::new(self.role, fleet, self.rider.clone(), Timestamp::now(), self.ttl);
-        Ok(match &self.name {
+        Ok(match name {
             Some(name) => claims.named(name),
             None => claims,
         })
     }
+}
+
+/// A staff token is revoked by its name, so each needs one that no other has.
+fn random_name(role: Role) -> String {
+    format!("{role}-{:08x}", rand::random::<u32>())
 }
 
 /// Never makes one, since no service would accept what it signed.

@@ -138,6 +138,21 @@ async fn one_of_the_staff_is_revoked_by_name_whatever_the_name() {
     colleague.get("summary").await.ok();
 }
 
+#[tokio::test]
+async fn a_staff_token_that_is_given_no_name_says_its_own_and_is_revoked_alone() {
+    let (_stack, api) = Stack::with_service().await;
+    let mint = || {
+        let output = nearhand(&["token", "--role", "dispatcher"]).output().unwrap();
+        let [token, note] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        (api.with_token(token.trim()), note)
+    };
+    let ((lost, note), (kept, _)) = (mint(), mint());
+    lost.get("summary").await.ok();
+    api.delete(note.split_once("DELETE ").unwrap().1.trim()).await.is(204);
+    lost.get("summary").await.is(401);
+    kept.get("summary").await.ok();
+}
+
 #[test]
 fn the_token_command_makes_no_secret_of_its_own() {
     let directory = tempfile::tempdir().unwrap();

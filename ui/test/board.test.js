@@ -72,7 +72,7 @@ test("an order is placed, edited, moved between riders and delivered, and its ti
   await answer(page, "Assign", { Rider: "nobody" });
   await sees(page, "dialog[open] .warning", "there is no rider");
   await answer(page, "Assign", { Rider: "bob", "Reason (optional)": "Flat tyre" });
-  await sees(page, ".timeline", /Assigned bob · by dispatcher · “Flat tyre”/);
+  await sees(page, ".timeline", /Assigned bob · by dispatcher-[0-9a-f]{8} · “Flat tyre”/);
 
   await press(page, "Customer's link");
   await press(page, "Copy");
