@@ -1,7 +1,7 @@
 //! Webhooks, as the operator and a receiver meet them.
 
 mod faults;
-mod receiver;
+pub mod receiver;
 mod riders;
 
 use std::collections::HashSet;
