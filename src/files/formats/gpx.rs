@@ -33,6 +33,6 @@ pub fn read(text: &str, file_stem: &str) -> anyhow::Result<Features> {
 fn read_point(point: &Waypoint, label_name: &str, label: Option<String>) -> Result<Feature, String> {
     let time = point.time.and_then(|time| time.format().ok());
     let properties = [(label_name, label), ("time", time), ("speed_mps", point.speed.map(|speed| speed.to_string()))];
-    let properties = properties.into_iter().map(|(name, value)| (name.to_owned(), value.unwrap_or_default()));
+    let properties = properties.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
     feature(properties.collect(), Some(point.point().wkt_string()))
 }

@@ -1,10 +1,12 @@
 //! Tells a file's format from its content, and opens it.
 
 mod archive;
+mod dbf;
 pub mod delimited;
 mod geojson;
 mod gpx;
 mod kml;
+mod prj;
 mod shapefile;
 mod xlsx;
 mod xml;

@@ -3,34 +3,30 @@
 use std::io::Cursor;
 
 use anyhow::{Context, ensure};
-use encoding_rs::Encoding;
 use geo::{Area, BoundingRect, Coord, Geometry, Intersects, LineString, MultiPolygon, Polygon};
 use rstar::{
     AABB, RTree,
     primitives::{GeomWithData, Rectangle},
 };
-use shapefile::{
-    PolygonRing, Shape, ShapeReader,
-    dbase::{self, FieldValue, encoding::EncodingRs},
-};
+use shapefile::{PolygonRing, Shape, ShapeReader};
 use wkt::ToWkt;
 
-use super::{Archive, Feature, Features, feature};
-use crate::files::{Source, simplified};
+use super::{Archive, Features, dbf, feature, prj};
+use crate::files::Source;
 
 pub fn read(source: &Source, archive: &Archive, name: &str, shp: &[u8]) -> anyhow::Result<Features> {
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let sibling = |extension| archive.get(&format!("{stem}.{extension}"));
     if let Some(prj) = sibling("prj") {
-        check_coordinate_system(&String::from_utf8_lossy(prj))?;
+        prj::check(&String::from_utf8_lossy(prj))?;
     }
     let shapes = ShapeReader::new(Cursor::new(shp)).and_then(ShapeReader::read);
     let shapes = shapes.with_context(|| format!("`{name}` is not a valid shapefile"))?;
 
-    let dbf = sibling("dbf").with_context(|| format!("has no `{stem}.dbf`, which holds the names"))?;
+    let table = sibling("dbf").with_context(|| format!("has no `{stem}.dbf`, which holds the names"))?;
     let is_encoding_given = source.encoding != encoding_rs::UTF_8;
-    let encoding = sibling("cpg").filter(|_| !is_encoding_given).and_then(code_page).unwrap_or(source.encoding);
-    let records = read_records(dbf, encoding).with_context(|| format!("`{stem}.dbf`"))?;
+    let encoding = sibling("cpg").filter(|_| !is_encoding_given).and_then(dbf::code_page).unwrap_or(source.encoding);
+    let records = dbf::read(table, encoding).with_context(|| format!("`{stem}.dbf`"))?;
     ensure!(
         records.len() == shapes.len(),
         "has {} shapes but {} records: export it again",
@@ -40,55 +36,6 @@ pub fn read(source: &Source, archive: &Archive, name: &str, shp: &[u8]) -> anyho
 
     let items = records.into_iter().zip(shapes).map(|(properties, shape)| feature(properties, as_wkt(shape)));
     Ok(Features { unit: "shape", items: items.collect() })
-}
-
-fn check_coordinate_system(prj: &str) -> anyhow::Result<()> {
-    let words = simplified(prj);
-    let is_wgs_84 = words.starts_with("geog") && (words.contains("wgs84") || words.contains("wgs1984"));
-    // Other datums mention WGS 84 too, in saying how to convert to it.
-    let name = prj.split('"').nth(1).unwrap_or("an unknown system");
-    ensure!(
-        is_wgs_84 && simplified(name).contains("84"),
-        "is in {name}: convert it to WGS 84 longitude and latitude, as `ogr2ogr -t_srs EPSG:4326` does"
-    );
-    Ok(())
-}
-
-/// A `.cpg` file holds an encoding's name, or Windows's number for it.
-fn code_page(cpg: &[u8]) -> Option<&'static Encoding> {
-    let text = String::from_utf8_lossy(cpg).to_lowercase();
-    match text.trim().trim_start_matches("ansi ").trim_start_matches("cp") {
-        "932" => Some(encoding_rs::SHIFT_JIS),
-        "936" => Some(encoding_rs::GBK),
-        "950" => Some(encoding_rs::BIG5),
-        label => {
-            Encoding::for_label(label.as_bytes()).or_else(|| Encoding::for_label(format!("windows-{label}").as_bytes()))
-        }
-    }
-}
-
-fn read_records(dbf: &[u8], encoding: &'static Encoding) -> anyhow::Result<Vec<Feature>> {
-    let mut reader = dbase::ReaderBuilder::new().with_encoding(EncodingRs::from(encoding)).build(Cursor::new(dbf))?;
-    let as_properties =
-        |record: dbase::Record| record.into_iter().map(|(name, value)| (name, as_text(value))).collect();
-    let records: Vec<Feature> = reader.read()?.into_iter().map(as_properties).collect();
-    let is_garbled = records.iter().flat_map(Feature::values).any(|text| text.contains(char::REPLACEMENT_CHARACTER));
-    ensure!(!is_garbled, "is not {}: name its encoding, as in --encoding windows-1252", encoding.name());
-    Ok(records)
-}
-
-fn as_text(value: FieldValue) -> String {
-    match value {
-        FieldValue::Character(Some(text)) | FieldValue::Memo(text) => text,
-        FieldValue::Numeric(Some(number)) | FieldValue::Double(number) | FieldValue::Currency(number) => {
-            number.to_string()
-        }
-        FieldValue::Float(Some(number)) => number.to_string(),
-        FieldValue::Integer(number) => number.to_string(),
-        FieldValue::Logical(Some(flag)) => flag.to_string(),
-        FieldValue::Date(Some(date)) => format!("{}-{:02}-{:02}", date.year(), date.month(), date.day()),
-        _ => String::new(),
-    }
 }
 
 fn as_wkt(shape: Shape) -> Option<String> {

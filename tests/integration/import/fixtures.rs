@@ -22,7 +22,8 @@ pub fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// Each sheet is given as lines of comma-separated cells. A number after `@` is formatted as a date.
+/// Each sheet is given as lines of comma-separated cells. A number after `@` is formatted as a date. A last line
+/// such as `merge A1:A2 B1:C1` merges cells.
 pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
     const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let (mut list, mut relations, mut files) = (String::new(), String::new(), Vec::new());
@@ -46,7 +47,8 @@ pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
     zipped(&files.iter().map(|(name, xml)| (name.as_str(), xml.as_bytes())).collect::<Vec<_>>())
 }
 
-fn worksheet(lines: &str) -> String {
+fn worksheet(sheet: &str) -> String {
+    let (lines, merges) = sheet.split_once("\nmerge ").unwrap_or((sheet, ""));
     let mut xml = String::from("<worksheet><sheetData>");
     for (row, line) in (1..).zip(lines.lines()) {
         write!(xml, r#"<row r="{row}">"#).unwrap();
@@ -60,7 +62,11 @@ fn worksheet(lines: &str) -> String {
         }
         xml.push_str("</row>");
     }
-    xml + "</sheetData></worksheet>"
+    xml.push_str("</sheetData><mergeCells>");
+    for range in merges.split_whitespace() {
+        write!(xml, r#"<mergeCell ref="{range}"/>"#).unwrap();
+    }
+    xml + "</mergeCells></worksheet>"
 }
 
 pub fn ring(vertices: &[(i32, i32)]) -> Vec<Point> {
@@ -85,4 +91,23 @@ pub fn shapefile(name: &str, rings: Vec<PolygonRing<Point>>, prj: &str) -> Vec<u
         ("map/zones.cpg", b"1252"),
         ("__MACOSX/map/._zones.shp", b"\0"),
     ])
+}
+
+/// A zipped shapefile of one point. Each column is its name, its dBase type and the text of its one cell.
+pub fn point_shapefile(columns: &[(&str, u8, &str)]) -> Vec<u8> {
+    let mut shp = Cursor::new(Vec::new());
+    ShapeWriter::new(&mut shp).write_shapes(&[Point::new(11.0, 48.0)]).unwrap();
+    let record = columns.iter().fold(String::from(" "), |record, (.., cell)| record + cell);
+    let mut dbf = vec![3, 127, 1, 1, 1, 0, 0, 0];
+    dbf.extend((32 * (columns.len() as u16 + 1) + 1).to_le_bytes());
+    dbf.extend((record.len() as u16).to_le_bytes());
+    dbf.resize(32, 0);
+    for (name, kind, cell) in columns {
+        let mut descriptor = [0; 32];
+        descriptor[..name.len()].copy_from_slice(name.as_bytes());
+        (descriptor[11], descriptor[16]) = (*kind, cell.len() as u8);
+        dbf.extend(descriptor);
+    }
+    dbf.extend(format!("\r{record}\x1a").bytes());
+    zipped(&[("shops.shp", shp.get_ref()), ("shops.dbf", &dbf)])
 }

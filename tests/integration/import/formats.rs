@@ -3,7 +3,7 @@
 use serde_json::json;
 use shapefile::PolygonRing::{Inner, Outer};
 
-use super::fixtures::{WGS_84, ring, shapefile, workbook, zipped};
+use super::fixtures::{WGS_84, point_shapefile, ring, shapefile, workbook, zipped};
 use crate::harness::dry_run;
 
 fn zones(content: impl AsRef<[u8]>, args: &[&str]) -> Result<String, String> {
@@ -137,5 +137,87 @@ fn no_control_character_in_a_file_reaches_the_terminal() {
     ] {
         assert!(output.contains(r"a\u001b[2J\u009b\u0007"), "{output:?}");
         assert!(output.chars().all(|letter| letter == '\n' || !letter.is_control()), "{output:?}");
+    }
+}
+
+#[test]
+fn a_shapefiles_unreadable_cell_matters_only_in_a_column_that_is_used() {
+    let expected = restaurants("id,name,lat,lon,rating\n123456789,Uno,48,11,4.5", &[]).unwrap();
+    let used = [("id", b'F', " 123456789.000"), ("name", b'C', "Uno "), ("rating", b'N', " 4.500")];
+    for unused in [
+        ("until", b'D', "00000000"),
+        ("until", b'D', "20271399"),
+        ("area", b'N', "1.#INF"),
+        ("notes", b'M', "         7"),
+    ] {
+        let file = point_shapefile(&[&[unused], &used[..]].concat());
+        assert_eq!(restaurants(file, &[]).as_ref(), Ok(&expected), "{unused:?}");
+    }
+    let complaint = restaurants(point_shapefile(&[used[1], ("rating", b'N', "1.#INF")]), &[]).unwrap_err();
+    assert!(complaint.contains("shape 1: restaurant `Uno`: rating is not a number"), "{complaint}");
+}
+
+#[test]
+fn a_shapefile_is_read_only_in_degrees_on_a_datum_near_wgs_84() {
+    let prj = |system: &str, datum: &str| {
+        format!(
+            r#"GEOGCS["{system}",DATUM["{datum}",SPHEROID["GRS 1980",6378137,298.257222101],TOWGS84[0,0,0]],
+            PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]]"#
+        )
+    };
+    let expected = zones(zone_shapefile(WGS_84), &[]).unwrap();
+    for near in [
+        prj("ETRS89", "European_Terrestrial_Reference_System_1989"),
+        prj("GCS_North_American_1983", "D_North_American_1983"),
+        prj("GCS_GDA_1994", "D_GDA_1994"),
+        prj("GCS_JGD_2011", "D_JGD_2011"),
+        prj("unknown", "D_SIRGAS_2000"),
+        r#"GEOGCRS["WGS 84",ENSEMBLE["World Geodetic System 1984 ensemble"],ANGLEUNIT["degree",0.01745]]"#.into(),
+    ] {
+        assert_eq!(zones(zone_shapefile(&near), &[]).as_ref(), Ok(&expected), "{near}");
+    }
+    for far in [
+        prj("GGRS87", "Greek_Geodetic_Reference_System_1987"),
+        prj("GCS_North_American_1927", "D_North_American_1927"),
+        prj("GCS_Australian_1984", "D_Australian_1984"),
+        prj("RGF93", "RGF93").replace("Greenwich", "Paris"),
+        prj("RGF93", "RGF93").replace("degree", "grad"),
+        format!(r#"PROJCS["ETRS89 / UTM zone 32N",{}]"#, prj("ETRS89", "ETRS89")),
+    ] {
+        assert!(zones(zone_shapefile(&far), &[]).unwrap_err().contains("convert it to WGS 84"), "{far}");
+    }
+}
+
+#[test]
+fn a_placemarks_coordinates_may_have_spaces_beside_their_commas() {
+    let expected = zones(zone_kml(), &[]).unwrap();
+    for comma in [", ", " ,", " ,\n\t"] {
+        assert_eq!(zones(zone_kml().replace(',', comma), &[]).as_ref(), Ok(&expected), "{comma:?}");
+    }
+    let complaint = zones(zone_kml().replace("9,1,0 9,9,0", "9,1,0, 9,9,0"), &[]).unwrap_err();
+    assert!(complaint.contains("a point has over three numbers"), "{complaint}");
+}
+
+#[test]
+fn what_a_track_does_not_need_is_passed_over() {
+    let fixes = |version: &str, extra: &str| {
+        let point = |second| {
+            format!(r#"<trkpt lat="1" lon="2">{extra}<time>2027-01-01T12:00:0{second}Z</time><speed>3</speed></trkpt>"#)
+        };
+        let track = format!("<trk>{extra}<name>van</name><trkseg>{extra}{}{}</trkseg></trk>", point(0), point(5));
+        dry_run(&["replay"], format!("<gpx {version}>{extra}{track}{track}</gpx>"), &[])
+    };
+    let expected = fixes(r#"version="1.0""#, "").unwrap();
+    assert_eq!(expected.matches(r#""rider_id":"van","speed_mps":3.0"#).count(), 4);
+    for extra in [
+        "<course>12</course>",
+        "<sat>7.0</sat><ele/>",
+        "<url>x</url>",
+        "<app:x><time>now</time></app:x>",
+        "<time/><name/>",
+    ] {
+        for version in [r#"version="1.1" creator='an "app"'"#, ""] {
+            assert_eq!(fixes(version, extra).as_ref(), Ok(&expected), "{version} {extra}");
+        }
     }
 }
