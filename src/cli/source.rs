@@ -13,7 +13,7 @@ pub struct Args {
     /// The file's encoding, such as windows-1252 or euc-kr
     #[arg(long, env = "NEARHAND_ENCODING", default_value = "utf-8", value_parser = encoding)]
     encoding: &'static Encoding,
-    /// Say which column holds a field, as in lat=Northing; may be repeated
+    /// Say which column holds a field, as in lat=Northing, or lat=2 for the second; may be repeated
     #[arg(long = "column", env = "NEARHAND_COLUMN", value_name = "FIELD=NAME", value_parser = choice)]
     choices: Vec<(String, String)>,
     /// Which of a workbook's sheets, or of an archive's files, to read, if there are several

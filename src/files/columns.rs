@@ -2,7 +2,8 @@
 
 use anyhow::{Context, anyhow, bail, ensure};
 
-use super::Source;
+use super::{Source, cells, is_blank};
+use crate::spatial::Geometry;
 
 #[derive(Clone, Copy)]
 pub struct Column {
@@ -53,6 +54,9 @@ pub const GEOMETRY: Column = Column::optional(
     &["geometry", "wkt", "geom", "thegeom", "wkbgeometry", "wkb", "geojson", "polygon", "point", "shape"],
 );
 
+/// Fields whose cells always have digits, which tells a row of data from a header.
+const MEASURES: [&str; 5] = ["lat", "lon", "geometry", "radius_m", "radius_km"];
+
 /// A name without its case, spacing or punctuation.
 pub fn simplified(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -88,6 +92,33 @@ impl Source {
         self.choices.iter().rfind(|(chosen, _)| chosen == field).map(|(_, name)| name.as_str())
     }
 
+    /// The index of a column that was chosen by its number.
+    fn chosen_index(&self, field: &str) -> Option<usize> {
+        self.chosen(field)?.parse::<usize>().ok()?.checked_sub(1)
+    }
+
+    /// Whether a row has a place in the columns that were chosen by number, and so cannot be a header.
+    pub(super) fn is_data(&self, row: &[String]) -> bool {
+        let holds = |(field, index): &(&str, usize)| match row.get(*index) {
+            Some(cell) if *field == "geometry" => cell.parse::<Geometry>().is_ok(),
+            Some(cell) => cells::number(field, cell).is_ok(),
+            None => false,
+        };
+        let numbered: Vec<_> =
+            MEASURES.into_iter().filter_map(|field| Some((field, self.chosen_index(field)?))).collect();
+        // A data frame with no names for its columns heads them 0, 1, 2.
+        let counts_from_zero = row.iter().enumerate().all(|(index, cell)| *cell == index.to_string());
+        !numbered.is_empty() && numbered.iter().all(holds) && !counts_from_zero
+    }
+
+    /// The column that was chosen by number, unless what stands there is no heading but a damaged row's cell.
+    fn numbered(&self, field: &str, header: &[String]) -> Option<usize> {
+        let index = self.chosen_index(field)?;
+        let heading = header.get(index)?;
+        let is_cell = MEASURES.contains(&field) && (is_blank(heading) || heading.contains(char::is_numeric));
+        (!is_cell).then_some(index)
+    }
+
     /// Takes the first candidate for the header that has every needed column, and returns its label with it.
     pub(super) fn find_header<Label>(
         &self,
@@ -109,11 +140,15 @@ impl Source {
         }
         let file = self.file.display();
         let (layout, field) = closest.with_context(|| format!("{file} is empty"))?;
-        let advice = if self.takes_choices { format!(". Name it with --column {field}=NAME") } else { String::new() };
+        let advice = if self.takes_choices {
+            format!(". Name it with --column {field}=NAME, or give its number")
+        } else {
+            String::new()
+        };
         Err(anyhow!("{file} has no column for {field} among: {}{advice}", layout.headings()))
     }
 
-    fn lay_out(&self, header: Vec<String>, columns: &[Column]) -> anyhow::Result<Layout> {
+    pub(super) fn lay_out(&self, header: Vec<String>, columns: &[Column]) -> anyhow::Result<Layout> {
         let spellings: Vec<_> = header.iter().map(|heading| [heading, without_unit(heading)].map(simplified)).collect();
         let named = |name: &str| -> Vec<usize> {
             let name = simplified(name);
@@ -126,7 +161,7 @@ impl Source {
                 None => column.names.iter().map(|name| named(name)).find(|found| !found.is_empty()).unwrap_or_default(),
             };
             match found[..] {
-                [] => (),
+                [] => fields.extend(self.numbered(column.field, &header).map(|index| (column.field, index))),
                 [index] => fields.push((column.field, index)),
                 [index, ..] => {
                     let (file, count) = (self.file.display(), found.len());

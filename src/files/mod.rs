@@ -1,11 +1,12 @@
 //! Reads users' files as rows with named fields, whichever program saved them.
 //!
-//! [`formats`] opens a file as lines, sheets or features. [`columns`] finds the fields that a command wants among
-//! its headings, and a [`Table`] then gives the same [`Row`]s for every format.
+//! [`formats`] opens a file as lines, sheets or features. [`header`] finds its headings, [`columns`] finds the fields
+//! that a command wants among them, and a [`Table`] then gives the same [`Row`]s for every format.
 
 mod cells;
 mod columns;
 mod formats;
+mod header;
 mod row;
 mod table;
 mod times;
@@ -26,7 +27,7 @@ pub use self::{
 pub struct Source {
     pub file: PathBuf,
     pub encoding: &'static Encoding,
-    /// Fields, each with the name of the column that holds it.
+    /// Fields, each with the name or the number of the column that holds it.
     pub choices: Vec<(String, String)>,
     /// Whether the command has `--column` to advise.
     pub takes_choices: bool,

@@ -1,27 +1,29 @@
 //! A file of any format, as rows.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, ensure};
+use csv::StringRecord;
 
 use super::{
     Column, Place, Row, Source,
     columns::Layout,
-    formats::{self, Document, Features, GEOMETRY_PROPERTY, Sheet, delimited},
+    formats::{self, Document, Features, GEOMETRY_PROPERTY, Sheet, SheetRow, delimited},
+    header::{self, Header, Line, TITLE_ROWS, Top},
 };
-
-/// How far down the header is looked for.
-const TITLE_ROWS: usize = 50;
 
 pub struct Table {
     layout: Layout,
     body: Body,
     swap_axes: bool,
+    /// What was assumed in opening it.
+    pub notes: Vec<String>,
 }
 
+/// A header's line or row is its last, and `None` where there is no header.
 enum Body {
-    Delimited { text: String, separator: u8, header_line: u64 },
-    Sheet { sheet: Sheet, header_row: u64 },
+    Delimited { text: String, separator: u8, header_line: Option<u64> },
+    Sheet { sheet: Sheet, header_row: Option<u64> },
     Features(Features),
 }
 
@@ -32,10 +34,11 @@ impl Table {
     }
 
     pub fn read(source: &Source, bytes: &[u8], columns: &[Column]) -> anyhow::Result<Self> {
+        let mut notes = Vec::new();
         let (body, mut layout) =
             match formats::read(source, bytes).with_context(|| source.file.display().to_string())? {
                 Document::Delimited(text) => of_text(source, text, columns)?,
-                Document::Workbook(sheets) => of_workbook(source, sheets, columns)?,
+                Document::Workbook(sheets) => of_workbook(source, sheets, columns, &mut notes)?,
                 Document::Features(features) => of_features(source, features, columns)?,
             };
         for (field, _) in &mut layout.fields {
@@ -45,7 +48,7 @@ impl Table {
                 other => other,
             };
         }
-        Ok(Self { layout, body, swap_axes: source.swap_axes })
+        Ok(Self { layout, body, swap_axes: source.swap_axes, notes })
     }
 
     pub fn has(&self, field: &str) -> bool {
@@ -82,24 +85,14 @@ impl Table {
         match &self.body {
             Body::Delimited { text, separator, header_line } => {
                 let records = delimited::records(text, *separator);
-                let below = records.filter(move |(line, record)| line > header_line && record != header);
+                let below = records.filter(move |(line, record)| Some(*line) > *header_line && record != header);
                 Box::new(below.map(move |(number, record)| {
-                    // Its cells have shifted, which would put values under the wrong names.
-                    let row = if record.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
-                        Err(format!(
-                            "has more cells than the header on line {header_line}: quote any that hold the separator"
-                        ))
-                    } else {
-                        Ok(self.row(|index| record.get(index)))
-                    };
-                    (Place { number, unit: "line" }, row)
+                    (Place { number, unit: "line" }, self.row_of_text(&record, *separator, *header_line))
                 }))
             }
             Body::Sheet { sheet, header_row } => {
-                let below = sheet.rows().filter(move |(row, cells)| row > header_row && cells != header);
-                Box::new(below.map(|(number, cells)| {
-                    (Place { number, unit: "row" }, Ok(self.row(|index| cells.get(index).map(String::as_str))))
-                }))
+                let below = sheet.rows().filter(move |row| Some(row.number) > *header_row && row.cells != *header);
+                Box::new(below.map(|row| (Place { number: row.number, unit: "row" }, self.row_of_sheet(&row))))
             }
             Body::Features(Features { unit, items }) => Box::new((1..).zip(items).map(move |(number, feature)| {
                 let row = match feature {
@@ -111,6 +104,32 @@ impl Table {
         }
     }
 
+    /// Refuses a line whose cells have shifted, which would put values under the wrong names.
+    fn row_of_text(&self, record: &StringRecord, separator: u8, header_line: Option<u64>) -> Result<Row, String> {
+        let width = self.layout.header.len();
+        let model = || header_line.map_or("the first row".into(), |line| format!("the header on line {line}"));
+        if record.iter().skip(width).any(|cell| !cell.is_empty()) {
+            return Err(format!("has more cells than {}: quote any that hold the separator", model()));
+        }
+        if separator == delimited::SPACES && record.len() < width {
+            return Err(format!("has fewer cells than {}: write - for a missing value", model()));
+        }
+        Ok(self.row(|index| record.get(index)))
+    }
+
+    fn row_of_sheet(&self, row: &SheetRow) -> Result<Row, String> {
+        let is_filled = |span: &&RangeInclusive<usize>| !row.cells[*span.start()].is_empty();
+        for span in row.spans.iter().filter(is_filled) {
+            let mut fields = self.layout.fields.iter().filter(|(_, index)| span.contains(index));
+            if let Some((first, first_index)) = fields.next()
+                && let Some((second, _)) = fields.find(|(_, index)| index != first_index)
+            {
+                return Err(format!("has one merged cell for both {first} and {second}: unmerge it"));
+            }
+        }
+        Ok(self.row(|index| row.shown_at(index)))
+    }
+
     fn row<'a>(&self, cell_at: impl Fn(usize) -> Option<&'a str>) -> Row {
         let cells = self.layout.fields.iter().map(|&(field, index)| (field, cell_at(index).unwrap_or_default().into()));
         Row { cells: cells.collect(), swap_axes: self.swap_axes }
@@ -119,32 +138,52 @@ impl Table {
 
 /// The separator is the one under which the earliest line names every needed column.
 fn of_text(source: &Source, text: String, columns: &[Column]) -> anyhow::Result<(Body, Layout)> {
-    let candidates = delimited::SEPARATORS.into_iter().flat_map(|separator| {
-        let top = delimited::records(&text, separator).take(TITLE_ROWS);
-        top.map(move |(line, record)| ((separator, line), record.iter().map(String::from).collect()))
-    });
-    let mut candidates: Vec<_> = candidates.collect();
-    candidates.sort_by_key(|&((_, line), _)| line);
-    let ((separator, header_line), layout) = source.find_header(candidates, columns)?;
+    let top = |separator| {
+        let records = delimited::records(&text, separator).take(TITLE_ROWS);
+        let lines = records.map(|(number, record)| Line { number, cells: record.iter().map(String::from).collect() });
+        Top { label: separator, lines: lines.collect() }
+    };
+    // Spaces come last, since any title has them.
+    let (separator, Header { layout, last_line: header_line }) =
+        header::find(source, columns, &delimited::SEPARATORS.map(top))
+            .or_else(|complaint| header::find(source, columns, &[top(delimited::SPACES)]).map_err(|_| complaint))?;
     if let Some(line) = delimited::unclosed_quote(&text, separator) {
         anyhow::bail!("{}: line {line} opens a quote that is never closed", source.file.display());
     }
     Ok((Body::Delimited { text, separator, header_line }, layout))
 }
 
-/// The sheet is the one that has every needed column.
-fn of_workbook(source: &Source, sheets: Vec<Sheet>, columns: &[Column]) -> anyhow::Result<(Body, Layout)> {
-    let (mut fitting, mut first_complaint) = (Vec::new(), None);
+/// The sheet is the one that was asked for, or else the one that has every needed column.
+fn of_workbook(
+    source: &Source,
+    mut sheets: Vec<Sheet>,
+    columns: &[Column],
+    notes: &mut Vec<String>,
+) -> anyhow::Result<(Body, Layout)> {
+    let file = || source.file.display().to_string();
+    ensure!(!sheets.is_empty(), "{} is empty", file());
+    if source.layer.is_some() {
+        let named = sheets.into_iter().map(|sheet| (sheet.name.clone(), sheet)).collect();
+        sheets = vec![formats::choose_layer(source, named).with_context(file)?];
+    }
+    let (mut fitting, mut unfit, mut complaints) = (Vec::new(), Vec::new(), Vec::new());
     for sheet in sheets {
-        match source.find_header(sheet.rows().take(TITLE_ROWS), columns) {
-            Ok((header_row, layout)) => fitting.push((sheet.name.clone(), (Body::Sheet { sheet, header_row }, layout))),
-            Err(complaint) => first_complaint = first_complaint.or(Some(complaint)),
+        let lines = sheet.rows().take(TITLE_ROWS).map(|row| Line { number: row.number, cells: row.cells });
+        match header::find(source, columns, &[Top { label: (), lines: lines.collect() }]) {
+            Ok(((), header)) => fitting.push((sheet.name.clone(), (sheet, header))),
+            Err(complaint) => {
+                complaints.push(format!("sheet `{}` of {complaint}", sheet.name));
+                unfit.push(format!("`{}`", sheet.name));
+            }
         }
     }
-    if fitting.is_empty() {
-        return Err(first_complaint.unwrap_or_else(|| anyhow!("{} is empty", source.file.display())));
+    ensure!(!fitting.is_empty(), "{}", complaints.join("; "));
+    let (sheet, Header { layout, last_line }) = formats::choose_layer(source, fitting).with_context(file)?;
+    if !unfit.is_empty() {
+        let (read, unfit) = (&sheet.name, unfit.join(", "));
+        notes.push(format!("read the sheet `{read}`, since a column is missing from {unfit}; see --layer"));
     }
-    formats::choose_layer(source, fitting).with_context(|| source.file.display().to_string())
+    Ok((Body::Sheet { sheet, header_row: last_line }, layout))
 }
 
 fn of_features(source: &Source, features: Features, columns: &[Column]) -> anyhow::Result<(Body, Layout)> {

@@ -37,7 +37,9 @@ impl Contents {
 
     fn of(kind: Kind, source: &Source, mut table: Table) -> anyhow::Result<Self> {
         let mut contents = Self::default();
+        contents.remarks.notes.append(&mut table.notes);
         let naming = Naming::choose(source, &mut table, &mut contents.remarks.notes)?;
+        contents.remarks.notes.extend(ignored_columns(&table));
         match kind {
             Kind::Restaurants => restaurants::read(&table, &naming, &mut contents),
             Kind::Zones => zones::read(&table, &naming, &mut contents),
@@ -64,6 +66,13 @@ impl Contents {
     fn refuse(&mut self, place: Place, reason: String) {
         self.remarks.refusals.push((place, reason));
     }
+}
+
+/// A column such as `Status` may hold what its user takes for `open`.
+fn ignored_columns(table: &Table) -> Option<String> {
+    let headings = table.spare_headings().filter(|heading| !heading.is_empty());
+    let ignored = headings.map(|heading| format!("`{heading}`")).collect::<Vec<_>>().join(", ");
+    (!ignored.is_empty()).then(|| format!("ignored the columns {ignored}; to read one, give --column FIELD=NAME"))
 }
 
 fn columns(kind: Kind) -> &'static [Column] {

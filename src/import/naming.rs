@@ -56,6 +56,11 @@ impl Naming {
     }
 }
 
+/// Names that differ only in the spaces between their words look the same, and are.
+pub fn evenly_spaced(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Such as `DistrictName`, or `NAME_2`.
 fn only_heading_like_a_name(table: &Table) -> Option<String> {
     let mut headings = table.spare_headings().filter(|heading| simplified(heading).contains("name"));

@@ -1,13 +1,17 @@
 //! From rows to restaurants.
 
-use std::{fmt::Display, str::FromStr};
+use std::{
+    collections::{HashMap, HashSet},
+    fmt::Display,
+    str::FromStr,
+};
 
 use serde_json::{Value, json};
 use validator::Validate;
 
 use super::{
     Contents,
-    naming::{Identity, Naming},
+    naming::{Identity, Naming, evenly_spaced},
     parse,
 };
 use crate::{
@@ -33,9 +37,22 @@ pub const COLUMNS: [Column; 9] = [
 ];
 
 pub fn read(table: &Table, naming: &Naming, into: &mut Contents) {
+    let chains = chains(table, naming);
+    if let Some(example) = chains.iter().min() {
+        into.remarks.notes.push(format!(
+            "restaurants that share a name, such as `{example}`, have their positions in their ids; add an id column \
+             to keep a branch's id when it moves"
+        ));
+    }
     for (place, row) in table.rows() {
         let item = row.and_then(|row| {
-            let identity = naming.identify(place, &row)?;
+            let mut identity = naming.identify(place, &row)?;
+            let chain = evenly_spaced(&identity.id);
+            if chains.contains(&chain)
+                && let Some(branch) = branch(&row)
+            {
+                identity.id = format!("{chain} {branch}");
+            }
             let item =
                 restaurant(&row, &identity).map_err(|reason| format!("restaurant `{}`: {reason}", identity.name))?;
             Ok((identity.id, item))
@@ -45,6 +62,29 @@ pub fn read(table: &Table, naming: &Naming, into: &mut Contents) {
             Err(reason) => into.refuse(place, reason),
         }
     }
+}
+
+/// The ids, made from names, that restaurants in different places would share. A row counts even if it is refused,
+/// so that mending it changes no other's id.
+fn chains(table: &Table, naming: &Naming) -> HashSet<String> {
+    let (mut first_branches, mut chains) = (HashMap::new(), HashSet::new());
+    if !matches!(naming, Naming::ByName) {
+        return chains;
+    }
+    for (place, row) in table.rows() {
+        let Ok(row) = row else { continue };
+        let Ok(Identity { id, .. }) = naming.identify(place, &row) else { continue };
+        let (id, branch) = (evenly_spaced(&id), branch(&row));
+        if *first_branches.entry(id.clone()).or_insert_with(|| branch.clone()) != branch {
+            chains.insert(id);
+        }
+    }
+    chains
+}
+
+/// Its position to about a metre, which stays the same however the file is sorted or added to.
+fn branch(row: &Row) -> Option<String> {
+    row.position().ok().map(|position| format!("{:.5} {:.5}", position.lat(), position.lon()))
 }
 
 fn restaurant(row: &Row, Identity { id, name }: &Identity) -> Result<Value, String> {

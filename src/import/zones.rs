@@ -7,7 +7,7 @@ use validator::Validate;
 
 use super::{
     Contents,
-    naming::{Identity, Naming},
+    naming::{Identity, Naming, evenly_spaced},
     parse,
 };
 use crate::{
@@ -61,7 +61,7 @@ pub fn read(table: &Table, naming: &Naming, into: &mut Contents) {
         let active = row.flag("active");
         let index = match naming {
             Naming::ByName if !rows_seen.insert(row) => continue,
-            Naming::ByName => *index_by_name.entry(words(&name)).or_insert(drafts.len()),
+            Naming::ByName => *index_by_name.entry(evenly_spaced(&name)).or_insert(drafts.len()),
             Naming::ById | Naming::AfterFile(_) | Naming::Numbered(_) => drafts.len(),
         };
         if index == drafts.len() {
@@ -100,11 +100,6 @@ impl Draft {
             Err(reason) => into.refuse(place, format!("zone `{name}`: {reason}")),
         }
     }
-}
-
-/// Names that differ only in the spaces between their words look the same, and are.
-fn words(name: &str) -> Vec<String> {
-    name.split_whitespace().map(String::from).collect()
 }
 
 /// The row's polygons, or else the circle around its point.

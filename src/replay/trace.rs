@@ -73,7 +73,7 @@ impl Trace {
         let table = Table::open(source, &COLUMNS)?;
         let sole_rider = (!table.has("rider")).then(|| id_from_name(&source.stem()));
         let has_dates = table.has("date");
-        let (mut untimed, mut remarks) = (Vec::new(), Remarks::default());
+        let (mut untimed, mut remarks) = (Vec::new(), Remarks { notes: table.notes.clone(), refusals: Vec::new() });
         for (place, row) in table.rows() {
             match row.and_then(|row| Ok((Fix::read(place, &row, sole_rider.as_deref())?, time_cell(&row, has_dates)?)))
             {

@@ -3,6 +3,8 @@
 use csv::StringRecord;
 
 pub const SEPARATORS: [u8; 4] = *b",;\t|";
+/// Stands for any number of them, so no cell can be empty.
+pub const SPACES: u8 = b' ';
 
 /// The rows that have anything in them, with their line numbers.
 pub fn records(text: &str, separator: u8) -> impl Iterator<Item = (u64, StringRecord)> {
@@ -12,7 +14,8 @@ pub fn records(text: &str, separator: u8) -> impl Iterator<Item = (u64, StringRe
         let start = start_of(&record, text);
         line += count_lines(&text[counted_to..start]);
         counted_to = start;
-        (line, record)
+        let is_padded = separator == SPACES;
+        (line, if is_padded { record.iter().filter(|cell| !cell.is_empty()).collect() } else { record })
     });
     numbered.filter(|(_, record)| record.iter().any(|cell| !cell.is_empty()))
 }

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use anyhow::{bail, ensure};
 
 use self::archive::Archive;
-pub use self::xlsx::Sheet;
+pub use self::xlsx::{Sheet, SheetRow};
 use super::{Source, simplified};
 
 const FORMATS: &str = "CSV, .xlsx, GeoJSON, KML, KMZ, GPX or a zipped shapefile";

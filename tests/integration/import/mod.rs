@@ -3,6 +3,7 @@
 mod damaged;
 pub mod fixtures;
 mod formats;
+mod layouts;
 
 use serde_json::json;
 
