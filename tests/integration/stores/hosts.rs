@@ -1,5 +1,6 @@
 //! Hosted databases and Redis servers: the service starts, or refuses and names the cause.
 
+use futures_util::future::join_all;
 use serde_json::json;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -50,6 +51,24 @@ async fn pgbouncer_serves_in_session_mode_and_any_other_set_up_is_refused_by_nam
     }
     let pooler = PgBouncer::before(&stack.database, &format!("{IGNORE_PARAMETER}\npool_mode = session")).await;
     dispatches_an_order(&try_serve(&["--database", &pooler.url]).await.unwrap()).await;
+}
+
+#[tokio::test]
+async fn concurrent_writes_succeed_whatever_isolation_level_the_database_has_by_default() {
+    for level in ["repeatable read", "serializable"] {
+        let stack = Stack::of(RedisServers::single().await, true).await;
+        let name = stack.database.rsplit('/').next().unwrap();
+        stack.execute(&format!("ALTER DATABASE {name} SET default_transaction_isolation = '{level}'")).await;
+        let pooler = PgBouncer::before(&stack.database, &format!("{IGNORE_PARAMETER}\npool_mode = session")).await;
+        for database in [&stack.database, &pooler.url] {
+            let api = try_serve(&["--redis", &stack.redis.nodes[0].url(), "--database", database]).await.unwrap();
+            let write = async |number: u32| {
+                api.patch("riders/ann", json!({"vehicle": format!("bike{number}")})).await.ok();
+                api.put(&format!("/v1/restaurants/{number}"), json!({"name": "One", "lat": 1, "lon": 1})).await.ok();
+            };
+            join_all((0..12).map(write)).await;
+        }
+    }
 }
 
 #[tokio::test]

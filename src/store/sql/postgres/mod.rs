@@ -25,6 +25,8 @@ impl Postgres {
         pooler::ensure_own_session(&mut connection, pools.connect_apart().await?).await?;
         // Another instance's migration may take any time, whatever limit the role has by default.
         connection.execute("SET lock_timeout = 0").await?;
+        // Under a stricter level, a migration that had waited for a table would not see its latest rows.
+        connection.execute("SET default_transaction_isolation = 'read committed'").await?;
         migrator(Dialect::Postgres).run(&mut connection).await.context("migrating it")?;
         let monitor = Monitor::new(connection).await?;
         let monitor = AbortOnDropHandle::new(tokio::spawn(monitor.run(Arc::clone(&pools))));

@@ -19,7 +19,12 @@ use crate::store::{SecretUrl, sql::pool_options};
 const CONNECTIONS: u32 = 16;
 /// The first timeout frees the locks of an instance that froze in mid-transaction. The second frees a connection that
 /// is waiting behind another program's.
-const SETUP: &str = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '3s'";
+///
+/// Writers wait for a row's lock and then read what its holder committed, which any stricter level refuses. The level
+/// is set for the session, so that it holds for lone statements too, and not in the start-up packet, where `PgBouncer`
+/// would refuse it.
+const SETUP: &str = "SET idle_in_transaction_session_timeout = '10s'; SET lock_timeout = '3s';
+    SET default_transaction_isolation = 'read committed'";
 /// A test costs a round trip, and only a connection that has sat idle is likely to have died unseen.
 const TEST_AFTER_IDLE: Duration = Duration::from_secs(1);
 /// How long a replaced pool stays open for callers who had already chosen it.
