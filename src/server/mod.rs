@@ -6,13 +6,18 @@ mod schedule;
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::{net::TcpListener, time::timeout};
+use tokio::{
+    net::TcpListener,
+    time::{Instant, timeout, timeout_at},
+};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{api, app::App};
+use crate::{api, app::App, trails};
 
 /// How long requests under way may take to finish.
 const GRACE: Duration = Duration::from_secs(6);
+/// How long trails may take to reach SQL after that. They also have whatever time the requests leave.
+const GRACE_FOR_TRAILS: Duration = Duration::from_secs(1);
 
 /// Serves until `shutdown` resolves. Readiness then drops, and new requests are still taken for the time that it
 /// resolved to, so that a load balancer can notice.
@@ -32,8 +37,14 @@ pub async fn run(listener: TcpListener, app: Arc<App>, shutdown: impl Future<Out
     accepting.abort();
     closing.cancel();
     open.close();
-    if timeout(GRACE, open.wait()).await.is_err() {
+    let requests_end = Instant::now() + GRACE;
+    if timeout_at(requests_end, open.wait()).await.is_err() {
         tracing::warn!(connections = open.len(), "closing connections that are still busy");
+    }
+    // Before the jobs stop, since one that is cut short leaves its lease to run out.
+    let saving_trails = Box::pin(trails::empty_buffers(&app.deployment, &app.fleets));
+    if timeout_at(requests_end + GRACE_FOR_TRAILS, saving_trails).await.is_err() {
+        tracing::warn!("there was no time to move the latest fixes of trails out of Redis");
     }
     jobs.shutdown().await;
     drop(timeout(Duration::from_secs(1), app.deployment.leave()).await);

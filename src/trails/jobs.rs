@@ -2,18 +2,22 @@
 
 use std::{
     collections::BTreeSet,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
+use futures_util::{StreamExt, stream};
+
 use super::{STEP_TIMEOUT, Trails, holding, writer::BATCHED_FOR_MS};
 use crate::{
-    fleet::Fleets,
+    fleet::{Fleet, Fleets},
     ids::FleetId,
     store::{Result, Sql, deployment::Deployment},
 };
 
 /// After this long, measuring and compacting each leave the rest for the next round, so that the buffer never waits.
 const TURN: Duration = Duration::from_millis(400);
+const FLEETS_AT_ONCE: usize = 8;
 
 /// Only hours expire, so fixes must not stay in batches for longer than they are kept.
 fn compact_before_ms(now_ms: i64, kept_for: Duration) -> i64 {
@@ -34,6 +38,17 @@ pub async fn fleets_due(deployment: &Deployment, fleets: &Fleets, kept_for: Dura
     let buffering = fleets.all().into_iter().filter(|fleet| fleet.ingest.trail_buffer().is_due());
     due.extend(buffering.map(|fleet| fleet.id().clone()));
     Ok(due.into_iter().collect())
+}
+
+/// Moves every fleet's buffered fixes to SQL. For an instance that is stopping, since Redis may stop with it.
+pub async fn empty_buffers(deployment: &Deployment, fleets: &Fleets) {
+    let empty = |fleet: Arc<Fleet>| async move {
+        let trails = Trails::new(deployment, &fleet);
+        if let Err(error) = trails.exclusively(trails.empty_buffer()).await {
+            tracing::warn!(%error, fleet = %fleet.id(), "the latest fixes of trails are left in Redis");
+        }
+    };
+    stream::iter(fleets.all()).for_each_concurrent(FLEETS_AT_ONCE, empty).await;
 }
 
 impl Trails {

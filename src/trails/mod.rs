@@ -30,7 +30,7 @@ use std::{sync::Arc, time::Duration};
 
 use self::{batches::BatchTable, hours::HourTable};
 pub use self::{
-    jobs::fleets_due,
+    jobs::{empty_buffers, fleets_due},
     page::{PageKey, TrailPage},
     stints::StintTable,
     window::Window,

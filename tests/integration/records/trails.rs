@@ -149,6 +149,26 @@ async fn another_instance_moves_what_one_that_was_killed_had_buffered() {
 }
 
 #[tokio::test]
+async fn an_orderly_stop_with_the_private_redis_keeps_every_fix_that_was_acknowledged() {
+    let data = tempfile::tempdir().unwrap();
+    let args = ["--data-dir", data.path().to_str().unwrap()];
+    let mut stopping = Service::start(&args).await;
+    configure(&stopping, "always").await;
+    stopping.signal(Signal::TERM);
+    let mut acknowledged = Vec::new();
+    for metres in 0..50_000 {
+        if stopping.ping("ann", north(metres as f64).lat(), 1.0).await.status != 200 {
+            break;
+        }
+        acknowledged.push(metres);
+    }
+    assert!(stopping.exit_status().await.success() && !acknowledged.is_empty());
+
+    let kept = trail(&*Service::start(&args).await, "riders/ann").await;
+    assert!(kept.starts_with(&acknowledged), "{} of {} were kept", kept.len(), acknowledged.len());
+}
+
+#[tokio::test]
 async fn without_sql_pings_go_on_and_the_buffer_stops_at_its_limit() {
     let stack = Stack::of(RedisServers::single().await, true).await;
     let proxy = Proxy::to(&stack.database).await;
