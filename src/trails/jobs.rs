@@ -24,15 +24,18 @@ fn compact_before_ms(now_ms: i64, kept_for: Duration) -> i64 {
     now_ms - kept_for.as_millis().min(BATCHED_FOR_MS as u128) as i64
 }
 
+/// Each subquery reads one end of an index. For an `EXISTS`, a planner that expects an early match reads the table in
+/// turn, and so reads all of it whenever there is nothing to do.
+const FLEETS_DUE: &str = "SELECT id FROM fleets WHERE removal IS NULL AND (
+    (SELECT MAX(id) FROM order_events WHERE fleet = fleets.id)
+        > COALESCE((SELECT log_id FROM trail_progress WHERE fleet = fleets.id), 0)
+    OR (SELECT MIN(until_ms) FROM stints WHERE fleet = fleets.id AND unmeasured = 1) IS NOT NULL
+    OR (SELECT MIN(written_ms) FROM trail_batches WHERE fleet = fleets.id) < $1)";
+
 /// The fleets that have work for [`Trails::work`].
 pub async fn fleets_due(deployment: &Deployment, fleets: &Fleets, kept_for: Duration) -> Result<Vec<FleetId>> {
-    let select = "SELECT id FROM fleets WHERE removal IS NULL AND (
-        EXISTS (SELECT 1 FROM order_events WHERE fleet = fleets.id
-            AND order_events.id > COALESCE((SELECT log_id FROM trail_progress WHERE fleet = fleets.id), 0))
-        OR EXISTS (SELECT 1 FROM stints WHERE fleet = fleets.id AND unmeasured = 1)
-        OR EXISTS (SELECT 1 FROM trail_batches WHERE fleet = fleets.id AND written_ms < $1))";
-    let select =
-        sqlx::query_scalar(select).bind(compact_before_ms(deployment.clock().now().as_millisecond(), kept_for));
+    let before_ms = compact_before_ms(deployment.clock().now().as_millisecond(), kept_for);
+    let select = sqlx::query_scalar(FLEETS_DUE).bind(before_ms);
     let in_sql: Vec<String> = select.fetch_all(deployment.sql().pool()).await?;
     let mut due: BTreeSet<FleetId> = in_sql.iter().filter_map(|id| id.parse().ok()).collect();
     let buffering = fleets.all().into_iter().filter(|fleet| fleet.ingest.trail_buffer().is_due());
