@@ -43,11 +43,13 @@ impl Trails {
 
         let (mut batches, mut hours, mut to_measure_again) = (Batches::new(), Hours::default(), BTreeSet::new());
         for (rider, fix) in TrailFix::unpack_all(packed) {
-            let mut covering = by_rider.get(rider).into_iter().flatten().filter(|stint| stint.covers(&fix)).peekable();
-            if fix.needs_order && covering.peek().is_none() {
+            let own_stints = by_rider.get(rider).into_iter().flatten();
+            if fix.needs_order && !own_stints.clone().any(|stint| stint.covers(&fix)) {
                 continue;
             }
-            to_measure_again.extend(covering.filter(|stint| stint.has_ended()).map(|stint| stint.id));
+            // Even one whose order has gone, since it is credited with what it shares with the others.
+            let ended = own_stints.filter(|stint| stint.has_ended() && stint.window().contains(fix.at_ms));
+            to_measure_again.extend(ended.map(|stint| stint.id));
             if fix.at_ms < now_ms - BATCHED_FOR_MS {
                 hours.add(rider, fix);
             } else {

@@ -1,4 +1,4 @@
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::{act, age, assign, configure, north, ping, seconds_ago, trail, upload_ride};
@@ -49,6 +49,38 @@ async fn each_rider_of_an_order_that_is_handed_over_has_its_own_part() {
     );
     assert_eq!(api.get("dispatches/1").await.ok()["ridden_m"], 700);
     assert_eq!(trail(&api, "dispatches/1").await.len(), 16);
+}
+
+#[tokio::test]
+async fn late_fixes_on_a_shared_trip_are_paid_once_even_if_one_of_its_orders_has_been_erased() {
+    let (stack, api) = Stack::with_service().await;
+    api.configure(json!({"stale_after_s": 600, "max_orders": 2})).await;
+    for (rider, is_erased) in [("ann", false), ("bob", true)] {
+        let (long, short) = (format!("{rider}-long"), format!("{rider}-short"));
+        ping(&api, rider, 0.0).await;
+        for order in [&long, &short] {
+            let body = json!({"pickup": north(0.0), "dropoff": north(2000.0), "rider_id": rider, "auto_accept": true});
+            api.put(&format!("dispatches/{order}"), body).await.is(201);
+            age(&stack, &api, order, if *order == long { 500 } else { 200 }).await;
+        }
+        act(&api, &short, &["pickup", "complete"]).await;
+        age(&stack, &api, &short, 150).await;
+        act(&api, &long, &["pickup", "complete"]).await;
+
+        let start = seconds_ago(420);
+        let ends = [0, 400].map(|second| {
+            let at = start + SignedDuration::from_secs(second);
+            json!({"rider_id": rider, "lat": north(5.0 * second as f64).lat(), "lon": 1, "recorded_at": at})
+        });
+        api.post("locations", json!({"locations": ends})).await.ok();
+        let paid = async || figures(&api, "").await.as_array().unwrap().last().unwrap().clone();
+        assert_eq!(paid().await, json!([rider, 2, 0, 0, 2000]));
+        if is_erased {
+            api.delete(&format!("dispatches/{short}")).await.is(204);
+        }
+        upload_ride(&api, rider, start, 41).await;
+        assert_eq!(paid().await, json!([rider, 2, 0, 0, 2000]));
+    }
 }
 
 #[tokio::test]

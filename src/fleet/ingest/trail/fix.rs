@@ -21,6 +21,11 @@ pub struct TrailFix {
 }
 
 impl TrailFix {
+    #[cfg(test)]
+    pub fn exact(at_ms: i64, e7: [i32; 2]) -> Self {
+        Self { at_ms, e7, needs_order: false }
+    }
+
     pub fn position(&self) -> Position {
         Position::from_e7(self.e7)
     }
