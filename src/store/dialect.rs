@@ -15,6 +15,10 @@ const DIALECT: &[(&str, [&str; 2])] = &[
     ),
     // With `json_each`, SQLite would print and parse an item again for each of its fields.
     ("{rows}", ["jsonb_each($1)", "jsonb_array_elements($1::jsonb)"]),
+    // `{rows} CROSS JOIN {look up} table AS found WHERE … {for each row}` searches an index once for each row. Given a
+    // plain join, PostgreSQL may read the whole table.
+    ("{look up}", ["", "LATERAL (SELECT * FROM"]),
+    ("{for each row}", ["", "OFFSET 0) AS found"]),
     // SQLite's transactions lock the whole database from their start.
     ("{for update}", ["", "FOR UPDATE"]),
     ("{skip locked}", ["", "FOR UPDATE SKIP LOCKED"]),

@@ -92,8 +92,8 @@ impl HourTable {
         transaction: &mut Transaction,
         keys: &[(&str, i64)],
     ) -> Result<BTreeMap<(String, i64), Vec<u8>>> {
-        let select = "SELECT rider_id, hour_ms, fixes FROM {rows} CROSS JOIN trail_hours
-            WHERE fleet = $2 AND rider_id = value ->> 0 AND hour_ms = CAST(value ->> 1 AS BIGINT)";
+        let select = "SELECT rider_id, hour_ms, fixes FROM {rows} CROSS JOIN {look up} trail_hours AS found
+            WHERE fleet = $2 AND rider_id = value ->> 0 AND hour_ms = CAST(value ->> 1 AS BIGINT) {for each row}";
         let select = sqlx::query_as(self.sql.dialect(select)).bind(json(keys)).bind(self.fleet.as_str());
         let rows: Vec<(String, i64, Vec<u8>)> = select.fetch_all(&mut **transaction).await?;
         Ok(rows.into_iter().map(|(rider, start_ms, stored)| ((rider, start_ms), stored)).collect())

@@ -17,11 +17,11 @@ use crate::{
 /// The `until_ms` of a stint that has not ended.
 const NOT_ENDED: i64 = i64::MAX;
 
-/// A statement that gives [`Stint`]s.
+/// A statement that gives [`Stint`]s, from a table that is named `found`.
 macro_rules! select_stints {
     ($rest:literal) => {
         concat!(
-            "SELECT stints.id, order_id, rider_id, from_ms, until_ms, outcome, ridden_m, credited_m, credited_ms,
+            "SELECT found.id, order_id, rider_id, from_ms, until_ms, outcome, ridden_m, credited_m, credited_ms,
                 unmeasured FROM ",
             $rest
         )
@@ -96,7 +96,7 @@ impl StintTable {
 
     /// Oldest first.
     pub(super) async fn of_orders(&self, orders: &[&str]) -> Result<Vec<Stint>> {
-        let select = select_stints!("stints WHERE fleet = $2 AND order_id {in list}");
+        let select = select_stints!("stints AS found WHERE fleet = $2 AND order_id {in list}");
         let select = sqlx::query_as(self.sql.dialect(select)).bind(json(orders)).bind(self.fleet.as_str());
         let mut stints: Vec<Stint> = select.fetch_all(self.sql.pool()).await?;
         stints.sort_by_key(|stint| stint.id);
@@ -107,15 +107,16 @@ impl StintTable {
     pub(super) async fn of_riders(&self, windows: &[(&str, Window)]) -> Result<Vec<Stint>> {
         let rows: Vec<_> = windows.iter().map(|(rider, window)| (rider, window.from_ms, window.until_ms)).collect();
         let select = select_stints!(
-            "{rows} CROSS JOIN stints WHERE fleet = $2 AND rider_id = value ->> 0
-                AND until_ms >= CAST(value ->> 1 AS BIGINT) AND from_ms <= CAST(value ->> 2 AS BIGINT)"
+            "{rows} CROSS JOIN {look up} stints AS found WHERE fleet = $2 AND rider_id = value ->> 0
+                AND until_ms >= CAST(value ->> 1 AS BIGINT) AND from_ms <= CAST(value ->> 2 AS BIGINT) {for each row}"
         );
         let select = sqlx::query_as(self.sql.dialect(select)).bind(json(&rows)).bind(self.fleet.as_str());
         Ok(select.fetch_all(self.sql.pool()).await?)
     }
 
     pub(super) async fn ended_since(&self, since_ms: i64) -> Result<Vec<Stint>> {
-        let select = sqlx::query_as(select_stints!("stints WHERE fleet = $1 AND until_ms >= $2 AND until_ms < $3"));
+        let select =
+            sqlx::query_as(select_stints!("stints AS found WHERE fleet = $1 AND until_ms >= $2 AND until_ms < $3"));
         Ok(select.bind(self.fleet.as_str()).bind(since_ms).bind(NOT_ENDED).fetch_all(self.sql.pool()).await?)
     }
 

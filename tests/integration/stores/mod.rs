@@ -2,6 +2,7 @@
 
 mod backup;
 mod failover;
+mod history;
 mod hosts;
 mod outside_writers;
 mod upgrade;

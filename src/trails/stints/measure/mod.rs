@@ -57,7 +57,8 @@ impl Trails {
     /// Measures some stints from what SQL holds, under the lease. Returns whether there may be more.
     pub(in crate::trails) async fn measure_some(&self) -> Result<bool> {
         Sql::within(STEP_TIMEOUT, async {
-            let select = select_stints!("stints WHERE fleet = $1 AND unmeasured = 1 ORDER BY until_ms LIMIT $2");
+            let select =
+                select_stints!("stints AS found WHERE fleet = $1 AND unmeasured = 1 ORDER BY until_ms LIMIT $2");
             let select = sqlx::query_as(select).bind(self.fleet.id().as_str()).bind(STINTS_AT_ONCE as i64);
             let due: Vec<Stint> = select.fetch_all(self.sql.pool()).await?;
             let may_be_more = due.len() == STINTS_AT_ONCE;
