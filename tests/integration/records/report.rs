@@ -35,7 +35,8 @@ async fn each_rider_of_an_order_that_is_handed_over_has_its_own_part() {
     upload_ride(&api, "ann", seconds_ago(400), 11).await;
     upload_ride(&api, "bob", seconds_ago(150), 5).await;
     until("the open order shows both", async || api.get("dispatches/1").await.ok()["ridden_m"] == 700).await;
-    act(&api, "1", &["pickup", "complete"]).await;
+    api.as_rider("bob").post("dispatches/1/pickup", json!({})).await.ok();
+    act(&api, "1", &["complete"]).await;
 
     let all = json!([["ann", 0, 0, 0, 500], ["bob", 1, 0, 0, 200], ["cy", 0, 1, 0, 0], ["dee", 0, 0, 1, 0]]);
     assert_eq!(figures(&api, "").await, all);
