@@ -24,6 +24,11 @@ const DIALECT: &[(&str, [&str; 2])] = &[
     ("{skip locked}", ["", "FOR UPDATE SKIP LOCKED"]),
     // What to cast a text column to, to read its fields with `->>`.
     ("{json}", ["TEXT", "jsonb"]),
+    // Before a JSON array in brackets: a table with one `value` per item.
+    ("{items of}", ["json_each", "jsonb_array_elements"]),
+    // Around a time in RFC 3339.
+    ("{seconds at}", ["unixepoch(", "EXTRACT(EPOCH FROM CAST("]),
+    ("{since 1970}", [", 'subsec')", "AS TIMESTAMPTZ))"]),
     ("{serial key}", ["INTEGER PRIMARY KEY AUTOINCREMENT", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"]),
     // What to cast a column to, to read it as `UncheckedText`.
     ("{unchecked}", ["BLOB", "TEXT"]),

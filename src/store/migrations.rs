@@ -33,6 +33,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("trips", include_str!("../../migrations/10_trips.sql"), ["", ""]),
     ("missed offers", include_str!("../../migrations/11_missed_offers.sql"), ["", ""]),
     ("handovers", include_str!("../../migrations/12_handovers.sql"), ["", ""]),
+    ("early steps", include_str!("../../migrations/13_early_steps.sql"), ["", ""]),
 ];
 
 pub fn migrator(dialect: Dialect) -> Migrator {

@@ -2,13 +2,11 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::json;
 use utoipa::ToSchema;
 
 use super::LogEvent;
 use crate::{
-    dispatch::{Actor, Attention, Dispatch, State},
-    events::EventKind,
+    dispatch::{Actor, Attention},
     spatial::Position,
 };
 
@@ -48,51 +46,6 @@ impl From<LogEvent> for TimelineStep {
             at: event.at,
             actor: event.actor,
             position: event.position,
-        }
-    }
-}
-
-impl TimelineStep {
-    /// The steps of an order from format 1 that its fields show, up to the first that the log has.
-    pub fn before_the_log(dispatch: &Dispatch, first_logged: Option<&Self>) -> Vec<Self> {
-        let rider_id = dispatch.rider_id().map(ToString::to_string);
-        let of_its_rider = |state, at| Self { rider_id: rider_id.clone(), ..Self::unlogged(state, at, None) };
-
-        let mut steps = vec![Self::unlogged(State::Searching, dispatch.created_at, Some(1))];
-        for pass in &dispatch.passed {
-            let reason = json!(pass.reason).as_str().map(String::from);
-            let searching = Self::unlogged(State::Searching, pass.at, Some(pass.version));
-            steps.push(Self {
-                rider_id: Some(pass.rider_id.to_string()),
-                pass_reason: reason.clone(),
-                reason,
-                ..searching
-            });
-        }
-        let assigned_at = dispatch.assignment.as_ref().and_then(|assignment| assignment.assigned_at);
-        for (state, at) in [(State::Assigned, assigned_at), (State::PickedUp, dispatch.picked_up_at)] {
-            steps.extend(at.filter(|_| state != dispatch.state).map(|at| of_its_rider(state, at)));
-        }
-        if dispatch.state != State::Searching {
-            let version = first_logged.is_none().then_some(dispatch.version.into());
-            steps.push(Self { version, ..of_its_rider(dispatch.state, dispatch.updated_at) });
-        }
-        steps.retain(|step| first_logged.is_none_or(|logged| step.at < logged.at));
-        steps.sort_by_key(|step| step.at);
-        steps
-    }
-
-    fn unlogged(state: State, at: Timestamp, version: Option<u32>) -> Self {
-        Self {
-            name: EventKind::OrderState(state).to_string(),
-            at,
-            version: version.map(u64::from),
-            actor: Actor { role: "unknown".into(), name: None },
-            rider_id: None,
-            position: None,
-            reason: None,
-            pass_reason: None,
-            attention: None,
         }
     }
 }

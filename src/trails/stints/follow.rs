@@ -92,7 +92,6 @@ fn changed_by(events: &[Event], before: Vec<Stint>) -> Vec<Stint> {
     let mut changed = Vec::new();
     for event in events {
         let Some(outcome) = event.outcome() else {
-            // An order that was assigned before there was a log may first show as picked up.
             if matches!(event.state(), Some(State::Assigned | State::PickedUp)) {
                 open.entry(event.order_id.clone()).or_insert_with(|| event.begin_stint());
             }
@@ -101,9 +100,7 @@ fn changed_by(events: &[Event], before: Vec<Stint>) -> Vec<Stint> {
         let ended = match open.remove(&event.order_id) {
             Some(stint) => Stint { unmeasured: 1, ..stint },
             // The report counts these, though they took no time and have no trail.
-            None if matches!(outcome, "declined" | "lapsed" | "completed") => {
-                Stint { order_id: None, ..event.begin_stint() }
-            }
+            None if matches!(outcome, "declined" | "lapsed") => Stint { order_id: None, ..event.begin_stint() },
             None => continue,
         };
         changed.push(Stint { until_ms: event.at_ms.max(ended.from_ms), outcome: Some(outcome.into()), ..ended });

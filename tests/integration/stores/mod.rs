@@ -1,6 +1,7 @@
 //! The stores as operators run them: failovers, poolers, backups, bulk loads and upgrades.
 
 mod backup;
+mod early_steps;
 mod failover;
 mod history;
 mod hosts;

@@ -49,14 +49,12 @@ pub async fn get_timeline(
     StaffInOrder(order): StaffInOrder,
     Query(query): Query<TimelineQuery>,
 ) -> Result<Json<Timeline>> {
-    let dispatch = order.get().await?;
-    let after_id = query.cursor.as_ref().map_or(0, |cursor| cursor.0);
+    order.get().await?;
+    // Steps that are older than the log have ids below zero.
+    let after_id = query.cursor.map_or(i64::MIN, |cursor| cursor.0);
     let mut events = order.dispatcher.log.of_order(&order.id, after_id, STEPS_PER_PAGE + 1).await?;
     let next_cursor = paginate(&mut events, STEPS_PER_PAGE, |event| event.id);
-    let logged: Vec<_> = events.into_iter().map(TimelineStep::from).collect();
-    let mut steps =
-        if query.cursor.is_none() { TimelineStep::before_the_log(&dispatch, logged.first()) } else { Vec::new() };
-    steps.extend(logged);
+    let steps = events.into_iter().map(TimelineStep::from).collect();
     Ok(Json(Timeline { steps, next_cursor }))
 }
 
