@@ -80,7 +80,7 @@ mod tests {
         ) {
             times.sort_unstable();
             let trail: Vec<_> =
-                times.iter().zip(0..).map(|(&at_ms, n)| TrailFix { at_ms, e7: [n, n], needs_order: false }).collect();
+                times.iter().zip(0..).map(|(&at_ms, n)| TrailFix::exact(at_ms, [n, n])).collect();
             let (mut read, mut start) = (Vec::new(), None);
             loop {
                 let mut pager = Pager::new(start, limit);

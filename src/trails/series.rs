@@ -1,17 +1,20 @@
 //! One rider's fixes in the order of time, and the form in which an hour of them is stored. No I/O.
 //!
 //! That form is a list in postcard's encoding, whose integers take only the bytes that they need. An item is a fix's
-//! difference from the one before: twice the milliseconds plus `needs_order`, then latitude and longitude.
+//! difference from the one before: a word, then latitude and longitude. From its lowest bit, the word has
+//! `needs_order`, 22 bits of milliseconds, and the bits in which the accuracy's code has changed.
 
 use super::Window;
 use crate::{
-    fleet::TrailFix,
+    fleet::{Accuracy, TrailFix},
     store::{Error, Result},
 };
 
 pub const HOUR_MS: i64 = 3_600_000;
 /// An hour with more fixes than it has spans of this length keeps one in each.
 const FINEST_MS: i64 = 100;
+
+const ACCURACY_SHIFT: u32 = 23;
 
 type Difference = (u32, i32, i32);
 
@@ -47,7 +50,8 @@ pub fn encode(hour_ms: i64, fixes: &[TrailFix]) -> Vec<u8> {
     let difference = |fix: &TrailFix| {
         let before = std::mem::replace(&mut last, *fix);
         let time_and_flag = (fix.at_ms - before.at_ms) as u32 * 2 + u32::from(fix.needs_order);
-        (time_and_flag, fix.e7[0].wrapping_sub(before.e7[0]), fix.e7[1].wrapping_sub(before.e7[1]))
+        let word = u32::from(fix.accuracy.code() ^ before.accuracy.code()) << ACCURACY_SHIFT | time_and_flag;
+        (word, fix.e7[0].wrapping_sub(before.e7[0]), fix.e7[1].wrapping_sub(before.e7[1]))
     };
     let differences: Vec<Difference> = fixes.iter().map(difference).collect();
     postcard::to_allocvec(&differences).expect("a list of integers cannot fail to serialize")
@@ -57,10 +61,12 @@ pub fn decode(hour_ms: i64, stored: &[u8]) -> Result<Vec<TrailFix>> {
     let differences: Vec<Difference> =
         postcard::from_bytes(stored).map_err(|_| Error::malformed("an hour of a trail"))?;
     let mut last = start_of(hour_ms);
-    let next_fix = |(time_and_flag, lat, lon): Difference| {
+    let next_fix = |(word, lat, lon): Difference| {
+        let time_and_flag = word % (1 << ACCURACY_SHIFT);
         last = TrailFix {
             at_ms: last.at_ms + i64::from(time_and_flag / 2),
             e7: [last.e7[0].wrapping_add(lat), last.e7[1].wrapping_add(lon)],
+            accuracy: Accuracy::from_code(last.accuracy.code() ^ (word >> ACCURACY_SHIFT) as u8),
             needs_order: time_and_flag % 2 == 1,
         };
         last
@@ -69,7 +75,7 @@ pub fn decode(hour_ms: i64, stored: &[u8]) -> Result<Vec<TrailFix>> {
 }
 
 fn start_of(hour_ms: i64) -> TrailFix {
-    TrailFix { at_ms: hour_ms, e7: [0, 0], needs_order: false }
+    TrailFix { at_ms: hour_ms, e7: [0, 0], accuracy: Accuracy::default(), needs_order: false }
 }
 
 #[cfg(test)]
@@ -85,10 +91,18 @@ mod tests {
         let fix = |step: i32| TrailFix {
             at_ms: HOUR + i64::from(step) * 4_000,
             e7: [375_665_000 + step * 1_500, 1_269_780_000 - step * 1_500],
+            accuracy: Accuracy::new(Some(20.0)),
             needs_order: true,
         };
         let fixes: Vec<_> = (0..900).map(fix).collect();
         assert!(encode(HOUR, &fixes).len() < 6 * 900 + 16);
+    }
+
+    #[test]
+    fn an_hour_that_was_stored_without_accuracies_reads_as_it_did() {
+        let stored = postcard::to_allocvec(&vec![(0_u32, 5, 6), (3_599_999 * 2, 1, -1)]).unwrap();
+        let fixes = [TrailFix::exact(HOUR, [5, 6]), TrailFix::exact(HOUR + 3_599_999, [6, 5])];
+        assert_eq!(decode(HOUR, &stored).unwrap(), fixes);
     }
 
     proptest! {
@@ -96,10 +110,12 @@ mod tests {
 
         #[test]
         fn fixes_survive_both_stored_forms_and_count_once_when_repeated(
-            fields in prop::collection::vec((0..HOUR_MS, any::<[i32; 2]>(), any::<bool>()), 0..50),
+            fields in prop::collection::vec((0..HOUR_MS, any::<[i32; 2]>(), any::<u8>(), any::<bool>()), 0..50),
         ) {
-            let mut fixes: Vec<_> =
-                fields.into_iter().map(|(ms, e7, needs_order)| TrailFix { at_ms: HOUR + ms, e7, needs_order }).collect();
+            let fix = |(ms, e7, code, needs_order)| {
+                TrailFix { at_ms: HOUR + ms, e7, accuracy: Accuracy::from_code(code), needs_order }
+            };
+            let mut fixes: Vec<_> = fields.into_iter().map(fix).collect();
             let mut packed = Vec::new();
             for fix in fixes.iter().chain(&fixes) {
                 fix.pack("ann", &mut packed);

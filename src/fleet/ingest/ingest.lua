@@ -2,8 +2,9 @@
 --
 -- ARGV: the microseconds for which heartbeats may renew a position; those by which SEEN may lag; whether to return
 --       dispatches; `Profiles` from `writer.rs`; a byte for each fix, which is 1 if it may move only a busy rider;
---       packed fixes for the trail; whether busy riders' fixes join them; n. Then come n rider ids, n packed fixes,
---       n longitudes and n latitudes, which are empty for a heartbeat, and n lists of zones, unless all are empty.
+--       packed fixes for the trail; the head of each fix as a trail packs it, if busy riders' fixes join them; n.
+--       Then come n rider ids, n packed fixes, n longitudes and n latitudes, which are empty for a heartbeat, and
+--       n lists of zones, unless all are empty.
 -- Returns the time; then a letter per fix, the dispatches by rider, any riders whose profiles must be copied first, in
 -- which case nothing has been stored, and what `buffer_trail` returns.
 -- The letters: a applied, s superseded, o outside the service area; and for a heartbeat, k kept alive, i ignored,
@@ -14,8 +15,9 @@ local renewable_us, grain_us, wants_dispatches = tonumber(ARGV[1]), tonumber(ARG
 local profiles = ARGV[4]
 local only_if_busy = ARGV[5]
 local has_outsiders = only_if_busy ~= ''
-local trail, trails_busy = { ARGV[6] }, ARGV[7] == '1'
+local trail, trail_heads = { ARGV[6] }, ARGV[7]
 local n = tonumber(ARGV[8])
+local head_bytes = #trail_heads / n
 local BEFORE_IDS = 8
 local before_fixes, before_lons, before_lats = BEFORE_IDS + n, BEFORE_IDS + 2 * n, BEFORE_IDS + 3 * n
 local before_zones = BEFORE_IDS + 4 * n
@@ -137,9 +139,8 @@ for i = 1, n do
     if wants_dispatches then
       busy[#busy + 1] = id
     end
-    if trails_busy and not is_heartbeat then
-      -- As `trail/fix.rs` packs it, with `needs_order`, since an offer makes a rider busy too.
-      trail[#trail + 1] = sub(fix, 1, SEEN_AT - 1) .. position_of(fix) .. string.char(1, #id) .. id
+    if head_bytes > 0 and not is_heartbeat then
+      trail[#trail + 1] = sub(trail_heads, (i - 1) * head_bytes + 1, i * head_bytes) .. string.char(#id) .. id
     end
   end
 end

@@ -98,7 +98,8 @@ impl FixWriter {
             .arg(settings.stale_after_us() / 2)
             .arg(lane == Lane::Quick)
             .arg(<&str>::from(profiles));
-        call.arg(only_if_busy(fixes)).arg(packed_trail(fixes)).arg(settings.trails == TrailMode::Orders);
+        let trail_heads = if settings.trails == TrailMode::Orders { Self::trail_heads(fixes) } else { Vec::new() };
+        call.arg(only_if_busy(fixes)).arg(Self::packed_trail(fixes)).arg(trail_heads);
         call.arg(fixes.len());
         for fix in fixes {
             call.arg(fix.rider.as_str());
@@ -123,20 +124,29 @@ impl FixWriter {
         }
         call
     }
+
+    fn packed_trail(fixes: &[Fix]) -> Vec<u8> {
+        let mut packed = Vec::new();
+        for fix in fixes {
+            if let Some(trail) = fix.trail {
+                trail.pack(fix.rider.as_str(), &mut packed);
+            }
+        }
+        packed
+    }
+
+    /// A heartbeat has one too, which only keeps the others in their places.
+    fn trail_heads(fixes: &[Fix]) -> Vec<u8> {
+        let mut heads = Vec::new();
+        for fix in fixes {
+            fix.trail_if_busy.unwrap_or_default().pack_head(&mut heads);
+        }
+        heads
+    }
 }
 
 /// A byte for each fix, up to the last that is outside the service area. It is usually empty.
 fn only_if_busy(fixes: &[Fix]) -> Vec<u8> {
     let needed = fixes.iter().rposition(|fix| fix.only_if_busy).map_or(0, |last| last + 1);
     fixes[..needed].iter().map(|fix| u8::from(fix.only_if_busy)).collect()
-}
-
-fn packed_trail(fixes: &[Fix]) -> Vec<u8> {
-    let mut packed = Vec::new();
-    for fix in fixes {
-        if let Some(trail) = &fix.trail {
-            trail.pack(fix.rider.as_str(), &mut packed);
-        }
-    }
-    packed
 }

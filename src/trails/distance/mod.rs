@@ -1,126 +1,58 @@
-//! How far a rider went, from fixes that wander while it is parked and now and then land far away. No I/O.
+//! How far a rider went, from fixes that wander while it is parked, now and then land far away, and may come from two
+//! devices. No I/O.
+//!
+//! `devices` sorts the fixes into tracks. An `odometer` measures one track, without its `jumps` and its `jitter`.
 
+mod devices;
+mod jitter;
+mod jumps;
+mod odometer;
+mod point;
+
+use self::{devices::Alternation, odometer::Odometer, point::Point};
 use crate::fleet::TrailFix;
 
-/// A step that needs more than 180 km/h is a jump.
-const FASTEST_MPS: f64 = 50.0;
-/// How far apart two honest fixes of one moment may be.
-const FIX_ERROR_M: f64 = 30.0;
-/// Fewer fixes than this between two jumps are taken to be wrong themselves.
-const SHORTEST_RUN: usize = 3;
-/// A lone fix that lies this far out, and was reached and left this fast, is wrong though a car could have done it.
-const SPIKE_M: f64 = 100.0;
-const SPIKE_MPS: f64 = 15.0;
-
-/// A rider who is still within `PARKED_RADIUS_M` after this long is parked.
-const PARKED_S: f64 = 30.0;
-const PARKED_RADIUS_M: f64 = 40.0;
-/// Smaller, so that corners are hardly cut.
-const MOVING_RADIUS_M: f64 = 15.0;
-/// One fix up to this far from a place does not show that the rider has left it.
-const STRAY_M: f64 = 100.0;
-
-/// Metres from the Earth's centre, in which means and short distances need no trigonometry.
-type Place = [f64; 3];
-
-#[derive(Clone, Copy)]
-struct Point {
-    at_s: f64,
-    place: Place,
-}
+/// What going from one device's track to the other's must gain beyond the distance between them, so that the choice
+/// does not follow their noise.
+const CHANGE_OF_TRACK_M: f64 = 100.0;
 
 /// `fixes` are in the order of time.
 pub fn distance_m(fixes: &[TrailFix]) -> f64 {
-    let points = fixes.iter().map(|fix| Point { at_s: fix.at_ms as f64 / 1000.0, place: fix.position().in_space() });
-    let points = without_short_runs(without_spikes(&points.collect::<Vec<_>>()));
-    // A jump that is left moved the track for good. Both sides count, and the jump does not.
-    points.chunk_by(is_possible).map(|run| length_m(&without_jitter(run))).sum()
+    let points: Vec<_> = fixes.iter().map(Point::from).collect();
+    let (alone, alternations) = devices::separate(&points);
+    Odometer::new(alone).total_m() + alternations.iter().map(longest_ride_m).sum::<f64>()
 }
 
-fn apart_m(a: Place, b: Place) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
+/// One way through two tracks, up to some time.
+#[derive(Clone, Copy, Default)]
+struct Way {
+    ridden_m: f64,
+    /// Charged for its changes of track, only to compare it with other ways.
+    penalty_m: f64,
 }
 
-fn length_m(path: &[Place]) -> f64 {
-    path.windows(2).map(|step| apart_m(step[0], step[1])).sum()
+impl Way {
+    fn or_better(self, other: Self) -> Self {
+        if other.ridden_m - other.penalty_m > self.ridden_m - self.penalty_m { other } else { self }
+    }
 }
 
-fn is_possible(from: &Point, to: &Point) -> bool {
-    apart_m(from.place, to.place) <= FASTEST_MPS * (to.at_s - from.at_s) + FIX_ERROR_M
-}
-
-fn without_spikes(points: &[Point]) -> Vec<Point> {
-    let mut kept: Vec<Point> = Vec::with_capacity(points.len());
-    for (index, point) in points.iter().enumerate() {
-        let neighbours = kept.last().zip(points.get(index + 1));
-        if !neighbours.is_some_and(|(before, after)| is_spike(before, point, after)) {
-            kept.push(*point);
+/// The rider is with one device at a time, and is taken to be with the one that goes further. Where the two meet,
+/// their tracks may have been mixed up, so the ride may go on along either.
+fn longest_ride_m(alternation: &Alternation) -> f64 {
+    let odometers = alternation.tracks.each_ref().map(|track| Odometer::new(track));
+    let (mut ways, mut since_s) = ([Way::default(); 2], f64::NEG_INFINITY);
+    for switch in &alternation.switches {
+        for (way, odometer) in ways.iter_mut().zip(&odometers) {
+            way.ridden_m += odometer.reading_m(switch.at_s) - odometer.reading_m(since_s);
         }
+        let changed = ways.map(|way| Way { penalty_m: way.penalty_m + switch.apart_m + CHANGE_OF_TRACK_M, ..way });
+        ways = [ways[0].or_better(changed[1]), ways[1].or_better(changed[0])];
+        since_s = switch.at_s;
     }
-    kept
-}
-
-fn is_spike(before: &Point, point: &Point, after: &Point) -> bool {
-    let (out_m, back_m) = (apart_m(before.place, point.place), apart_m(point.place, after.place));
-    let is_fast = out_m > SPIKE_MPS * (point.at_s - before.at_s) && back_m > SPIKE_MPS * (after.at_s - point.at_s);
-    let reach_m = out_m.min(back_m);
-    is_fast && reach_m > SPIKE_M && apart_m(before.place, after.place) < reach_m
-}
-
-fn without_short_runs(points: Vec<Point>) -> Vec<Point> {
-    let long_runs = points.chunk_by(is_possible).filter(|run| run.len() >= SHORTEST_RUN);
-    let kept: Vec<_> = long_runs.flatten().copied().collect();
-    if kept.is_empty() { points } else { kept }
-}
-
-/// Fixes in a row that are near each other, and count as one at their mean.
-struct Cluster {
-    sum: Place,
-    count: f64,
-    is_parked: bool,
-}
-
-impl Cluster {
-    /// Begins with the first of `points`.
-    fn new(points: &[Point]) -> Self {
-        let first = points[0];
-        let later = points.partition_point(|point| point.at_s < first.at_s + PARKED_S).min(points.len() - 1);
-        Self { sum: first.place, count: 1.0, is_parked: apart_m(first.place, points[later].place) <= PARKED_RADIUS_M }
-    }
-
-    fn centre(&self) -> Place {
-        self.sum.map(|sum| sum / self.count)
-    }
-
-    fn reaches(&self, point: &Point) -> bool {
-        apart_m(self.centre(), point.place) <= if self.is_parked { PARKED_RADIUS_M } else { MOVING_RADIUS_M }
-    }
-
-    fn add(&mut self, point: &Point) {
-        self.sum = std::array::from_fn(|axis| self.sum[axis] + point.place[axis]);
-        self.count += 1.0;
-    }
-
-    fn has_as_stray(&self, point: &Point, next: Option<&Point>) -> bool {
-        apart_m(self.centre(), point.place) <= STRAY_M && next.map_or(self.is_parked, |next| self.reaches(next))
-    }
-}
-
-/// The path from the first fix to the last through the clusters' centres, or none if there is only one cluster.
-fn without_jitter(run: &[Point]) -> Vec<Place> {
-    let (mut cluster, mut centres) = (Cluster::new(run), Vec::new());
-    for (index, point) in run.iter().enumerate().skip(1) {
-        if cluster.reaches(point) {
-            cluster.add(point);
-        } else if !cluster.has_as_stray(point, run.get(index + 1)) {
-            centres.push(cluster.centre());
-            cluster = Cluster::new(&run[index..]);
-        }
-    }
-    if centres.is_empty() {
-        return centres;
-    }
-    [&[run[0].place][..], &centres, &[cluster.centre(), run[run.len() - 1].place]].concat()
+    // After the last switch, only one device is left.
+    let rest_m = odometers.map(|odometer| odometer.total_m() - odometer.reading_m(since_s));
+    ways[0].or_better(ways[1]).ridden_m + rest_m[0].max(rest_m[1])
 }
 
 #[cfg(test)]

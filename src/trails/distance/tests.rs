@@ -3,12 +3,13 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 use rand_distr::Normal;
 
 use super::*;
-use crate::spatial::Position;
+use crate::{fleet::Accuracy, spatial::Position};
 
 /// Makes up a ride, with a receiver's noise on each fix.
 struct Ride {
     random: StdRng,
     noise: Normal<f64>,
+    accuracy: Accuracy,
     period_s: i64,
     here: Position,
     fixes: Vec<TrailFix>,
@@ -18,8 +19,10 @@ impl Ride {
     /// It starts beside the 180th meridian, and soon crosses it.
     fn new(seed: u64, period_s: i64, noise_m: f64) -> Self {
         let (random, noise) = (StdRng::seed_from_u64(seed), Normal::new(0.0, noise_m).unwrap());
-        let mut ride =
-            Self { random, noise, period_s, here: Position::new(-16.8, 179.999).unwrap(), fixes: Vec::new() };
+        // Two fixes in three are within one and a half standard deviations.
+        let accuracy = Accuracy::new(Some(1.5 * noise_m as f32));
+        let here = Position::new(-16.8, 179.999).unwrap();
+        let mut ride = Self { random, noise, accuracy, period_s, here, fixes: Vec::new() };
         ride.ping();
         ride
     }
@@ -27,7 +30,8 @@ impl Ride {
     fn ping(&mut self) {
         let (north_m, east_m) = (self.random.sample(self.noise), self.random.sample(self.noise));
         let e7 = self.here.travel(0.0, north_m).travel(90.0, east_m).to_e7();
-        self.fixes.push(TrailFix { at_ms: self.fixes.len() as i64 * self.period_s * 1000, e7, needs_order: false });
+        let at_ms = self.fixes.len() as i64 * self.period_s * 1000;
+        self.fixes.push(TrailFix { accuracy: self.accuracy, ..TrailFix::exact(at_ms, e7) });
     }
 
     fn go(&mut self, bearing_deg: f64, speed_mps: f64, seconds: i64) {
@@ -35,6 +39,23 @@ impl Ride {
             self.here = self.here.travel(bearing_deg, speed_mps * self.period_s as f64);
             self.ping();
         }
+    }
+
+    /// Eight streets of five minutes each, with a wait after each. Returns its length.
+    fn tour(&mut self, speed_mps: f64) -> f64 {
+        for bearing_deg in [90.0, 0.0, 90.0, 180.0, 90.0, 0.0, 270.0, 0.0] {
+            self.go(bearing_deg, speed_mps, 300);
+            self.go(0.0, 0.0, 120);
+        }
+        8.0 * 300.0 * speed_mps
+    }
+
+    /// With the fixes of another device, whose times are so much later.
+    fn distance_with(&self, other: &Self, later_ms: i64) -> f64 {
+        let others = other.fixes.iter().map(|fix| TrailFix { at_ms: fix.at_ms + later_ms, ..*fix });
+        let mut fixes: Vec<_> = self.fixes.iter().copied().chain(others).collect();
+        fixes.sort_by_key(|fix| fix.at_ms);
+        distance_m(&fixes)
     }
 
     fn displace(&mut self, indexes: std::ops::Range<usize>, metres: f64) {
@@ -72,13 +93,94 @@ proptest! {
         (jump_at, jump_fixes, jump_m) in (0_usize..25, 1_usize..5, 3_000.0..500_000.0),
     ) {
         let mut ride = Ride::new(seed, period_s, 3.0);
-        for bearing_deg in [90.0, 0.0, 90.0, 180.0, 90.0, 0.0, 270.0, 0.0] {
-            ride.go(bearing_deg, speed_mps, 300);
-            ride.go(0.0, 0.0, 120);
-        }
+        let length_m = ride.tour(speed_mps);
         ride.displace(jump_at..jump_at + jump_fixes, jump_m);
-        let share = distance_m(&ride.fixes) / (8.0 * 300.0 * speed_mps);
+        let share = distance_m(&ride.fixes) / length_m;
         prop_assert!((0.95..1.04).contains(&share), "{share}");
+    }
+
+    #[test]
+    fn a_parked_phone_earns_nothing_from_scatter_within_its_accuracy(
+        seed in any::<u64>(),
+        period_s in 1_i64..30,
+        noise_m in 15.0..330.0,
+    ) {
+        let mut ride = Ride::new(seed, period_s, noise_m);
+        ride.go(0.0, 0.0, 1200);
+        prop_assert!(distance_m(&ride.fixes) < 1.0);
+    }
+
+    #[test]
+    fn a_parked_phone_earns_nothing_from_flipping_to_a_mast_and_back(
+        seed in any::<u64>(),
+        (fixes_in_a_row, first_flipped) in (1_usize..20, 0_usize..2),
+        (accuracy_m, share_off) in (100.0_f32..500.0, 0.3..1.5),
+    ) {
+        let mut ride = Ride::new(seed, 10, 3.0);
+        let mast = ride.here.travel(70.0, share_off * f64::from(accuracy_m)).to_e7();
+        ride.go(0.0, 0.0, 1200);
+        for fix in ride.fixes.chunks_mut(fixes_in_a_row).skip(first_flipped).step_by(2).flatten() {
+            (fix.e7, fix.accuracy) = (mast, Accuracy::new(Some(accuracy_m)));
+        }
+        prop_assert!(distance_m(&ride.fixes) < 1.0);
+    }
+
+    #[test]
+    fn a_ride_with_coarse_fixes_still_counts(
+        seed in any::<u64>(),
+        period_s in periods_s(),
+        noise_m in 15.0..100.0,
+        speed_mps in 5.0..12.0,
+    ) {
+        let mut ride = Ride::new(seed, period_s, noise_m);
+        let share = ride.tour(speed_mps).recip() * distance_m(&ride.fixes);
+        prop_assert!((0.85..1.1).contains(&share), "{share}");
+    }
+
+    #[test]
+    fn a_second_device_that_is_parked_or_slower_neither_adds_nor_erases(
+        seed in any::<u64>(),
+        (period_s, other_period_s, later_ms) in (periods_s(), periods_s(), 0_i64..30_000),
+        (away_m, other_speed_mps) in (prop_oneof![Just(0.0), 0.0..3_000.0], prop_oneof![Just(0.0), 1.0..3.0]),
+        speed_mps in 5.0..12.0,
+    ) {
+        let (mut ride, mut other) = (Ride::new(seed, period_s, 3.0), Ride::new(!seed, other_period_s, 6.0));
+        let length_m = ride.tour(speed_mps);
+        other.go(225.0, other_speed_mps, 8 * 420);
+        other.displace(0..other.fixes.len(), away_m);
+        let share = ride.distance_with(&other, later_ms) / length_m;
+        prop_assert!((0.95..1.05).contains(&share), "{share}");
+    }
+
+    #[test]
+    fn two_devices_on_one_bike_count_once_though_their_clocks_differ_by_half_a_minute(
+        seed in any::<u64>(),
+        (period_s, other_period_s, later_ms) in (periods_s(), periods_s(), 0_i64..30_000),
+        speed_mps in 5.0..12.0,
+    ) {
+        let (mut ride, mut other) = (Ride::new(seed, period_s, 3.0), Ride::new(!seed, other_period_s, 6.0));
+        let length_m = ride.tour(speed_mps);
+        other.tour(speed_mps);
+        let share = ride.distance_with(&other, later_ms) / length_m;
+        prop_assert!((0.9..1.1).contains(&share), "{share}");
+    }
+}
+
+fn periods_s() -> impl Strategy<Value = i64> {
+    prop::sample::select(&[2_i64, 5, 15, 30][..])
+}
+
+#[test]
+fn one_device_that_keeps_coming_back_to_its_restaurant_is_not_taken_for_two() {
+    for period_s in [5, 30, 60, 120] {
+        let mut ride = Ride::new(0, period_s, 0.0);
+        for bearing_deg in [0.0, 0.0, 70.0, 140.0, 140.0, 20.0] {
+            ride.go(bearing_deg, 7.0, 120);
+            ride.go(0.0, 0.0, 60);
+            ride.go(bearing_deg + 180.0, 7.0, 120);
+        }
+        let share = distance_m(&ride.fixes) / (12.0 * 840.0);
+        assert!((0.98..1.01).contains(&share), "{share} at {period_s} s");
     }
 }
 

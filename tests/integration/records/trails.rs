@@ -82,6 +82,30 @@ async fn a_backlog_that_comes_after_the_delivery_joins_its_trail_and_its_distanc
     assert_eq!(api.get("dispatches").await.ok()["dispatches"][1]["ridden_m"], ridden_m[1]);
 }
 
+#[tokio::test]
+async fn a_coarse_fix_of_a_parked_phone_earns_nothing_by_whichever_way_it_comes() {
+    let (stack, api) = Stack::with_service().await;
+    for mode in ["orders", "always"] {
+        configure(&api, mode).await;
+        ping(&api, mode, 0.0).await;
+        assign(&api, mode, mode).await;
+        age(&stack, &api, mode, 1000).await;
+        let flipping = |step: i64| {
+            let (metres, accuracy_m) = if step / 5 % 2 == 0 { (0.0, 8) } else { (300.0, 350) };
+            let at = seconds_ago(900 - 20 * step);
+            json!({"rider_id": mode, "lat": north(metres).lat(), "lon": 1, "accuracy_m": accuracy_m, "recorded_at": at})
+        };
+        api.post("locations", json!({"locations": (0..35).map(flipping).collect::<Vec<_>>()})).await.ok();
+        let prompt = json!({"lat": north(300.0).lat(), "lon": 1, "accuracy_m": 350});
+        api.post(&format!("riders/{mode}/location"), prompt).await.ok();
+        act(&api, mode, &["pickup", "complete"]).await;
+        until_buffer_is_empty(&stack).await;
+        let kept = trail(&api, &format!("dispatches/{mode}")).await;
+        assert_eq!(kept.iter().filter(|&&metres| metres == 300).count(), 16);
+        assert_eq!(api.get(&format!("dispatches/{mode}")).await.ok()["ridden_m"], 0);
+    }
+}
+
 async fn times_by_page(api: &Api, query: &str) -> Vec<String> {
     let (mut times, mut query) = (Vec::new(), format!("?{query}"));
     while !query.is_empty() {

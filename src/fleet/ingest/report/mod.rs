@@ -76,6 +76,8 @@ pub(super) struct Fix {
     pub only_if_busy: bool,
     pub packed: [u8; record::FIX_BYTES],
     pub trail: Option<TrailFix>,
+    /// What the script buffers if it finds the rider busy.
+    pub trail_if_busy: Option<TrailFix>,
 }
 
 /// A rider renewed at this age goes offline just as its position becomes `max_fix_age_s` old.
@@ -137,7 +139,14 @@ impl Report {
             Effect::KeepAlive { .. } => None,
             // A heartbeat from 1970 changes nothing, and its reply still has the rider's offer.
             Effect::Refuse(_) => {
-                return Fix { rider, position: None, only_if_busy: false, packed: [0; _], trail: None };
+                return Fix {
+                    rider,
+                    position: None,
+                    only_if_busy: false,
+                    packed: [0; _],
+                    trail: None,
+                    trail_if_busy: None,
+                };
             }
         };
         let taken_us = self.taken_us(arrived_us).min(arrived_us);
@@ -148,7 +157,8 @@ impl Report {
         }
         let only_if_busy = matches!(effect, Effect::MoveIfBusy { .. });
         let packed = record::pack_fix(taken_us, seen_us, position, self.readings);
-        Fix { rider, position, only_if_busy, packed, trail: None }
+        let trail_if_busy = position.map(|position| self.trail_fix_at(position, taken_us));
+        Fix { rider, position, only_if_busy, packed, trail: None, trail_if_busy }
     }
 }
 

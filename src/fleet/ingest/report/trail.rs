@@ -1,7 +1,10 @@
 //! Which reports may belong in a trail. No I/O.
 
 use super::{Report, SECOND_US};
-use crate::fleet::{Settings, TrailFix, TrailMode};
+use crate::{
+    fleet::{Accuracy, Settings, TrailFix, TrailMode},
+    spatial::Position,
+};
 
 /// A fix that is older on arrival may be from an order that its rider has finished since.
 const LATE_AFTER_US: i64 = 2 * SECOND_US;
@@ -25,6 +28,12 @@ impl Report {
             TrailMode::Orders => true,
             TrailMode::Always => area_left.is_some(),
         };
-        Some(TrailFix { at_ms: taken_us.div_euclid(1000), e7: position.to_e7(), needs_order })
+        Some(TrailFix { needs_order, ..self.trail_fix_at(position, taken_us) })
+    }
+
+    /// It needs an order, since an offer makes a rider busy too.
+    pub(super) fn trail_fix_at(&self, position: Position, taken_us: i64) -> TrailFix {
+        let accuracy = Accuracy::new(self.readings.accuracy_m);
+        TrailFix { at_ms: taken_us.div_euclid(1000), e7: position.to_e7(), accuracy, needs_order: true }
     }
 }

@@ -1,21 +1,23 @@
-//! A fix of a trail, and its packed form, which `ingest.lua` writes too. No I/O.
+//! A fix of a trail, and its packed form, to whose head `ingest.lua` may add the id. No I/O.
 //!
 //! | Bytes | Field, little-endian |
 //! | --- | --- |
 //! | 8 | when it was taken, µs, `f64` |
 //! | 4 + 4 | latitude and longitude, 10⁻⁷°, `i32` |
-//! | 1 | `needs_order` |
+//! | 1 | `needs_order` in the lowest bit, and the accuracy's code above it |
 //! | 1, then any | the length of the rider's id, then the id |
 
 use bytes::{Buf, BufMut};
 
+use super::Accuracy;
 use crate::spatial::Position;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct TrailFix {
     pub at_ms: i64,
     /// As [`Position::to_e7`] gives it.
     pub e7: [i32; 2],
+    pub accuracy: Accuracy,
     /// It belongs in the trail only if its rider held an order at that time.
     pub needs_order: bool,
 }
@@ -23,7 +25,7 @@ pub struct TrailFix {
 impl TrailFix {
     #[cfg(test)]
     pub fn exact(at_ms: i64, e7: [i32; 2]) -> Self {
-        Self { at_ms, e7, needs_order: false }
+        Self { at_ms, e7, accuracy: Accuracy::default(), needs_order: false }
     }
 
     pub fn position(&self) -> Position {
@@ -31,12 +33,17 @@ impl TrailFix {
     }
 
     pub fn pack(&self, rider: &str, packed: &mut Vec<u8>) {
+        self.pack_head(packed);
+        packed.put_u8(rider.len() as u8);
+        packed.put_slice(rider.as_bytes());
+    }
+
+    /// All but the rider's id.
+    pub(in crate::fleet::ingest) fn pack_head(&self, packed: &mut Vec<u8>) {
         packed.put_f64_le(self.at_ms as f64 * 1000.0);
         packed.put_i32_le(self.e7[0]);
         packed.put_i32_le(self.e7[1]);
-        packed.put_u8(self.needs_order.into());
-        packed.put_u8(rider.len() as u8);
-        packed.put_slice(rider.as_bytes());
+        packed.put_u8(self.accuracy.code() << 1 | u8::from(self.needs_order));
     }
 
     /// Each fix with its rider's id, up to any that is damaged.
@@ -44,10 +51,11 @@ impl TrailFix {
         std::iter::from_fn(move || {
             let at_ms = (packed.try_get_f64_le().ok()? as i64).div_euclid(1000);
             let e7 = [packed.try_get_i32_le().ok()?, packed.try_get_i32_le().ok()?];
-            let needs_order = packed.try_get_u8().ok()? != 0;
+            let flags = packed.try_get_u8().ok()?;
+            let (accuracy, needs_order) = (Accuracy::from_code(flags >> 1), flags & 1 == 1);
             let id_bytes = usize::from(packed.try_get_u8().ok()?);
             let rider = str::from_utf8(packed.split_off(..id_bytes)?).ok()?;
-            Some((rider, Self { at_ms, e7, needs_order }))
+            Some((rider, Self { at_ms, e7, accuracy, needs_order }))
         })
     }
 

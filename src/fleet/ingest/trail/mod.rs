@@ -1,5 +1,6 @@
 //! Where the fixes of trails wait for SQL: a stream in Redis, each entry of which holds the fixes of one script.
 
+mod accuracy;
 mod fix;
 
 use std::{
@@ -15,7 +16,7 @@ use redis::streams::{StreamId, StreamRangeReply};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use self::fix::TrailFix;
+pub use self::{accuracy::Accuracy, fix::TrailFix};
 use crate::{
     fleet::{redis::FleetRedis, scripts::fleet_script},
     ids::RiderId,
