@@ -63,6 +63,12 @@ impl Caller {
         app.revocations.admit(&self.token).is_ok()
     }
 
+    /// For a request that would bring a deleted rider back. Call it once the body has come, which can take longer than
+    /// a deletion waits.
+    pub fn require_still_valid(&self, app: &App) -> Result<()> {
+        Ok(app.revocations.admit(&self.token)?)
+    }
+
     pub fn identity(&self) -> &Identity {
         &self.token.identity
     }

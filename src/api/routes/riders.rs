@@ -175,6 +175,7 @@ pub async fn patch_rider(
     RiderOrStaff(caller, fleet, id): RiderOrStaff,
     Json(patch): Json<RiderPatch>,
 ) -> Result<Json<RiderDetail>> {
+    caller.require_still_valid(&app)?;
     let is_for_staff =
         patch.vehicle.is_some() || patch.tags.is_some() || patch.suspended.is_some() || patch.capacity.is_some();
     if caller.rider().is_some() && is_for_staff {

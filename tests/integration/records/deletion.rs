@@ -2,6 +2,10 @@
 
 use futures_util::future::join_all;
 use serde_json::json;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    net::TcpStream,
+};
 
 use crate::harness::{Api, RedisServers, Reply, Stack, pause_ms, until};
 
@@ -97,6 +101,41 @@ async fn nothing_brings_a_rider_back_while_it_is_being_erased_and_its_tracker_do
     a.get("riders/ann").await.is(404);
     assert_eq!(stack.count("order_events WHERE type <> 'dispatch.searching'").await, 0);
     b.patch("riders/ann", json!({})).await.ok();
+}
+
+/// The status line of the next answer, whose head is read to its end.
+async fn status_line(connection: &mut BufReader<TcpStream>) -> String {
+    let mut head = String::new();
+    while !head.ends_with("\r\n\r\n") {
+        assert!(connection.read_line(&mut head).await.unwrap() > 0, "{head}");
+    }
+    head.lines().next().unwrap().into()
+}
+
+#[tokio::test]
+async fn a_body_that_arrives_after_its_rider_has_been_erased_is_refused() {
+    let (_stack, api) = Stack::with_service().await;
+    let phone = api.as_rider("ann");
+    phone.ping("ann", 1.0, 1.0).await.ok();
+    let mut slow_requests = Vec::new();
+    for (request, body) in [
+        ("POST /v1/fleets/default/riders/ann/location", r#"{"lat": 1, "lon": 1}"#),
+        ("POST /v1/track/owntracks", r#"{"_type": "location", "lat": 1, "lon": 1}"#),
+        ("PATCH /v1/fleets/default/riders/ann", "{}"),
+    ] {
+        let mut connection = BufReader::new(TcpStream::connect(api.address()).await.unwrap());
+        let headers = format!("Authorization: Bearer {}\r\nContent-Length: {}", phone.token, body.len());
+        let head = format!("{request} HTTP/1.1\r\n{headers}\r\nExpect: 100-continue\r\n\r\n");
+        connection.write_all(head.as_bytes()).await.unwrap();
+        assert_eq!(status_line(&mut connection).await, "HTTP/1.1 100 Continue");
+        slow_requests.push((connection, body));
+    }
+    api.delete("riders/ann?erase=true").await.is(204);
+    for (mut connection, body) in slow_requests {
+        connection.write_all(body.as_bytes()).await.unwrap();
+        assert_eq!(status_line(&mut connection).await, "HTTP/1.1 401 Unauthorized");
+    }
+    api.get("riders/ann").await.is(404);
 }
 
 #[tokio::test]

@@ -2,7 +2,12 @@
 
 mod location;
 
-use axum::{extract::Request, response::Response};
+use std::sync::Arc;
+
+use axum::{
+    extract::{Request, State},
+    response::Response,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -17,6 +22,7 @@ use crate::{
         query::NoQuery,
         upload::{MAX_BATCH, POSITION_BATCHES, Upload},
     },
+    app::App,
     bounded::at_most,
     dispatch::{StopView, TripView},
     fleet::{Fleet, Outcome, Receipt, Report},
@@ -49,9 +55,11 @@ pub struct LocationReceipt {
     responses((status = OK, description = "What became of the fix", body = LocationReceipt))
 )]
 pub async fn post_location(
-    RiderOrStaff(_caller, fleet, id): RiderOrStaff,
+    State(app): State<Arc<App>>,
+    RiderOrStaff(caller, fleet, id): RiderOrStaff,
     Payload(body): Payload,
 ) -> Result<Json<LocationReceipt>> {
+    caller.require_still_valid(&app)?;
     let report = match read_report(&body, Some(&id)) {
         Ok(report) => report,
         Err(problem) => {

@@ -59,6 +59,7 @@ impl FromRequest<Arc<App>> for TrackerRequest {
         let large_upload = may_be_large.then(|| Quota::for_large_upload(caller.identity())).transpose()?;
         let (fleet, rider) = (caller.fleet(app, fleet).await?, rider.clone());
         let body = Upload::read(body, &TRACKER_BACKLOGS).await?;
+        caller.require_still_valid(app)?;
         Ok(Self { fleet, rider, query, body, quotas: (caller, large_upload) })
     }
 }
