@@ -1,6 +1,7 @@
 //! Gathers concurrent requests into shared round trips.
 
 use std::{
+    pin::pin,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -10,7 +11,7 @@ use std::{
 
 use tokio::sync::{Notify, Semaphore, mpsc, oneshot};
 
-use super::{Error, Redis, Result, Sql};
+use super::{Error, Redis, Result, Sql, time_limit::within_running_time};
 
 /// This many jobs are worth a round trip to Redis, so they wait for no more.
 const FEW_FOR_REDIS: usize = 12;
@@ -42,7 +43,7 @@ impl Backend {
 
     async fn within_limit<T>(self, work: impl Future<Output = Result<T>>) -> Result<T> {
         match self {
-            Self::Redis => tokio::time::timeout(Redis::TIMEOUT, work).await.map_err(|_| Error::Timeout("Redis"))?,
+            Self::Redis => within_running_time(Redis::TIMEOUT, pin!(work)).await.ok_or(Error::Timeout("Redis"))?,
             Self::Sql => Sql::within(Duration::from_secs(4), work).await,
         }
     }

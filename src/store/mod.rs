@@ -15,6 +15,7 @@ mod rewrite;
 mod script;
 mod sql;
 mod subscription;
+mod time_limit;
 mod topology;
 mod unchecked_text;
 mod url;

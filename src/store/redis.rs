@@ -1,6 +1,7 @@
 //! One handle for every topology: it fails fast while Redis is away, and reconnects by itself.
 
 use std::{
+    pin::pin,
     sync::{
         Arc, Weak,
         atomic::{AtomicU64, Ordering::SeqCst},
@@ -16,7 +17,7 @@ use redis::{
 };
 use tokio::time::{sleep, timeout};
 
-use super::{Error, Result, Script, Topology, topology::Connection};
+use super::{Error, Result, Script, Topology, time_limit::within_running_time, topology::Connection};
 
 const WATCH_PERIOD: Duration = Duration::from_millis(200);
 
@@ -118,16 +119,16 @@ impl Redis {
     {
         let connection = self.connection().inspect_err(|_| count_error("unreachable"))?;
         let started = Instant::now();
-        let reply = timeout(Self::TIMEOUT, request(Connection::clone(&connection))).await;
+        let reply = within_running_time(Self::TIMEOUT, pin!(request(Connection::clone(&connection)))).await;
         self.link.latency.record(started.elapsed());
         let (error, kind, broken) = match reply {
-            Ok(Ok(value)) => return Ok(value),
-            Ok(Err(error)) if is_missing_script(&error) => return Err(error.into()),
-            Ok(Err(error)) if error.is_io_error() || error.is_unrecoverable_error() => (error.into(), "io", true),
+            Some(Ok(value)) => return Ok(value),
+            Some(Err(error)) if is_missing_script(&error) => return Err(error.into()),
+            Some(Err(error)) if error.is_io_error() || error.is_unrecoverable_error() => (error.into(), "io", true),
             // A master that has become a replica answers, but is the wrong node.
-            Ok(Err(error)) if error.code() == Some("READONLY") => (error.into(), "refused", true),
-            Ok(Err(error)) => (error.into(), "refused", false),
-            Err(_) => (Error::Timeout("Redis"), "timeout", true),
+            Some(Err(error)) if error.code() == Some("READONLY") => (error.into(), "refused", true),
+            Some(Err(error)) => (error.into(), "refused", false),
+            None => (Error::Timeout("Redis"), "timeout", true),
         };
         count_error(kind);
         // The Cluster client mends its own links, and one bad shard must not cut off the others.

@@ -21,6 +21,7 @@ async fn rider_routes_fail_and_the_catalog_does_not(api: &Api, traffic: &Traffic
     api.put("/v1/restaurants/new", json!({"name": "New", "lat": 1, "lon": 1})).await.ok();
     api.get("/v1/restaurants/new").await.ok();
     pause_ms(3000).await;
+    traffic.until(Call::ReadRestaurant, 200).await;
     assert_eq!(traffic.statuses(Call::ReadRestaurant), [200].into());
 }
 
@@ -40,6 +41,26 @@ async fn redis_frozen() {
     rider_routes_fail_and_the_catalog_does_not(&api, &traffic).await;
     stack.redis.nodes[0].signal(Signal::CONT);
     traffic.recovers("Redis's thaw").await;
+}
+
+#[tokio::test]
+async fn an_instance_that_is_paused_does_not_take_redis_for_frozen() {
+    let stack = Stack::of(RedisServers::single().await, false).await;
+    let proxy = Proxy::to(&stack.redis.nodes[0].url()).await;
+    let api = Service::start(&["--redis", &proxy.url, "--database", &stack.database]).await;
+    api.place([("ann".into(), 1.0, 1.0)]).await;
+    // The proxy makes sure that the request is waiting for Redis when the pause begins, and when it ends.
+    proxy.stall();
+    let pause = async {
+        pause_ms(100).await;
+        api.signal(Signal::STOP);
+        pause_ms(1500).await;
+        api.signal(Signal::CONT);
+        pause_ms(20).await;
+        proxy.restore();
+    };
+    let (single, (), ()) = tokio::join!(api.ping("bob", 1.0, 1.0), api.place([("cy".into(), 1.0, 1.0)]), pause);
+    single.ok();
 }
 
 #[tokio::test]

@@ -79,12 +79,7 @@ impl Api {
         let locations: Vec<_> =
             riders.into_iter().map(|(id, lat, lon)| json!({"rider_id": id, "lat": lat, "lon": lon})).collect();
         for batch in locations.chunks(10_000) {
-            let post = async || self.post("locations", json!({"locations": batch})).await;
-            // A machine that stalls for a second gives a 503, which any client repeats.
-            let reply = super::eventually("the batch is taken", async || {
-                Some(post().await).filter(|reply| reply.status != 503)
-            });
-            let outcomes = reply.await.each("results", "outcome");
+            let outcomes = self.post("locations", json!({"locations": batch})).await.each("results", "outcome");
             assert_eq!(outcomes, vec!["applied"; batch.len()]);
         }
     }
@@ -103,6 +98,13 @@ impl Api {
         // Any write returns only once every earlier change has reached Redis.
         self.patch("riders", json!({"riders": []})).await.ok();
         dispatch
+    }
+
+    /// Returns once a round of matching has both begun and ended. Some order must be waiting for a rider.
+    pub async fn matching_round(&self) {
+        let rounds = async || self.metric("nearhand_matching_round_seconds_count").await;
+        let before = rounds().await;
+        super::until("a whole round has run", async || rounds().await >= before + 2.0).await;
     }
 
     /// The sum of the series whose name and labels start so.
