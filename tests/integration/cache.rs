@@ -56,13 +56,18 @@ async fn a_load_slower_than_the_locks_ttl_keeps_its_lock() {
 
 #[tokio::test]
 async fn a_waiter_whose_wake_up_is_lost_finds_the_value_by_polling() {
-    let (_redis, origin, [a, b, _]) = instances(patient()).await;
+    let (redis, origin, [a, b, _]) = instances(patient()).await;
     b.listening.abort();
     let gate = origin.gate.write().await;
     let holder = a.start_read("k");
     until("the load has begun", async || origin.loads() == 1).await;
+    redis.call_masters::<()>("CONFIG RESETSTAT");
     let waiter = b.start_read("k");
-    pause_ms(100).await;
+    until("the waiter has looked twice", async || {
+        let all_stats = redis.call_masters::<redis::InfoDict>("INFO stats");
+        all_stats.iter().any(|stats| stats.get::<u32>("keyspace_misses").unwrap() >= 2)
+    })
+    .await;
     drop(gate);
     assert_eq!(
         (holder.await.unwrap().unwrap().layer, value_of(&waiter.await.unwrap().unwrap())),
@@ -143,10 +148,11 @@ async fn an_origin_that_keeps_failing_is_left_alone_and_then_tried_again() {
 
 #[tokio::test]
 async fn the_bulkhead_bounds_loads_of_different_keys() {
-    let (_redis, origin, [a, ..]) = instances(patient()).await;
+    let (redis, origin, [a, ..]) = instances(patient()).await;
     let gate = origin.gate.write().await;
     let reads: Vec<_> = (0..30).map(|number| a.start_read(&number.to_string())).collect();
     until("it is full", async || origin.loads() >= 8).await;
+    until("every read has its lock, and so is ready to load", async || redis.keys("*cache-lock*").len() == 30).await;
     pause_ms(200).await;
     assert_eq!(origin.loads(), 8);
     drop(gate);
@@ -193,7 +199,7 @@ async fn a_failed_refresh_leaves_the_old_value_and_is_not_retried_at_once() {
     origin.change(|behaviour| behaviour.fresh_for = Duration::from_secs(1));
     all[0].value("k").await;
     origin.change(|behaviour| behaviour.is_broken = true);
-    pause_ms(1200).await;
+    until("a refresh has failed", async || all[0].value("k").await == Some(1) && origin.loads() > 1).await;
     for instance in all.iter().cycle().take(90) {
         assert_eq!(instance.value("k").await, Some(1));
         pause_ms(5).await;

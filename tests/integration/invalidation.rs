@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Api, Proxy, RedisServers, Service, Stack, until};
+use crate::harness::{Api, Proxy, RedisServers, Service, Stack, until, within_a_second};
 
 const ENTRY: &str = "nearhand:v1:cache:{restaurant:1}";
 
@@ -17,7 +17,7 @@ async fn names(api: &Api) -> [String; 2] {
 }
 
 async fn shows(api: &Api, name: &str) {
-    until(&format!("it shows `{name}`"), async || names(api).await == [name; 2]).await;
+    within_a_second(&format!("it shows `{name}`"), async || names(api).await == [name; 2]).await;
 }
 
 #[tokio::test]
@@ -44,16 +44,18 @@ async fn hand_typed_sql_is_noticed(on_postgres: bool, empty: &str) {
     assert_eq!((&restaurant["open"], &restaurant["tags"]), (&json!(false), &json!(["a", "b"])));
 
     stack.execute("UPDATE restaurants SET id = '2'").await;
-    until("the old id is gone", async || api.get("/v1/restaurants/1").await.status == 404).await;
+    within_a_second("the old id is gone", async || api.get("/v1/restaurants/1").await.status == 404).await;
     api.get("/v1/restaurants/2").await.ok();
     stack.execute(empty).await;
     shows(&api, "").await;
-    until("the new id is gone", async || api.get("/v1/restaurants/2").await.status == 404).await;
+    within_a_second("the new id is gone", async || api.get("/v1/restaurants/2").await.status == 404).await;
 
     let zones = "('bad', 'Bad', 'POLYGON((0 0,2 2,2 0,0 2,0 0))'), ('good', 'Good', 'POLYGON((0 0,2 0,2 2,0 2,0 0))')";
     stack.execute(&format!("INSERT INTO zones (id, name, geometry) VALUES {zones}")).await;
-    until("the good zone is listed", async || api.get("/v1/zones?lat=1&lon=1").await.each("zones", "id") == ["good"])
-        .await;
+    within_a_second("the good zone is listed", async || {
+        api.get("/v1/zones?lat=1&lon=1").await.each("zones", "id") == ["good"]
+    })
+    .await;
     assert!(
         api.get("/v1/zones/bad").await.is(500)["detail"].as_str().unwrap().contains("zone `bad`: geometry crosses")
     );
@@ -148,7 +150,8 @@ async fn a_transaction_left_open_holds_up_catalog_writes_and_nothing_else() {
     sqlx::query("UPDATE restaurants SET open = false").execute(&mut *forgotten).await.unwrap();
     let writes = futures_util::future::join_all((0..20).map(|_| api.put("/v1/restaurants/1", named("Late"))));
     let order = async {
-        crate::harness::pause_ms(300).await;
+        let waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        until("a write waits", async || stack.count(waiting).await > 0).await;
         api.put("dispatches/1", json!({"pickup": {"lat": 1, "lon": 1}})).await.is(201)
     };
     assert!(tokio::join!(writes, order).0.iter().all(|write| write.status == 503));

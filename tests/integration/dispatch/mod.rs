@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use nearhand::auth::Role;
 use serde_json::{Value, json};
 
-use crate::harness::{Api, Stack, eventually, pause_ms, token, until};
+use crate::harness::{Api, Stack, eventually, token, until};
 
 fn here() -> Value {
     json!({"pickup": {"lat": 1, "lon": 1}})
@@ -174,7 +174,7 @@ async fn optimal_holds_an_order_for_later_and_waits_for_a_rider_finishing_nearby
 
     api.ping("far", 1.05, 1.0).await.ok();
     api.put("dispatches/second", here()).await.is(201);
-    pause_ms(600).await;
+    api.matching_round().await;
     assert_eq!(
         api.get("dispatches?state=searching").await.each("dispatches", "order_id"),
         ["tomorrow", "soon", "second"]

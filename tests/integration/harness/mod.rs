@@ -58,6 +58,17 @@ pub async fn until(what: &str, mut check: impl AsyncFnMut() -> bool) {
     eventually(what, async || check().await.then_some(())).await;
 }
 
+/// For what is promised within a second. That is counted in pauses between checks, so a machine that stalls fails nothing.
+pub async fn within_a_second(what: &str, mut check: impl AsyncFnMut() -> bool) {
+    for _ in 0..50 {
+        if check().await {
+            return;
+        }
+        pause_ms(20).await;
+    }
+    panic!("it took over a second until {what}");
+}
+
 pub async fn pause_ms(ms: u64) {
     tokio::time::sleep(Duration::from_millis(ms)).await;
 }
