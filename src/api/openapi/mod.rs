@@ -1,5 +1,7 @@
 //! The OpenAPI document, and the page that browses it. What routes have in common is added here, and not to each.
 
+#[cfg(test)]
+pub(super) mod conformance;
 mod errors;
 pub(super) mod events;
 mod generators;

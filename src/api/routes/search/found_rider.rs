@@ -1,8 +1,13 @@
 //! A rider as searches list it.
 
+#[cfg(test)]
+use std::sync::LazyLock;
+
 use serde::{Serialize, Serializer};
 use utoipa::ToSchema;
 
+#[cfg(test)]
+use crate::api::openapi::conformance::Fields;
 use crate::{
     api::http::json_object::JsonObject,
     fleet::{Found, Rider, Status, Traits},
@@ -102,6 +107,28 @@ struct TagList<'a>(&'a Traits);
 impl Serialize for TagList<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         to.collect_seq(self.0.tags())
+    }
+}
+
+#[cfg(test)]
+impl FoundRider<'static> {
+    pub fn example(fields: Fields) -> Self {
+        static ID: LazyLock<RiderId> = LazyLock::new(|| "ann".parse().unwrap());
+        static FLEET: LazyLock<FleetId> = LazyLock::new(FleetId::default);
+        static TRAITS: LazyLock<Traits> = LazyLock::new(|| Traits::new(None, ["insulated"]));
+        let has_all = fields == Fields::All;
+        let reading = has_all.then_some(1.5);
+        let fix = FixView {
+            lat: 1.5,
+            lon: 2.0,
+            age_ms: 3,
+            accuracy_m: reading,
+            speed_mps: reading,
+            heading_deg: reading,
+            mock: has_all,
+        };
+        let vehicle = has_all.then_some("bike");
+        Self { id: &ID, fleet: &FLEET, fix, distance_m: 4.0, status: Status::Available, vehicle, tags: &TRAITS }
     }
 }
 

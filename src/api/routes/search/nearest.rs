@@ -188,3 +188,22 @@ async fn answer_by_road(
     let riders = all.into_iter().take(limit).map(|(fleet, timed)| NearRider::timed(fleet, timed)).collect();
     Ok(Ok(Nearest { riders, ordered_by: Some(Measure::Road), reason: None, truncated }.into_response()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::openapi::conformance::{Fields, assert_fits};
+
+    #[tokio::test]
+    async fn what_is_written_is_what_the_schema_says() {
+        let rider = FoundRider::example(Fields::All);
+        let riders = vec![NearRider { rider, eta_s: Some(1.5), road_m: Some(2.5), timed_by: Some(Measure::Road) }];
+        let fullest =
+            Nearest { riders, ordered_by: Some(Measure::Line), reason: Some(Fallback::OffMap), truncated: true };
+        assert_fits(fullest.into_response(), "Nearest", Fields::All).await;
+
+        let riders = vec![NearRider::untimed(FoundRider::example(Fields::Required))];
+        let barest = Nearest { riders, ordered_by: None, reason: None, truncated: false };
+        assert_fits(barest.into_response(), "Nearest", Fields::Required).await;
+    }
+}

@@ -125,3 +125,18 @@ fn write_feature(rider: &FoundRider, to: &mut JsonObject) {
     });
     to.object("properties", |properties| rider.write(properties));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::openapi::conformance::{Fields, assert_fits};
+
+    #[tokio::test]
+    async fn what_is_written_is_what_the_schema_says() {
+        for fields in [Fields::All, Fields::Required] {
+            let viewport = Viewport { riders: vec![FoundRider::example(fields)], truncated: false };
+            assert_fits(viewport.to_json(), "Viewport", fields).await;
+            assert_fits(viewport.to_geojson(), "ViewportGeoJson", fields).await;
+        }
+    }
+}
