@@ -26,7 +26,7 @@ use crate::{
         private_redis::PrivateRedis,
         vetting::{Purpose, check_redis},
     },
-    telemetry,
+    telemetry, trails,
     travel::{Sources, Travel},
     webhooks::{WebhookConfig, Webhooks},
 };
@@ -152,6 +152,7 @@ impl App {
             }
         };
         stream::iter(self.fleets.all()).for_each_concurrent(FLEETS_WARMED_AT_ONCE, make_ready).await;
+        trails::resume_steady_time(&self.sql, &self.fleets).await?;
         self.webhooks.register(&self.fleets).await?;
         Ok(())
     }

@@ -44,7 +44,7 @@ use crate::{
     events::{EventHub, EventStream},
     ids::FleetId,
     spatial::SharedZones,
-    store::{deployment::Deployment, keys::FleetKeys},
+    store::{RedisClock, deployment::Deployment, keys::FleetKeys},
 };
 
 /// One city or tenant. It holds handles and hints only: its state is in Redis and SQL.
@@ -120,6 +120,10 @@ impl Fleet {
     /// The time on the clock of this fleet's Redis, on which all instances agree.
     pub fn now(&self) -> Timestamp {
         self.redis.now()
+    }
+
+    pub fn clock(&self) -> &RedisClock {
+        self.redis.clock()
     }
 
     /// How many riders of a status were online when Redis was last checked.

@@ -45,6 +45,10 @@ impl FleetRedis {
         self.keys.get(key)
     }
 
+    pub fn clock(&self) -> &RedisClock {
+        &self.clock
+    }
+
     pub fn now(&self) -> Timestamp {
         self.clock.now()
     }

@@ -34,6 +34,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("missed offers", include_str!("../../migrations/11_missed_offers.sql"), ["", ""]),
     ("handovers", include_str!("../../migrations/12_handovers.sql"), ["", ""]),
     ("early steps", include_str!("../../migrations/13_early_steps.sql"), ["", ""]),
+    ("steady time", include_str!("../../migrations/14_steady_time.sql"), ["", ""]),
 ];
 
 pub fn migrator(dialect: Dialect) -> Migrator {

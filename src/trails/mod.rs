@@ -7,12 +7,13 @@
 //!
 //! Fixes are written to the next place before they leave the last, and a read goes through the places in the same
 //! order. So it misses none, and any step may be repeated: a fix that is found twice counts once.
+//! Fixes and stints are on the fleet's [steady time](crate::store::RedisClock).
 //!
 //! | Pure | With I/O |
 //! | --- | --- |
 //! | `window`: spans of time | `batches`, `hours`, `stints`: the tables |
 //! | `series`: one rider's fixes, and their stored form | `writer`, `jobs`: what moves fixes along |
-//! | `distance`, `page` | `reader`, `erase` |
+//! | `distance`, `page` | `reader`, `erase`, `steady_time` |
 
 mod batches;
 mod distance;
@@ -22,6 +23,7 @@ mod jobs;
 mod page;
 mod reader;
 mod series;
+mod steady_time;
 mod stints;
 mod window;
 mod writer;
@@ -32,6 +34,7 @@ use self::{batches::BatchTable, hours::HourTable};
 pub use self::{
     jobs::{empty_buffers, fleets_due},
     page::{PageKey, TrailPage},
+    steady_time::resume_steady_time,
     stints::StintTable,
     window::Window,
 };
@@ -83,7 +86,7 @@ impl Trails {
     }
 
     fn now_ms(&self) -> i64 {
-        self.fleet.now().as_millisecond()
+        self.fleet.clock().steady_now_ms()
     }
 }
 

@@ -18,6 +18,7 @@ const LATELY_MS: i64 = 30_000;
 impl Trails {
     /// Returns once SQL has every fix that was buffered before the call.
     pub(super) async fn empty_buffer(&self) -> Result<()> {
+        Sql::within(STEP_TIMEOUT, self.save_steady_time()).await?;
         let buffer = self.fleet.ingest.trail_buffer();
         loop {
             let buffered = buffer.oldest().await?;

@@ -6,6 +6,7 @@ mod batch;
 mod locking;
 mod request;
 mod routing;
+mod steady_time;
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -154,6 +155,9 @@ impl Ledger {
             batch.changed_riders.iter().filter_map(|rider| batch.profiles.remove(rider)).collect();
         self.fleet.profiles.save(&mut transaction, &mut profiles, batch.now.as_millisecond()).await?;
         let events = self.log.append(&mut transaction, &batch.recorded, batch.now).await?;
+        if !events.is_empty() {
+            steady_time::stamp_appended(&mut transaction, &self.fleet).await?;
+        }
         self.fleet.relay.queue(&mut transaction, &profiles, &events).await?;
         transaction.commit().await?;
         batch.recorded.iter().for_each(count);

@@ -98,8 +98,8 @@ impl FixWriter {
             .arg(settings.stale_after_us() / 2)
             .arg(lane == Lane::Quick)
             .arg(<&str>::from(profiles));
-        let trail_heads = if settings.trails == TrailMode::Orders { Self::trail_heads(fixes) } else { Vec::new() };
-        call.arg(only_if_busy(fixes)).arg(Self::packed_trail(fixes)).arg(trail_heads);
+        let trail_heads = if settings.trails == TrailMode::Orders { self.trail_heads(fixes) } else { Vec::new() };
+        call.arg(only_if_busy(fixes)).arg(self.packed_trail(fixes)).arg(trail_heads);
         call.arg(fixes.len());
         for fix in fixes {
             call.arg(fix.rider.as_str());
@@ -125,21 +125,21 @@ impl FixWriter {
         call
     }
 
-    fn packed_trail(fixes: &[Fix]) -> Vec<u8> {
+    fn packed_trail(&self, fixes: &[Fix]) -> Vec<u8> {
         let mut packed = Vec::new();
         for fix in fixes {
             if let Some(trail) = fix.trail {
-                trail.pack(fix.rider.as_str(), &mut packed);
+                self.trail.on_steady_time(trail).pack(fix.rider.as_str(), &mut packed);
             }
         }
         packed
     }
 
     /// A heartbeat has one too, which only keeps the others in their places.
-    fn trail_heads(fixes: &[Fix]) -> Vec<u8> {
+    fn trail_heads(&self, fixes: &[Fix]) -> Vec<u8> {
         let mut heads = Vec::new();
         for fix in fixes {
-            fix.trail_if_busy.unwrap_or_default().pack_head(&mut heads);
+            self.trail.on_steady_time(fix.trail_if_busy.unwrap_or_default()).pack_head(&mut heads);
         }
         heads
     }

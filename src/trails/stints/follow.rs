@@ -52,8 +52,8 @@ impl StintTable {
     async fn follow_some(&self) -> Result<bool> {
         let select = sqlx::query_scalar("SELECT log_id FROM trail_progress WHERE fleet = $1").bind(self.fleet.as_str());
         let followed_id: i64 = select.fetch_optional(self.sql.pool()).await?.unwrap_or(0);
-        let select = "SELECT id, order_id, type AS kind, at_ms, rider_id, pass_reason FROM order_events
-            WHERE fleet = $1 AND id > $2 ORDER BY id LIMIT $3";
+        let select = "SELECT id, order_id, type AS kind, COALESCE(steady_ms, at_ms) AS at_ms, rider_id, pass_reason
+            FROM order_events WHERE fleet = $1 AND id > $2 ORDER BY id LIMIT $3";
         let select = sqlx::query_as(select).bind(self.fleet.as_str()).bind(followed_id).bind(EVENTS_AT_ONCE as i64);
         let events: Vec<Event> = select.fetch_all(self.sql.pool()).await?;
         let Some(last_id) = events.last().map(|last| last.id) else { return Ok(true) };

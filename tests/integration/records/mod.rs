@@ -1,5 +1,6 @@
 //! What is kept of riders' work: trails, the report, and erasing them.
 
+mod clock;
 mod deletion;
 mod erasure;
 mod report;

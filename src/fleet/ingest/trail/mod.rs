@@ -74,11 +74,16 @@ impl TrailBuffer {
         for entry in fixes.chunks(FIXES_PER_ENTRY) {
             let mut packed = Vec::new();
             for (rider, fix) in entry {
-                fix.pack(rider.as_str(), &mut packed);
+                self.on_steady_time(*fix).pack(rider.as_str(), &mut packed);
             }
             self.note(self.redis.run(Lane::Bulk, &APPEND, self.redis.call(&APPEND).arg(packed)).await?);
         }
         Ok(())
+    }
+
+    /// Every fix goes through this on its way into the buffer.
+    pub(super) fn on_steady_time(&self, fix: TrailFix) -> TrailFix {
+        TrailFix { at_ms: self.redis.clock().steady_ms(fix.at_ms), ..fix }
     }
 
     pub(super) fn note(&self, (buffered, dropped): Written) {
