@@ -4,13 +4,14 @@ use anyhow::Context;
 
 use crate::{
     events::KindFilter,
-    webhooks::{Destination, WebhookConfig},
+    webhooks::{Destination, SignedDestination, WebhookConfig},
 };
 
 #[derive(clap::Args)]
 #[group(id = "webhook_options")]
 pub struct Args {
-    /// Send events to this URL, signed with `NEARHAND_WEBHOOK_SECRET`; repeatable
+    /// Send events to this URL, signed with `NEARHAND_WEBHOOK_SECRET`, or with `NEARHAND_WEBHOOK_SECRET_NAME` if it
+    /// ends in `#key=NAME`; repeatable
     #[arg(long, env = "NEARHAND_WEBHOOK", hide_env_values = true, value_name = "[FLEET=]URL", value_delimiter = ' ')]
     webhook: Vec<String>,
     /// The types or families of event to send, such as dispatch,rider,zone.entered
@@ -27,9 +28,26 @@ impl Args {
         }
         let destinations = Destination::parse_all(&self.webhook)?;
         let types = KindFilter::parse(&self.webhook_types).context("reading --webhook-types")?;
-        let secret = std::env::var("NEARHAND_WEBHOOK_SECRET").unwrap_or_default().parse().context(
-            "--webhook needs NEARHAND_WEBHOOK_SECRET, such as the output of `echo whsec_$(openssl rand -base64 32)`",
-        )?;
-        Ok(Some(WebhookConfig { destinations, types, secret }))
+        warn_of_shared_keys(&destinations);
+        let destinations = destinations.into_iter().map(with_secret).collect::<anyhow::Result<_>>()?;
+        Ok(Some(WebhookConfig { destinations, types }))
+    }
+}
+
+fn with_secret(destination: Destination) -> anyhow::Result<SignedDestination> {
+    let variable = destination.secret_variable();
+    let secret = std::env::var(variable).unwrap_or_default().parse().with_context(|| {
+        format!("--webhook needs {variable}, such as the output of `echo whsec_$(openssl rand -base64 32)`")
+    })?;
+    Ok(SignedDestination { destination, secret })
+}
+
+fn warn_of_shared_keys(destinations: &[Destination]) {
+    let is_shared = |one: &&Destination| destinations.iter().any(|other| one.shares_key_across_fleets(other));
+    if let Some(variable) = destinations.iter().find(is_shared).map(Destination::secret_variable) {
+        tracing::warn!(
+            "receivers of different fleets share {variable}, so each can sign the other's events: end each --webhook \
+             with a #key=NAME of its own"
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! Where events go: one `--webhook [FLEET=]URL`. No error here quotes the URL, which may hold a secret.
+//! Where events go: one `--webhook [FLEET=]URL[#key=NAME]`. No error here quotes the URL, which may hold a secret.
 
 use std::str::FromStr;
 
@@ -8,6 +8,8 @@ use url::Url;
 
 use crate::ids::FleetId;
 
+const SHARED_SECRET: &str = "NEARHAND_WEBHOOK_SECRET";
+
 #[derive(Clone, PartialEq, Eq)]
 pub struct Destination {
     /// `None` is every fleet.
@@ -15,6 +17,7 @@ pub struct Destination {
     url: Url,
     public_url: String,
     id: String,
+    secret_variable: String,
 }
 
 impl Destination {
@@ -31,7 +34,7 @@ impl Destination {
             match kept.iter().find(|old| old.id == new.id && (old.fleet.is_none() || old.fleet == new.fleet)) {
                 Some(old) => ensure!(
                     old.url == new.url,
-                    "two --webhook URLs differ only in their credentials or query: end one with a name such as \
+                    "two --webhook URLs differ only in their credentials, query or key: end one with a name such as \
                      #second, which is not sent"
                 ),
                 None => kept.push(new),
@@ -40,7 +43,19 @@ impl Destination {
         Ok(kept)
     }
 
-    /// The same on every instance. It outlasts a change of credentials or query, so that a new key loses no events.
+    /// The environment variable that holds its signing key.
+    pub fn secret_variable(&self) -> &str {
+        &self.secret_variable
+    }
+
+    /// Whether each of the two could sign events of a fleet that it is not sent, and pass them to the other.
+    pub fn shares_key_across_fleets(&self, other: &Self) -> bool {
+        self.secret_variable == other.secret_variable
+            && self.fleet != other.fleet
+            && self.url.origin() != other.url.origin()
+    }
+
+    /// The same on every instance. It outlasts a change of credentials, query or key, so that those lose no events.
     pub(super) fn id(&self) -> &str {
         &self.id
     }
@@ -76,12 +91,40 @@ impl FromStr for Destination {
         };
         let url: Url = url.parse().context("it is not a URL; percent-encode any #, / or ? in a password")?;
         ensure!(matches!(url.scheme(), "http" | "https"), "its URL must start with http:// or https://");
-        let name = url.fragment().map(|name| format!("#{name}")).unwrap_or_default();
+        let Fragment { name, key } = Fragment::of(&url);
+        let name = name.map(|name| format!("#{name}")).unwrap_or_default();
+        let secret_variable = secret_variable(key)?;
         let public_url = format!("{}{}{name}", url.origin().ascii_serialization(), url.path());
         let hash = Sha256::digest(&public_url);
         let id = format!("{:016x}", u64::from_be_bytes(std::array::from_fn(|index| hash[index])));
-        Ok(Self { fleet, url, public_url, id })
+        Ok(Self { fleet, url, public_url, id, secret_variable })
     }
+}
+
+/// What follows a URL's `#`, which is never sent: `second`, `key=SHOP` or `second&key=SHOP`.
+struct Fragment<'a> {
+    name: Option<&'a str>,
+    key: Option<&'a str>,
+}
+
+impl<'a> Fragment<'a> {
+    fn of(url: &'a Url) -> Self {
+        let Some(text) = url.fragment() else { return Self { name: None, key: None } };
+        match (text.strip_prefix("key="), text.split_once("&key=")) {
+            (Some(key), _) => Self { name: None, key: Some(key) },
+            (None, Some((name, key))) => Self { name: Some(name), key: Some(key) },
+            (None, None) => Self { name: Some(text), key: None },
+        }
+    }
+}
+
+fn secret_variable(key: Option<&str>) -> anyhow::Result<String> {
+    let Some(key) = key else { return Ok(SHARED_SECRET.into()) };
+    ensure!(
+        !key.is_empty() && key.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_')),
+        "`key=` comes last, and takes a name of capitals, digits and _: #key=SHOP signs with {SHARED_SECRET}_SHOP"
+    );
+    Ok(format!("{SHARED_SECRET}_{key}"))
 }
 
 #[cfg(test)]
@@ -109,8 +152,24 @@ mod tests {
     }
 
     #[test]
+    fn a_destination_that_is_given_its_own_key_stays_the_same_destination() {
+        for (before, after) in [("", "#key=SHOP"), ("#second", "#second&key=SHOP")] {
+            let [before, after] =
+                [before, after].map(|end| format!("http://shop.example/{end}").parse::<Destination>().unwrap());
+            assert_eq!(before.id(), after.id());
+            assert_eq!(before.secret_variable(), "NEARHAND_WEBHOOK_SECRET");
+            assert_eq!(after.secret_variable(), "NEARHAND_WEBHOOK_SECRET_SHOP");
+        }
+    }
+
+    #[test]
     fn a_refusal_never_quotes_the_url() {
-        for text in ["ftp://me:hunter2@shop.example", "http://me:hunter2@", "shop.example/hunter2?key=hunter2"] {
+        for text in [
+            "ftp://me:hunter2@shop.example",
+            "http://me:hunter2@",
+            "shop.example/hunter2?key=hunter2",
+            "http://shop.example#key=whsec_hunter2",
+        ] {
             let refusal = parse(&[text]).err().unwrap();
             assert!(refusal.starts_with("reading --webhook number 1") && !refusal.contains("hunter2"), "{refusal}");
         }

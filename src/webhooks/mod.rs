@@ -27,8 +27,12 @@ use crate::{
 };
 
 pub struct WebhookConfig {
-    pub destinations: Vec<Destination>,
+    pub destinations: Vec<SignedDestination>,
     pub types: KindFilter,
+}
+
+pub struct SignedDestination {
+    pub destination: Destination,
     pub secret: WebhookSecret,
 }
 
@@ -49,10 +53,10 @@ pub struct Webhooks {
 
 impl Webhooks {
     pub fn new(deployment: Deployment, config: Option<WebhookConfig>) -> anyhow::Result<Self> {
-        let Some(WebhookConfig { destinations, types, secret }) = config else {
+        let Some(WebhookConfig { destinations, types }) = config else {
             return Ok(Self { deployment, clients: Vec::new(), types: KindFilter::default() });
         };
-        let client = |destination| Client::new(destination, secret.clone()).map(Arc::new);
+        let client = |SignedDestination { destination, secret }| Client::new(destination, secret).map(Arc::new);
         Ok(Self { deployment, clients: destinations.into_iter().map(client).collect::<anyhow::Result<_>>()?, types })
     }
 

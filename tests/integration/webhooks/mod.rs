@@ -1,6 +1,7 @@
 //! Webhooks, as the operator and a receiver meet them.
 
 mod faults;
+mod keys;
 pub mod receiver;
 mod riders;
 
@@ -14,9 +15,13 @@ use self::receiver::{Delivery, Receiver, WEBHOOK_SECRET};
 use crate::harness::{Api, Service, Stack, eventually, until};
 
 async fn try_serve(stack: &Stack, secret: &str, args: &[&str]) -> Result<Service, String> {
+    try_serve_in(stack, &[("NEARHAND_WEBHOOK_SECRET", secret)], args).await
+}
+
+async fn try_serve_in(stack: &Stack, environment: &[(&str, &str)], args: &[&str]) -> Result<Service, String> {
     Service::try_start(|command| {
         command.arg("serve").args(stack.redis.args()).args(args);
-        command.env("NEARHAND_DATABASE", &stack.database).env("NEARHAND_WEBHOOK_SECRET", secret).env("NO_PROXY", "*")
+        command.env("NEARHAND_DATABASE", &stack.database).env("NO_PROXY", "*").envs(environment.iter().copied())
     })
     .await
 }
