@@ -4961,6 +4961,55 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/webhooks/resume:
+    post:
+      tags:
+      - operations
+      summary: Resume paused webhook destinations
+      description: A destination that answers 410 is paused, and keeps its backlog. This sends each its backlog, and all that follows.
+      operationId: resume_webhooks
+      responses:
+        '204':
+          description: None is paused
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/admin/cache/purge:
     post:
       tags:
@@ -5727,6 +5776,12 @@ components:
           - $ref: '#/components/schemas/FleetId'
             description: Null if it is sent every fleet's events.
           - type: 'null'
+        paused_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When it answered 410, if it has not been resumed since. It is sent nothing meanwhile.
         backlog:
           type: integer
           format: int64

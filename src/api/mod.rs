@@ -79,6 +79,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(restaurants::put_restaurant, restaurants::patch_restaurant, restaurants::delete_restaurant))
         .routes(routes!(zones::delete_zone))
         .routes(routes!(webhooks::list_webhooks))
+        .routes(routes!(webhooks::resume_webhooks))
         .routes(routes!(catalog::purge_cache));
     let durable_uploads = Routes::new()
         .routes(routes!(fleets::delete_fleet))

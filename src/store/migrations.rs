@@ -35,6 +35,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("handovers", include_str!("../../migrations/12_handovers.sql"), ["", ""]),
     ("early steps", include_str!("../../migrations/13_early_steps.sql"), ["", ""]),
     ("steady time", include_str!("../../migrations/14_steady_time.sql"), ["", ""]),
+    ("webhook backlogs", include_str!("../../migrations/15_webhook_backlogs.sql"), ["", ""]),
 ];
 
 pub fn migrator(dialect: Dialect) -> Migrator {

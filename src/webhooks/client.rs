@@ -8,12 +8,18 @@ use parking_lot::Mutex;
 use reqwest::{Response, header::CONTENT_TYPE, redirect::Policy};
 use tokio::{sync::Semaphore, time::timeout};
 
-use super::{Destination, WebhookSecret, failure::Failure, message::Message};
+use super::{
+    Destination, WebhookSecret,
+    failure::{Failure, FailureKind},
+    message::Message,
+};
 
 /// For each fleet's order events, and again for its rider events.
 pub const REQUESTS_PER_SENDER: usize = 64;
+/// The same, counting the requests for order events that have stalled.
+pub const MOST_REQUESTS_PER_SENDER: usize = 512;
 /// For all fleets together, so that a slow receiver cannot use up the process's files.
-const REQUESTS_PER_DESTINATION: usize = 256;
+const REQUESTS_PER_DESTINATION: usize = 1024;
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// An answer's body is read only so that its connection can be used again.
 const BODY_TIMEOUT: Duration = Duration::from_millis(250);
@@ -51,7 +57,7 @@ impl Client {
         let outcome = self.post(message).await;
         let label = match &outcome {
             Ok(()) => "delivered",
-            Err(failure) if failure.is_unavailable => "unavailable",
+            Err(failure) if failure.kind == FailureKind::Unavailable => "unavailable",
             Err(_) => "refused",
         };
         metrics::counter!("nearhand_webhook_attempts_total", "outcome" => label).increment(1);

@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
-use super::Destination;
+use super::{
+    Destination,
+    failure::{Failure, FailureKind},
+    registry,
+};
 use crate::{
     events::EventId,
     ids::FleetId,
@@ -15,21 +19,7 @@ pub const SQL_TIMEOUT: Duration = Duration::from_secs(4);
 pub struct Cursor {
     pub deployment: Deployment,
     pub fleet: FleetId,
-    /// The destination's id.
-    pub destination: String,
-}
-
-/// If the destination is new, puts its cursors at the end of each log.
-pub async fn register(sql: &Sql, destination: &Destination) -> Result<()> {
-    let mut transaction = sql.begin().await?;
-    let insert = sqlx::query("INSERT INTO webhook_destinations (id, scope) VALUES ($1, $2) ON CONFLICT DO NOTHING");
-    let inserted = insert.bind(destination.id()).bind(destination.scope()).execute(&mut *transaction).await?;
-    if inserted.rows_affected() > 0 {
-        let start = "INSERT INTO webhook_cursors (fleet, destination, log_id)
-            SELECT id, $1, log_head FROM fleets WHERE removal IS NULL AND $2 IN ('', id) ON CONFLICT DO NOTHING";
-        sqlx::query(start).bind(destination.id()).bind(destination.scope()).execute(&mut *transaction).await?;
-    }
-    transaction.commit().await
+    pub destination: Destination,
 }
 
 impl Cursor {
@@ -46,22 +36,30 @@ impl Cursor {
         let mut transaction = self.sql().begin().await?;
         let insert = "INSERT INTO webhook_cursors (fleet, destination)
             SELECT id, $2 FROM fleets WHERE id = $1 AND removal IS NULL ON CONFLICT DO NOTHING";
-        sqlx::query(insert).bind(self.fleet.as_str()).bind(&self.destination).execute(&mut *transaction).await?;
+        sqlx::query(insert).bind(self.fleet.as_str()).bind(self.destination.id()).execute(&mut *transaction).await?;
         Ok(transaction)
     }
 
-    pub async fn record_error(&self, transaction: &mut Transaction, description: &str) -> Result<()> {
+    pub async fn is_paused(&self) -> Result<bool> {
+        Ok(registry::paused_at(self.sql(), &self.destination).await?.is_some())
+    }
+
+    /// Shows it as the last error, and pauses the destination if it is gone.
+    pub async fn record_failure(&self, transaction: &mut Transaction, failure: &Failure) -> Result<()> {
         let update =
             "UPDATE webhook_cursors SET last_error = $3, last_error_ms = $4 WHERE fleet = $1 AND destination = $2";
-        let update = sqlx::query(update).bind(self.fleet.as_str()).bind(&self.destination);
-        update.bind(description).bind(self.now_ms()).execute(&mut **transaction).await?;
+        let update = sqlx::query(update).bind(self.fleet.as_str()).bind(self.destination.id());
+        update.bind(&failure.description).bind(self.now_ms()).execute(&mut **transaction).await?;
+        if failure.kind == FailureKind::Gone {
+            registry::pause(transaction, &self.destination, self.now_ms()).await?;
+        }
         Ok(())
     }
 
     /// `None` until a place in the stream has been saved.
     pub async fn stream_id(&self) -> Result<Option<EventId>> {
         let select = sqlx::query_scalar("SELECT stream_id FROM webhook_cursors WHERE fleet = $1 AND destination = $2");
-        let select = select.bind(self.fleet.as_str()).bind(&self.destination);
+        let select = select.bind(self.fleet.as_str()).bind(self.destination.id());
         let saved: Option<Option<String>> = select.fetch_optional(self.sql().pool()).await?;
         Ok(saved.flatten().and_then(|id| id.parse().ok()))
     }
@@ -71,7 +69,7 @@ impl Cursor {
         let update = sqlx::query("UPDATE webhook_cursors SET stream_id = $3 WHERE fleet = $1 AND destination = $2");
         update
             .bind(self.fleet.as_str())
-            .bind(&self.destination)
+            .bind(self.destination.id())
             .bind(id.to_string())
             .execute(&mut *transaction)
             .await?;

@@ -23,16 +23,29 @@ const MOST_DOUBLINGS: usize = 16;
 pub struct Failure {
     /// Holds nothing of the URL, or of the answer's body.
     pub description: String,
-    /// Whether it says that the receiver can take no events just now, rather than that it refuses this one.
-    pub is_unavailable: bool,
+    pub kind: FailureKind,
     pub retry_after: Option<Duration>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FailureKind {
+    /// The receiver will not take this event.
+    Refused,
+    /// It may be unable to take any just now.
+    Unavailable,
+    /// It wants no more.
+    Gone,
 }
 
 impl Failure {
     pub fn of_answer(status: StatusCode, headers: &HeaderMap) -> Self {
         Self {
             description: format!("answered {}", status.as_u16()),
-            is_unavailable: matches!(status.as_u16(), 408 | 429 | 502..=504),
+            kind: match status.as_u16() {
+                408 | 429 | 502..=504 => FailureKind::Unavailable,
+                410 => FailureKind::Gone,
+                _ => FailureKind::Refused,
+            },
             retry_after: retry_after(headers, SystemTime::now()),
         }
     }
@@ -42,12 +55,12 @@ impl Failure {
         let first: &dyn Error = &error;
         let cause = iter::successors(Some(first), |&error| error.source()).last().unwrap_or(first);
         let description = if error.is_timeout() { "timed out".into() } else { format!("no answer: {cause}") };
-        Self { description, is_unavailable: true, retry_after: None }
+        Self { description, kind: FailureKind::Unavailable, retry_after: None }
     }
 
     /// How long the receiver has asked to be sent nothing at all.
-    pub fn pause(&self) -> Option<Duration> {
-        self.retry_after.filter(|_| self.is_unavailable)
+    pub fn silence(&self) -> Option<Duration> {
+        self.retry_after.filter(|_| self.kind == FailureKind::Unavailable)
     }
 }
 

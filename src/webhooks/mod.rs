@@ -9,6 +9,7 @@ mod destination;
 mod failure;
 mod message;
 mod orders;
+mod registry;
 mod riders;
 mod secret;
 mod status;
@@ -63,7 +64,7 @@ impl Webhooks {
     /// Makes each destination that is new start from the present. A fleet that is made later starts from its beginning.
     pub async fn register(&self, fleets: &Fleets) -> Result<()> {
         for client in &self.clients {
-            cursor::register(self.deployment.sql(), &client.destination).await?;
+            registry::register(&self.deployment, &client.destination).await?;
         }
         for route in self.routes_of_rider_events(fleets) {
             let Some(fleet) = fleets.get(&route.fleet).await? else { continue };
@@ -73,6 +74,11 @@ impl Webhooks {
             }
         }
         Ok(())
+    }
+
+    /// Ends every pause that has followed an answer of 410.
+    pub async fn resume(&self) -> Result<()> {
+        registry::resume_all(self.deployment.sql()).await
     }
 
     /// The routes that have an order event to send now, and no sender.
@@ -108,7 +114,7 @@ impl Webhooks {
         Cursor {
             deployment: self.deployment.clone(),
             fleet: route.fleet.clone(),
-            destination: self.clients[route.client].destination.id().to_owned(),
+            destination: self.clients[route.client].destination.clone(),
         }
     }
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Destination, Webhooks};
+use super::{Destination, Webhooks, registry};
 use crate::{
     dispatch::OrderLog,
     events::EventKind,
@@ -23,6 +23,8 @@ pub struct DestinationStatus {
     url: String,
     /// Null if it is sent every fleet's events.
     fleet: Option<FleetId>,
+    /// When it answered 410, if it has not been resumed since. It is sent nothing meanwhile.
+    paused_at: Option<Timestamp>,
     /// Order events that it has yet to accept. Counting stops at 500,000 for each fleet.
     backlog: u64,
     oldest_waiting: Option<WaitingEvent>,
@@ -76,6 +78,7 @@ impl Webhooks {
             id: destination.id().to_owned(),
             url: destination.public_url().to_owned(),
             fleet: destination.fleet.clone(),
+            paused_at: registry::paused_at(self.deployment.sql(), destination).await?,
             backlog,
             oldest_waiting: oldest_of_each.into_iter().min_by_key(|event| event.at),
             last_error: self.last_error(destination).await?,

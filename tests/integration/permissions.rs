@@ -25,6 +25,7 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET /v1/streets", Staff),
     ("DELETE /v1/staff/{name}/tokens", Admins),
     ("GET /v1/webhooks", Admins),
+    ("POST /v1/webhooks/resume", Admins),
     // Fleets
     ("GET /v1/fleets", Staff),
     ("GET F", FleetStaff),

@@ -15,7 +15,8 @@ mod progress;
 mod queue;
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
+    ops::RangeInclusive,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -27,7 +28,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::progress::fleets_due;
 use self::{
     progress::Progress,
-    queue::{Queue, Unsent},
+    queue::{Queue, UNTRIED_DUE_MS, Unsent},
 };
 use super::{
     client::Client,
@@ -43,6 +44,8 @@ use crate::{
 const POLL: Duration = Duration::from_millis(20);
 /// About how much is sent twice after a crash.
 const SAVE_PERIOD: Duration = Duration::from_millis(500);
+/// How often a sender asks whether its destination is paused, and whether what it holds has been erased.
+const RECHECK_PERIOD: Duration = Duration::from_millis(500);
 /// How long a sender with nothing to do waits for more.
 const LINGER: Duration = Duration::from_secs(2);
 
@@ -73,7 +76,7 @@ impl Sender<'_> {
     async fn deliver(&self) -> Result<()> {
         let mut requests = JoinSet::new();
         loop {
-            while let Some(attempt) = self.queue.lock().start_next() {
+            while let Some(attempt) = self.queue.lock().start_next(self.cursor.now_ms()) {
                 let client = Arc::clone(self.client);
                 requests.spawn(async move { (client.send(&attempt.event.message).await, attempt) });
             }
@@ -89,6 +92,7 @@ impl Sender<'_> {
 
     async fn save_and_load(&self, mut progress: Progress, stop: &CancellationToken) -> Result<()> {
         let (mut saved_at, mut busy_at) = (Instant::now(), Instant::now());
+        let (mut checked_at, mut held_at_check) = (Instant::now(), HashSet::new());
         loop {
             let changes = {
                 let mut queue = self.queue.lock();
@@ -99,7 +103,7 @@ impl Sender<'_> {
                     queue.stop();
                 }
                 let is_due = queue.needs_saving() || saved_at.elapsed() >= SAVE_PERIOD;
-                is_due.then(|| queue.take_changes(self.cursor.now_ms()))
+                is_due.then(|| queue.take_changes())
             };
             if let Some(changes) = changes {
                 saved_at = Instant::now();
@@ -107,6 +111,13 @@ impl Sender<'_> {
                 if changes.is_last || !is_still_sender {
                     return Ok(());
                 }
+            }
+            if checked_at.elapsed() >= RECHECK_PERIOD {
+                checked_at = Instant::now();
+                if Sql::within(SQL_TIMEOUT, self.cursor.is_paused()).await? {
+                    self.queue.lock().stop();
+                }
+                held_at_check = Sql::within(SQL_TIMEOUT, self.reload_waiting(&held_at_check)).await?;
             }
             Sql::within(SQL_TIMEOUT, self.load_retries()).await?;
             Sql::within(SQL_TIMEOUT, self.load_new_events()).await?;
@@ -139,27 +150,54 @@ impl Sender<'_> {
     }
 
     async fn load_retries(&self) -> Result<()> {
-        let (read_id, room, known) = {
+        let now_ms = self.cursor.now_ms();
+        let room = self.queue.lock().room_for_untried_retries();
+        self.load_retries_due(UNTRIED_DUE_MS..=UNTRIED_DUE_MS, room).await?;
+        let room = self.queue.lock().take_room_for_failed_retries(now_ms);
+        self.load_retries_due(UNTRIED_DUE_MS + 1..=now_ms, room).await
+    }
+
+    async fn load_retries_due(&self, due_ms: RangeInclusive<i64>, room: usize) -> Result<()> {
+        let (read_id, known) = {
             let queue = self.queue.lock();
-            (queue.read_id(), queue.room_for_retries(), queue.retries_held())
+            (queue.read_id(), queue.retries_held())
         };
         if room == 0 {
             return Ok(());
         }
-        let mut retries = progress::due_retries(&self.cursor, read_id, room + known).await?;
+        let mut retries = progress::due_retries(&self.cursor, due_ms, read_id, room + known).await?;
         retries.retain(|retry| !self.queue.lock().holds_retry(retry.event_id));
+        retries.truncate(room);
         let ids: Vec<_> = retries.iter().map(|retry| retry.event_id).collect();
-        let events: HashMap<_, _> = self.log.with_ids(&ids).await?.into_iter().map(|event| (event.id, event)).collect();
+        let events = self.events_by_id(&ids).await?;
 
         let mut queue = self.queue.lock();
         for retry in retries {
             match events.get(&retry.event_id) {
                 Some(event) if self.wants(event) => queue.add_retry(self.unsent(event), retry),
-                Some(event) => queue.pass_retry(retry.event_id, order_of(event).into(), self.cursor.now_ms()),
+                Some(event) => queue.pass_retry(retry.event_id, order_of(event).into()),
                 None => queue.forget_retry(retry.event_id),
             }
         }
         Ok(())
+    }
+
+    /// Reads again those that were already waiting last time, since their order or rider may have been erased since.
+    /// Returns the ids of all that are waiting.
+    async fn reload_waiting(&self, waited_before: &HashSet<i64>) -> Result<HashSet<i64>> {
+        let waiting: HashSet<_> = self.queue.lock().waiting_events().map(|event| event.id).collect();
+        let ids: Vec<_> = waiting.intersection(waited_before).copied().collect();
+        let events = self.events_by_id(&ids).await?;
+        for unsent in self.queue.lock().waiting_events() {
+            if let Some(event) = events.get(&unsent.id) {
+                *unsent = self.unsent(event);
+            }
+        }
+        Ok(waiting)
+    }
+
+    async fn events_by_id(&self, ids: &[i64]) -> Result<HashMap<i64, LogEvent>> {
+        Ok(self.log.with_ids(ids).await?.into_iter().map(|event| (event.id, event)).collect())
     }
 
     fn wants(&self, event: &LogEvent) -> bool {

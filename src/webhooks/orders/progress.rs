@@ -3,7 +3,7 @@
 //! The lease is in the row that it guards, so a sender that has lost it cannot save, and an emptied Redis makes no
 //! second sender.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, ops::RangeInclusive};
 
 use serde_json::json;
 
@@ -27,7 +27,9 @@ pub async fn fleets_due(deployment: &Deployment, destination: &Destination) -> R
     let select = "SELECT id FROM fleets LEFT JOIN webhook_cursors ON fleet = id AND destination = $1
         WHERE removal IS NULL AND $2 IN ('', id) AND COALESCE(free_at_ms, 0) <= $3 AND (log_head > COALESCE(log_id, 0)
             OR EXISTS (SELECT 1 FROM webhook_retries AS retry
-                WHERE retry.fleet = fleets.id AND retry.destination = $1 AND retry.due_ms <= $3))";
+                WHERE retry.fleet = fleets.id AND retry.destination = $1 AND retry.due_ms <= $3))
+        AND NOT EXISTS (SELECT 1 FROM webhook_destinations AS known
+            WHERE known.id = $1 AND known.scope = $2 AND known.paused_ms IS NOT NULL)";
     let select = sqlx::query_scalar(select).bind(destination.id()).bind(destination.scope());
     let now_ms = deployment.clock().now().as_millisecond();
     let fleets: Vec<String> = select.bind(now_ms).fetch_all(deployment.sql().pool()).await?;
@@ -35,12 +37,18 @@ pub async fn fleets_due(deployment: &Deployment, destination: &Destination) -> R
 }
 
 /// Those that the log has been read up to, longest due first.
-pub async fn due_retries(cursor: &Cursor, read_id: i64, limit: usize) -> Result<Vec<Retry>> {
+pub async fn due_retries(
+    cursor: &Cursor,
+    due_ms: RangeInclusive<i64>,
+    read_id: i64,
+    limit: usize,
+) -> Result<Vec<Retry>> {
     // The `+` keeps SQLite to the index of times.
     let select = "SELECT event_id, failures, early_ms FROM webhook_retries
-        WHERE fleet = $1 AND destination = $2 AND due_ms <= $3 AND +event_id <= $4 ORDER BY due_ms LIMIT $5";
-    let select = sqlx::query_as(select).bind(cursor.fleet.as_str()).bind(&cursor.destination);
-    let select = select.bind(cursor.now_ms()).bind(read_id).bind(limit as i64);
+        WHERE fleet = $1 AND destination = $2 AND due_ms BETWEEN $3 AND $4 AND +event_id <= $5
+        ORDER BY due_ms LIMIT $6";
+    let select = sqlx::query_as(select).bind(cursor.fleet.as_str()).bind(cursor.destination.id());
+    let select = select.bind(*due_ms.start()).bind(*due_ms.end()).bind(read_id).bind(limit as i64);
     let rows: Vec<(i64, i64, Option<i64>)> = select.fetch_all(cursor.sql().pool()).await?;
     let retry = |(event_id, failures, early_ms): (i64, i64, Option<i64>)| Retry {
         event_id,
@@ -56,19 +64,22 @@ pub async fn orders_with_retries(cursor: &Cursor, orders: &[&str]) -> Result<Has
         AND (SELECT 1 FROM webhook_retries AS retry
             WHERE retry.fleet = $2 AND retry.destination = $3 AND retry.event_id = order_events.id) IS NOT NULL";
     let select = sqlx::query_scalar(cursor.sql().dialect(select)).bind(store::json(orders));
-    let select = select.bind(cursor.fleet.as_str()).bind(&cursor.destination);
+    let select = select.bind(cursor.fleet.as_str()).bind(cursor.destination.id());
     let orders: Vec<String> = select.fetch_all(cursor.sql().pool()).await?;
     Ok(orders.into_iter().collect())
 }
 
 impl Progress {
-    /// Takes the lease, unless another sender has it or the receiver is being given a pause.
+    /// Takes the lease, unless another sender has it or the receiver has asked to be sent nothing.
     pub async fn claim(cursor: &Cursor) -> Result<Option<(Self, Queue)>> {
+        if cursor.is_paused().await? {
+            return Ok(None);
+        }
         let mut transaction = cursor.begin().await?;
         let (lease_token, now_ms) = (rand::random::<i64>(), cursor.now_ms());
         let claim = "UPDATE webhook_cursors SET lease_token = $3, free_at_ms = $4
             WHERE fleet = $1 AND destination = $2 AND free_at_ms <= $5 RETURNING log_id, unavailable";
-        let claim = sqlx::query_as(claim).bind(cursor.fleet.as_str()).bind(&cursor.destination);
+        let claim = sqlx::query_as(claim).bind(cursor.fleet.as_str()).bind(cursor.destination.id());
         let claim = claim.bind(lease_token).bind(now_ms + LEASE_MS).bind(now_ms);
         let row: Option<(i64, i64)> = claim.fetch_optional(&mut *transaction).await?;
         transaction.commit().await?;
@@ -86,17 +97,17 @@ impl Progress {
             WHERE fleet = $1 AND destination = $2 AND lease_token = $3";
         let update = sqlx::query(update)
             .bind(cursor.fleet.as_str())
-            .bind(&cursor.destination)
+            .bind(cursor.destination.id())
             .bind(self.lease_token)
             .bind(next_token)
-            .bind(lease_end_ms.max(changes.paused_until_ms))
+            .bind(lease_end_ms.max(changes.silent_until_ms))
             .bind(changes.log_id)
             .bind(changes.unavailable as i64);
         if update.execute(&mut *transaction).await?.rows_affected() == 0 {
             return Ok(false);
         }
-        if let Some(description) = &changes.last_error {
-            cursor.record_error(&mut transaction, description).await?;
+        if let Some(failure) = &changes.failure {
+            cursor.record_failure(&mut transaction, failure).await?;
         }
         if changes.has_delivered {
             bring_retries_forward(cursor, &mut transaction).await?;
@@ -113,7 +124,7 @@ impl Progress {
 async fn bring_retries_forward(cursor: &Cursor, transaction: &mut Transaction) -> Result<()> {
     let update = "UPDATE webhook_retries SET due_ms = early_ms, early_ms = NULL
         WHERE fleet = $1 AND destination = $2 AND early_ms > 0";
-    sqlx::query(update).bind(cursor.fleet.as_str()).bind(&cursor.destination).execute(&mut **transaction).await?;
+    sqlx::query(update).bind(cursor.fleet.as_str()).bind(cursor.destination.id()).execute(&mut **transaction).await?;
     Ok(())
 }
 
@@ -121,7 +132,7 @@ async fn replace_retries(cursor: &Cursor, transaction: &mut Transaction, changes
     if !changes.ended_retries.is_empty() {
         let delete = "DELETE FROM webhook_retries WHERE fleet = $2 AND destination = $3 AND event_id {in numbers}";
         let delete = sqlx::query(cursor.sql().dialect(delete)).bind(store::json(&changes.ended_retries));
-        delete.bind(cursor.fleet.as_str()).bind(&cursor.destination).execute(&mut **transaction).await?;
+        delete.bind(cursor.fleet.as_str()).bind(cursor.destination.id()).execute(&mut **transaction).await?;
     }
     if !changes.next_retries.is_empty() {
         let as_row = |NextRetry { order, from_id, failures, due_ms, early_ms }: &NextRetry| {
@@ -138,7 +149,7 @@ async fn replace_retries(cursor: &Cursor, transaction: &mut Transaction, changes
                 FROM {rows}
             ) AS next_retries WHERE event_id <= $4";
         let insert = sqlx::query(cursor.sql().dialect(insert)).bind(store::json(&rows));
-        let insert = insert.bind(cursor.fleet.as_str()).bind(&cursor.destination).bind(changes.read_id);
+        let insert = insert.bind(cursor.fleet.as_str()).bind(cursor.destination.id()).bind(changes.read_id);
         insert.execute(&mut **transaction).await?;
     }
     Ok(())

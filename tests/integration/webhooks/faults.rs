@@ -5,10 +5,10 @@ use std::{collections::HashMap, convert::Infallible};
 use axum::{body::Body, http::StatusCode, response::IntoResponse};
 use futures_util::{StreamExt, stream};
 use rustix::process::Signal;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Receiver, accepted, in_brief, place, place_edit_and_cancel, serve, start, status_with_backlog};
-use crate::harness::{Api, Stack, free_port, until};
+use crate::harness::{Api, Service, Stack, free_port, until};
 
 /// Makes three events for each order.
 async fn trade(api: &Api, orders: std::ops::Range<usize>) {
@@ -47,6 +47,36 @@ async fn an_event_that_is_refused_or_never_answered_holds_up_only_its_own_order(
     receiver.answer_all(StatusCode::OK);
     assert_in_order(&accepted(&receiver, 69).await);
     assert_eq!(status_with_backlog(&api, 0).await["last_error"]["message"], "timed out");
+}
+
+/// Makes a backlog of bad orders with a good one last, and returns once the good one's events have been accepted.
+async fn send_a_good_order_behind(bad_orders: usize, answer: Option<StatusCode>) -> (Stack, Service, Receiver) {
+    let (stack, api, receiver) = start().await;
+    receiver.answer(move |delivery| {
+        let is_good = delivery.json()["data"]["order_id"] == "good";
+        if is_good { Some(StatusCode::OK) } else { answer }.map(IntoResponse::into_response)
+    });
+    stack.execute("UPDATE webhook_destinations SET paused_ms = 1").await;
+    stream::iter(0..bad_orders)
+        .for_each_concurrent(16, async |order| place(&api, &format!("dispatches/{order}")).await)
+        .await;
+    place_edit_and_cancel(&api, "good").await;
+    api.post("/v1/webhooks/resume", json!({})).await.is(204);
+    assert_in_order(&accepted(&receiver, 3).await);
+    (stack, api, receiver)
+}
+
+#[tokio::test]
+async fn a_good_order_does_not_wait_for_requests_that_hang_to_time_out() {
+    let (_stack, api, receiver) = send_a_good_order_behind(150, None).await;
+    assert_eq!(api.metric("nearhand_webhook_attempts_total{outcome=\"unavailable\"}").await, 0.0);
+    until("every bad order has been sent", async || receiver.record.lock().failed.len() >= 150).await;
+}
+
+#[tokio::test]
+async fn a_good_order_is_sent_though_bad_ones_make_the_receiver_seem_down() {
+    // A few at a time, it would take minutes to get through these.
+    send_a_good_order_behind(600, Some(StatusCode::BAD_GATEWAY)).await;
 }
 
 #[tokio::test]

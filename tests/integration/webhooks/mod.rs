@@ -2,6 +2,7 @@
 
 mod faults;
 mod keys;
+mod pausing;
 pub mod receiver;
 mod riders;
 

@@ -2,6 +2,7 @@
 
 mod changes;
 mod health;
+mod requests;
 #[cfg(test)]
 mod tests;
 
@@ -9,17 +10,19 @@ use std::collections::{HashMap, HashSet, VecDeque, hash_map::Entry};
 
 use compact_str::CompactString;
 
-pub use self::changes::{Changes, NextRetry, Retry};
-use self::health::Health;
-use crate::webhooks::{client::REQUESTS_PER_SENDER, failure::Failure, message::Message};
+pub use self::changes::{Changes, NextRetry, Retry, UNTRIED_DUE_MS};
+use self::{
+    health::Health,
+    requests::{RequestId, Requests, Source},
+};
+use crate::webhooks::{
+    failure::{Failure, FailureKind},
+    message::Message,
+};
 
 /// How many events are loaded at once.
 const PAGE: usize = 500;
-/// The same while the receiver is down, to find out whether it is back.
-const PROBE: usize = 8;
 const MOST_NEW_EVENTS: usize = 10 * PAGE;
-/// So that retries that time out leave room for other orders.
-const RETRIES_AT_ONCE: usize = REQUESTS_PER_SENDER / 2;
 
 #[derive(Debug, Clone)]
 pub struct Unsent {
@@ -31,6 +34,12 @@ pub struct Unsent {
 pub struct Attempt {
     pub event: Unsent,
     retry: Option<Retry>,
+    request: RequestId,
+}
+
+struct ReadyRetry {
+    event: Unsent,
+    retry: Retry,
 }
 
 pub struct Queue {
@@ -41,13 +50,14 @@ pub struct Queue {
     ready_orders: VecDeque<CompactString>,
     /// The orders in `new_events` whose first event has failed.
     failed_orders: Vec<CompactString>,
-    ready_retries: VecDeque<Attempt>,
+    /// Retries that only waited behind an earlier event. They go before those that have failed, and may again.
+    untried_retries: VecDeque<ReadyRetry>,
+    failed_retries: VecDeque<ReadyRetry>,
     /// The retries that have been loaded, and whose outcome has yet to be saved.
     held_retries: HashSet<i64>,
-    requests: usize,
-    retry_requests: usize,
+    requests: Requests,
     health: Health,
-    paused_until_ms: i64,
+    silent_until_ms: i64,
     is_stopped: bool,
     changes: Changes,
 }
@@ -59,12 +69,12 @@ impl Queue {
             new_events: HashMap::new(),
             ready_orders: VecDeque::new(),
             failed_orders: Vec::new(),
-            ready_retries: VecDeque::new(),
+            untried_retries: VecDeque::new(),
+            failed_retries: VecDeque::new(),
             held_retries: HashSet::new(),
-            requests: 0,
-            retry_requests: 0,
-            health: Health { unavailable },
-            paused_until_ms: 0,
+            requests: Requests::default(),
+            health: Health::new(unavailable),
+            silent_until_ms: 0,
             is_stopped: false,
             changes: Changes::default(),
         }
@@ -80,20 +90,21 @@ impl Queue {
 
     pub fn room_for_new_events(&self) -> usize {
         let held: usize = self.new_events.values().map(VecDeque::len).sum();
-        self.room(held, self.ready_orders.len() < PAGE && held < MOST_NEW_EVENTS)
+        self.room(self.ready_orders.len() < PAGE && held < MOST_NEW_EVENTS)
     }
 
-    pub fn room_for_retries(&self) -> usize {
-        self.room(self.held_retries.len(), self.ready_retries.len() < PAGE)
+    pub fn room_for_untried_retries(&self) -> usize {
+        self.room(self.untried_retries.len() < PAGE)
     }
 
-    fn room(&self, held: usize, is_running_low: bool) -> usize {
-        match self.health.is_down() {
-            _ if self.is_stopped => 0,
-            true if held == 0 => PROBE,
-            false if is_running_low => PAGE,
-            _ => 0,
-        }
+    /// While the receiver is down, this gives a little room once, and then none for a while.
+    pub fn take_room_for_failed_retries(&mut self, now_ms: i64) -> usize {
+        let room = self.room(self.failed_retries.len() < PAGE);
+        self.health.allow_retries(room, now_ms)
+    }
+
+    fn room(&self, is_running_low: bool) -> usize {
+        if is_running_low && !self.is_stopped { PAGE } else { 0 }
     }
 
     pub fn retries_held(&self) -> usize {
@@ -118,13 +129,20 @@ impl Queue {
 
     pub fn add_retry(&mut self, event: Unsent, retry: Retry) {
         self.held_retries.insert(event.id);
-        self.ready_retries.push_back(Attempt { event, retry: Some(retry) });
+        let ready = if retry.failures == 0 { &mut self.untried_retries } else { &mut self.failed_retries };
+        ready.push_back(ReadyRetry { event, retry });
+    }
+
+    /// The events that are loaded, and may yet be sent.
+    pub fn waiting_events(&mut self) -> impl Iterator<Item = &mut Unsent> {
+        let retries = self.untried_retries.iter_mut().chain(&mut self.failed_retries);
+        self.new_events.values_mut().flatten().chain(retries.map(|ready| &mut ready.event))
     }
 
     /// Ends a retry, and has the order's next event take its place.
-    pub fn pass_retry(&mut self, event_id: i64, order: CompactString, now_ms: i64) {
+    pub fn pass_retry(&mut self, event_id: i64, order: CompactString) {
         self.forget_retry(event_id);
-        self.changes.next_retries.push(NextRetry::at_once(order, event_id + 1, now_ms));
+        self.changes.next_retries.push(NextRetry::at_once(order, event_id + 1));
     }
 
     pub fn forget_retry(&mut self, event_id: i64) {
@@ -137,34 +155,30 @@ impl Queue {
         self.is_stopped = true;
     }
 
-    pub fn start_next(&mut self) -> Option<Attempt> {
-        if self.is_stopped || self.requests >= REQUESTS_PER_SENDER {
+    pub fn start_next(&mut self, now_ms: i64) -> Option<Attempt> {
+        if self.is_stopped {
             return None;
         }
-        let attempt = if self.retry_requests < RETRIES_AT_ONCE
-            && let Some(retry) = self.ready_retries.pop_front()
+        self.requests.set_aside_stalled(now_ms);
+        for (source, ready) in
+            [(Source::Untried, &mut self.untried_retries), (Source::Failed, &mut self.failed_retries)]
         {
-            self.retry_requests += 1;
-            retry
-        } else {
-            let order = self.ready_orders.pop_front()?;
-            Attempt { event: self.new_events.get(&order)?.front()?.clone(), retry: None }
-        };
-        self.requests += 1;
-        Some(attempt)
+            if let Some(ReadyRetry { event, retry }) = ready.pop_front_if(|_| self.requests.has_room_for(source)) {
+                return Some(Attempt { event, retry: Some(retry), request: self.requests.start(source, now_ms) });
+            }
+        }
+        let order = self.ready_orders.pop_front_if(|_| self.requests.has_room_for(Source::Log))?;
+        let event = self.new_events.get(&order)?.front()?.clone();
+        Some(Attempt { event, retry: None, request: self.requests.start(Source::Log, now_ms) })
     }
 
-    pub fn finish(&mut self, Attempt { event, retry }: Attempt, outcome: Result<(), Failure>, now_ms: i64) {
-        self.requests -= 1;
-        self.retry_requests -= usize::from(retry.is_some());
+    pub fn finish(&mut self, Attempt { event, retry, request }: Attempt, outcome: Result<(), Failure>, now_ms: i64) {
+        self.requests.finish(request, now_ms);
         let tried = retry.unwrap_or(Retry { event_id: event.id, failures: 0, may_go_early: true });
-        if let Some(pause) = self.health.observe(&outcome, tried.failures == 0) {
-            self.paused_until_ms = self.paused_until_ms.max(now_ms + pause.as_millis() as i64);
-            self.stop();
-        }
+        self.health.observe(&outcome, tried.failures);
         self.changes.has_delivered |= outcome.is_ok();
         match outcome {
-            Ok(()) if retry.is_some() => self.pass_retry(event.id, event.order, now_ms),
+            Ok(()) if retry.is_some() => self.pass_retry(event.id, event.order),
             Ok(()) => self.pass_new_event(event.order),
             Err(failure) => {
                 match retry {
@@ -172,8 +186,22 @@ impl Queue {
                     None => self.failed_orders.push(event.order.clone()),
                 }
                 self.changes.next_retries.push(NextRetry::after_failure(event.order, tried, &failure, now_ms));
-                self.changes.last_error = Some(failure.description);
+                self.heed(failure, now_ms);
             }
+        }
+    }
+
+    /// Stops if the receiver has asked for that, for a while or for good.
+    fn heed(&mut self, failure: Failure, now_ms: i64) {
+        if let Some(silence) = failure.silence() {
+            self.silent_until_ms = self.silent_until_ms.max(now_ms + silence.as_millis() as i64);
+            self.stop();
+        }
+        if failure.kind == FailureKind::Gone {
+            self.stop();
+        }
+        if self.changes.failure.as_ref().is_none_or(|earlier| earlier.kind != FailureKind::Gone) {
+            self.changes.failure = Some(failure);
         }
     }
 
@@ -194,11 +222,11 @@ impl Queue {
     }
 
     fn has_ended(&self) -> bool {
-        self.is_stopped && self.requests == 0
+        self.is_stopped && self.requests.is_empty()
     }
 
     /// The changes must be saved before anything more is loaded, since the queue forgets what they hand over to SQL.
-    pub fn take_changes(&mut self, now_ms: i64) -> Changes {
+    pub fn take_changes(&mut self) -> Changes {
         let mut changes = std::mem::take(&mut self.changes);
         for order in self.failed_orders.drain(..) {
             self.new_events.remove(&order);
@@ -209,14 +237,14 @@ impl Queue {
         if self.has_ended() {
             // Left behind the cursor, these would have the next sender repeat all that was delivered after them.
             let untried = self.new_events.drain().filter_map(|(order, events)| Some((order, events.front()?.id)));
-            changes.next_retries.extend(untried.map(|(order, id)| NextRetry::at_once(order, id, now_ms)));
+            changes.next_retries.extend(untried.map(|(order, id)| NextRetry::at_once(order, id)));
         }
         let oldest_unsent = self.new_events.values().filter_map(VecDeque::front).map(|event| event.id).min();
         Changes {
             log_id: oldest_unsent.map_or(self.read_id, |id| id - 1),
             read_id: self.read_id,
             unavailable: self.health.unavailable,
-            paused_until_ms: self.paused_until_ms,
+            silent_until_ms: self.silent_until_ms,
             is_last: self.has_ended(),
             ..changes
         }

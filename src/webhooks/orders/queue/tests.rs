@@ -12,7 +12,7 @@ enum Step {
     Load(usize),
     Save,
     Accept(Index),
-    Fail(Index, bool),
+    Fail(Index, FailureKind),
     Crash,
 }
 
@@ -36,7 +36,7 @@ impl World {
         for &event_id in self.retries.range(..=read_id) {
             if !self.queue.holds_retry(event_id) {
                 let event = self.event(event_id).clone();
-                self.queue.add_retry(event, Retry { event_id, failures: 1, may_go_early: false });
+                self.queue.add_retry(event, Retry { event_id, failures: event_id as usize % 2, may_go_early: false });
             }
         }
         let end = self.log.len().min(read_id as usize + count);
@@ -46,7 +46,7 @@ impl World {
     }
 
     fn save(&mut self) {
-        let changes = self.queue.take_changes(0);
+        let changes = self.queue.take_changes();
         self.saved_id = changes.log_id;
         self.retries.retain(|id| !changes.ended_retries.contains(id));
         for next in &changes.next_retries {
@@ -78,13 +78,13 @@ impl World {
             Step::Load(count) => self.load(count),
             Step::Save => self.save(),
             Step::Accept(which) => self.finish(which, Ok(())),
-            Step::Fail(which, is_unavailable) => {
+            Step::Fail(which, kind) => {
                 let retry_after = Some(Duration::ZERO);
-                self.finish(which, Err(Failure { description: String::new(), is_unavailable, retry_after }));
+                self.finish(which, Err(Failure { description: String::new(), kind, retry_after }));
             }
             Step::Crash => self.restart(),
         }
-        while let Some(attempt) = self.queue.start_next() {
+        while let Some(attempt) = self.queue.start_next(0) {
             let Unsent { id, order, .. } = &attempt.event;
             let mut earlier = self.log.iter().filter(|event| event.order == *order && event.id < *id);
             assert!(earlier.all(|event| self.accepted.contains(&event.id)), "event {id} was sent too soon");
@@ -95,11 +95,13 @@ impl World {
 }
 
 fn step() -> impl Strategy<Value = Step> {
+    let failure_kind =
+        prop_oneof![8 => Just(FailureKind::Refused), 2 => Just(FailureKind::Unavailable), 1 => Just(FailureKind::Gone)];
     prop_oneof![
         4 => (1_usize..6).prop_map(Step::Load),
         3 => Just(Step::Save),
         6 => any::<Index>().prop_map(Step::Accept),
-        3 => (any::<Index>(), prop::bool::weighted(0.2)).prop_map(|(which, pauses)| Step::Fail(which, pauses)),
+        3 => (any::<Index>(), failure_kind).prop_map(|(which, kind)| Step::Fail(which, kind)),
         1 => Just(Step::Crash),
     ]
 }
