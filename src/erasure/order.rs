@@ -6,8 +6,9 @@ use crate::{
     dispatch::OrderLog,
     fleet::Fleet,
     ids::OrderId,
-    store::{Result, Sql, deployment::Deployment},
+    store::{Result, deployment::Deployment},
     trails::{StintTable, Trails},
+    webhooks,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,19 +31,21 @@ pub async fn erase_order(deployment: &Deployment, fleet: &Arc<Fleet>, order: &Or
         // Its last events may still be on their way to the stream.
         fleet.relay.flush().await?;
         fleet.events.redact_order(order).await?;
-        delete_rows(deployment.sql(), fleet, order).await?;
+        delete_rows(deployment, fleet, order).await?;
         Ok(OrderErasure::Erased)
     };
     trails.exclusively(Box::pin(erase)).await
 }
 
-async fn delete_rows(sql: &Sql, fleet: &Fleet, order: &OrderId) -> Result<()> {
+async fn delete_rows(deployment: &Deployment, fleet: &Fleet, order: &OrderId) -> Result<()> {
+    let sql = deployment.sql();
     let mut transaction = sql.begin().await?;
     let delete = sqlx::query("DELETE FROM dispatches WHERE fleet = $1 AND order_id = $2 AND closed_ms IS NOT NULL");
     // Retention may have been first, and the id have been used again since.
     if delete.bind(fleet.id().as_str()).bind(order.as_str()).execute(&mut *transaction).await?.rows_affected() > 0 {
         let orders = [order.to_string()];
         StintTable::new(sql.clone(), fleet.id().clone()).forget_orders(&mut transaction, &orders).await?;
+        webhooks::keep_undelivered(deployment, &mut transaction, fleet.id(), &orders).await?;
         OrderLog::new(sql.clone(), fleet.id().clone()).delete(&mut transaction, &orders).await?;
     }
     transaction.commit().await

@@ -7,6 +7,7 @@ use crate::{
     ids::FleetId,
     store::{Result, Sql, deployment::Deployment},
     trails::StintTable,
+    webhooks,
 };
 
 const ROWS_AT_ONCE: usize = 250;
@@ -38,7 +39,7 @@ impl Retention {
     pub async fn delete_expired(&self, deployment: &Deployment) -> Result<()> {
         let (sql, now_ms) = (deployment.sql(), deployment.clock().now().as_millisecond());
         let ago = |time: Duration| now_ms.saturating_sub(time.as_millis() as i64);
-        while Sql::within(PAGE_TIMEOUT, delete_orders(sql, ago(self.dispatches))).await? == ROWS_AT_ONCE {}
+        while Sql::within(PAGE_TIMEOUT, delete_orders(deployment, ago(self.dispatches))).await? == ROWS_AT_ONCE {}
         let waits_for_orders = self.trails.is_none();
         while Sql::within(PAGE_TIMEOUT, delete_trails(sql, ago(self.of_fixes()), waits_for_orders)).await? > 0 {}
         while Sql::within(PAGE_TIMEOUT, delete_stints(sql, ago(self.reports))).await? > 0 {}
@@ -47,7 +48,8 @@ impl Retention {
 }
 
 /// Returns how many it deleted. An order waits until its events have reached the stints, or the report would miss it.
-async fn delete_orders(sql: &Sql, closed_before_ms: i64) -> Result<usize> {
+async fn delete_orders(deployment: &Deployment, closed_before_ms: i64) -> Result<usize> {
+    let sql = deployment.sql();
     let delete = "DELETE FROM dispatches WHERE (fleet, order_id) IN (
             SELECT fleet, order_id FROM dispatches AS closed WHERE closed_ms < $1
             AND COALESCE((SELECT MAX(id) FROM order_events WHERE fleet = closed.fleet AND order_id = closed.order_id), 0)
@@ -64,6 +66,7 @@ async fn delete_orders(sql: &Sql, closed_before_ms: i64) -> Result<usize> {
     }
     for (fleet, orders) in by_fleet {
         StintTable::new(sql.clone(), fleet.clone()).forget_orders(&mut transaction, &orders).await?;
+        webhooks::keep_undelivered(deployment, &mut transaction, &fleet, &orders).await?;
         OrderLog::new(sql.clone(), fleet).expire(&mut transaction, &orders).await?;
     }
     transaction.commit().await?;

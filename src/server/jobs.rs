@@ -71,6 +71,7 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
     spawn!(app => for_each_due("order_webhooks", POLL / 2, || app.webhooks.routes_with_order_events(), |route| send_order_events(Arc::clone(&app), route)));
     spawn!(app => for_each_due("rider_webhooks", POLL * 2, || async { Ok(app.webhooks.routes_of_rider_events(&app.fleets)) }, |route| send_rider_events(Arc::clone(&app), route)));
     spawn!(app => repeat("webhook_backlog", Duration::from_secs(5), || briefly(app.webhooks.measure_backlog())));
+    spawn!(app => repeat("webhook_tidying", Duration::from_secs(2), || briefly(app.webhooks.tidy())));
     let sampler = Sampler::new(Arc::clone(app.catalog.cache()));
     jobs.spawn(async move { repeat("cache_sampler", Duration::from_secs(2), || sampler.sample()).await });
     jobs

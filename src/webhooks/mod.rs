@@ -6,6 +6,7 @@
 mod client;
 mod cursor;
 mod destination;
+mod erased;
 mod failure;
 mod message;
 mod orders;
@@ -19,7 +20,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 use self::{client::Client, cursor::Cursor};
-pub use self::{destination::Destination, secret::WebhookSecret, status::DestinationStatus};
+pub use self::{destination::Destination, erased::keep_undelivered, secret::WebhookSecret, status::DestinationStatus};
 use crate::{
     events::KindFilter,
     fleet::{Fleet, Fleets},
@@ -74,6 +75,14 @@ impl Webhooks {
             }
         }
         Ok(())
+    }
+
+    /// Keeps the events of deleted orders for as long as a destination needs them, and no longer.
+    pub async fn tidy(&self) -> Result<()> {
+        for client in &self.clients {
+            registry::mark_seen(&self.deployment, &client.destination).await?;
+        }
+        erased::delete_unneeded(&self.deployment).await
     }
 
     /// Ends every pause that has followed an answer of 410.

@@ -37,6 +37,14 @@ impl LogEvent {
     pub fn text(&self, field: &str) -> Option<&str> {
         self.change.get(field)?.as_str()
     }
+
+    /// What may outlast the order. Fields are chosen by name, so that one that is added later is left out.
+    pub(super) fn bare_change(&self) -> Map<String, Value> {
+        let mut bare = self.change.clone();
+        bare.retain(|field, _| matches!(field.as_str(), "id" | "order_id" | "version" | "attention"));
+        bare.insert("erased".into(), true.into());
+        bare
+    }
 }
 
 impl FromRow<'_, AnyRow> for LogEvent {

@@ -2,6 +2,8 @@
 //!
 //! A writer takes ids from its fleet's row, which stays locked until it commits. So ids become visible in order, and a
 //! reader that follows them misses none. No id is below its time in microseconds, so none returns after a restore.
+//!
+//! A deleted order's events may stay a while, bare, for webhooks. No other reader sees them.
 
 mod cursor;
 mod event;
@@ -133,18 +135,27 @@ impl OrderLog {
 
     /// The events after an id, whether or not some have been deleted.
     pub async fn after(&self, id: i64, limit: usize) -> Result<Vec<LogEvent>> {
+        let select =
+            sqlx::query_as(select_events!("fleet = $1 AND id > $2 AND erased_ms IS NULL ORDER BY id LIMIT $3"));
+        Ok(select.bind(self.fleet.as_str()).bind(id).bind(limit as i64).fetch_all(self.sql.pool()).await?)
+    }
+
+    /// The same, with the bare events of deleted orders.
+    pub async fn after_for_webhooks(&self, id: i64, limit: usize) -> Result<Vec<LogEvent>> {
         let select = sqlx::query_as(select_events!("fleet = $1 AND id > $2 ORDER BY id LIMIT $3"));
         Ok(select.bind(self.fleet.as_str()).bind(id).bind(limit as i64).fetch_all(self.sql.pool()).await?)
     }
 
     /// One order's events after an id.
     pub async fn of_order(&self, order: &OrderId, after_id: i64, limit: usize) -> Result<Vec<LogEvent>> {
-        let select = sqlx::query_as(select_events!("fleet = $1 AND order_id = $2 AND id > $3 ORDER BY id LIMIT $4"));
+        let select = sqlx::query_as(select_events!(
+            "fleet = $1 AND order_id = $2 AND id > $3 AND erased_ms IS NULL ORDER BY id LIMIT $4"
+        ));
         let select = select.bind(self.fleet.as_str()).bind(order.as_str()).bind(after_id).bind(limit as i64);
         Ok(select.fetch_all(self.sql.pool()).await?)
     }
 
-    /// Those of some events that are still kept, in no order.
+    /// Those of some events that are still kept, even if bare, in no order.
     pub async fn with_ids(&self, ids: &[i64]) -> Result<Vec<LogEvent>> {
         if ids.is_empty() {
             return Ok(Vec::new());
@@ -164,20 +175,38 @@ impl OrderLog {
         Ok(select.fetch_one(self.sql.pool()).await?)
     }
 
-    /// Deletes the events of orders that are being deleted. Returns the highest id among them.
-    pub async fn delete(&self, transaction: &mut Transaction, orders: &[String]) -> Result<Option<i64>> {
-        let delete = self.sql.dialect("DELETE FROM order_events WHERE fleet = $2 AND order_id {in list} RETURNING id");
-        let ids: Vec<i64> = sqlx::query_scalar(delete)
-            .bind(json(orders))
-            .bind(self.fleet.as_str())
-            .fetch_all(&mut **transaction)
-            .await?;
-        Ok(ids.into_iter().max())
+    /// Takes all that is personal out of some events, which deleting their orders then leaves in place.
+    pub async fn keep_bare(&self, transaction: &mut Transaction, ids: &[i64], now: Timestamp) -> Result<()> {
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let select = self.sql.dialect(select_events!("fleet = $2 AND id {in numbers}"));
+        let select = sqlx::query_as(select).bind(json(ids)).bind(self.fleet.as_str());
+        let events: Vec<LogEvent> = select.fetch_all(&mut **transaction).await?;
+        let update = "UPDATE order_events SET erased_ms = $3, data = $4, rider_id = NULL, lat = NULL, lon = NULL,
+            actor_name = NULL, given_reason = NULL WHERE fleet = $1 AND id = $2";
+        for event in events {
+            let update = sqlx::query(update).bind(self.fleet.as_str()).bind(event.id).bind(now.as_millisecond());
+            update.bind(json(&event.bare_change())).execute(&mut **transaction).await?;
+        }
+        Ok(())
+    }
+
+    /// Deletes the events of orders that are being deleted, but for any that are kept bare.
+    pub async fn delete(&self, transaction: &mut Transaction, orders: &[String]) -> Result<()> {
+        let delete = "DELETE FROM order_events WHERE fleet = $2 AND order_id {in list} AND erased_ms IS NULL";
+        let delete = sqlx::query(self.sql.dialect(delete)).bind(json(orders)).bind(self.fleet.as_str());
+        delete.execute(&mut **transaction).await?;
+        Ok(())
     }
 
     /// The same for orders that have been kept long enough, which a reader who has yet to see them is told of.
     pub async fn expire(&self, transaction: &mut Transaction, orders: &[String]) -> Result<()> {
-        if let Some(highest) = self.delete(transaction, orders).await? {
+        let select = self.sql.dialect("SELECT id FROM order_events WHERE fleet = $2 AND order_id {in list}");
+        let select = sqlx::query_scalar(select).bind(json(orders)).bind(self.fleet.as_str());
+        let ids: Vec<i64> = select.fetch_all(&mut **transaction).await?;
+        self.delete(transaction, orders).await?;
+        if let Some(highest) = ids.into_iter().max() {
             let mark = sqlx::query("UPDATE fleets SET log_expired = $2 WHERE id = $1 AND log_expired < $2");
             mark.bind(self.fleet.as_str()).bind(highest).execute(&mut **transaction).await?;
         }

@@ -136,7 +136,7 @@ impl Sender<'_> {
         if head <= read_id {
             return Ok(());
         }
-        let page = self.log.after(read_id, room).await?;
+        let page = self.log.after_for_webhooks(read_id, room).await?;
         let last_id = page.last().map_or(read_id, |last| last.id);
         let read_id = if page.len() == room { last_id } else { last_id.max(head) };
 

@@ -1,5 +1,6 @@
 //! Webhooks, as the operator and a receiver meet them.
 
+mod erasure;
 mod faults;
 mod keys;
 mod pausing;
@@ -161,23 +162,14 @@ async fn bad_settings_stop_the_start_and_are_named() {
 }
 
 #[tokio::test]
-async fn what_waits_goes_with_its_order_and_with_its_fleet() {
-    let (stack, receiver) = (Stack::new().await, Receiver::start().await);
+async fn what_waits_goes_with_its_fleet() {
+    let (stack, api, receiver) = start().await;
     receiver.answer_all(StatusCode::BAD_REQUEST);
-    let api = serve(&stack, &["--webhook", &receiver.url, "--keep-dispatches", "1s"]).await;
-    place(&api, "dispatches/1").await;
+    place_edit_and_cancel(&api, "1").await;
     until("the event is a retry", async || stack.count("webhook_retries").await == 1).await;
-    api.post("dispatches/1/cancel", json!({})).await.ok();
-    until("the order has expired", async || stack.count("order_events").await == 0).await;
-    status_with_backlog(&api, 0).await;
-
-    receiver.answer_all(StatusCode::OK);
-    place(&api, "dispatches/1").await;
-    assert_eq!(in_brief(&accepted(&receiver, 1).await, &["type"]), ["dispatch.searching"]);
-    until("the retry is gone", async || stack.count("webhook_retries").await == 0).await;
-
-    receiver.answer_all(StatusCode::BAD_REQUEST);
-    api.post("dispatches/1/cancel", json!({})).await.ok();
+    api.delete("dispatches/1").await.is(204);
     api.delete("/v1/fleets/default").await.is(204);
-    assert_eq!((stack.count("webhook_cursors").await, stack.count("webhook_retries").await), (0, 0));
+    for table in ["webhook_cursors", "webhook_retries", "order_events"] {
+        assert_eq!(stack.count(table).await, 0, "{table}");
+    }
 }

@@ -11,7 +11,10 @@ use axum::{
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::Value;
-use tokio::net::TcpListener;
+use tokio::{
+    net::TcpListener,
+    sync::{OwnedRwLockWriteGuard, RwLock},
+};
 use tokio_util::task::AbortOnDropHandle;
 
 pub const WEBHOOK_SECRET: &str = "whsec_YSBrZXkgdGhhdCBvbmx5IHRoZXNlIHRlc3RzIHVzZSE=";
@@ -42,6 +45,7 @@ pub struct Record {
 pub struct Receiver {
     pub url: String,
     pub record: Arc<Mutex<Record>>,
+    gate: Arc<RwLock<()>>,
     _server: AbortOnDropHandle<()>,
 }
 
@@ -56,12 +60,15 @@ impl Receiver {
         let url = format!("http://{}/hooks", listener.local_addr().unwrap());
         let answer = Box::new(|_: &Delivery| Some(StatusCode::NO_CONTENT.into_response()));
         let record = Arc::new(Mutex::new(Record { answer, accepted: Vec::new(), failed: Vec::new() }));
-        let shared = Arc::clone(&record);
+        let gate = Arc::new(RwLock::new(()));
+        let (shared, shared_gate) = (Arc::clone(&record), Arc::clone(&gate));
         let router = Router::new().fallback(move |uri: Uri, headers: HeaderMap, body: Bytes| {
             // A copy, or it would keep the connection's whole buffer.
             let delivery = Delivery { uri, headers, body: Bytes::copy_from_slice(&body), at: Timestamp::now() };
             let answer = shared.lock().take(delivery);
+            let gate = Arc::clone(&shared_gate);
             async move {
+                drop(gate.read().await);
                 if answer.is_none() {
                     tokio::time::sleep(Duration::from_hours(1)).await;
                 }
@@ -69,11 +76,16 @@ impl Receiver {
             }
         });
         let server = tokio::spawn(async move { axum::serve(listener, router).await.unwrap() });
-        Self { url, record, _server: AbortOnDropHandle::new(server) }
+        Self { url, record, gate, _server: AbortOnDropHandle::new(server) }
     }
 
     pub fn answer(&self, answer: impl FnMut(&Delivery) -> Option<Response> + Send + 'static) {
         self.record.lock().answer = Box::new(answer);
+    }
+
+    /// Takes requests as before, but answers none until the guard is dropped.
+    pub async fn hold_answers(&self) -> OwnedRwLockWriteGuard<()> {
+        Arc::clone(&self.gate).write_owned().await
     }
 
     pub fn answer_all(&self, status: StatusCode) {
