@@ -6576,7 +6576,7 @@ components:
           version:
             type: integer
             format: int32
-            description: Rises by one with each of the order's events. Drop one that you have seen.
+            description: Rises by one with each of the order's events, and leaps after a restore from a backup.
             minimum: 0
           rider_id:
             oneOf:

@@ -46,6 +46,9 @@ impl Args {
         }
         let kept = backup::restore(&database, &self.file).await?;
         println!("Restored {} from {}.", database.display(), self.file.display());
+        println!(
+            "Orders and riders erased since the backup are back, and revoked tokens work: erase and revoke them again."
+        );
         if let Some(kept) = kept {
             println!("The database that it replaced is kept as {}", kept.display());
         }

@@ -17,7 +17,7 @@ pub struct OrderChange {
     /// The event's place in the log. It is never used again.
     id: String,
     pub order_id: OrderId,
-    /// Rises by one with each of the order's events. Drop one that you have seen.
+    /// Rises by one with each of the order's events, and leaps after a restore from a backup.
     pub version: u32,
     /// Who holds the order.
     #[serde(skip_serializing_if = "Option::is_none")]

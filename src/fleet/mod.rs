@@ -51,6 +51,7 @@ use crate::{
 pub struct Fleet {
     id: FleetId,
     settings: SharedSettings,
+    deployment: Deployment,
     redis: Arc<FleetRedis>,
     /// Takes positions.
     pub ingest: Ingest,
@@ -95,6 +96,7 @@ impl Fleet {
             sweeper: Sweeper::new(Arc::clone(&redis), settings.clone(), profiles.clone()),
             positions: reader,
             deleted: CancellationToken::new(),
+            deployment: deployment.clone(),
             id,
             settings,
             redis,
@@ -111,6 +113,10 @@ impl Fleet {
 
     pub fn settings(&self) -> Arc<Settings> {
         Arc::clone(&self.settings.get())
+    }
+
+    pub fn deployment(&self) -> &Deployment {
+        &self.deployment
     }
 
     pub fn keys(&self) -> &FleetKeys {

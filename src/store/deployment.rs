@@ -5,6 +5,7 @@
 //!
 //! Instances also count heartbeats in the database, and copy the count to Redis. If Redis has the higher count, the
 //! database has been restored, and a new generation begins: whatever Redis holds from an earlier one is thrown away.
+//! A Redis that is new cannot tell, so a restore that is noticed in another way sets the count below any that it has.
 
 use std::{
     sync::{
@@ -16,12 +17,18 @@ use std::{
 
 use anyhow::{bail, ensure};
 
-use super::{Redis, RedisClock, Result, Sql, keys, script};
+use super::{Redis, RedisClock, Result, Sql, Transaction, keys, script};
 
 script!(HEARTBEAT, "allow-oom", "heartbeat.lua");
 
 /// More changes than a restore can have undone.
 const PAST_ANY_LOST_VERSION: i64 = 1 << 32;
+
+/// Makes the next heartbeat find that the database has gone back, even if Redis is empty.
+pub(super) const MARK_AS_RESTORED: &str = "UPDATE counters SET value = -1 WHERE name = 'heartbeats'";
+
+/// The start of 2020. Seconds since then fit a signed 32-bit integer until 2088.
+const VERSIONS_COUNT_FROM_S: i64 = 1_577_836_800;
 
 /// How often a running instance shows, in both stores, that it is there.
 pub const BEAT_PERIOD: Duration = Duration::from_millis(500);
@@ -65,6 +72,9 @@ impl Deployment {
             "this database was set up with another secret: set NEARHAND_SECRET to the one that the other instances \
              use, or pass --replace-secret to change it"
         );
+        if was_loaded_from_dump(&sql, &mut transaction).await? && !known_to_redis {
+            sqlx::query(MARK_AS_RESTORED).execute(&mut *transaction).await?;
+        }
         transaction.commit().await?;
         if !known_to_redis {
             deployment.ensure_no_other_redis().await?;
@@ -92,6 +102,14 @@ impl Deployment {
     /// Rises each time that the database is found to have been restored.
     pub fn generation(&self) -> i64 {
         self.generation.load(SeqCst)
+    }
+
+    /// No order takes a step with a lower version than this, so that none that a restore has undone is used again.
+    ///
+    /// It is when the last restore was noticed, in seconds, or else 0. A later restore is past them all, since no order
+    /// keeps up an event a second.
+    pub fn least_order_version(&self) -> u32 {
+        u32::try_from(self.generation() / 1000 - VERSIONS_COUNT_FROM_S).unwrap_or(0)
     }
 
     /// Shows in both stores that this instance is running, unless the database has gone back in time.
@@ -168,4 +186,15 @@ impl Deployment {
         );
         Ok(())
     }
+}
+
+/// Whether PostgreSQL's tables have been loaded from a dump since an instance last started. One row holds the id of the
+/// transaction that wrote it, which no longer matches once `pg_restore` has written it again.
+async fn was_loaded_from_dump(sql: &Sql, transaction: &mut Transaction) -> Result<bool> {
+    let select = "SELECT value, {row's writer} FROM counters WHERE name = 'last_start' {for update}";
+    let row: Option<(i64, i64)> = sqlx::query_as(sql.dialect(select)).fetch_optional(&mut **transaction).await?;
+    let stamp = "INSERT INTO counters VALUES ('last_start', {this writer})
+        ON CONFLICT (name) DO UPDATE SET value = excluded.value";
+    sqlx::query(sql.dialect(stamp)).execute(&mut **transaction).await?;
+    Ok(row.is_some_and(|(recorded, writer)| recorded != writer))
 }

@@ -22,6 +22,9 @@ const DIALECT: &[(&str, [&str; 2])] = &[
     // SQLite's transactions lock the whole database from their start.
     ("{for update}", ["", "FOR UPDATE"]),
     ("{skip locked}", ["", "FOR UPDATE SKIP LOCKED"]),
+    // The id of the transaction that last wrote a row, and of this one. SQLite has none.
+    ("{row's writer}", ["0", "xmin::text::bigint"]),
+    ("{this writer}", ["0", "txid_current() % 4294967296"]),
     // What to cast a text column to, to read its fields with `->>`.
     ("{json}", ["TEXT", "jsonb"]),
     // Before a JSON array in brackets: a table with one `value` per item.

@@ -50,7 +50,8 @@ impl Ledger {
         let companions = self.companions(&[], &chosen).await?;
         let routing = self.route_placements(placements, &companions, &sightings).await;
         let (now, settings, no_riders) = (self.fleet.now(), self.fleet.settings(), HashMap::new());
-        let context = Context::new(now, &settings, &no_riders);
+        let least_version = self.fleet.deployment().least_order_version();
+        let context = Context { least_version, ..Context::new(now, &settings, &no_riders) };
         // Of two with one id, the first counts.
         let firsts: BTreeMap<_, _> =
             placements.iter().rev().map(|placement| (&placement.order_id, placement)).collect();
@@ -77,6 +78,7 @@ impl Ledger {
         }
 
         let mut batch = Batch::new(now, &settings, locked, &sightings, &routing);
+        batch.least_version = least_version;
         for (placement, Transition { dispatch, steps, .. }) in new {
             batch.dispatches.insert(dispatch.order_id.clone(), dispatch);
             batch.record(steps, &placement.request(Action::Tick), None);
@@ -125,6 +127,7 @@ impl Ledger {
             }
         };
         let mut batch = Batch::new(self.fleet.now(), &settings, locked, sightings, &routing);
+        batch.least_version = self.fleet.deployment().least_order_version();
         let outcomes = requests.iter().map(|request| batch.apply(request)).collect();
         self.commit(transaction, batch, &bodies).await?;
         Ok(outcomes)

@@ -110,11 +110,13 @@ pub struct Context<'a> {
     pub given_reason: Option<&'a str>,
     /// For any offer that the action makes.
     pub offer_id: Option<&'a str>,
+    /// For any step. After a restore, it is past the versions that were undone.
+    pub least_version: u32,
 }
 
 impl<'a> Context<'a> {
     pub fn new(now: Timestamp, settings: &'a Settings, riders: &'a HashMap<RiderId, RiderFacts>) -> Self {
-        Self { now, settings, riders, given_reason: None, offer_id: None }
+        Self { now, settings, riders, given_reason: None, offer_id: None, least_version: 0 }
     }
 }
 

@@ -140,8 +140,8 @@ impl<'a> Transition<'a> {
             self.extend_search();
         }
         let given_reason = self.context.given_reason.map(String::from);
+        let (at, version) = (self.context.now, self.next_version());
         let passed = &mut self.dispatch.passed;
-        let (at, version) = (self.context.now, self.dispatch.version + 1);
         passed.push(Pass { rider_id, reason, given_reason, at, version, known_terms: None });
         passed.drain(..passed.len().saturating_sub(MAX_PASSED));
         self.enter(State::Searching);
@@ -307,8 +307,12 @@ impl<'a> Transition<'a> {
         self.record(EventKind::OrderUpdated);
     }
 
+    fn next_version(&self) -> u32 {
+        (self.dispatch.version + 1).max(self.context.least_version)
+    }
+
     fn record(&mut self, kind: EventKind) {
-        self.dispatch.version += 1;
+        self.dispatch.version = self.next_version();
         self.steps.push(Step { kind, dispatch: self.dispatch.clone(), is_new_to_rider: false });
     }
 

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use sqlx::{Connection, Executor, SqliteConnection};
 
 use super::sqlite::{connect, lock_schema, path_of};
-use crate::store::{SecretUrl, dialect::Dialect, migrations::migrator};
+use crate::store::{SecretUrl, deployment::MARK_AS_RESTORED, dialect::Dialect, migrations::migrator};
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 const SQLITE_BUSY: i32 = 5;
@@ -108,8 +108,7 @@ async fn check_and_migrate(connection: &mut SqliteConnection) -> anyhow::Result<
     let is_ours: bool = sqlx::query_scalar(our_tables).fetch_one(&mut *connection).await?;
     ensure!(is_ours, "it is not a Nearhand database");
     migrator(Dialect::Sqlite).run(&mut *connection).await?;
-    // Redis then has the higher count, however recent the backup, and so the next start rebuilds it.
-    connection.execute("UPDATE counters SET value = 0 WHERE name = 'heartbeats'").await?;
+    connection.execute(MARK_AS_RESTORED).await?;
     Ok(())
 }
 

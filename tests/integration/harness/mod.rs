@@ -30,7 +30,7 @@ pub use self::{
     extract::{Extract, ExtractFile},
     origin::{CacheInstance, TestOrigin, value_of},
     osrm::Osrm,
-    postgres::{PgBouncer, PostgresServer, run_sql},
+    postgres::{PgBouncer, PostgresServer, restored_copy, run_sql},
     proxy::Proxy,
     redis_servers::{RedisServer, RedisServers, SlowCommand},
     service::{SECRET, Service, dry_run, nearhand, resident_mb, token},

@@ -107,6 +107,14 @@ pub async fn run_sql(url: &str, statements: &str) -> sqlx::Result<()> {
     connection.close().await
 }
 
+/// The URL of a new database, into which a dump of this one has been restored.
+pub async fn restored_copy(url: &str) -> String {
+    let (directory, copy) = (TempDir::new().unwrap(), new_database().await);
+    run_in(directory.path(), "pg_dump", &format!("--format=custom --file=backup {url}"));
+    run_in(directory.path(), "pg_restore", &format!("--clean --if-exists --single-transaction --dbname={copy} backup"));
+    copy
+}
+
 pub struct PgBouncer {
     /// The database's URL, through the pooler.
     pub url: String,

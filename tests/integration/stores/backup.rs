@@ -11,10 +11,10 @@ use super::restaurant_names;
 use crate::harness::{Api, Call, Service, Traffic, nearhand, run_sql};
 
 /// A working directory, with the default data directory inside it.
-struct Site(TempDir);
+pub(super) struct Site(TempDir);
 
 impl Site {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self(TempDir::new().unwrap())
     }
 
@@ -30,12 +30,12 @@ impl Site {
         self.path("nearhand-data/nearhand.db-wal").exists()
     }
 
-    async fn serve(&self) -> Service {
+    pub(super) async fn serve(&self) -> Service {
         Service::start(&["--data-dir", self.path("nearhand-data").to_str().unwrap()]).await
     }
 
     /// What a command prints, or its complaint.
-    async fn run(&self, args: &[&str]) -> Result<String, String> {
+    pub(super) async fn run(&self, args: &[&str]) -> Result<String, String> {
         let output = tokio::process::Command::from(nearhand(args)).current_dir(&self.0).output().await.unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
@@ -59,7 +59,7 @@ async fn name_it(api: &Api, name: &str) {
     api.put("/v1/restaurants/1", json!({"name": name, "lat": 1, "lon": 1})).await.ok();
 }
 
-async fn stop(mut service: Service, signal: Signal) {
+pub(super) async fn stop(mut service: Service, signal: Signal) {
     service.signal(signal);
     assert_eq!(service.exit_status().await.success(), signal != Signal::KILL);
 }
@@ -117,7 +117,7 @@ async fn a_restore_after_a_crash_is_not_undone_by_the_log_and_can_itself_be_undo
 
     let mut database = SqliteConnection::connect(site.database().to_str().unwrap()).await.unwrap();
     let heartbeats = sqlx::query_scalar::<_, i64>("SELECT value FROM counters WHERE name = 'heartbeats'");
-    assert_eq!(heartbeats.fetch_one(&mut database).await.unwrap(), 0);
+    assert_eq!(heartbeats.fetch_one(&mut database).await.unwrap(), -1);
     database.close().await.unwrap();
     assert_eq!(site.served_names().await, ["Before"]);
 

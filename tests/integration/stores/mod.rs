@@ -6,6 +6,7 @@ mod failover;
 mod history;
 mod hosts;
 mod outside_writers;
+mod restored_versions;
 mod upgrade;
 
 use crate::harness::Api;

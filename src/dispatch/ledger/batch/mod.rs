@@ -45,6 +45,8 @@ struct Change {
 pub struct Batch<'a> {
     pub now: Timestamp,
     pub settings: &'a Settings,
+    /// See [`Context::least_version`].
+    pub least_version: u32,
     stored_max_orders: usize,
     sightings: &'a Sightings,
     facts: HashMap<RiderId, RiderFacts>,
@@ -74,6 +76,7 @@ impl<'a> Batch<'a> {
         Self {
             now,
             settings,
+            least_version: 0,
             stored_max_orders: max_orders,
             sightings,
             facts,
@@ -142,6 +145,7 @@ impl<'a> Batch<'a> {
         let context = Context {
             given_reason: request.reason.as_deref(),
             offer_id: offer_id.as_deref(),
+            least_version: self.least_version,
             ..Context::new(self.now, self.settings, &self.facts)
         };
         let transition = before.after(action, &context)?;
