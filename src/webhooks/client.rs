@@ -13,6 +13,7 @@ use super::{
     failure::{Failure, FailureKind},
     message::Message,
 };
+use crate::outbound;
 
 /// For each fleet's order events, and again for its rider events.
 pub const REQUESTS_PER_SENDER: usize = 64;
@@ -46,6 +47,9 @@ impl Client {
         if destination.expose().scheme() == "http" {
             // With no redirects there is no TLS, so this works on a host that has no root certificates.
             http = http.tls_certs_only([]);
+        }
+        if outbound::is_this_host(destination.expose()) {
+            http = http.no_proxy();
         }
         let http = http.build().context("setting up HTTP for webhooks")?;
         let requests = Semaphore::new(REQUESTS_PER_DESTINATION);
