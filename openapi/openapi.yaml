@@ -3662,7 +3662,9 @@ paths:
       tags:
       - dispatch
       summary: Erase a closed order
-      description: With its timeline, events and trail. The report keeps its figures. 409 while it is open.
+      description: |-
+        With its timeline, events and trail, and its riders' positions near its drop-off. The report keeps its figures. 409
+        while it is open, or another order that was handed over there is.
       operationId: delete_dispatch
       parameters:
       - name: fleet
@@ -6911,7 +6913,7 @@ components:
         rider_position:
           oneOf:
           - $ref: '#/components/schemas/Position'
-            description: Only while the rider's next stop belongs to this order.
+            description: Only while the rider's next stop belongs to this order, and it is not near another customer's door.
           - type: 'null'
     Purge:
       type: object

@@ -118,7 +118,7 @@ impl App {
                 .with_audience(config.audience.clone()),
             revocations: Revocations::new(sql.clone(), Arc::clone(deployment.clock())),
             fleets: Fleets::new(deployment.clone(), zones.clone()),
-            following: Following::new(catalog.cache()),
+            following: Following::new(sql.clone(), catalog.cache()),
             catalog,
             dispatchers: Dispatchers::new(&deployment, Arc::clone(&travel)),
             webhooks: Webhooks::new(deployment.clone(), config.webhooks)?,

@@ -15,6 +15,7 @@
 //! | [`webhooks`] | sends events to the operator's URLs |
 //! | [`erasure`] | deleting things for good, from every table and key |
 //! | [`report`], [`trails`] | each rider's work in a period; where riders have been |
+//! | `whereabouts` | the doors and handovers in an order's events |
 //! | [`dispatch`] | the order lifecycle, and matching |
 //! | [`travel`] | travel times, from straight lines, the road graph or OSRM |
 //! | [`fleet`] | ingest, search, sweep and rider profiles |
@@ -59,3 +60,4 @@ mod test_support;
 pub mod trails;
 pub mod travel;
 pub mod webhooks;
+mod whereabouts;

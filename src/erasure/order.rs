@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::door::DoorTraces;
 use crate::{
     dispatch::OrderLog,
     fleet::Fleet,
-    ids::OrderId,
-    store::{Result, deployment::Deployment},
+    ids::{FleetId, OrderId},
+    store::{Result, Sql, deployment::Deployment},
     trails::{StintTable, Trails},
     webhooks,
 };
@@ -16,6 +17,8 @@ pub enum OrderErasure {
     Erased,
     Unknown,
     StillOpen,
+    /// Another order was handed over near its door, and is open.
+    HandoverAtDoor,
 }
 
 pub async fn erase_order(deployment: &Deployment, fleet: &Arc<Fleet>, order: &OrderId) -> Result<OrderErasure> {
@@ -27,10 +30,15 @@ pub async fn erase_order(deployment: &Deployment, fleet: &Arc<Fleet>, order: &Or
             Some(None::<i64>) => return Ok(OrderErasure::StillOpen),
             Some(Some(_)) => (),
         }
+        let door = DoorTraces::find(deployment.sql(), fleet.id(), order).await?;
+        if door.handovers.is_any_in_use() {
+            return Ok(OrderErasure::HandoverAtDoor);
+        }
         trails.erase_order(order).await?;
         // Its last events may still be on their way to the stream.
         fleet.relay.flush().await?;
-        fleet.events.redact_order(order).await?;
+        fleet.events.redact_order(order, &door.handovers.event_ids()).await?;
+        door.erase(deployment.sql(), fleet, &trails).await?;
         delete_rows(deployment, fleet, order).await?;
         Ok(OrderErasure::Erased)
     };
@@ -47,6 +55,14 @@ async fn delete_rows(deployment: &Deployment, fleet: &Fleet, order: &OrderId) ->
         StintTable::new(sql.clone(), fleet.id().clone()).forget_orders(&mut transaction, &orders).await?;
         webhooks::keep_undelivered(deployment, &mut transaction, fleet.id(), &orders).await?;
         OrderLog::new(sql.clone(), fleet.id().clone()).delete(&mut transaction, &orders).await?;
+        let count = sqlx::query("UPDATE fleets SET orders_erased = orders_erased + 1 WHERE id = $1");
+        count.bind(fleet.id().as_str()).execute(&mut *transaction).await?;
     }
     transaction.commit().await
+}
+
+/// How many of a fleet's orders have ever been erased.
+pub async fn orders_erased(sql: &Sql, fleet: &FleetId) -> Result<i64> {
+    let select = sqlx::query_scalar("SELECT orders_erased FROM fleets WHERE id = $1").bind(fleet.as_str());
+    Ok(select.fetch_one(sql.pool()).await?)
 }

@@ -4,8 +4,9 @@ use std::{collections::BTreeMap, time::Duration};
 
 use crate::{
     dispatch::OrderLog,
+    events::expire_order_events,
     ids::FleetId,
-    store::{Result, Sql, deployment::Deployment},
+    store::{Result, Sql, deployment::Deployment, keys::FleetKeys},
     trails::StintTable,
     webhooks,
 };
@@ -64,12 +65,19 @@ async fn delete_orders(deployment: &Deployment, closed_before_ms: i64) -> Result
     for (fleet, order) in deleted.iter().filter_map(|(fleet, order)| Some((fleet.parse().ok()?, order))) {
         by_fleet.entry(fleet).or_default().push(order.clone());
     }
+    let streams: Vec<_> = by_fleet.keys().map(FleetKeys::new).collect();
     for (fleet, orders) in by_fleet {
         StintTable::new(sql.clone(), fleet.clone()).forget_orders(&mut transaction, &orders).await?;
         webhooks::keep_undelivered(deployment, &mut transaction, &fleet, &orders).await?;
         OrderLog::new(sql.clone(), fleet).expire(&mut transaction, &orders).await?;
     }
     transaction.commit().await?;
+    for keys in &streams {
+        // SQL is cleared even while Redis is away. The fleet's next order to expire makes up for it.
+        if let Err(error) = expire_order_events(deployment.redis(), keys, closed_before_ms).await {
+            tracing::debug!(%error, "expired events are left in the stream");
+        }
+    }
     Ok(deleted.len())
 }
 

@@ -3,25 +3,50 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use serde_json::Value;
+use sqlx::AnyConnection;
 use strum::IntoEnumIterator;
 
+use super::handovers::{Handovers, orders_taken_from};
 use crate::{
     dispatch::State,
     fleet::Fleet,
     ids::{FleetId, RiderId},
     store::{Result, Sql, Transaction, deployment::Deployment, json},
-    trails::Trails,
+    trails::{Trails, Window},
 };
 
 const ORDERS_AT_ONCE: usize = 100;
 
-/// Takes a deleted rider's id out of every table and key but `revocations`. Returns whether it had a trail.
+/// Whether an open order is being handed over from a rider, so that its next rider needs this one's last fix.
+pub async fn is_handing_over(
+    sql: &Sql,
+    transaction: &mut Transaction,
+    fleet: &FleetId,
+    rider: &RiderId,
+) -> Result<bool> {
+    Ok(handovers_from(sql, transaction, fleet, rider).await?.is_any_in_use())
+}
+
+async fn handovers_from(
+    sql: &Sql,
+    connection: &mut AnyConnection,
+    fleet: &FleetId,
+    rider: &RiderId,
+) -> Result<Handovers> {
+    let orders = orders_taken_from(connection, fleet, rider.as_str(), Window::between(None, None)).await?;
+    let handovers = Handovers::of_orders(sql, connection, fleet, &orders).await?;
+    Ok(handovers.matching(|handover| handover.from_rider_id.as_deref() == Some(rider.as_str())))
+}
+
+/// Takes a deleted rider's id and positions out of every table and key but `revocations`. Returns whether it had a trail.
 pub async fn erase_rider(deployment: &Deployment, fleet: &Arc<Fleet>, rider: &RiderId) -> Result<bool> {
     let (sql, trails) = (deployment.sql(), Trails::new(deployment, fleet));
     let erase_trail_and_events = async {
         let had_trail = trails.erase_rider(rider).await?;
         fleet.relay.flush().await?;
-        fleet.events.redact_rider(rider).await?;
+        let handovers = handovers_from(sql, &mut *sql.pool().acquire().await?, fleet.id(), rider).await?;
+        fleet.events.redact_rider(rider, &handovers.event_ids()).await?;
+        handovers.erase(sql, fleet.id()).await?;
         Ok(had_trail)
     };
     let had_trail = trails.exclusively(Box::pin(erase_trail_and_events)).await?;

@@ -7,6 +7,7 @@
 
 mod buffer;
 mod event;
+mod expire;
 mod feed;
 mod hub;
 mod kind;
@@ -21,6 +22,7 @@ use tokio::sync::Mutex;
 use self::streams::Streams;
 pub use self::{
     event::{Draft, Event, EventId},
+    expire::expire_order_events,
     hub::EventHub,
     kind::{EventKind, KindFilter, State, UnknownKind},
     listener::{Listener, Scope},

@@ -2,15 +2,19 @@
 -- bytes in memory, and could remove the last entry, whose id the next one follows on from.
 --
 -- The copy shows how far the work has got, so a call may be repeated. It replaces the stream with the last page.
--- ARGV: the stream's key; the id to look for; the fields that may hold it. Returns 1 once it is done.
+-- ARGV: the stream's key; pairs of a field and a value that it must not have. Returns 1 once it is done.
 
 local PAGE = 250
-local stream, wanted = ARGV[1], ARGV[2]
+local stream, unwanted = ARGV[1], {}
+for at = 2, #ARGV, 2 do
+  unwanted[ARGV[at]] = unwanted[ARGV[at]] or {}
+  unwanted[ARGV[at]][ARGV[at + 1]] = true
+end
 
 local function names_it(data)
   local is_json, event = pcall(cjson.decode, data)
-  for at = 3, #ARGV do
-    if is_json and event[ARGV[at]] == wanted then
+  for field, values in pairs(unwanted) do
+    if is_json and values[event[field]] then
       return true
     end
   end

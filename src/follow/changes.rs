@@ -1,7 +1,8 @@
-//! Which of a fleet's orders and riders have had an order event lately.
+//! Which of a fleet's orders and riders have had an order event lately, and whether an order has been erased.
 
 use std::{
     collections::HashMap,
+    sync::atomic::{AtomicI64, Ordering::Relaxed},
     time::{Duration, Instant},
 };
 
@@ -11,8 +12,9 @@ use tokio::sync::Mutex;
 
 use crate::{
     dispatch::{LogEvent, OrderLog},
-    ids::{OrderId, RiderId},
-    store::Result,
+    erasure,
+    ids::{FleetId, OrderId, RiderId},
+    store::{Result, Sql},
 };
 
 /// Longer than a cache entry lives, so that an entry from before an event is gone when the event is forgotten.
@@ -21,11 +23,13 @@ const REMEMBERED_US: i64 = 60_000_000;
 const READ_EVERY: Duration = Duration::from_millis(250);
 const PAGE: usize = 1000;
 
-#[derive(Default)]
 pub struct RecentChanges {
+    sql: Sql,
+    fleet: FleetId,
     /// Locked while the log is read, so that all who ask meanwhile share the reading.
     reading: Mutex<Reading>,
     last: RwLock<LastEvents>,
+    erasures: AtomicI64,
 }
 
 #[derive(Default)]
@@ -42,6 +46,10 @@ struct LastEvents {
 }
 
 impl RecentChanges {
+    pub fn new(sql: Sql, fleet: FleetId) -> Self {
+        Self { sql, fleet, reading: Mutex::default(), last: RwLock::default(), erasures: AtomicI64::new(0) }
+    }
+
     pub async fn catch_up(&self, log: &OrderLog, now: Timestamp) -> Result<()> {
         let mut reading = self.reading.lock().await;
         if reading.finished_at.is_some_and(|at| at.elapsed() < READ_EVERY) {
@@ -55,10 +63,17 @@ impl RecentChanges {
             self.last.write().note(&events);
             reading.after_id = events.last().map_or(reading.after_id, |event| event.id);
             if events.len() < PAGE {
+                // After the log, so that events which were erased before they could be read are counted.
+                self.erasures.store(erasure::orders_erased(&self.sql, &self.fleet).await?, Relaxed);
                 reading.finished_at = Some(Instant::now());
                 return Ok(());
             }
         }
+    }
+
+    /// Rises with each order that is erased, which leaves no event.
+    pub fn erasures(&self) -> i64 {
+        self.erasures.load(Relaxed)
     }
 
     /// The id of its last event, or 0 if it has had none lately.

@@ -5,6 +5,7 @@
 //! gives those ids for every customer at once. The rider's position is read from Redis, and is never cached.
 
 mod changes;
+mod hiding;
 mod snapshot;
 
 use std::sync::Arc;
@@ -20,7 +21,7 @@ use crate::{
     dispatch::{Dispatcher, State},
     fleet::Fleet,
     spatial::Position,
-    store::{Error, Result},
+    store::{Error, Result, Sql},
 };
 
 /// An order, as its customer is shown it.
@@ -31,7 +32,7 @@ pub struct Progress {
     dropoff_eta: Option<Timestamp>,
     pickup: Position,
     dropoff: Option<Position>,
-    /// Only while the rider's next stop belongs to this order.
+    /// Only while the rider's next stop belongs to this order, and it is not near another customer's door.
     #[serde(skip_serializing_if = "Option::is_none")]
     rider_position: Option<Position>,
 }
@@ -43,8 +44,8 @@ pub struct Following {
 
 impl Following {
     /// Its entries are personal, and each has one reader, so they are kept out of Redis.
-    pub fn new(neighbour: &Cache) -> Self {
-        let origin = Arc::new(SnapshotOrigin::default());
+    pub fn new(sql: Sql, neighbour: &Cache) -> Self {
+        let origin = Arc::new(SnapshotOrigin::new(sql));
         let limits = Limits { memory_ttl: FRESH_FOR, ..Limits::default() };
         Self { cache: neighbour.unshared_with_origin(origin.clone(), limits), origin }
     }
@@ -64,7 +65,7 @@ impl Following {
             dropoff_eta: snapshot.dropoff_eta.filter(|_| rider.is_some()),
             pickup: snapshot.pickup,
             dropoff: snapshot.dropoff,
-            rider_position: rider.filter(|_| snapshot.is_next_stop).map(|rider| rider.position),
+            rider_position: rider.map(|rider| rider.position).filter(|position| !snapshot.hiding.hides(*position)),
         }))
     }
 
@@ -76,19 +77,21 @@ impl Following {
     ) -> Result<Option<Snapshot>> {
         let followed = self.origin.follow(fleet, dispatcher);
         followed.changes.catch_up(&followed.dispatcher.log, fleet.now()).await?;
-        let order_changed = followed.changes.last_of_order(&link.order_id);
-        let snapshot = self.cached_snapshot(link, order_changed).await?;
+        let (order_changed, erasures) = (followed.changes.last_of_order(&link.order_id), followed.changes.erasures());
+        let snapshot = self.cached_snapshot(&cache_key(link, order_changed, erasures)).await?;
 
-        // The rider's other orders decide which stop is next, and when this one is reached.
+        // The rider's other orders decide which stop is next, where it is hidden, and when this one is reached.
         let rider = snapshot.as_ref().and_then(|snapshot| snapshot.rider_id.as_ref());
         match rider.map(|rider| followed.changes.last_of_rider(rider)) {
-            Some(rider_changed) if rider_changed > order_changed => self.cached_snapshot(link, rider_changed).await,
+            Some(rider_changed) if rider_changed > order_changed => {
+                self.cached_snapshot(&cache_key(link, rider_changed, erasures)).await
+            }
             _ => Ok(snapshot),
         }
     }
 
-    async fn cached_snapshot(&self, link: &Link, last_event_id: i64) -> Result<Option<Snapshot>> {
-        let read = self.cache.get(&cache_key(link, last_event_id)).await?;
+    async fn cached_snapshot(&self, key: &str) -> Result<Option<Snapshot>> {
+        let read = self.cache.get(key).await?;
         read.entry.value.as_ref().map(|json| serde_json::from_str(json.get())).transpose().map_err(Error::malformed)
     }
 }

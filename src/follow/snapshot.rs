@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::value::to_raw_value;
 
-use super::changes::RecentChanges;
+use super::{changes::RecentChanges, hiding::Hiding};
 use crate::{
     auth::Link,
     cache::{Loaded, Origin},
@@ -16,7 +16,7 @@ use crate::{
     fleet::Fleet,
     ids::{FleetId, OrderId, RiderId},
     spatial::Position,
-    store::{Error, Result},
+    store::{Error, Result, Sql},
 };
 
 const LINK_OUTLIVES_ORDER: SignedDuration = SignedDuration::from_mins(15);
@@ -31,22 +31,32 @@ pub struct Snapshot {
     pub dropoff_eta: Option<Timestamp>,
     /// The rider who is delivering it. One who has only been asked is not.
     pub rider_id: Option<RiderId>,
-    pub is_next_stop: bool,
+    pub hiding: Hiding,
     created_ms: i64,
     closed_at: Option<Timestamp>,
 }
 
 impl Snapshot {
-    async fn of(dispatch: Dispatch, dispatcher: &Dispatcher) -> Result<Self> {
-        let is_delivering = matches!(dispatch.state, State::Assigned | State::PickedUp);
+    async fn of(
+        dispatch: Dispatch,
+        FollowedFleet { fleet, dispatcher, .. }: &FollowedFleet,
+        sql: &Sql,
+    ) -> Result<Self> {
+        let rider = dispatch.holder().filter(|_| matches!(dispatch.state, State::Assigned | State::PickedUp));
+        let hiding = match rider {
+            Some(rider) if dispatcher.has_next_stop(&dispatch).await => {
+                Hiding::of(sql, fleet.id(), &dispatch, rider).await?
+            }
+            _ => Hiding::Everywhere,
+        };
         let eta = dispatcher.etas(std::slice::from_ref(&dispatch)).await.pop().unwrap_or_default();
         Ok(Self {
             state: dispatch.state,
             pickup: dispatch.order.pickup,
             dropoff: dispatch.order.dropoff,
             dropoff_eta: eta.dropoff,
-            rider_id: dispatch.holder().filter(|_| is_delivering).cloned(),
-            is_next_stop: is_delivering && dispatcher.has_next_stop(&dispatch).await,
+            rider_id: rider.cloned(),
+            hiding,
             created_ms: dispatch.created_at.as_millisecond(),
             closed_at: dispatch.closed_at(),
         })
@@ -59,13 +69,13 @@ impl Snapshot {
 }
 
 /// An order's id comes last, since it may hold a colon.
-pub fn cache_key(link: &Link, last_event_id: i64) -> String {
-    format!("follow:{}:{last_event_id}:{}", link.fleet, link.order_id)
+pub fn cache_key(link: &Link, last_event_id: i64, erasures: i64) -> String {
+    format!("follow:{}:{last_event_id}.{erasures}:{}", link.fleet, link.order_id)
 }
 
 fn split_key(key: &str) -> Option<(FleetId, OrderId)> {
     let (fleet, rest) = key.strip_prefix("follow:")?.split_once(':')?;
-    let (_last_event_id, order_id) = rest.split_once(':')?;
+    let (_version, order_id) = rest.split_once(':')?;
     Some((fleet.parse().ok()?, order_id.parse().ok()?))
 }
 
@@ -76,12 +86,16 @@ pub struct FollowedFleet {
     pub changes: RecentChanges,
 }
 
-#[derive(Default)]
 pub struct SnapshotOrigin {
+    sql: Sql,
     fleets: Mutex<HashMap<FleetId, Arc<FollowedFleet>>>,
 }
 
 impl SnapshotOrigin {
+    pub fn new(sql: Sql) -> Self {
+        Self { sql, fleets: Mutex::default() }
+    }
+
     /// Makes a fleet's orders loadable.
     pub fn follow(&self, fleet: &Arc<Fleet>, dispatcher: Arc<Dispatcher>) -> Arc<FollowedFleet> {
         let mut fleets = self.fleets.lock();
@@ -89,8 +103,8 @@ impl SnapshotOrigin {
             return Arc::clone(followed);
         }
         fleets.retain(|_, followed| !followed.fleet.deleted.is_cancelled());
-        let followed =
-            Arc::new(FollowedFleet { fleet: Arc::clone(fleet), dispatcher, changes: RecentChanges::default() });
+        let changes = RecentChanges::new(self.sql.clone(), fleet.id().clone());
+        let followed = Arc::new(FollowedFleet { fleet: Arc::clone(fleet), dispatcher, changes });
         fleets.insert(fleet.id().clone(), Arc::clone(&followed));
         followed
     }
@@ -100,7 +114,7 @@ impl SnapshotOrigin {
         let followed = self.fleets.lock().get(&fleet).cloned().ok_or(Error::FleetDeleted)?;
         let value = match followed.dispatcher.table.get(&order_id).await? {
             Some(dispatch) => {
-                let snapshot = Snapshot::of(dispatch, &followed.dispatcher).await?;
+                let snapshot = Snapshot::of(dispatch, &followed, &self.sql).await?;
                 Some(to_raw_value(&snapshot).map_err(Error::malformed)?)
             }
             None => None,
@@ -134,7 +148,7 @@ mod tests {
             dropoff: None,
             dropoff_eta: None,
             rider_id: None,
-            is_next_stop: false,
+            hiding: Hiding::Everywhere,
             created_ms: 5,
             closed_at: Some(at(1000)),
         };
@@ -142,6 +156,6 @@ mod tests {
         assert!(!closed.is_shown_by(&link, at(1900)));
         assert!(!closed.is_shown_by(&Link { created_ms: 4, ..link.clone() }, at(1000)));
         assert!(Snapshot { closed_at: None, ..closed }.is_shown_by(&link, at(1_000_000)));
-        assert_eq!(split_key(&cache_key(&link, 7)), Some((link.fleet, link.order_id)));
+        assert_eq!(split_key(&cache_key(&link, 7, 1)), Some((link.fleet, link.order_id)));
     }
 }

@@ -10,6 +10,7 @@ mod outline;
 mod position;
 pub mod schema;
 mod sweep;
+mod vicinity;
 mod zones;
 
 pub use self::{
@@ -22,5 +23,6 @@ pub use self::{
     position::{
         EARTH_RADIUS_M, InvalidPosition, MAX_FINDABLE_LATITUDE, MAX_LATITUDE, METRES_PER_DEGREE, Position, chord_m,
     },
+    vicinity::Vicinity,
     zones::{SharedZones, Zone, ZoneIndex},
 };

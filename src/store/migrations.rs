@@ -36,6 +36,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("early steps", include_str!("../../migrations/13_early_steps.sql"), ["", ""]),
     ("steady time", include_str!("../../migrations/14_steady_time.sql"), ["", ""]),
     ("webhook backlogs", include_str!("../../migrations/15_webhook_backlogs.sql"), ["", ""]),
+    ("erasures", include_str!("../../migrations/16_erasures.sql"), ["", ""]),
 ];
 
 pub fn migrator(dialect: Dialect) -> Migrator {

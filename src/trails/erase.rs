@@ -1,10 +1,35 @@
 //! Erases trails. Call these [`Trails::exclusively`], so that no fix is on its way from Redis meanwhile.
 
-use super::{Trails, Window, batches::bucket_of, series::HOUR_MS, stints::Stint};
+use super::{Trails, Window, batches::bucket_of, hours::Hour, series::HOUR_MS, stints::Stint};
 use crate::{
+    fleet::TrailFix,
     ids::{OrderId, RiderId},
+    spatial::{Position, Vicinity},
     store::Result,
 };
+
+/// A rider who has finished with an order may leave its door and come back within this time, as may a fix that strays.
+const MAY_RETURN_MS: i64 = 15 * 60_000;
+
+/// A rider's time near an order's door: while it held the order, and for as long as it stayed afterwards.
+pub struct Visit {
+    pub rider: String,
+    pub held: Window,
+    /// Of the event with which it began to hold the order.
+    pub first_event_id: i64,
+    pub vicinities: Vec<Vicinity>,
+}
+
+impl Visit {
+    pub fn is_near(&self, position: Position) -> bool {
+        Vicinity::any_contains(&self.vicinities, position)
+    }
+
+    /// Whether a sighting of the rider shows that it has left.
+    pub fn is_over(&self, at_ms: i64, position: Position) -> bool {
+        at_ms > self.held.until_ms + MAY_RETURN_MS && !self.is_near(position)
+    }
+}
 
 impl Trails {
     /// Erases the fixes of a closed order, but for those that another order's trail shares.
@@ -28,6 +53,42 @@ impl Trails {
         self.stints.forget_rider(&mut transaction, rider.as_str()).await?;
         transaction.commit().await?;
         Ok(had_fixes)
+    }
+
+    /// Erases the fixes of a visit, whichever orders' trails they are in. Call it once [`Self::erase_order`] has.
+    pub async fn erase_visit(&self, visit: &Visit) -> Result<()> {
+        while self.compact(bucket_of(&visit.rider)).await? {}
+        let (stay, hours) = self.hours_of(visit).await?;
+        let is_erased = |fix: &TrailFix| stay.contains(fix.at_ms) && visit.is_near(fix.position());
+        let hours: Vec<_> = hours.into_iter().filter(|hour| hour.fixes.iter().any(is_erased)).collect();
+        if hours.is_empty() {
+            return Ok(());
+        }
+        let losses = self.losses_from_erasing(&visit.rider, is_erased).await?;
+        let mut transaction = self.stints.begin().await?;
+        self.stints.record_losses(&mut transaction, &losses).await?;
+        for mut hour in hours {
+            hour.fixes.retain(|fix| !is_erased(fix));
+            self.hours.replace(&mut transaction, &visit.rider, hour).await?;
+        }
+        transaction.commit().await
+    }
+
+    /// How long a visit lasted, and the hours of trail that reach into that time.
+    async fn hours_of(&self, visit: &Visit) -> Result<(Window, Vec<Hour>)> {
+        let (mut stay, mut hours) = (Window { until_ms: i64::MAX, ..visit.held }, Vec::<Hour>::new());
+        loop {
+            let from_ms = hours.last().map_or(stay.from_ms, |last| last.start_ms + HOUR_MS);
+            let page = self.hours.read(&visit.rider, Window { from_ms, ..stay }).await?;
+            let mut fixes = page.iter().flat_map(|hour| &hour.fixes);
+            let left_ms = fixes.find(|fix| visit.is_over(fix.at_ms, fix.position())).map(|fix| fix.at_ms);
+            let is_last_page = page.is_empty() || left_ms.is_some();
+            hours.extend(page);
+            if is_last_page {
+                stay.until_ms = left_ms.unwrap_or(stay.until_ms);
+                return Ok((stay, hours));
+            }
+        }
     }
 
     async fn erase_stint(&self, rider: &str, stint: &Stint) -> Result<()> {

@@ -32,6 +32,7 @@ use std::{sync::Arc, time::Duration};
 
 use self::{batches::BatchTable, hours::HourTable};
 pub use self::{
+    erase::Visit,
     jobs::{empty_buffers, fleets_due},
     page::{PageKey, TrailPage},
     steady_time::resume_steady_time,

@@ -9,6 +9,7 @@ mod catalog;
 mod commands;
 mod connections;
 mod dispatch;
+mod doors;
 mod events;
 mod exactness;
 mod faults;

@@ -129,6 +129,7 @@ test("a shared trip's stops are in riding order, and only the next door's custom
   await until("the customer to hear", async () => (await farCustomerSees()).state === "picked_up");
   await until("the rider to be hidden", async () => !(await farCustomerSees()).rider_position);
   await inFleet("POST", "dispatches/near/complete");
+  await page.context().setGeolocation({ latitude: 41.41, longitude: 2.17 });
   await until("the rider to be shown", async () => (await farCustomerSees()).rider_position);
   await sees(page, "#work", /Stop 1 · order far/);
 });

@@ -15,6 +15,7 @@ pub use self::{
 use super::{Reader, Refusal, Refusals, Relay, Rider};
 use crate::{
     ids::RiderId,
+    spatial::{Position, Vicinity},
     store::{Result, Sql, Transaction},
 };
 
@@ -72,6 +73,25 @@ impl Riders {
         let mut changed: Vec<_> = profiles.into_values().collect();
         self.commit(transaction, &mut changed).await?;
         Ok(Ok(changed.into_iter().map(|profile| (profile.id.clone(), profile)).collect()))
+    }
+
+    /// Forgets a rider's last position and last refusal, where they are near any of these places.
+    pub async fn forget_positions_in(&self, id: &RiderId, vicinities: &[Vicinity]) -> Result<()> {
+        let is_near = |position: Position| Vicinity::any_contains(vicinities, position);
+        let refused_at =
+            self.refusals.last(id).await?.and_then(|refusal| Position::new(refusal.lat?, refusal.lon?).ok());
+        if refused_at.is_some_and(is_near) {
+            self.refusals.forget(id).await?;
+        }
+        let is_in_redis = !self.positions.last_known(std::slice::from_ref(id)).await?.is_empty();
+        let mut transaction = self.table.begin().await?;
+        let Some(mut profile) = self.table.lock(&mut transaction, vec![id]).await?.remove(id) else { return Ok(()) };
+        // Nothing else says where to collect the orders of a rider who has gone offline with them.
+        let is_needed = profile.dispatch.is_some() && !is_in_redis;
+        if !is_needed && profile.last_position.take_if(|last| last.position().is_some_and(is_near)).is_some() {
+            self.commit(transaction, &mut [profile]).await?;
+        }
+        Ok(())
     }
 
     /// Turns unavailable those of these riders whose shift is over.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{NOT_ENDED, Stint, StintTable};
 use crate::{
-    events::{EventKind, State},
+    events::State,
     store::{Result, Sql, Transaction, from_row, json},
     trails::STEP_TIMEOUT,
 };
@@ -24,10 +24,7 @@ from_row!(Event { id, order_id, kind, at_ms, rider_id, pass_reason });
 
 impl Event {
     fn state(&self) -> Option<State> {
-        match self.kind.parse() {
-            Ok(EventKind::OrderState(state)) => Some(state),
-            _ => None,
-        }
+        State::entered_by(&self.kind)
     }
 
     /// How it ends its rider's time with the order, if it does.

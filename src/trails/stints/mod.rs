@@ -1,5 +1,6 @@
 //! Stints: each rider's time with each order. They are derived from the order log, and outlast it.
 
+mod erased;
 mod follow;
 mod measure;
 
@@ -22,7 +23,7 @@ macro_rules! select_stints {
     ($rest:literal) => {
         concat!(
             "SELECT found.id, order_id, rider_id, from_ms, until_ms, outcome, ridden_m, credited_m, credited_ms,
-                unmeasured FROM ",
+                unmeasured, erased_m, erased_shared_m FROM ",
             $rest
         )
     };
@@ -42,9 +43,24 @@ pub(super) struct Stint {
     credited_m: i64,
     credited_ms: i64,
     unmeasured: i64,
+    erased_m: i64,
+    erased_shared_m: i64,
 }
 
-from_row!(Stint { id, order_id, rider_id, from_ms, until_ms, outcome, ridden_m, credited_m, credited_ms, unmeasured });
+from_row!(Stint {
+    id,
+    order_id,
+    rider_id,
+    from_ms,
+    until_ms,
+    outcome,
+    ridden_m,
+    credited_m,
+    credited_ms,
+    unmeasured,
+    erased_m,
+    erased_shared_m
+});
 
 impl Stint {
     pub fn window(&self) -> Window {

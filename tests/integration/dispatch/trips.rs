@@ -249,7 +249,7 @@ async fn a_customer_sees_the_rider_only_on_the_way_to_a_stop_of_its_own() {
     let (stack, api) = sharing().await;
     api.ping("ann", 1.0, 1.0).await.ok();
     let mut customers = Vec::new();
-    for (id, thousandths) in [("a", 2), ("b", 4)] {
+    for (id, thousandths) in [("a", 20), ("b", 40)] {
         give(&api, id, north(thousandths)).await;
         api.post(&format!("dispatches/{id}/pickup"), json!({})).await.ok();
         let link = api.post(&format!("dispatches/{id}/link"), json!({})).await.body;
@@ -259,6 +259,7 @@ async fn a_customer_sees_the_rider_only_on_the_way_to_a_stop_of_its_own() {
         async |customer: usize| customers[customer].get("/v1/follow").await.ok()["rider_position"].is_object();
     assert_eq!([sees_rider(0).await, sees_rider(1).await], [true, false]);
     api.post("dispatches/a/complete", json!({})).await.ok();
+    api.ping("ann", 1.03, 1.0).await.ok();
     until("the second customer sees her", async || sees_rider(1).await).await;
     // Erasure would not find what Redis had cached.
     assert_eq!(stack.redis.keys("*follow*"), [""; 0]);

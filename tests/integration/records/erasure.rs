@@ -1,48 +1,17 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use sqlx::{AssertSqlSafe, Row, any::AnyRow};
 
-use super::{act, age, assign, configure, north, ping, seconds_ago, trail, upload_ride};
+use super::{
+    act, age, assign, configure, north, ping, seconds_ago,
+    stores::{places_holding, places_showing},
+    trail, upload_ride,
+};
 use crate::harness::{Api, Stack, square};
 
 const RIDER: &str = "rider-zq7";
 const ORDER: &str = "order-xk3";
 const ADDRESS: &str = "12 Quince Lane";
-
-/// Every table and key with this text in it, or in its name.
-async fn places_holding(stack: &Stack, text: &str) -> BTreeSet<String> {
-    let holds = |bytes: &[u8]| bytes.windows(text.len()).any(|window| window == text.as_bytes());
-    let mut places = BTreeSet::new();
-
-    let sql = stack.connect().await;
-    let rows = async |select: String| sqlx::query(AssertSqlSafe(select)).fetch_all(sql.pool()).await.unwrap();
-    let columns = if stack.database.starts_with("sqlite") {
-        "SELECT t.name, 'CAST(\"' || c.name || '\" AS BLOB)' FROM sqlite_master AS t, pragma_table_info(t.name) AS c
-            WHERE t.type = 'table'"
-    } else {
-        "SELECT table_name::text, CASE WHEN data_type = 'bytea' THEN quote_ident(column_name)
-            ELSE 'convert_to(' || quote_ident(column_name) || '::text, ''UTF8'')' END
-            FROM information_schema.columns WHERE table_schema = 'public'"
-    };
-    for column in rows(columns.into()).await {
-        let (table, bytes): (String, String) = (column.get(0), column.get(1));
-        let values = rows(format!("SELECT {bytes} FROM {table} WHERE {bytes} IS NOT NULL")).await;
-        if values.iter().any(|row: &AnyRow| holds(&row.get::<Vec<u8>, _>(0))) {
-            places.insert(table);
-        }
-    }
-
-    // Uncompressed, a dump shows even what a stream has only marked as deleted.
-    stack.redis.call_masters::<()>("CONFIG SET rdbcompression no");
-    for key in stack.redis.keys("*") {
-        let dump: Option<Vec<u8>> = stack.redis.call(&format!("DUMP {key}"));
-        if holds(key.as_bytes()) || holds(&dump.unwrap_or_default()) {
-            places.insert(key.replace("nearhand:v1:{default}", "F"));
-        }
-    }
-    places
-}
 
 /// All the events that a listener is given from the start, up to a new one.
 async fn replayed(api: &Api, marker: &str) -> String {
@@ -107,6 +76,7 @@ async fn work_a_shift(api: &Api) {
     api.post("dispatches/handed/assign", json!({"rider_id": "bob"})).await.ok();
     api.delete(&format!("riders/{RIDER}")).await.is(409);
     api.post("dispatches/handed/pickup", json!({"rider_id": "bob"})).await.ok();
+    act(api, "handed", &["complete"]).await;
     assign(api, "delivered", RIDER).await;
     ping(api, RIDER, 30.0).await;
     api.delete(&format!("riders/{RIDER}?erase=true")).await.is(409);
@@ -130,6 +100,10 @@ async fn an_erased_rider_is_in_no_table_or_key_and_its_old_tokens_still_fail() {
     for text in [RIDER, ADDRESS] {
         assert_eq!(places_holding(&stack, text).await, BTreeSet::new(), "{text}");
     }
+    // Its last fix, a handover, and a fix of its trail.
+    for metres in [30.0, 20.0, 150.0] {
+        assert_eq!(places_showing(&stack, north(metres)).await, BTreeSet::new(), "{metres}");
+    }
     let restarted = stack.serve().await;
     for instance in [&api, &restarted] {
         instance.with_token(&phone.token).ping(RIDER, 1.0, 1.0).await.is(401);
@@ -138,8 +112,7 @@ async fn an_erased_rider_is_in_no_table_or_key_and_its_old_tokens_still_fail() {
     assert_eq!(json!([delivered["state"], delivered["rider_id"]]), json!(["completed", null]));
     let steps = api.get("dispatches/delivered/timeline").await.ok()["steps"].take();
     assert_eq!(json!([steps[3]["type"], steps[3]["position"]]), json!(["dispatch.completed", null]));
-    assert_eq!(api.get("report").await.ok()["riders"], json!([]));
-    act(&api, "handed", &["complete"]).await;
+    assert_eq!(api.get("report").await.each("riders", "rider_id"), ["bob"]);
 
     // The id is free for someone new.
     let token: Value = api.post(&format!("riders/{RIDER}/tokens"), json!({})).await.body;
@@ -155,7 +128,7 @@ async fn a_rider_who_was_deleted_keeps_its_past_until_it_is_erased() {
     configure(&api, "always").await;
     work_a_shift(&api).await;
     api.delete(&format!("riders/{RIDER}")).await.is(204);
-    assert_eq!(api.get("report").await.each("riders", "rider_id"), [RIDER]);
+    assert_eq!(api.get("report").await.each("riders", "rider_id"), ["bob", RIDER]);
     api.delete(&format!("riders/{RIDER}?erase=true")).await.is(204);
     api.delete(&format!("riders/{RIDER}?erase=true")).await.is(404);
     for text in [RIDER, ADDRESS] {

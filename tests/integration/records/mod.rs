@@ -2,8 +2,10 @@
 
 mod clock;
 mod deletion;
+mod erased_places;
 mod erasure;
 mod report;
+mod stores;
 mod trails;
 
 use jiff::{SignedDuration, Timestamp};

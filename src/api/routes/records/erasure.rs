@@ -24,7 +24,8 @@ use crate::{
 
 /// Erase a closed order
 ///
-/// With its timeline, events and trail. The report keeps its figures. 409 while it is open.
+/// With its timeline, events and trail, and its riders' positions near its drop-off. The report keeps its figures. 409
+/// while it is open, or another order that was handed over there is.
 #[utoipa::path(
     delete, path = "/v1/fleets/{fleet}/dispatches/{order_id}", tag = "dispatch",
     responses((status = NO_CONTENT, description = "Erased"))
@@ -37,6 +38,10 @@ pub async fn delete_dispatch(
     match erasure::erase_order(&app.deployment, &order.fleet, &order.id).await? {
         OrderErasure::Erased => Ok(StatusCode::NO_CONTENT),
         OrderErasure::Unknown => Err(Problem::not_found("order", &order.id)),
+        OrderErasure::HandoverAtDoor => {
+            let detail = "an order that was handed over near its drop-off is open: complete or cancel that first";
+            Err(Problem::conflict("wrong_state", detail))
+        }
         OrderErasure::StillOpen => {
             Err(Problem::conflict("wrong_state", "the order is open: complete or cancel it first"))
         }
@@ -75,6 +80,10 @@ pub async fn delete_rider(
         let detail = "the rider holds an offer or an order, or has one to hand over: reassign or cancel it first";
         return Err(Problem::conflict("rider_busy", detail));
     };
+    if query.erase && erasure::is_handing_over(&app.sql, &mut deletion.transaction, fleet.id(), &id).await? {
+        let detail = "an order that was taken over from the rider is open: complete or cancel it first";
+        return Err(Problem::conflict("rider_busy", detail));
+    }
     // A rider that was never seen may hold tokens all the same.
     let subject = Subject::Rider(fleet.id().clone(), id.clone());
     app.revocations.revoke_in(&mut deletion.transaction, &subject).await?;

@@ -12,7 +12,8 @@ const STINTS_AT_ONCE: usize = 50;
 impl Stint {
     /// The distance from its rider's fixes. It never falls: those that it was first measured from may have expired.
     pub(in crate::trails) fn ridden_m_from(&self, fixes: &[TrailFix]) -> Option<i64> {
-        self.ridden_m.max((!fixes.is_empty()).then(|| distance_m(fixes).round() as i64))
+        self.ridden_m
+            .max((!fixes.is_empty() || self.erased_m > 0).then(|| distance_m(fixes).round() as i64 + self.erased_m))
     }
 
     fn ended_before(&self, other: &Self) -> bool {
@@ -25,16 +26,19 @@ impl Stint {
     }
 
     /// What it shares with `others` of its rider's is credited to the one that ended first, so that it counts once.
-    fn measured(self, fixes: &[TrailFix], others: &[Self]) -> Self {
+    pub(super) fn measured(self, fixes: &[TrailFix], others: &[Self]) -> Self {
         let earlier = others.iter().filter(|other| other.overlaps(&self) && other.ended_before(&self));
         let earlier: Vec<_> = earlier.map(Self::window).collect();
         // Neither the whole nor the shared part ever falls, but the credit does when late fixes show more to be shared.
         let shared_before_m = self.ridden_m.unwrap_or(0) - self.credited_m;
-        let shared_m = shared_before_m.max(self.shared_m(fixes, &earlier));
+        let shared_m = shared_before_m.max(self.shared_m(fixes, &earlier) + self.erased_shared_m);
         let ridden_m = self.ridden_m_from(fixes);
+        // The step that bridges erased fixes may have been paid already, and is then taken back here even if another
+        // stint comes to be credited with it.
+        let least_credit_m = (self.erased_m - self.erased_shared_m).min(0);
         Self {
             ridden_m,
-            credited_m: (ridden_m.unwrap_or(0) - shared_m).max(0),
+            credited_m: (ridden_m.unwrap_or(0) - shared_m).max(least_credit_m),
             credited_ms: self.window().without(earlier).into_iter().map(Window::length_ms).sum(),
             ..self
         }

@@ -1,0 +1,26 @@
+//! Takes old order events out of the stream. It is capped by length, so a quiet fleet's would outlast their orders.
+
+use redis::streams::StreamRangeReply;
+
+use crate::store::{
+    Lane, Redis, Result,
+    keys::{FleetKey, FleetKeys},
+};
+
+const PAGE: usize = 250;
+
+/// The newest event stays whatever its age, since the next follows on from its id.
+pub async fn expire_order_events(redis: &Redis, keys: &FleetKeys, before_ms: i64) -> Result<()> {
+    let (redis, stream) = (redis.in_lane(Lane::Bulk), keys.get(FleetKey::OrderEvents));
+    loop {
+        let page: StreamRangeReply =
+            redis.query(redis::cmd("XRANGE").arg(stream).arg("-").arg("+").arg("COUNT").arg(PAGE)).await?;
+        let first_recent =
+            page.ids.iter().find(|entry| entry.get::<i64>("at_ms").is_some_and(|at_ms| at_ms >= before_ms));
+        let Some(first_kept) = first_recent.or(page.ids.last()) else { return Ok(()) };
+        redis.query::<()>(redis::cmd("XTRIM").arg(stream).arg("MINID").arg(&first_kept.id)).await?;
+        if first_recent.is_some() || page.ids.len() < PAGE {
+            return Ok(());
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! What an order's events say of private places: its doors, who carried it, and where it changed hands.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use sqlx::AnyConnection;
+
+use crate::{
+    events::State,
+    ids::FleetId,
+    spatial::Position,
+    store::{Result, Sql, from_row, json},
+};
+
+/// A fix this close to a drop-off is taken to be at it.
+const AT_THE_DOOR_M: f64 = 75.0;
+
+#[derive(Debug, Default)]
+pub struct Whereabouts {
+    /// Each that it has had, since an edit may have moved it while its rider stood there.
+    pub dropoffs: Vec<Position>,
+    /// Where its rider was when it was delivered, or was cancelled after pickup.
+    ended_at: Option<Position>,
+    /// Oldest first.
+    pub holds: Vec<Hold>,
+    pub handovers: Vec<HandoverMention>,
+}
+
+/// A rider's time with the order. An offer is none.
+#[derive(Debug, Clone)]
+pub struct Hold {
+    /// `None` if the rider has been erased.
+    pub rider_id: Option<String>,
+    pub first_event_id: i64,
+    /// On steady time, as trails are.
+    pub from_ms: i64,
+    /// `None` while it lasts.
+    pub until_ms: Option<i64>,
+    /// Where the rider was to collect the order, if from another rider.
+    pub handover: Option<Position>,
+}
+
+/// An event that says where to collect the order from an earlier rider.
+#[derive(Debug, Clone)]
+pub struct HandoverMention {
+    pub event_id: i64,
+    pub position: Position,
+    /// Whose last fix that is.
+    pub from_rider_id: Option<String>,
+}
+
+struct Event {
+    id: i64,
+    order_id: String,
+    kind: String,
+    at_ms: i64,
+    rider_id: Option<String>,
+    pass_reason: Option<String>,
+    lat: Option<f64>,
+    lon: Option<f64>,
+    data: String,
+}
+
+from_row!(Event { id, order_id, kind, at_ms, rider_id, pass_reason, lat, lon, data });
+
+/// The places in an event's `data`.
+#[derive(Default, Deserialize)]
+struct Places {
+    dropoff: Option<Position>,
+    handover: Option<Position>,
+}
+
+impl Event {
+    fn rider_position(&self) -> Option<Position> {
+        Position::new(self.lat?, self.lon?).ok()
+    }
+}
+
+impl Whereabouts {
+    /// By order, for those that have events.
+    pub async fn of_orders(
+        sql: &Sql,
+        connection: &mut AnyConnection,
+        fleet: &FleetId,
+        orders: &[String],
+    ) -> Result<BTreeMap<String, Self>> {
+        let select = "SELECT id, order_id, type AS kind, COALESCE(steady_ms, at_ms) AS at_ms, rider_id, pass_reason,
+            lat, lon, data FROM order_events WHERE fleet = $2 AND order_id {in list} AND erased_ms IS NULL
+            ORDER BY order_id, id";
+        let select = sqlx::query_as(sql.dialect(select)).bind(json(orders)).bind(fleet.as_str());
+        let events: Vec<Event> = select.fetch_all(connection).await?;
+        let by_order = events.chunk_by(|a, b| a.order_id == b.order_id);
+        Ok(by_order.map(|events| (events[0].order_id.clone(), Self::from_events(events))).collect())
+    }
+
+    fn from_events(events: &[Event]) -> Self {
+        let mut found = Self::default();
+        let (mut is_carried, mut last_carrier, mut handover) = (false, None, None);
+        for event in events {
+            let places: Places = serde_json::from_str(&event.data).unwrap_or_default();
+            found.dropoffs.extend(places.dropoff.filter(|dropoff| !found.dropoffs.contains(dropoff)));
+            if let Some(position) = places.handover {
+                let from_rider_id = Option::clone(&last_carrier);
+                found.handovers.push(HandoverMention { event_id: event.id, position, from_rider_id });
+                handover = Some(position);
+            }
+
+            let state = State::entered_by(&event.kind);
+            if state == Some(State::Completed) || (state == Some(State::Cancelled) && is_carried) {
+                found.ended_at = event.rider_position();
+            }
+            let open_hold = found.holds.last_mut().filter(|hold| hold.until_ms.is_none());
+            if event.pass_reason.is_some() || state.is_some_and(|state| !state.is_open()) {
+                if let Some(hold) = open_hold {
+                    hold.until_ms = Some(event.at_ms);
+                }
+                if std::mem::take(&mut is_carried) {
+                    last_carrier.clone_from(&event.rider_id);
+                }
+            } else if open_hold.is_none() && matches!(state, Some(State::Assigned | State::PickedUp)) {
+                found.holds.push(Hold {
+                    rider_id: event.rider_id.clone(),
+                    first_event_id: event.id,
+                    from_ms: event.at_ms,
+                    until_ms: None,
+                    handover,
+                });
+            }
+            is_carried |= state == Some(State::PickedUp);
+        }
+        found
+    }
+
+    /// Its drop-offs, and where it was in fact taken if that was elsewhere or it has none.
+    pub fn doors(&self) -> impl Iterator<Item = Position> {
+        self.dropoffs.iter().copied().chain(self.ended_at.filter(|ended_at| !self.is_at_a_dropoff(*ended_at)))
+    }
+
+    /// Such a fix must not count as a door of its own. Fixes scatter, so the squares of many would close in on the door.
+    pub fn is_at_a_dropoff(&self, fix: Position) -> bool {
+        self.dropoffs.iter().any(|dropoff| dropoff.distance_m(fix) <= AT_THE_DOOR_M)
+    }
+
+    pub fn was_held_by(&self, rider: &str) -> bool {
+        self.holds.iter().any(|hold| hold.rider_id.as_deref() == Some(rider))
+    }
+}
