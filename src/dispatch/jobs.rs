@@ -68,11 +68,7 @@ impl Dispatcher {
                 Job::Rescheduling => self.reschedule_for_new_settings(fleets).await,
             }
         };
-        let outcome = tokio::select! {
-            outcome = Box::pin(work) => outcome,
-            () = lease.keep(|| ()) => return Ok(()),
-        };
-        outcome.and(lease.release().await)
+        lease.hold_during(Box::pin(work)).await
     }
 
     /// SQL records which settings the orders were last scheduled by, so this outlasts a crash or a lost answer.

@@ -8,7 +8,7 @@ use strum::IntoEnumIterator;
 use crate::{
     dispatch::State,
     ids::{FleetId, RiderId},
-    store::{Error, Lane, Lease, Result, Sql, Transaction, deployment::Deployment, json, keys::FleetKeys},
+    store::{Lane, Lease, Result, Sql, Transaction, deployment::Deployment, json, keys::FleetKeys},
 };
 
 /// Each table that has a fleet's rows, but for `riders`: the column that names the fleet, and the table's key.
@@ -59,20 +59,15 @@ pub async fn finish_fleet_deletions(deployment: &Deployment) -> Result<()> {
     };
     for fleet in Sql::within(PAGE_TIMEOUT, marked()).await? {
         let keys = FleetKeys::new(&fleet);
-        let lease = loop {
-            match Lease::acquire(deployment.redis(), keys.lease("deletion"), LEASE).await? {
-                Some(lease) => break lease,
-                None => tokio::time::sleep(Duration::from_millis(100)).await,
+        let lease = Lease::wait_for(deployment.redis(), keys.lease("deletion"), LEASE).await?;
+        let clear_if_still_marked = async {
+            // Another instance may have finished, and the fleet have been made anew, since the list was read.
+            if Sql::within(PAGE_TIMEOUT, marked()).await?.contains(&fleet) {
+                clear(deployment, &fleet, &keys).await?;
             }
+            Ok(())
         };
-        // Another instance may have finished, and the fleet have been made anew, since the list was read.
-        if Sql::within(PAGE_TIMEOUT, marked()).await?.contains(&fleet) {
-            tokio::select! {
-                cleared = clear(deployment, &fleet, &keys) => cleared?,
-                () = lease.keep(|| ()) => return Err(Error::RedisUnreachable),
-            }
-        }
-        lease.release().await?;
+        lease.hold_during(clear_if_still_marked).await?;
     }
     Ok(())
 }

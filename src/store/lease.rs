@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Redis, Result, script};
+use super::{Error, Redis, Result, script};
 
 script!(EXTEND, "allow-oom", "lease.lua");
+
+const PAUSE_BETWEEN_TRIES: Duration = Duration::from_millis(25);
 
 pub struct Lease {
     redis: Redis,
@@ -24,11 +26,33 @@ impl Lease {
         Ok(holder.is_none_or(|holder| holder == token).then(|| Self { redis: redis.clone(), key, token, ttl }))
     }
 
+    /// Waits for as long as someone else holds it.
+    pub async fn wait_for(redis: &Redis, key: String, ttl: Duration) -> Result<Self> {
+        loop {
+            match Self::acquire(redis, key.clone(), ttl).await? {
+                Some(lease) => return Ok(lease),
+                None => tokio::time::sleep(PAUSE_BETWEEN_TRIES).await,
+            }
+        }
+    }
+
+    /// Keeps the lease while `work` runs, and then releases it. If it is lost first, someone else may have it, so the
+    /// work is dropped where it stands and fails with [`Error::LeaseLost`].
+    pub async fn hold_during<T>(self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let outcome = tokio::select! {
+            outcome = work => outcome,
+            () = self.keep(|| ()) => return Err(Error::LeaseLost),
+        };
+        let released = self.release().await;
+        outcome.and_then(|done| released.map(|()| done))
+    }
+
     pub fn token(&self) -> &str {
         &self.token
     }
 
-    /// Extends the lease every third of its life, calling `extended` each time, and resolves once it is lost.
+    /// Extends the lease every third of its life, calling `extended` each time, and resolves once it is lost. This is
+    /// for work that checks the token as it writes, and so may go on regardless. All else uses [`Self::hold_during`].
     pub async fn keep(&self, extended: impl Fn()) {
         loop {
             tokio::time::sleep(self.ttl / 3).await;

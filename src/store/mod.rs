@@ -45,6 +45,8 @@ pub enum Error {
     Redis(#[from] ::redis::RedisError),
     #[error("Redis is unreachable")]
     RedisUnreachable,
+    #[error("the work lost its lease in Redis, and was stopped")]
+    LeaseLost,
     #[error("Redis has lost this fleet's rider statuses, which are being rebuilt from the database")]
     Rebuilding,
     #[error("the database failed: {0}")]

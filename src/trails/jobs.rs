@@ -8,7 +8,7 @@ use std::{
 
 use futures_util::{StreamExt, stream};
 
-use super::{STEP_TIMEOUT, Trails, holding, writer::BATCHED_FOR_MS};
+use super::{STEP_TIMEOUT, Trails, writer::BATCHED_FOR_MS};
 use crate::{
     fleet::{Fleet, Fleets},
     ids::FleetId,
@@ -59,19 +59,20 @@ impl Trails {
     pub async fn work(&self, kept_for: Duration) -> Result<()> {
         self.stints.follow_log().await?;
         let Some(lease) = self.try_lease().await? else { return Ok(()) };
-        holding(lease, async {
-            self.empty_buffer().await?;
-            let started = Instant::now();
-            while self.measure_some().await? && started.elapsed() < TURN {}
-            let (started, before_ms) = (Instant::now(), compact_before_ms(self.now_ms(), kept_for));
-            while started.elapsed() < TURN
-                && let Some(bucket) = Sql::within(STEP_TIMEOUT, self.batches.oldest_bucket(before_ms)).await?
-            {
-                self.compact(bucket).await?;
-            }
-            Ok(())
-        })
-        .await
+        lease
+            .hold_during(async {
+                self.empty_buffer().await?;
+                let started = Instant::now();
+                while self.measure_some().await? && started.elapsed() < TURN {}
+                let (started, before_ms) = (Instant::now(), compact_before_ms(self.now_ms(), kept_for));
+                while started.elapsed() < TURN
+                    && let Some(bucket) = Sql::within(STEP_TIMEOUT, self.batches.oldest_bucket(before_ms)).await?
+                {
+                    self.compact(bucket).await?;
+                }
+                Ok(())
+            })
+            .await
     }
 
     /// Returns once the stints reflect every event and fix from before the call. Call it [`Self::exclusively`].

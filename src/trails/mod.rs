@@ -41,12 +41,11 @@ pub use self::{
 };
 use crate::{
     fleet::Fleet,
-    store::{Error, Lease, Redis, Result, Sql, deployment::Deployment},
+    store::{Lease, Redis, Result, Sql, deployment::Deployment},
 };
 
 /// Short, since a fleet's fixes stay in Redis for this long if its holder dies.
 const LEASE: Duration = Duration::from_secs(3);
-const PAUSE_FOR_LEASE: Duration = Duration::from_millis(25);
 const STEP_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// One fleet's trails. It holds handles only.
@@ -74,28 +73,18 @@ impl Trails {
 
     /// Waits until no other instance is moving the fleet's fixes or erasing any, and keeps it so during `work`.
     pub async fn exclusively<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        loop {
-            match self.try_lease().await? {
-                Some(lease) => return holding(lease, work).await,
-                None => tokio::time::sleep(PAUSE_FOR_LEASE).await,
-            }
-        }
+        Lease::wait_for(&self.redis, self.lease_key(), LEASE).await?.hold_during(work).await
     }
 
     async fn try_lease(&self) -> Result<Option<Lease>> {
-        Lease::acquire(&self.redis, self.fleet.keys().lease("trails"), LEASE).await
+        Lease::acquire(&self.redis, self.lease_key(), LEASE).await
+    }
+
+    fn lease_key(&self) -> String {
+        self.fleet.keys().lease("trails")
     }
 
     fn now_ms(&self) -> i64 {
         self.fleet.clock().steady_now_ms()
     }
-}
-
-async fn holding<T>(lease: Lease, work: impl Future<Output = Result<T>>) -> Result<T> {
-    let done = tokio::select! {
-        done = work => done,
-        () = lease.keep(|| ()) => Err(Error::RedisUnreachable),
-    };
-    lease.release().await?;
-    done
 }

@@ -66,12 +66,8 @@ pub async fn send(
     }
     let key = fleet.keys().lease(&format!("webhook:{}", cursor.destination.id()));
     let Some(lease) = Lease::acquire(cursor.deployment.redis(), key, LEASE).await? else { return Ok(()) };
-    let outcome = tokio::select! {
-        outcome = Box::pin(follow_stream(cursor, client, types, fleet, stop)) => outcome,
-        () = fleet.deleted.cancelled() => Ok(()),
-        () = lease.keep(|| ()) => return Ok(()),
-    };
-    outcome.and(lease.release().await)
+    let follow = Box::pin(follow_stream(cursor, client, types, fleet, stop));
+    lease.hold_during(async { fleet.deleted.run_until_cancelled(follow).await.unwrap_or(Ok(())) }).await
 }
 
 async fn follow_stream(

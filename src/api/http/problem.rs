@@ -124,7 +124,8 @@ impl IntoResponse for Problem {
 impl From<store::Error> for Problem {
     fn from(error: store::Error) -> Self {
         use store::Error::{
-            CircuitOpen, FleetDeleted, Malformed, Panicked, Rebuilding, Redis, RedisUnreachable, Sql, Timeout,
+            CircuitOpen, FleetDeleted, LeaseLost, Malformed, Panicked, Rebuilding, Redis, RedisUnreachable, Sql,
+            Timeout,
         };
         // A store's own words are for the operator. An outage is logged once, by the job that notices it.
         tracing::debug!(%error, "request failed");
@@ -133,7 +134,7 @@ impl From<store::Error> for Problem {
             FleetDeleted => Self::unavailable("deleting", error),
             Timeout(_) => Self::unavailable("timeout", error),
             Redis(cause) if cause.code() == Some("OOM") => Self::unavailable("redis_full", "Redis is out of memory"),
-            Redis(_) | RedisUnreachable => Self::unavailable("redis_unavailable", "Redis is unavailable"),
+            Redis(_) | RedisUnreachable | LeaseLost => Self::unavailable("redis_unavailable", "Redis is unavailable"),
             Sql(_) | CircuitOpen => Self::unavailable("database_unavailable", "the database is unavailable"),
             Panicked => Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", error),
             Malformed(_) => {
