@@ -8,13 +8,11 @@ use super::{Dispatcher, Dispatchers, matcher::Matcher};
 use crate::{
     fleet::Fleets,
     ids::FleetId,
-    store::{Lease, Result},
+    store::{Lease, Result, polling::wait_for_pollers},
 };
 
 const LEASE: Duration = Duration::from_secs(2);
 const RIDER_CHECK_PERIOD: Duration = Duration::from_secs(1);
-/// By when every instance has polled for a fleet's new settings, twice over.
-const SETTINGS_SPREAD: Duration = Duration::from_millis(500);
 
 /// Each is also the name of its lease.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
@@ -77,7 +75,7 @@ impl Dispatcher {
         let version: i64 =
             sqlx::query_scalar("SELECT version FROM fleets WHERE id = $1").bind(fleet).fetch_one(sql.pool()).await?;
         // Until then, another instance may still be scheduling by the old ones.
-        tokio::time::sleep(SETTINGS_SPREAD).await;
+        wait_for_pollers().await;
         fleets.refresh().await?;
         self.reschedule().await?;
         let record = sqlx::query("UPDATE fleets SET scheduled_version = $2 WHERE id = $1").bind(fleet).bind(version);

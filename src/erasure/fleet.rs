@@ -8,7 +8,9 @@ use strum::IntoEnumIterator;
 use crate::{
     dispatch::State,
     ids::{FleetId, RiderId},
-    store::{Lane, Lease, Result, Sql, Transaction, deployment::Deployment, json, keys::FleetKeys},
+    store::{
+        Lane, Lease, Result, Sql, Transaction, deployment::Deployment, json, keys::FleetKeys, polling::wait_for_pollers,
+    },
 };
 
 /// Each table that has a fleet's rows, but for `riders`: the column that names the fleet, and the table's key.
@@ -27,8 +29,6 @@ const TABLES: &[(&str, &str, &str)] = &[
 ];
 const ROWS_AT_ONCE: u64 = 1_000;
 const PAGE_TIMEOUT: Duration = Duration::from_secs(10);
-/// By when every instance has polled for the deletion, twice over, and so has stopped writing to the fleet.
-const DELETION_SPREADS: Duration = Duration::from_millis(500);
 const LEASE: Duration = Duration::from_secs(5);
 
 /// Marks a fleet as deleted, in a transaction for the caller to commit. `None` if it has an open order.
@@ -73,7 +73,8 @@ pub async fn finish_fleet_deletions(deployment: &Deployment) -> Result<()> {
 }
 
 async fn clear(deployment: &Deployment, fleet: &FleetId, keys: &FleetKeys) -> Result<()> {
-    tokio::time::sleep(DELETION_SPREADS).await;
+    // Until then, another instance may still be writing to the fleet.
+    wait_for_pollers().await;
     let (sql, redis) = (deployment.sql(), deployment.redis().in_lane(Lane::Bulk));
     for (table, fleet_column, key) in TABLES {
         let delete = format!(

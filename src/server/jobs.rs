@@ -12,13 +12,11 @@ use crate::{
     dispatch::Job,
     erasure,
     ids::FleetId,
-    store::{Result, deployment::BEAT_PERIOD, relay},
+    store::{Result, deployment::BEAT_PERIOD, polling::POLL_PERIOD, relay},
     trails::{self, Trails},
     webhooks::Route,
 };
 
-/// How often SQL is asked what other instances and programs have changed.
-const POLL: Duration = Duration::from_millis(200);
 /// For a job that waits by itself until it has work.
 const NO_PAUSE: Duration = Duration::ZERO;
 
@@ -31,19 +29,19 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
         }};
     }
     spawn!(app => repeat("deployment", BEAT_PERIOD, || briefly(app.heartbeat())));
-    spawn!(app => repeat("fleets", POLL, || briefly(app.fleets.refresh())));
-    spawn!(app => repeat("revocations", POLL, || briefly(app.revocations.refresh())));
+    spawn!(app => repeat("fleets", POLL_PERIOD, || briefly(app.fleets.refresh())));
+    spawn!(app => repeat("revocations", POLL_PERIOD, || briefly(app.revocations.refresh())));
     spawn!(app => repeat("metrics", Duration::from_secs(1), || async {
         app.metrics.run_upkeep();
         Ok(())
     }));
-    spawn!(app => for_each_due("relay", POLL, || relay::pending_topics(&app.sql), |topic| relay(Arc::clone(&app), topic)));
-    spawn!(app => for_each_due("upkeep", POLL, || fleet_ids(&app), |id| maintain(Arc::clone(&app), id)));
+    spawn!(app => for_each_due("relay", POLL_PERIOD, || relay::pending_topics(&app.sql), |topic| relay(Arc::clone(&app), topic)));
+    spawn!(app => for_each_due("upkeep", POLL_PERIOD, || fleet_ids(&app), |id| maintain(Arc::clone(&app), id)));
     for (name, job, pause) in [
         ("matching", Job::Matcher, Duration::from_millis(50)),
         ("deadlines", Job::Deadlines, Duration::from_millis(50)),
-        ("rider_checks", Job::RiderChecks, POLL),
-        ("rescheduling", Job::Rescheduling, POLL),
+        ("rider_checks", Job::RiderChecks, POLL_PERIOD),
+        ("rescheduling", Job::Rescheduling, POLL_PERIOD),
     ] {
         let app = Arc::clone(app);
         jobs.spawn(async move {
@@ -52,9 +50,9 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
         });
     }
     spawn!(app => repeat("paces", Duration::from_secs(2), || briefly(app.travel.paces.exchange())));
-    spawn!(app => repeat("shifts", POLL, || briefly(app.fleets.end_shifts())));
+    spawn!(app => repeat("shifts", POLL_PERIOD, || briefly(app.fleets.end_shifts())));
     spawn!(app => repeat("last_positions", Duration::from_secs(5), || briefly(app.fleets.forget_old_positions())));
-    spawn!(app => repeat("event_bus", POLL, || app.fleets.event_hub().listen()));
+    spawn!(app => repeat("event_bus", POLL_PERIOD, || app.fleets.event_hub().listen()));
     spawn!(app => repeat("retention", Duration::from_secs(5), || app.retention.delete_expired(&app.deployment)));
     spawn!(app => for_each_due(
         "trails",
@@ -63,13 +61,13 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
         |id| write_trails(Arc::clone(&app), id),
     ));
     spawn!(app => repeat("fleet_deletion", Duration::from_secs(1), || erasure::finish_fleet_deletions(&app.deployment)));
-    spawn!(app => repeat("cache_bus", POLL, || async { Err(app.catalog.cache().listen().await?.await) }));
+    spawn!(app => repeat("cache_bus", POLL_PERIOD, || async { Err(app.catalog.cache().listen().await?.await) }));
     spawn!(app => repeat("catalog", Duration::ZERO, || async {
-        drop(timeout(POLL, app.catalog.cache().invalidated()).await);
+        drop(timeout(POLL_PERIOD, app.catalog.cache().invalidated()).await);
         app.catalog.follow().await
     }));
-    spawn!(app => for_each_due("order_webhooks", POLL / 2, || app.webhooks.routes_with_order_events(), |route| send_order_events(Arc::clone(&app), route)));
-    spawn!(app => for_each_due("rider_webhooks", POLL * 2, || async { Ok(app.webhooks.routes_of_rider_events(&app.fleets)) }, |route| send_rider_events(Arc::clone(&app), route)));
+    spawn!(app => for_each_due("order_webhooks", POLL_PERIOD / 2, || app.webhooks.routes_with_order_events(), |route| send_order_events(Arc::clone(&app), route)));
+    spawn!(app => for_each_due("rider_webhooks", POLL_PERIOD * 2, || async { Ok(app.webhooks.routes_of_rider_events(&app.fleets)) }, |route| send_rider_events(Arc::clone(&app), route)));
     spawn!(app => repeat("webhook_backlog", Duration::from_secs(5), || briefly(app.webhooks.measure_backlog())));
     spawn!(app => repeat("webhook_tidying", Duration::from_secs(2), || briefly(app.webhooks.tidy())));
     let sampler = Sampler::new(Arc::clone(app.catalog.cache()));

@@ -8,6 +8,7 @@ mod dialect;
 pub mod keys;
 mod lease;
 mod migrations;
+pub mod polling;
 pub mod private_redis;
 mod redis;
 pub mod relay;

@@ -3,16 +3,14 @@
 //! Other instances take a moment to hear that its tokens are revoked, and accept its phone's requests meanwhile. So that
 //! commit dates the deletion ahead, where no fix can overtake it, and the last step clears whatever did arrive.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::collections::BTreeMap;
 
 use super::{ChosenStatus, Profile, Riders};
 use crate::{
     ids::RiderId,
-    store::{Result, Transaction},
+    store::{Result, Transaction, polling::wait_for_pollers},
 };
 
-/// By when every instance has polled for revocations, twice over.
-const REVOCATION_SPREADS: Duration = Duration::from_millis(500);
 /// How long a deletion that is cut short keeps the rider's id from being used again.
 const LONGEST_DELETION_MS: i64 = 10_000;
 
@@ -44,7 +42,7 @@ impl Riders {
 
     /// Waits for the phone's last requests and clears what they left. The id is then free for someone new.
     pub async fn finish_deletion(&self, id: &RiderId) -> Result<()> {
-        tokio::time::sleep(REVOCATION_SPREADS).await;
+        wait_for_pollers().await;
         let mut transaction = self.table.begin().await?;
         let profile = self.table.lock(&mut transaction, vec![id]).await?.remove(id);
         // Another deletion may have finished first, and the id have been used again since.
