@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use sqlx::AnyConnection;
 
 use crate::{
-    events::State,
+    dispatch::{LogEvent, OrderLog, State},
     ids::FleetId,
     spatial::Position,
-    store::{Result, Sql, from_row, json},
+    store::{Result, Sql},
 };
 
 /// A fix this close to a drop-off is taken to be at it.
@@ -49,33 +48,6 @@ pub struct HandoverMention {
     pub from_rider_id: Option<String>,
 }
 
-struct Event {
-    id: i64,
-    order_id: String,
-    kind: String,
-    at_ms: i64,
-    rider_id: Option<String>,
-    pass_reason: Option<String>,
-    lat: Option<f64>,
-    lon: Option<f64>,
-    data: String,
-}
-
-from_row!(Event { id, order_id, kind, at_ms, rider_id, pass_reason, lat, lon, data });
-
-/// The places in an event's `data`.
-#[derive(Default, Deserialize)]
-struct Places {
-    dropoff: Option<Position>,
-    handover: Option<Position>,
-}
-
-impl Event {
-    fn rider_position(&self) -> Option<Position> {
-        Position::new(self.lat?, self.lon?).ok()
-    }
-}
-
 impl Whereabouts {
     /// By order, for those that have events.
     pub async fn of_orders(
@@ -84,20 +56,16 @@ impl Whereabouts {
         fleet: &FleetId,
         orders: &[String],
     ) -> Result<BTreeMap<String, Self>> {
-        let select = "SELECT id, order_id, type AS kind, COALESCE(steady_ms, at_ms) AS at_ms, rider_id, pass_reason,
-            lat, lon, data FROM order_events WHERE fleet = $2 AND order_id {in list} AND erased_ms IS NULL
-            ORDER BY order_id, id";
-        let select = sqlx::query_as(sql.dialect(select)).bind(json(orders)).bind(fleet.as_str());
-        let events: Vec<Event> = select.fetch_all(connection).await?;
+        let events = OrderLog::new(sql.clone(), fleet.clone()).of_orders(connection, orders).await?;
         let by_order = events.chunk_by(|a, b| a.order_id == b.order_id);
-        Ok(by_order.map(|events| (events[0].order_id.clone(), Self::from_events(events))).collect())
+        Ok(by_order.map(|events| (events[0].order_id.to_string(), Self::from_events(events))).collect())
     }
 
-    fn from_events(events: &[Event]) -> Self {
+    fn from_events(events: &[LogEvent]) -> Self {
         let mut found = Self::default();
         let (mut is_carried, mut last_carrier, mut handover) = (false, None, None);
         for event in events {
-            let places: Places = serde_json::from_str(&event.data).unwrap_or_default();
+            let (places, rider_id) = (&event.details, event.rider_id.as_ref().map(ToString::to_string));
             found.dropoffs.extend(places.dropoff.filter(|dropoff| !found.dropoffs.contains(dropoff)));
             if let Some(position) = places.handover {
                 let from_rider_id = Option::clone(&last_carrier);
@@ -105,23 +73,23 @@ impl Whereabouts {
                 handover = Some(position);
             }
 
-            let state = State::entered_by(&event.kind);
+            let state = event.state();
             if state == Some(State::Completed) || (state == Some(State::Cancelled) && is_carried) {
-                found.ended_at = event.rider_position();
+                found.ended_at = event.position;
             }
             let open_hold = found.holds.last_mut().filter(|hold| hold.until_ms.is_none());
             if event.pass_reason.is_some() || state.is_some_and(|state| !state.is_open()) {
                 if let Some(hold) = open_hold {
-                    hold.until_ms = Some(event.at_ms);
+                    hold.until_ms = Some(event.steady_ms);
                 }
                 if std::mem::take(&mut is_carried) {
-                    last_carrier.clone_from(&event.rider_id);
+                    last_carrier = rider_id;
                 }
             } else if open_hold.is_none() && matches!(state, Some(State::Assigned | State::PickedUp)) {
                 found.holds.push(Hold {
-                    rider_id: event.rider_id.clone(),
+                    rider_id,
                     first_event_id: event.id,
-                    from_ms: event.at_ms,
+                    from_ms: event.steady_ms,
                     until_ms: None,
                     handover,
                 });

@@ -45,7 +45,7 @@ pub use self::{
     ledger::{Actor, Outcome, Placed, Placement, Request},
     lifecycle::{Action, Context, Denial, Proposal, RiderChange, RiderFacts, Step, Transition},
     list::{ListKey, ListQuery},
-    log::{LogCursor, LogEvent, LostCursor, OrderLog, TimelineStep},
+    log::{BareEvents, LogCursor, LogEvent, LostCursor, NextEvents, OrderLog, TimelineStep},
     model::{Attention, Dispatch, Pass, PassReason, Shortage, Waiting, WaitingReason},
     order::{Details, Edit, Order},
     rides::RideTimes,

@@ -120,8 +120,9 @@ pub struct Pass {
 }
 
 /// `lapsed`: the offer ran out. `offline`: `release_after_s` ran out. `withdrawn`: the offer no longer suited.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum PassReason {
     Declined,
     Lapsed,
@@ -131,6 +132,12 @@ pub enum PassReason {
     // A reason from a later version is read as this, which keeps the rider from being asked again.
     #[serde(other)]
     Reassigned,
+}
+
+impl PassReason {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
 }
 
 /// Why an order is still searching.

@@ -35,14 +35,6 @@ pub enum State {
 }
 
 impl State {
-    /// The one that an event of this type puts its order in, if any.
-    pub fn entered_by(event_type: &str) -> Option<Self> {
-        match event_type.parse() {
-            Ok(EventKind::OrderState(state)) => Some(state),
-            _ => None,
-        }
-    }
-
     pub fn name(self) -> &'static str {
         self.into()
     }

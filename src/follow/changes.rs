@@ -11,7 +11,7 @@ use parking_lot::RwLock;
 use tokio::sync::Mutex;
 
 use crate::{
-    dispatch::{LogEvent, OrderLog},
+    dispatch::{BareEvents, LogEvent, OrderLog},
     erasure,
     ids::{FleetId, OrderId, RiderId},
     store::{Result, Sql},
@@ -41,8 +41,8 @@ struct Reading {
 /// Event ids, which are times in microseconds.
 #[derive(Default)]
 struct LastEvents {
-    by_order: HashMap<String, i64>,
-    by_rider: HashMap<String, i64>,
+    by_order: HashMap<OrderId, i64>,
+    by_rider: HashMap<RiderId, i64>,
 }
 
 impl RecentChanges {
@@ -59,10 +59,10 @@ impl RecentChanges {
         self.last.write().forget_before(oldest_id);
         reading.after_id = reading.after_id.max(oldest_id);
         loop {
-            let events = log.after(reading.after_id, PAGE).await?;
-            self.last.write().note(&events);
-            reading.after_id = events.last().map_or(reading.after_id, |event| event.id);
-            if events.len() < PAGE {
+            let next = log.follow(reading.after_id, PAGE, BareEvents::Skip).await?;
+            self.last.write().note(&next.events);
+            reading.after_id = next.reached_id;
+            if next.is_caught_up {
                 // After the log, so that events which were erased before they could be read are counted.
                 self.erasures.store(erasure::orders_erased(&self.sql, &self.fleet).await?, Relaxed);
                 reading.finished_at = Some(Instant::now());
@@ -78,21 +78,20 @@ impl RecentChanges {
 
     /// The id of its last event, or 0 if it has had none lately.
     pub fn last_of_order(&self, order: &OrderId) -> i64 {
-        self.last.read().by_order.get(order.as_str()).copied().unwrap_or(0)
+        self.last.read().by_order.get(order).copied().unwrap_or(0)
     }
 
     /// The same, over every order that it holds or has lost.
     pub fn last_of_rider(&self, rider: &RiderId) -> i64 {
-        self.last.read().by_rider.get(rider.as_str()).copied().unwrap_or(0)
+        self.last.read().by_rider.get(rider).copied().unwrap_or(0)
     }
 }
 
 impl LastEvents {
     fn note(&mut self, events: &[LogEvent]) {
         for event in events {
-            let entry = |field| event.text(field).map(|name| (name.to_owned(), event.id));
-            self.by_order.extend(entry("order_id"));
-            self.by_rider.extend(entry("rider_id").or_else(|| entry("previous_rider_id")));
+            self.by_order.insert(event.order_id.clone(), event.id);
+            self.by_rider.extend(event.rider_id.clone().map(|rider| (rider, event.id)));
         }
     }
 

@@ -9,7 +9,7 @@ use crate::{
     dispatch::OrderLog,
     events::EventKind,
     ids::FleetId,
-    store::{Result, json},
+    store::{Error, Result, json},
 };
 
 /// Counting takes time, and past this the number tells nobody more.
@@ -92,7 +92,7 @@ impl Webhooks {
                 OR EXISTS (SELECT 1 FROM webhook_retries AS retry WHERE retry.fleet = fleets.id AND retry.destination = $1))";
         let select = sqlx::query_as(select).bind(destination.id()).bind(destination.scope());
         let rows: Vec<(String, i64)> = select.fetch_all(self.deployment.sql().pool()).await?;
-        Ok(rows.into_iter().filter_map(|(fleet, log_id)| Some((fleet.parse().ok()?, log_id))).collect())
+        rows.into_iter().map(|(fleet, log_id)| Ok((fleet.parse().map_err(Error::malformed)?, log_id))).collect()
     }
 
     /// Counts the events that wait at or behind a retry, and those past the cursor.
@@ -127,7 +127,7 @@ impl Webhooks {
         let oldest = oldest.map(|event| WaitingEvent {
             fleet,
             id: event.id.to_string(),
-            order_id: event.text("order_id").unwrap_or_default().to_owned(),
+            order_id: event.order_id.to_string(),
             name: event.name,
             at: event.at,
         });

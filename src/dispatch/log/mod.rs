@@ -5,16 +5,30 @@
 //!
 //! A deleted order's events may stay a while, bare, for webhooks. No other reader sees them.
 
+/// A statement that gives rows for [`LogEvent::read_all`].
+macro_rules! select_events {
+    ($conditions:literal) => {
+        concat!(
+            "SELECT id, previous_id, order_id, type AS name, at_ms, steady_ms, rider_id, pass_reason, lat, lon,
+            actor_role, actor_name, given_reason, data FROM order_events WHERE ",
+            $conditions
+        )
+    };
+}
+
 mod cursor;
 mod event;
+mod follow;
 mod timeline;
 
 use jiff::Timestamp;
 use serde_json::json;
+use sqlx::AnyConnection;
 
 pub use self::{
     cursor::{LogCursor, LostCursor},
     event::LogEvent,
+    follow::{BareEvents, NextEvents},
     timeline::TimelineStep,
 };
 use super::{OrderChange, ledger::Recorded};
@@ -25,21 +39,17 @@ use crate::{
     store::{Error, Result, Sql, Transaction, json},
 };
 
-/// A statement that gives [`LogEvent`]s.
-macro_rules! select_events {
-    ($conditions:literal) => {
-        concat!(
-            "SELECT id, previous_id, type, at_ms, rider_id, pass_reason, lat, lon, actor_role, actor_name, given_reason,
-            data FROM order_events WHERE ",
-            $conditions
-        )
-    };
-}
-
 pub struct LogPage {
     pub events: Vec<LogEvent>,
     /// Where to read on from.
     pub cursor: LogCursor,
+}
+
+struct Marks {
+    /// The id of the newest event, even if that has been deleted.
+    head: i64,
+    /// The highest id that has expired.
+    expired: i64,
 }
 
 #[derive(Clone)]
@@ -118,32 +128,21 @@ impl OrderLog {
 
     /// The events after a cursor, or from the oldest that is kept.
     pub async fn read(&self, after: Option<LogCursor>, limit: usize) -> Result<Result<LogPage, LostCursor>> {
-        // Read before the events, so that none can lie between those and the head.
-        let (head, _) = self.marks().await?;
-        let events = self.after(after.map_or(0, |cursor| cursor.id), limit).await?;
-        // Read after them, so that none can have expired unnoticed.
-        let (_, expired) = self.marks().await?;
-        if let Some(Err(lost)) =
-            after.map(|cursor| cursor.check(events.first().map_or(head, |next| next.previous_id), expired))
-        {
+        let next = self.follow(after.map_or(0, |cursor| cursor.id), limit, BareEvents::Skip).await?;
+        // Read after the events, so that none can have expired unnoticed.
+        let expired = self.marks().await?.expired;
+        let written_before = next.events.first().map_or(next.head, |first| first.previous_id);
+        if let Some(Err(lost)) = after.map(|cursor| cursor.check(written_before, expired)) {
             return Ok(Err(lost));
         }
-        let last_id = events.last().map_or(0, |last| last.id);
-        let id = if events.len() == limit { last_id } else { last_id.max(head) };
-        Ok(Ok(LogPage { events, cursor: LogCursor::new(id, expired) }))
+        Ok(Ok(LogPage { events: next.events, cursor: LogCursor::new(next.reached_id, expired) }))
     }
 
-    /// The events after an id, whether or not some have been deleted.
-    pub async fn after(&self, id: i64, limit: usize) -> Result<Vec<LogEvent>> {
-        let select =
-            sqlx::query_as(select_events!("fleet = $1 AND id > $2 AND erased_ms IS NULL ORDER BY id LIMIT $3"));
-        Ok(select.bind(self.fleet.as_str()).bind(id).bind(limit as i64).fetch_all(self.sql.pool()).await?)
-    }
-
-    /// The same, with the bare events of deleted orders.
-    pub async fn after_for_webhooks(&self, id: i64, limit: usize) -> Result<Vec<LogEvent>> {
-        let select = sqlx::query_as(select_events!("fleet = $1 AND id > $2 ORDER BY id LIMIT $3"));
-        Ok(select.bind(self.fleet.as_str()).bind(id).bind(limit as i64).fetch_all(self.sql.pool()).await?)
+    /// Every event of some orders, by order and then oldest first.
+    pub async fn of_orders(&self, connection: &mut AnyConnection, orders: &[String]) -> Result<Vec<LogEvent>> {
+        let select = select_events!("fleet = $2 AND order_id {in list} AND erased_ms IS NULL ORDER BY order_id, id");
+        let select = sqlx::query_as(self.sql.dialect(select)).bind(json(orders)).bind(self.fleet.as_str());
+        LogEvent::read_all(select.fetch_all(connection).await?)
     }
 
     /// One order's events after an id.
@@ -152,7 +151,7 @@ impl OrderLog {
             "fleet = $1 AND order_id = $2 AND id > $3 AND erased_ms IS NULL ORDER BY id LIMIT $4"
         ));
         let select = select.bind(self.fleet.as_str()).bind(order.as_str()).bind(after_id).bind(limit as i64);
-        Ok(select.fetch_all(self.sql.pool()).await?)
+        LogEvent::read_all(select.fetch_all(self.sql.pool()).await?)
     }
 
     /// Those of some events that are still kept, even if bare, in no order.
@@ -161,18 +160,15 @@ impl OrderLog {
             return Ok(Vec::new());
         }
         let select = self.sql.dialect(select_events!("fleet = $2 AND id {in numbers}"));
-        Ok(sqlx::query_as(select).bind(json(ids)).bind(self.fleet.as_str()).fetch_all(self.sql.pool()).await?)
+        LogEvent::read_all(
+            sqlx::query_as(select).bind(json(ids)).bind(self.fleet.as_str()).fetch_all(self.sql.pool()).await?,
+        )
     }
 
-    /// The id of the newest event, even if that has been deleted.
-    pub async fn head(&self) -> Result<i64> {
-        Ok(self.marks().await?.0)
-    }
-
-    /// The id of the newest event, and the highest that has expired.
-    async fn marks(&self) -> Result<(i64, i64)> {
+    async fn marks(&self) -> Result<Marks> {
         let select = sqlx::query_as("SELECT log_head, log_expired FROM fleets WHERE id = $1").bind(self.fleet.as_str());
-        Ok(select.fetch_one(self.sql.pool()).await?)
+        let (head, expired) = select.fetch_one(self.sql.pool()).await?;
+        Ok(Marks { head, expired })
     }
 
     /// Takes all that is personal out of some events, which deleting their orders then leaves in place.
@@ -182,7 +178,7 @@ impl OrderLog {
         }
         let select = self.sql.dialect(select_events!("fleet = $2 AND id {in numbers}"));
         let select = sqlx::query_as(select).bind(json(ids)).bind(self.fleet.as_str());
-        let events: Vec<LogEvent> = select.fetch_all(&mut **transaction).await?;
+        let events = LogEvent::read_all(select.fetch_all(&mut **transaction).await?)?;
         let update = "UPDATE order_events SET erased_ms = $3, data = $4, rider_id = NULL, lat = NULL, lon = NULL,
             actor_name = NULL, given_reason = NULL WHERE fleet = $1 AND id = $2";
         for event in events {

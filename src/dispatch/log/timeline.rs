@@ -35,11 +35,11 @@ pub struct TimelineStep {
 
 impl From<LogEvent> for TimelineStep {
     fn from(event: LogEvent) -> Self {
-        let pass_reason = event.text("reason").map(String::from);
+        let pass_reason = event.pass_reason.map(|reason| reason.name().to_owned());
         Self {
-            version: event.change.get("version").and_then(serde_json::Value::as_u64),
-            rider_id: event.text("rider_id").or(event.text("previous_rider_id")).map(String::from),
-            attention: event.change.get("attention").and_then(|list| serde_json::from_value(list.clone()).ok()),
+            version: event.details.version.map(u64::from),
+            rider_id: event.rider_id.as_ref().map(ToString::to_string),
+            attention: event.details.attention,
             reason: event.given_reason.or_else(|| pass_reason.clone()),
             pass_reason,
             name: event.name,

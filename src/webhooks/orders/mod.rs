@@ -36,7 +36,7 @@ use super::{
     message::Message,
 };
 use crate::{
-    dispatch::{LogEvent, OrderLog},
+    dispatch::{BareEvents, LogEvent, OrderLog},
     events::KindFilter,
     store::{Error, Result, Sql},
 };
@@ -131,21 +131,19 @@ impl Sender<'_> {
             let queue = self.queue.lock();
             (queue.read_id(), queue.room_for_new_events())
         };
-        // Read before the events, so that none can lie between those and the head.
-        let head = if room > 0 { self.log.head().await? } else { read_id };
-        if head <= read_id {
+        if room == 0 {
             return Ok(());
         }
-        let page = self.log.after_for_webhooks(read_id, room).await?;
-        let last_id = page.last().map_or(read_id, |last| last.id);
-        let read_id = if page.len() == room { last_id } else { last_id.max(head) };
-
-        let wanted: Vec<_> = page.iter().filter(|event| self.wants(event)).collect();
-        let orders: Vec<_> = wanted.iter().map(|event| order_of(event)).collect();
+        let next = self.log.follow(read_id, room, BareEvents::Include).await?;
+        if next.reached_id == read_id {
+            return Ok(());
+        }
+        let wanted: Vec<_> = next.events.iter().filter(|event| self.wants(event)).collect();
+        let orders: Vec<_> = wanted.iter().map(|event| event.order_id.as_str()).collect();
         let held_up = progress::orders_with_retries(&self.cursor, &orders).await?;
-        let free = wanted.into_iter().filter(|event| !held_up.contains(order_of(event)));
+        let free = wanted.into_iter().filter(|event| !held_up.contains(event.order_id.as_str()));
         let events = free.map(|event| self.unsent(event)).collect();
-        self.queue.lock().add_new_events(events, read_id);
+        self.queue.lock().add_new_events(events, next.reached_id);
         Ok(())
     }
 
@@ -175,7 +173,7 @@ impl Sender<'_> {
         for retry in retries {
             match events.get(&retry.event_id) {
                 Some(event) if self.wants(event) => queue.add_retry(self.unsent(event), retry),
-                Some(event) => queue.pass_retry(retry.event_id, order_of(event).into()),
+                Some(event) => queue.pass_retry(retry.event_id, event.order_id.as_str().into()),
                 None => queue.forget_retry(retry.event_id),
             }
         }
@@ -201,14 +199,14 @@ impl Sender<'_> {
     }
 
     fn wants(&self, event: &LogEvent) -> bool {
-        self.types.accepts(event.name.parse().ok(), event.name.split('.').next().unwrap_or_default())
+        self.types.accepts(event.kind, event.name.split('.').next().unwrap_or_default())
     }
 
     fn unsent(&self, event: &LogEvent) -> Unsent {
-        Unsent { id: event.id, order: order_of(event).into(), message: Message::from_log(&self.cursor.fleet, event) }
+        Unsent {
+            id: event.id,
+            order: event.order_id.as_str().into(),
+            message: Message::from_log(&self.cursor.fleet, event),
+        }
     }
-}
-
-fn order_of(event: &LogEvent) -> &str {
-    event.text("order_id").unwrap_or_default()
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::queue::{Changes, NextRetry, Queue, Retry};
 use crate::{
     ids::FleetId,
-    store::{self, Result, Transaction, deployment::Deployment},
+    store::{self, Error, Result, Transaction, deployment::Deployment},
     webhooks::{Destination, cursor::Cursor},
 };
 
@@ -33,7 +33,7 @@ pub async fn fleets_due(deployment: &Deployment, destination: &Destination) -> R
     let select = sqlx::query_scalar(select).bind(destination.id()).bind(destination.scope());
     let now_ms = deployment.clock().now().as_millisecond();
     let fleets: Vec<String> = select.bind(now_ms).fetch_all(deployment.sql().pool()).await?;
-    Ok(fleets.iter().filter_map(|fleet| fleet.parse().ok()).collect())
+    fleets.iter().map(|fleet| fleet.parse().map_err(Error::malformed)).collect()
 }
 
 /// Those that the log has been read up to, longest due first.

@@ -140,3 +140,24 @@ async fn events_go_with_their_order_and_a_reader_who_missed_them_is_told() {
     assert_eq!(json!([rest.len(), rest[0]["type"]]), json!([1, "dispatch.updated"]));
     assert!(read_log(&api, &format!("after={cursor}")).await.0.is_empty());
 }
+
+#[tokio::test]
+async fn a_row_that_another_program_has_broken_is_named_and_not_passed_over() {
+    let (stack, api) = Stack::with_service().await;
+    place_and_cancel(&api, "1").await;
+    let (events, _) = read_log(&api, "").await;
+    let id = events[1]["id"].as_str().unwrap();
+
+    stack.execute(&format!("UPDATE order_events SET data = 'broken' WHERE id = {id}")).await;
+    let (events, _) = read_log(&api, "").await;
+    assert_eq!(
+        json!([events[1]["id"], events[1]["order_id"], events[1]["type"]]),
+        json!([id, "1", "dispatch.cancelled"])
+    );
+    assert!(api.log().contains("is malformed") && api.logged("event_id") == id);
+
+    stack.execute(&format!("UPDATE order_events SET rider_id = '' WHERE id = {id}")).await;
+    let problem = api.get("log").await.is(500);
+    assert_eq!(problem["code"], "malformed_data");
+    assert!(problem["detail"].as_str().unwrap().contains(id), "{problem}");
+}
