@@ -5836,7 +5836,7 @@ components:
           type:
           - string
           - 'null'
-          description: While it is offered, if `max_orders` is over 1. Orders offered together share it, and answering one answers all.
+          description: While it is offered. Orders offered together share it, and answering one answers all.
         distance_m:
           type:
           - number

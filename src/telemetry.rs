@@ -73,6 +73,7 @@ const METRICS: &[(&str, Kind, &str)] = &[
         "Failed Redis commands",
     ),
     ("nearhand_changes_pending", Kind::Gauge, "Committed changes that have yet to reach Redis"),
+    ("nearhand_unreadable_rows_total", PLAIN, "Times that a stored row was passed over because it could not be read"),
     ("nearhand_copies_mended_total", PLAIN, "Rider profiles that Redis had lost or missed"),
     ("nearhand_dispatch_changes_total", Kind::Counter("state", State::VARIANTS), "Dispatches that entered each state"),
     (

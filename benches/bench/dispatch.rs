@@ -2,7 +2,6 @@
 
 use std::{
     cell::RefCell,
-    collections::HashMap,
     hint::black_box,
     time::{Duration, Instant},
 };
@@ -11,11 +10,11 @@ use futures_util::future::join_all;
 use jiff::Timestamp;
 use nearhand::{
     dispatch::{
-        Context, Dispatch, Order, Transition, Trip,
-        matching::{Candidate, Round, UnderWay},
+        matching::{Candidate, Round, TravelTimes, UnderWay, plan, plan_sharing},
+        order::{Context, Dispatch, Order, Transition},
+        trip::Trip,
     },
     fleet::Settings,
-    spatial::Position,
 };
 
 use crate::{
@@ -66,8 +65,8 @@ fn spread(mut waits: Vec<Duration>) -> String {
 
 /// 200 orders from 60 restaurants, and 2,000 riders. When trips may be shared, half of them are on one.
 fn round(world: &World, max_orders: u8) -> String {
-    let (settings, no_riders) = (Settings { max_orders, ..Settings::default() }, HashMap::new());
-    let context = Context::new(Timestamp::UNIX_EPOCH, &settings, &no_riders);
+    let settings = Settings { max_orders, ..Settings::default() };
+    let context = Context::new(Timestamp::UNIX_EPOCH, &settings);
     let order = |number: usize| {
         let pickup = world.places[number % 60];
         let dropoff = pickup.travel((number * 37 % 360) as f64, (500 + number * 53 % 2500) as f64);
@@ -80,15 +79,15 @@ fn round(world: &World, max_orders: u8) -> String {
         Candidate { trip, ..Candidate::free(number.to_string().parse().unwrap(), world.places[60 + number]) }
     };
     let (orders, riders): (Vec<_>, Vec<_>) = ((0..200).map(order).collect(), (0..2000).map(rider).collect());
-    let round = Round::by_line(&settings, context.now, 1.0);
-    let ride_s = |_, from: Position, to| settings.rough_travel_s(from.distance_m(to));
+    let round = Round::by_line(&settings, context.now);
+    let ride_s = |profile, leg| round.shared_line_s(profile, leg);
     let time_one = |_| {
         let started = Instant::now();
-        let times = round.times_by_line(&orders, &riders);
+        let times = TravelTimes::by_line(&round, &orders, &riders);
         black_box(if round.may_share() {
-            round.plan_sharing(&orders, &riders, &times, &ride_s).decisions
+            plan_sharing(&round, &orders, &riders, &times, &ride_s).decisions
         } else {
-            round.plan(&orders, &riders, &times)
+            plan(&round, &orders, &riders, &times)
         });
         started.elapsed()
     };

@@ -1,17 +1,19 @@
 //! A simulated courier, who rides the stops of its trip in order and reports each.
 
-use std::collections::HashMap;
-
 use jiff::Timestamp;
 
 use super::{
-    day::{at, number_of, numbered},
+    ids::{number_of, numbered},
     instance::{Instance, Shift, distance_m, part_way},
+    service::Service,
 };
 use crate::{
-    dispatch::{Action, Cause, Context, Dispatch, RiderFacts, Stop, StopAction, Trip},
-    fleet::Settings,
-    ids::RiderId,
+    dispatch::{
+        Action,
+        rules::Command,
+        trip::{Proposal, Stop, StopAction},
+    },
+    ids::{OrderId, RiderId},
     spatial::Position,
 };
 
@@ -19,9 +21,9 @@ pub struct Courier<'a> {
     pub id: RiderId,
     pub shift: &'a Shift,
     instance: &'a Instance,
-    settings: &'a Settings,
-    pub trip: Trip,
-    pub orders: Vec<Dispatch>,
+    /// What it has agreed to ride.
+    stops: Vec<Stop>,
+    carried: usize,
     progress: Progress,
     /// It has handed its last order over, and reports that as it leaves.
     is_finishing_last_stop: bool,
@@ -50,7 +52,7 @@ pub struct Call {
     pub action: StopAction,
     /// When the courier left for it. `None` if it was there already.
     pub set_off_s: Option<i64>,
-    pub handover_s: i64,
+    pub done_s: i64,
 }
 
 impl Progress {
@@ -60,24 +62,23 @@ impl Progress {
         let service_s = if is_pickup { instance.pickup_s } else { instance.dropoff_s };
         let there_since_s = self.collected_s.filter(|_| is_pickup && stop.position == self.place);
         let after_riding_s = self.leaves_s + instance.travel_s(self.place, stop.position) + service_s / 2;
-        let handover_s = there_since_s.unwrap_or(after_riding_s).max(stop.ready_at.map_or(0, Timestamp::as_second));
+        let done_s = there_since_s.unwrap_or(after_riding_s).max(stop.ready_at.map_or(0, Timestamp::as_second));
         let set_off_s = there_since_s.is_none().then_some(self.leaves_s);
-        let leaves_s = handover_s + service_s / 2;
-        *self = Self { place: stop.position, leaves_s, collected_s: is_pickup.then_some(handover_s) };
-        Call { order: number_of(stop.order_id.as_str()), action: stop.action, set_off_s, handover_s }
+        let leaves_s = done_s + service_s / 2;
+        *self = Self { place: stop.position, leaves_s, collected_s: is_pickup.then_some(done_s) };
+        Call { order: number_of(stop.order_id.as_str()), action: stop.action, set_off_s, done_s }
     }
 }
 
 impl<'a> Courier<'a> {
-    pub fn new(number: usize, instance: &'a Instance, settings: &'a Settings) -> Self {
+    pub fn new(number: usize, instance: &'a Instance) -> Self {
         let shift = &instance.couriers[number];
         Self {
             id: numbered(number),
             shift,
             instance,
-            settings,
-            trip: Trip::default(),
-            orders: Vec::new(),
+            stops: Vec::new(),
+            carried: 0,
             progress: Progress { place: shift.start, leaves_s: shift.on_s, collected_s: None },
             is_finishing_last_stop: false,
             calls: Vec::new(),
@@ -96,7 +97,7 @@ impl<'a> Courier<'a> {
 
     pub fn position_at(&self, now_s: i64) -> Position {
         let Progress { place, leaves_s, .. } = self.progress;
-        let Some(next) = self.trip.stops.first().filter(|_| now_s > leaves_s) else { return place };
+        let Some(next) = self.stops.first().filter(|_| now_s > leaves_s) else { return place };
         let travel_s = self.instance.travel_s(place, next.position);
         if now_s >= leaves_s + travel_s {
             return next.position;
@@ -105,52 +106,50 @@ impl<'a> Courier<'a> {
     }
 
     /// Makes the stops that are due by then.
-    pub fn ride_until(&mut self, now_s: i64) {
-        while let Some(stop) = self.trip.stops.first() {
+    pub fn ride_until(&mut self, now_s: i64, service: &mut Service) {
+        while let Some(stop) = self.stops.first() {
             let mut progress = self.progress;
             let call = progress.call_at(stop, self.instance);
-            let reported_s = if self.trip.stops.len() == 1 { progress.leaves_s } else { call.handover_s };
-            self.is_finishing_last_stop = (call.handover_s..reported_s).contains(&now_s);
-            let Some(index) = self.orders.iter().position(|order| order.order_id == stop.order_id) else { return };
+            let reported_s = if self.stops.len() == 1 { progress.leaves_s } else { call.done_s };
+            self.is_finishing_last_stop = (call.done_s..reported_s).contains(&now_s);
             if reported_s > now_s {
                 return;
             }
+            let order_id = stop.order_id.clone();
             self.move_to(progress);
             self.calls.push(call);
-            match call.action {
-                StopAction::Pickup => {
-                    self.orders[index] = self.after(&self.orders[index], &Action::Pickup(None), reported_s);
-                }
-                StopAction::Dropoff => drop(self.orders.remove(index)),
-            }
-            self.revise_trip(Cause::Handover, reported_s);
+            let report = match call.action {
+                StopAction::Pickup => Action::Pickup(Some(self.id.clone())),
+                StopAction::Dropoff => Action::Complete(Some(self.id.clone())),
+            };
+            self.carried = if call.action.collects() { self.carried + 1 } else { self.carried - 1 };
+            service.ping(&self.id, progress.place, reported_s);
+            self.act(order_id, report, reported_s, service);
         }
     }
 
-    /// Answers an offer of these orders, as part of a trip with these stops. Returns the orders as that leaves them.
-    pub fn answer(&mut self, orders: &[&Dispatch], stops: &[Stop], now_s: i64) -> Vec<Dispatch> {
-        let mut progress = self.progress_towards(stops[0].position, now_s);
+    /// Answers an offer that has just been made. Returns whether it accepted.
+    pub fn answer(&mut self, offer: &Proposal, now_s: i64, service: &mut Service) -> bool {
+        let mut progress = self.progress_towards(offer.stops[0].position, now_s);
         let sets_off = progress;
-        let mut calls = stops.iter().map(|stop| progress.call_at(stop, self.instance));
-        let accepts = calls.all(|call| call.action == StopAction::Dropoff || call.handover_s <= self.shift.off_s);
-
-        let answer = if accepts { Action::Accept(self.id.clone()) } else { Action::Decline(self.id.clone()) };
-        let answered = |order: &&Dispatch| {
-            let offered = self.after(order, &Action::Offer { rider: self.id.clone(), version: order.version }, now_s);
-            self.after(&offered, &answer, now_s)
-        };
-        let orders: Vec<_> = orders.iter().map(answered).collect();
+        let mut calls = offer.stops.iter().map(|stop| progress.call_at(stop, self.instance));
+        let accepts = calls.all(|call| call.action == StopAction::Dropoff || call.done_s <= self.shift.off_s);
         if accepts {
             self.move_to(sets_off);
-            self.orders.extend_from_slice(&orders);
-            self.revise_trip(Cause::Proposed(stops), now_s);
         }
-        orders
+        let answer = if accepts { Action::Accept(self.id.clone()) } else { Action::Decline(self.id.clone()) };
+        self.act(offer.orders[0].id.clone(), answer, now_s, service);
+        accepts
+    }
+
+    fn act(&mut self, order_id: OrderId, action: Action, now_s: i64, service: &mut Service) {
+        service.apply(&Command::by_system(order_id, action), now_s).expect("simulated couriers keep to the rules");
+        service.stops_of(&self.id).clone_into(&mut self.stops);
     }
 
     /// Its progress if its next stop is now to be there. One who is on the way elsewhere turns where it is.
     fn progress_towards(&self, next: Position, now_s: i64) -> Progress {
-        let is_heading_there = self.trip.stops.first().is_some_and(|stop| stop.position == next);
+        let is_heading_there = self.stops.first().is_some_and(|stop| stop.position == next);
         if is_heading_there {
             self.progress
         } else if now_s < self.progress.leaves_s {
@@ -163,28 +162,9 @@ impl<'a> Courier<'a> {
     fn move_to(&mut self, progress: Progress) {
         let ride_m = distance_m(self.progress.place, progress.place);
         self.ridden_m += ride_m;
-        if self.orders.iter().all(|order| order.picked_up_at.is_none()) {
+        if self.carried == 0 {
             self.ridden_empty_m += ride_m;
         }
         self.progress = progress;
-    }
-
-    fn facts_at(&self, now_s: i64) -> RiderFacts {
-        RiderFacts {
-            position: Some(self.position_at(now_s)),
-            available_until: self.shift_end(),
-            ..RiderFacts::default()
-        }
-    }
-
-    fn after(&self, dispatch: &Dispatch, action: &Action, now_s: i64) -> Dispatch {
-        let riders = HashMap::from([(self.id.clone(), self.facts_at(now_s))]);
-        let context = Context::new(at(now_s), self.settings, &riders);
-        dispatch.after(action, &context).expect("simulated couriers keep to the lifecycle").dispatch
-    }
-
-    fn revise_trip(&mut self, cause: Cause, now_s: i64) {
-        let facts = self.facts_at(now_s);
-        self.trip.revise(&mut self.orders, cause, &facts, at(now_s), self.settings);
     }
 }

@@ -1,24 +1,30 @@
-//! Plays an instance through the service's own lifecycle, trips and matching, on a simulated clock.
+//! Plays an instance through the service's own rules and rounds of matching, on a simulated clock.
 //!
 //! The matcher knows what it would in production, the ends of shifts included. A courier still declines an order that
-//! it could not pick up in time, since travel here takes whole minutes. No order expires, and any courier is in range.
+//! it could not pick up in time, since travel here takes whole minutes. An order searches all day, and any courier is in
+//! range.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
 use futures_util::FutureExt;
-use jiff::Timestamp;
 
 use super::{
     courier::{Call, Courier},
+    ids::{at, number_of, numbered},
     instance::Instance,
     on_shift::OnShift,
+    service::Service,
 };
 use crate::{
     dispatch::{
-        Context, Dispatch, Order, Stop, Transition,
-        matching::{Decision, ORDERS_PER_SOLVE, Round},
+        Actor, Order, Placement, State,
+        estimates::NoRoads,
+        matching::{self, ORDERS_PER_SOLVE, Offering, Pickups, Round, Thread, TripLimits},
+        planner::Shape,
+        rules::Command,
     },
-    fleet::{MAX_RADIUS_M, Policy, Settings},
+    fleet::{MAX_RADIUS_M, Policy, RiderProfile, Settings},
+    ids::OrderId,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -42,33 +48,25 @@ pub struct Day<'a> {
     pub(super) ridden_empty_m: f64,
 }
 
-/// Orders that are offered to a courier together, by their places among those that wait.
-struct Offer {
-    orders: Vec<usize>,
-    courier: usize,
-    stops: Vec<Stop>,
-}
-
 struct Play<'a> {
     instance: &'a Instance,
     rules: Rules,
-    settings: &'a Settings,
+    service: Service,
     couriers: Vec<Courier<'a>>,
     /// Oldest first.
-    waiting: Vec<Dispatch>,
+    waiting: Vec<OrderId>,
     assigned_s: Vec<i64>,
 }
 
-pub(super) fn at(seconds: i64) -> Timestamp {
-    Timestamp::from_second(seconds).unwrap_or_default()
-}
-
-pub(super) fn numbered<Id: std::str::FromStr<Err: std::fmt::Debug>>(number: usize) -> Id {
-    number.to_string().parse().expect("digits are a valid id")
-}
-
-pub(super) fn number_of(id: &str) -> usize {
-    id.parse().expect("every id is a number")
+impl Rules {
+    fn trip_limits(self) -> TripLimits {
+        let in_whole_minutes = TripLimits { ride_step_s: Some(60.0), ..TripLimits::default() };
+        if !self.has_fixed_trips {
+            return in_whole_minutes;
+        }
+        let (shape, pickups, offering) = (Shape::PickupsFirst, Pickups::SameRestaurant, Offering::AllWithTheFirst);
+        TripLimits { shape, pickups, offering, ..in_whole_minutes }
+    }
 }
 
 impl<'a> Day<'a> {
@@ -79,11 +77,18 @@ impl<'a> Day<'a> {
             max_orders: rules.max_orders,
             speed_mps: Some(instance.metres_per_minute / 60.0),
             handover_s: ((instance.pickup_s + instance.dropoff_s) / 4) as u32,
+            search_timeout_s: 86_400,
             ..Settings::default()
         };
-        let couriers = (0..instance.couriers.len()).map(|number| Courier::new(number, instance, &settings)).collect();
+        let mut service = Service::new(settings);
+        let couriers: Vec<_> = (0..instance.couriers.len()).map(|number| Courier::new(number, instance)).collect();
+        for courier in &couriers {
+            let mut profile = RiderProfile::blank(courier.id.clone());
+            profile.available_until_ms = Some(courier.shift.off_s * 1000);
+            service.set.riders.insert(courier.id.clone(), profile);
+        }
         let assigned_s = vec![0; instance.orders.len()];
-        let mut play = Play { instance, rules, settings: &settings, couriers, waiting: Vec::new(), assigned_s };
+        let mut play = Play { instance, rules, service, couriers, waiting: Vec::new(), assigned_s };
         let mut meals = instance.orders.iter().enumerate().peekable();
         let last_s = instance.couriers.iter().map(|shift| shift.off_s).max().unwrap_or(0);
         for now_s in (0..=last_s).step_by(rules.round_s as usize) {
@@ -116,67 +121,63 @@ impl Play<'_> {
             radius_m: MAX_RADIUS_M,
             ..Order::at(self.instance.restaurants[meal.restaurant].position)
         };
-        let riders = HashMap::new();
-        let context = Context::new(at(meal.placed_s), self.settings, &riders);
-        self.waiting.push(Transition::place(numbered(number), order, String::new(), &context).dispatch);
+        let placement = Placement { order_id: numbered(number), order, rider: None, actor: Actor::system() };
+        self.service.apply(&Command::Place(placement), meal.placed_s).expect("an order with no rider is never refused");
+        self.waiting.push(numbered(number));
     }
 
     fn ride_until(&mut self, now_s: i64) {
         for courier in &mut self.couriers {
-            courier.ride_until(now_s);
+            courier.ride_until(now_s, &mut self.service);
         }
     }
 
     /// Returns whether any offer was made.
     fn round(&mut self, now_s: i64) -> bool {
         let mut offered = false;
-        for start in (0..self.waiting.len()).step_by(ORDERS_PER_SOLVE) {
-            let page = start..self.waiting.len().min(start + ORDERS_PER_SOLVE);
-            for Offer { orders, courier, stops } in self.choose(&self.waiting[page], now_s) {
-                let together: Vec<_> = orders.iter().map(|order| &self.waiting[start + order]).collect();
-                for (order, answered) in orders.iter().zip(self.couriers[courier].answer(&together, &stops, now_s)) {
-                    self.assigned_s[number_of(answered.order_id.as_str())] = now_s;
-                    self.waiting[start + order] = answered;
-                }
-                offered = true;
+        for page in self.waiting.clone().chunks(ORDERS_PER_SOLVE) {
+            for command in self.choose(page, now_s) {
+                offered |= self.carry_out(&command, now_s);
             }
         }
-        self.waiting.retain(|dispatch| dispatch.holder().is_none());
+        self.waiting.retain(|id| self.service.set.orders[id].state == State::Searching);
         offered
     }
 
+    /// Returns whether the command made an offer, which its courier answers at once.
+    fn carry_out(&mut self, command: &Command, now_s: i64) -> bool {
+        let Command::Propose(offer) = command else {
+            self.service.apply(command, now_s).expect("nothing changes an order during a round");
+            return false;
+        };
+        let courier = &mut self.couriers[number_of(offer.rider.as_str())];
+        self.service.ping(&courier.id, courier.position_at(now_s), now_s);
+        if self.service.apply(command, now_s).is_err() {
+            return false;
+        }
+        if courier.answer(offer, now_s, &mut self.service) {
+            for order in &offer.orders {
+                self.assigned_s[number_of(order.id.as_str())] = now_s;
+            }
+        }
+        true
+    }
+
     /// The service's own round.
-    fn choose(&self, orders: &[Dispatch], now_s: i64) -> Vec<Offer> {
-        let round = Round::by_line(self.settings, at(now_s), self.rules.round_s as f64);
-        let round = Round { has_fixed_trips: self.rules.has_fixed_trips, ..round };
+    fn choose(&self, orders: &[OrderId], now_s: i64) -> Vec<Command> {
+        let Service { settings, speeds, set } = &self.service;
+        let round = Round {
+            interval_s: self.rules.round_s as f64,
+            limits: self.rules.trip_limits(),
+            ..Round::new(Arc::clone(settings), at(now_s), *speeds)
+        };
         let adds_to_trips = round.may_share() && !self.rules.has_fixed_trips;
-        let mut on_shift = OnShift::at(now_s, &self.couriers, self.settings, adds_to_trips);
+        let mut on_shift = OnShift::at(now_s, &self.couriers, &self.service, adds_to_trips);
         if !on_shift.can_anyone_be_asked() {
             return Vec::new();
         }
-        let candidates = round.candidates(orders, &mut on_shift).now_or_never().and_then(Result::ok);
-        let riders = candidates.expect("simulated couriers are found at once").riders;
-        let times = round.times_by_line(orders, &riders);
-        let decisions = if round.may_share() {
-            // The instance's travel times stand in for roads.
-            round
-                .plan_sharing(orders, &riders, &times, &|_, from, to| self.instance.travel_s(from, to) as f64)
-                .decisions
-        } else {
-            round.plan(orders, &riders, &times)
-        };
-        let as_offer = |(index, decision): (usize, Decision)| match decision {
-            Decision::Offer(rider) => {
-                let (courier, stops) = (number_of(riders[rider].id.as_str()), orders[index].stops().collect());
-                Some(Offer { orders: vec![index], courier, stops })
-            }
-            Decision::Share(proposal) if proposal.orders[0].0 == orders[index].order_id => {
-                let place_of = |(id, _): &(_, _)| orders.iter().position(|order| order.order_id == *id);
-                let (courier, stops) = (number_of(proposal.rider.as_str()), proposal.stops.clone());
-                Some(Offer { orders: proposal.orders.iter().filter_map(place_of).collect(), courier, stops })
-            }
-            Decision::Share(_) | Decision::Wait(_) => None,
-        };
-        decisions.into_iter().enumerate().filter_map(as_offer).collect()
+        let orders = orders.iter().map(|id| set.orders[id].clone()).collect();
+        let result = matching::run(&round, orders, &mut on_shift, &NoRoads, Thread::Callers).now_or_never();
+        result.and_then(Result::ok).expect("simulated couriers are found at once").commands
     }
 }

@@ -23,7 +23,7 @@ impl Day<'_> {
         let dropoffs: Vec<_> = self.calls.iter().flatten().filter(|call| call.action == StopAction::Dropoff).collect();
         let mut delays_min: Vec<_> = dropoffs.iter().map(|dropoff| self.delay_s(dropoff) as f64 / 60.0).collect();
         delays_min.sort_by(f64::total_cmp);
-        let click_to_door_s = |dropoff: &&Call| dropoff.handover_s - self.instance.orders[dropoff.order].placed_s;
+        let click_to_door_s = |dropoff: &&Call| dropoff.done_s - self.instance.orders[dropoff.order].placed_s;
         let each = |total: f64| total / dropoffs.len().max(1) as f64;
         Figures {
             delay_min: each(delays_min.iter().sum()),
@@ -39,6 +39,6 @@ impl Day<'_> {
         let (instance, meal) = (self.instance, &self.instance.orders[dropoff.order]);
         let ride_s = instance.travel_s(instance.restaurants[meal.restaurant].position, meal.diner);
         let alone_s = meal.ready_s.max(meal.placed_s) + instance.pickup_s / 2 + ride_s + instance.dropoff_s / 2;
-        dropoff.handover_s - alone_s
+        dropoff.done_s - alone_s
     }
 }

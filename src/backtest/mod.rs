@@ -3,8 +3,10 @@
 mod courier;
 mod day;
 mod figures;
+mod ids;
 mod instance;
 mod on_shift;
+mod service;
 mod solution;
 
 pub use self::{

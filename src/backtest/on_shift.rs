@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::{courier::Courier, instance::distance_m};
+use super::{courier::Courier, instance::distance_m, service::Service};
 use crate::{
     dispatch::{
         Dispatch,
         matching::{Candidate, FreeRiders, RiderSource, UnderWay},
     },
-    fleet::{Region, Search, Settings},
+    fleet::{Region, Search},
     spatial::Position,
     store::Result,
 };
@@ -19,16 +19,16 @@ use crate::{
 pub struct OnShift<'a> {
     free: Vec<(&'a Courier<'a>, Position)>,
     busy: Vec<(&'a Courier<'a>, Position)>,
-    settings: &'a Settings,
+    service: &'a Service,
     adds_to_trips: bool,
 }
 
 impl<'a> OnShift<'a> {
-    pub fn at(now_s: i64, couriers: &'a [Courier<'a>], settings: &'a Settings, adds_to_trips: bool) -> Self {
+    pub fn at(now_s: i64, couriers: &'a [Courier<'a>], service: &'a Service, adds_to_trips: bool) -> Self {
         let on_shift = couriers.iter().filter(|courier| (courier.shift.on_s..courier.shift.off_s).contains(&now_s));
         let located = on_shift.map(|courier| (courier, courier.position_at(now_s)));
-        let (free, busy) = located.partition(|(courier, _)| courier.orders.is_empty());
-        Self { free, busy, settings, adds_to_trips }
+        let (free, busy) = located.partition(|(courier, _)| !service.set.trips.contains_key(&courier.id));
+        Self { free, busy, service, adds_to_trips }
     }
 
     pub fn can_anyone_be_asked(&self) -> bool {
@@ -63,7 +63,7 @@ impl RiderSource for OnShift<'_> {
 
     async fn finishing(&mut self, [from, to]: [Timestamp; 2]) -> Result<Vec<Candidate>> {
         let when_finished = |(courier, _): &(&Courier, _)| {
-            let rider = courier.orders.iter().find_map(|order| order.finishing_rider(self.settings))?;
+            let rider = Candidate::finishing(courier.id.clone(), self.service.set.trips.get(&courier.id)?)?;
             Some(Candidate { available_until: courier.shift_end(), ..rider })
         };
         let finishing = self.busy.iter().filter_map(when_finished);
@@ -76,7 +76,10 @@ impl RiderSource for OnShift<'_> {
         }
         let found: BTreeSet<_> = searches.iter().flat_map(|search| nearest(&self.busy, search)).collect();
         let with_trip = |(courier, position): (&Courier, Position)| Candidate {
-            trip: Some(UnderWay { trip: courier.trip.clone(), orders: courier.orders.clone() }),
+            trip: self.service.set.trips.get(&courier.id).map(|trip| UnderWay {
+                trip: trip.clone(),
+                orders: self.service.set.orders_of(&courier.id).into_iter().cloned().collect(),
+            }),
             ..as_candidate((courier, position))
         };
         let found = found.into_iter().map(|index| self.busy[index]);

@@ -50,13 +50,13 @@ impl Day<'_> {
     fn add_trip(&self, tables: &mut Tables, shift: &Shift, trip: &[Call]) {
         let (pickups, dropoffs) = trip.split_at(trip.len() / 2);
         // The format has one time for them all.
-        let pickup = minutes(pickups.last().map_or(0, |call| call.handover_s));
+        let pickup = minutes(pickups.last().map_or(0, |call| call.done_s));
         let (assigned, courier) = (minutes(self.assigned_s[trip[0].order]), &shift.name);
         let names: Vec<_> = dropoffs.iter().map(|call| self.instance.orders[call.order].name.as_str()).collect();
         tables.assignments.push(format!("{assigned} {pickup} {courier} {}", names.join(" ")));
         for call in dropoffs {
             let meal = &self.instance.orders[call.order];
-            let [placed, ready, dropoff] = [meal.placed_s, meal.ready_s, call.handover_s].map(minutes);
+            let [placed, ready, dropoff] = [meal.placed_s, meal.ready_s, call.done_s].map(minutes);
             tables.orders.push(format!("{} {placed} {ready} {pickup} {dropoff} {courier}", meal.name));
         }
     }

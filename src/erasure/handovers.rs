@@ -1,6 +1,6 @@
 //! Erases handovers. Each is one rider's last fix, kept in an order and in the events of the riders after it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 use sqlx::AnyConnection;
@@ -95,11 +95,14 @@ impl Handovers {
 
     /// From SQL, all or none. Redact the stream first, since nothing says afterwards which of its events have them.
     pub async fn erase(&self, sql: &Sql, fleet: &FleetId) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
         let mut transaction = sql.begin().await?;
+        sql.lock_fleet(&mut transaction, fleet).await?;
         let in_orders = self.0.iter().filter(|handover| handover.row == Row::ClosedOrder);
-        // Every writer locks orders by their ids, and before events.
-        for order in in_orders.map(|handover| &handover.order_id).collect::<BTreeSet<_>>() {
-            erase_from_order(sql, &mut transaction, fleet, order).await?;
+        for order in in_orders.map(|handover| &handover.order_id) {
+            erase_from_order(&mut transaction, fleet, order).await?;
         }
         for id in self.event_ids() {
             erase_from_event(&mut transaction, fleet, id).await?;
@@ -116,10 +119,9 @@ impl StoredHandover {
     }
 }
 
-async fn erase_from_order(sql: &Sql, transaction: &mut Transaction, fleet: &FleetId, order: &str) -> Result<()> {
-    let select =
-        "SELECT body FROM dispatches WHERE fleet = $1 AND order_id = $2 AND closed_ms IS NOT NULL {for update}";
-    let select = sqlx::query_scalar(sql.dialect(select)).bind(fleet.as_str()).bind(order);
+async fn erase_from_order(transaction: &mut Transaction, fleet: &FleetId, order: &str) -> Result<()> {
+    let select = "SELECT body FROM dispatches WHERE fleet = $1 AND order_id = $2 AND closed_ms IS NOT NULL";
+    let select = sqlx::query_scalar(select).bind(fleet.as_str()).bind(order);
     if let Some(body) = without_handover(select.fetch_optional(&mut **transaction).await?) {
         let update = sqlx::query("UPDATE dispatches SET body = $3 WHERE fleet = $1 AND order_id = $2");
         update.bind(fleet.as_str()).bind(order).bind(body).execute(&mut **transaction).await?;

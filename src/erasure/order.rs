@@ -48,6 +48,7 @@ pub async fn erase_order(deployment: &Deployment, fleet: &Arc<Fleet>, order: &Or
 async fn delete_rows(deployment: &Deployment, fleet: &Fleet, order: &OrderId) -> Result<()> {
     let sql = deployment.sql();
     let mut transaction = sql.begin().await?;
+    sql.lock_fleet(&mut transaction, fleet.id()).await?;
     let delete = sqlx::query("DELETE FROM dispatches WHERE fleet = $1 AND order_id = $2 AND closed_ms IS NOT NULL");
     // Retention may have been first, and the id have been used again since.
     if delete.bind(fleet.id().as_str()).bind(order.as_str()).execute(&mut *transaction).await?.rows_affected() > 0 {

@@ -6,7 +6,7 @@ use crate::{
     dispatch::OrderLog,
     events::expire_order_events,
     ids::FleetId,
-    store::{Result, Sql, deployment::Deployment, keys::FleetKeys},
+    store::{Result, Sql, deployment::Deployment, json, keys::FleetKeys},
     trails::StintTable,
     webhooks,
 };
@@ -48,37 +48,46 @@ impl Retention {
     }
 }
 
-/// Returns how many it deleted. An order waits until its events have reached the stints, or the report would miss it.
+/// Returns how many it found. An order waits until its events have reached the stints, or the report would miss it.
 async fn delete_orders(deployment: &Deployment, closed_before_ms: i64) -> Result<usize> {
-    let sql = deployment.sql();
-    let delete = "DELETE FROM dispatches WHERE (fleet, order_id) IN (
-            SELECT fleet, order_id FROM dispatches AS closed WHERE closed_ms < $1
-            AND COALESCE((SELECT MAX(id) FROM order_events WHERE fleet = closed.fleet AND order_id = closed.order_id), 0)
-                <= COALESCE((SELECT log_id FROM trail_progress WHERE fleet = closed.fleet), 0)
-            ORDER BY closed_ms LIMIT $2 {skip locked})
-        RETURNING fleet, order_id";
-    let mut transaction = sql.begin().await?;
-    let delete = sqlx::query_as(sql.dialect(delete)).bind(closed_before_ms).bind(ROWS_AT_ONCE as i64);
-    let deleted: Vec<(String, String)> = delete.fetch_all(&mut *transaction).await?;
-    // In the order of their ids, since each locks its fleet's rows.
-    let mut by_fleet: BTreeMap<FleetId, Vec<String>> = BTreeMap::new();
-    for (fleet, order) in deleted.iter().filter_map(|(fleet, order)| Some((fleet.parse().ok()?, order))) {
-        by_fleet.entry(fleet).or_default().push(order.clone());
+    let select = "SELECT fleet, order_id FROM dispatches AS closed WHERE closed_ms < $1
+        AND COALESCE((SELECT MAX(id) FROM order_events WHERE fleet = closed.fleet AND order_id = closed.order_id), 0)
+            <= COALESCE((SELECT log_id FROM trail_progress WHERE fleet = closed.fleet), 0)
+        ORDER BY closed_ms LIMIT $2";
+    let select = sqlx::query_as(select).bind(closed_before_ms).bind(ROWS_AT_ONCE as i64);
+    let expired: Vec<(FleetId, String)> = select.fetch_all(deployment.sql().pool()).await?;
+    let mut by_fleet: BTreeMap<&FleetId, Vec<&str>> = BTreeMap::new();
+    for (fleet, order) in &expired {
+        by_fleet.entry(fleet).or_default().push(order);
     }
-    let streams: Vec<_> = by_fleet.keys().map(FleetKeys::new).collect();
     for (fleet, orders) in by_fleet {
-        StintTable::new(sql.clone(), fleet.clone()).forget_orders(&mut transaction, &orders).await?;
-        webhooks::keep_undelivered(deployment, &mut transaction, &fleet, &orders).await?;
-        OrderLog::new(sql.clone(), fleet).expire(&mut transaction, &orders).await?;
+        delete_orders_of(deployment, fleet, &orders, closed_before_ms).await?;
     }
+    Ok(expired.len())
+}
+
+async fn delete_orders_of(
+    deployment: &Deployment,
+    fleet: &FleetId,
+    orders: &[&str],
+    closed_before_ms: i64,
+) -> Result<()> {
+    let sql = deployment.sql();
+    let mut transaction = sql.begin().await?;
+    sql.lock_fleet(&mut transaction, fleet).await?;
+    // Another instance may have been first, and an id have been used again since.
+    let delete = "DELETE FROM dispatches WHERE fleet = $2 AND order_id {in list} AND closed_ms < $3 RETURNING order_id";
+    let delete = sqlx::query_scalar(sql.dialect(delete)).bind(json(orders)).bind(fleet).bind(closed_before_ms);
+    let deleted: Vec<String> = delete.fetch_all(&mut *transaction).await?;
+    StintTable::new(sql.clone(), fleet.clone()).forget_orders(&mut transaction, &deleted).await?;
+    webhooks::keep_undelivered(deployment, &mut transaction, fleet, &deleted).await?;
+    OrderLog::new(sql.clone(), fleet.clone()).expire(&mut transaction, &deleted).await?;
     transaction.commit().await?;
-    for keys in &streams {
-        // SQL is cleared even while Redis is away. The fleet's next order to expire makes up for it.
-        if let Err(error) = expire_order_events(deployment.redis(), keys, closed_before_ms).await {
-            tracing::debug!(%error, "expired events are left in the stream");
-        }
+    // SQL is cleared even while Redis is away. The fleet's next order to expire makes up for it.
+    if let Err(error) = expire_order_events(deployment.redis(), &FleetKeys::new(fleet), closed_before_ms).await {
+        tracing::debug!(%error, "expired events are left in the stream");
     }
-    Ok(deleted.len())
+    Ok(())
 }
 
 /// An hour of a trail goes whole, with its newest fix.

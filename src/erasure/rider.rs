@@ -1,14 +1,12 @@
 //! Erases what deleting a rider leaves. Its row goes last, so an erasure that was cut short can be repeated.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use serde_json::Value;
 use sqlx::AnyConnection;
-use strum::IntoEnumIterator;
 
 use super::handovers::{Handovers, orders_taken_from};
 use crate::{
-    dispatch::State,
     fleet::Fleet,
     ids::{FleetId, RiderId},
     store::{Result, Sql, Transaction, deployment::Deployment, json},
@@ -52,6 +50,7 @@ pub async fn erase_rider(deployment: &Deployment, fleet: &Arc<Fleet>, rider: &Ri
     let had_trail = trails.exclusively(Box::pin(erase_trail_and_events)).await?;
     for orders in orders_naming(sql, fleet.id(), rider).await?.chunks(ORDERS_AT_ONCE) {
         let mut transaction = sql.begin().await?;
+        sql.lock_fleet(&mut transaction, fleet.id()).await?;
         remove_from_dispatches(sql, &mut transaction, fleet.id(), rider, orders).await?;
         remove_from_events(sql, &mut transaction, fleet.id(), rider, orders).await?;
         transaction.commit().await?;
@@ -60,20 +59,12 @@ pub async fn erase_rider(deployment: &Deployment, fleet: &Arc<Fleet>, rider: &Ri
     Ok(had_trail)
 }
 
-/// In the order of their ids, in which every writer locks them.
 async fn orders_naming(sql: &Sql, fleet: &FleetId, rider: &RiderId) -> Result<Vec<String>> {
-    // Two kinds of order may name a rider though none of their events does, and only their text shows it: one that is
-    // waiting for the rider, and one that is older than the log.
-    let select = "SELECT order_id FROM order_events WHERE fleet = $2 AND rider_id = $3
-        UNION ALL SELECT order_id FROM dispatches
-            WHERE fleet = $2 AND state = 'searching' AND replace(body, $4, '') <> body
-        UNION ALL SELECT order_id FROM dispatches
-            WHERE fleet = $2 AND state {in list} AND replace(body, $4, '') <> body
-            AND created_ms <= COALESCE((SELECT at_ms FROM order_events WHERE fleet = $2 ORDER BY id LIMIT 1), $5)";
-    let select = sqlx::query_scalar(sql.dialect(select)).bind(json(&State::iter().collect::<Vec<_>>()));
-    let select = select.bind(fleet.as_str()).bind(rider.as_str()).bind(json(rider)).bind(i64::MAX);
-    let orders: Vec<String> = select.fetch_all(sql.pool()).await?;
-    Ok(Vec::from_iter(BTreeSet::from_iter(orders)))
+    // An order that is waiting for the rider names it though none of its events does, and only its text shows it.
+    let select = "SELECT order_id FROM order_events WHERE fleet = $1 AND rider_id = $2
+        UNION SELECT order_id FROM dispatches WHERE fleet = $1 AND state = 'searching' AND replace(body, $3, '') <> body";
+    let select = sqlx::query_scalar(select).bind(fleet).bind(rider).bind(json(rider));
+    Ok(select.fetch_all(sql.pool()).await?)
 }
 
 async fn remove_from_dispatches(
@@ -85,7 +76,7 @@ async fn remove_from_dispatches(
 ) -> Result<()> {
     // A rider that has come back meanwhile keeps what it holds.
     let select = "SELECT order_id, body FROM dispatches
-        WHERE fleet = $2 AND order_id {in list} AND COALESCE(holder, '') <> $3 ORDER BY order_id {for update}";
+        WHERE fleet = $2 AND order_id {in list} AND COALESCE(holder, '') <> $3";
     let select = sqlx::query_as(sql.dialect(select)).bind(json(orders)).bind(fleet.as_str()).bind(rider.as_str());
     let rows: Vec<(String, String)> = select.fetch_all(&mut **transaction).await?;
     for (order, body) in rows {
@@ -99,7 +90,7 @@ async fn remove_from_dispatches(
     Ok(())
 }
 
-/// Works on the JSON, so that what a later version has stored beside these fields stays.
+/// Works on the JSON, so that it erases from an order that cannot otherwise be read.
 fn remove_from_body(body: &mut Value, rider: &str) {
     for pointer in ["/rider_id", "/handover/from_rider_id", "/waiting/rider_id"] {
         if let Some(field) = body.pointer_mut(pointer).filter(|field| field.as_str() == Some(rider)) {

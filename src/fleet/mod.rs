@@ -35,7 +35,7 @@ pub use self::{
     record::{Readings, Rider, Status, Traits},
     refusals::{Refusal, Refusals},
     registry::Fleets,
-    riders::{BeingDeleted, ChosenStatus, LastPosition, Profile, ProfileChange, ProfileTable, Riders},
+    riders::{BeingDeleted, ChosenStatus, LastPosition, ProfileChange, ProfileTable, RiderProfile, Riders},
     search::{Filter, Found, MAX_RADIUS_M, Region, Search, Searcher},
     settings::{Policy, Settings},
     sweep::Sweeper,

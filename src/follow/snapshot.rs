@@ -44,7 +44,7 @@ impl Snapshot {
     ) -> Result<Self> {
         let rider = dispatch.holder().filter(|_| matches!(dispatch.state, State::Assigned | State::PickedUp));
         let hiding = match rider {
-            Some(rider) if dispatcher.has_next_stop(&dispatch).await => {
+            Some(rider) if dispatcher.has_next_stop(&dispatch).await? => {
                 Hiding::of(sql, fleet.id(), &dispatch, rider).await?
             }
             _ => Hiding::Everywhere,

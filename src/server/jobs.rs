@@ -41,6 +41,7 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
         ("matching", Job::Matcher, Duration::from_millis(50)),
         ("deadlines", Job::Deadlines, Duration::from_millis(50)),
         ("rider_checks", Job::RiderChecks, POLL_PERIOD),
+        ("routing", Job::Routing, POLL_PERIOD),
         ("rescheduling", Job::Rescheduling, POLL_PERIOD),
     ] {
         let app = Arc::clone(app);

@@ -37,7 +37,17 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("steady time", include_str!("../../migrations/14_steady_time.sql"), ["", ""]),
     ("webhook backlogs", include_str!("../../migrations/15_webhook_backlogs.sql"), ["", ""]),
     ("erasures", include_str!("../../migrations/16_erasures.sql"), ["", ""]),
+    (
+        "trip rows",
+        include_str!("../../migrations/17_trip_rows.sql"),
+        [
+            include_str!("../../migrations/17_trip_rows.sqlite.sql"),
+            include_str!("../../migrations/17_trip_rows.postgres.sql"),
+        ],
+    ),
 ];
+
+pub const SCHEMA_VERSION: usize = MIGRATIONS.len();
 
 pub fn migrator(dialect: Dialect) -> Migrator {
     let migrations = MIGRATIONS.iter().zip(1..).map(|((name, shared, own), version)| {

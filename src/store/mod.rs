@@ -19,6 +19,7 @@ mod subscription;
 mod time_limit;
 mod topology;
 mod unchecked_text;
+mod unreadable;
 mod url;
 pub mod vetting;
 
@@ -28,16 +29,21 @@ pub use self::{
     batcher::{Backend, Batcher},
     clock::RedisClock,
     lease::Lease,
+    migrations::SCHEMA_VERSION,
     redis::{Lane, Redis},
-    rewrite::{apply_changes, rewrite},
+    rewrite::apply_changes,
     script::Script,
-    sql::{Sql, Transaction, backup, json},
+    sql::{Column, OnConflict, Sql, TableRow, Transaction, backup, json},
     subscription::Subscription,
     topology::Topology,
     unchecked_text::UncheckedText,
+    unreadable::report_unreadable,
     url::SecretUrl,
 };
-pub(crate) use self::{script::script, sql::from_row};
+pub(crate) use self::{
+    script::script,
+    sql::{from_row, table_row},
+};
 
 /// A store failed. Cheap to clone, since one failure is often the answer to many callers.
 #[derive(Debug, Clone, thiserror::Error)]

@@ -24,7 +24,7 @@ pub use self::{
 use self::{graph::Graph, osrm::Osrm};
 pub use crate::roads::{PerProfile, Profile, Route, Start};
 use crate::{
-    fleet::{Fleet, Rider, Settings},
+    fleet::{Fleet, Readings, Rider, Settings},
     roads::{Journey, Roads, Timing},
     spatial::Position,
     store::{SecretUrl, Sql},
@@ -88,12 +88,6 @@ impl Travel {
     pub fn pace_of(&self, fleet: &Fleet) -> Pace {
         let learnt = || PerProfile::from_fn(|profile| self.paces.factor(fleet.id(), profile, self.source(profile)));
         fleet.settings().speed_mps.map_or_else(|| Pace::Learnt(learnt()), |line_mps| Pace::Set { line_mps })
-    }
-
-    /// Each profile's speed as the crow flies, for a first guess that needs no routing.
-    pub fn line_speeds(&self, pace: &Pace) -> PerProfile<f64> {
-        let timings = self.timings(pace);
-        PerProfile::from_fn(|profile| timings[profile].line_mps)
     }
 
     /// The embedded graph.
@@ -181,7 +175,7 @@ impl Travel {
         )
     }
 
-    fn timings(&self, pace: &Pace) -> PerProfile<Timing> {
+    pub fn timings(&self, pace: &Pace) -> PerProfile<Timing> {
         PerProfile::from_fn(|profile| {
             let usual_mps =
                 if self.source(profile) == Source::Line { Settings::USUAL_SPEED_MPS } else { profile.line_mps() };
@@ -192,10 +186,11 @@ impl Travel {
 
 /// A rider as it was last seen.
 pub fn start_of(rider: &Rider, settings: &Settings) -> Start {
-    let is_moving = rider.readings.speed_mps.is_none_or(|speed_mps| speed_mps >= MOVING_MPS);
-    Start {
-        position: rider.position,
-        heading_deg: rider.readings.heading_deg.filter(|_| is_moving),
-        profile: settings.profile_of(rider.traits.vehicle()),
-    }
+    moving_start(rider.position, rider.readings, settings.profile_of(rider.traits.vehicle()))
+}
+
+/// A start with the phone's heading, if it is moving fast enough for that to mean anything.
+pub fn moving_start(position: Position, readings: Readings, profile: Profile) -> Start {
+    let is_moving = readings.speed_mps.is_none_or(|speed_mps| speed_mps >= MOVING_MPS);
+    Start { position, heading_deg: readings.heading_deg.filter(|_| is_moving), profile }
 }

@@ -12,17 +12,24 @@ use serde_json::{Value, json};
 
 use crate::harness::{Api, RedisServers, Reply, Stack, pause_ms, until};
 
+/// Each transaction that moves an order then moves the fleet's `log_head`, so that tells one commit's rows from the next's.
 const HISTORY: [&str; 2] = [
-    "CREATE TABLE history (step INTEGER PRIMARY KEY, order_id TEXT, holder TEXT, offer_id TEXT);
+    "CREATE TABLE history (step INTEGER PRIMARY KEY, log_head BIGINT, order_id TEXT, holder TEXT, offer_id TEXT);
+    CREATE TRIGGER keep_first_holders AFTER INSERT ON dispatches BEGIN
+        INSERT INTO history (log_head, order_id, holder, offer_id)
+        SELECT log_head, NEW.order_id, NEW.holder, NEW.body ->> 'offer_id' FROM fleets;
+    END;
     CREATE TRIGGER keep_history AFTER UPDATE ON dispatches BEGIN
-        INSERT INTO history (order_id, holder, offer_id) VALUES (NEW.order_id, NEW.holder, NEW.body ->> 'offer_id');
+        INSERT INTO history (log_head, order_id, holder, offer_id)
+        SELECT log_head, NEW.order_id, NEW.holder, NEW.body ->> 'offer_id' FROM fleets;
     END",
-    "CREATE TABLE history (step BIGSERIAL, order_id TEXT, holder TEXT, offer_id TEXT);
+    "CREATE TABLE history (step BIGSERIAL, log_head BIGINT, order_id TEXT, holder TEXT, offer_id TEXT);
     CREATE FUNCTION keep_history() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-        INSERT INTO history (order_id, holder, offer_id) VALUES (NEW.order_id, NEW.holder, NEW.body::jsonb ->> 'offer_id');
+        INSERT INTO history (log_head, order_id, holder, offer_id)
+        SELECT log_head, NEW.order_id, NEW.holder, NEW.body::jsonb ->> 'offer_id' FROM fleets;
         RETURN NULL;
     END $$;
-    CREATE TRIGGER keep_history AFTER UPDATE ON dispatches FOR EACH ROW EXECUTE FUNCTION keep_history()",
+    CREATE TRIGGER keep_history AFTER INSERT OR UPDATE ON dispatches FOR EACH ROW EXECUTE FUNCTION keep_history()",
 ];
 const RIDERS: u32 = 120;
 
@@ -182,7 +189,7 @@ async fn run(on_postgres: bool, orders: usize, max_orders: usize) {
 
     check_history(&stack, &clients.completed_by.take(), max_orders).await;
     assert_eq!(stack.count("dispatches WHERE state = 'completed'").await, orders as i64);
-    assert_eq!(stack.count("riders WHERE dispatch IS NOT NULL").await, 0);
+    assert_eq!([stack.count("trips").await, stack.count("riders WHERE dispatch IS NOT NULL").await], [0, 0]);
     until("Redis has every rider free", async || {
         clients.ping_all().await;
         let free = clients.insist(async |api| api.get("viewport?bbox=0,0,2,2&status=available").await).await;
@@ -192,24 +199,30 @@ async fn run(on_postgres: bool, orders: usize, max_orders: usize) {
 }
 
 async fn check_history(stack: &Stack, completed_by: &HashMap<String, String>, max_orders: usize) {
-    let select = sqlx::query_as("SELECT order_id, holder, offer_id FROM history ORDER BY step");
-    let steps: Vec<(String, Option<String>, Option<String>)> =
+    let select = sqlx::query_as("SELECT log_head, order_id, holder, offer_id FROM history ORDER BY step");
+    let steps: Vec<(i64, String, Option<String>, Option<String>)> =
         select.fetch_all(stack.connect().await.pool()).await.unwrap();
     // Each rider's orders, with the offer that each is in.
     let mut trips = HashMap::<String, HashMap<String, Option<String>>>::new();
-    let (mut last_holders, mut most_held) = (HashMap::new(), 0);
-    for (order, holder, offer_id) in steps {
-        // One commit can take it from one rider and give it to another.
-        if let Some(trip) = last_holders.get(&order).and_then(|rider| trips.get_mut(rider)) {
-            trip.remove(&order);
+    let (mut last_holders, mut most_held) = (HashMap::<String, String>::new(), 0);
+    for commit in steps.chunk_by(|one, next| one.0 == next.0) {
+        for (_, order, holder, offer_id) in commit {
+            // One commit can take it from one rider and give it to another.
+            if let Some(trip) = last_holders.get(order).and_then(|rider| trips.get_mut(rider)) {
+                trip.remove(order);
+            }
+            let Some(rider) = holder else { continue };
+            trips.entry(rider.clone()).or_default().insert(order.clone(), offer_id.clone());
+            last_holders.insert(order.clone(), rider.clone());
         }
-        let Some(rider) = holder else { continue };
-        let trip = trips.entry(rider.clone()).or_default();
-        trip.insert(order.clone(), offer_id);
-        assert!(trip.len() <= max_orders, "rider {rider} holds {trip:?}");
-        assert!(trip.values().flatten().collect::<HashSet<_>>().len() <= 1, "rider {rider} has two offers: {trip:?}");
-        most_held = most_held.max(trip.len());
-        last_holders.insert(order, rider);
+        for (rider, trip) in &trips {
+            assert!(trip.len() <= max_orders, "rider {rider} holds {trip:?}");
+            assert!(
+                trip.values().flatten().collect::<HashSet<_>>().len() <= 1,
+                "rider {rider} has two offers: {trip:?}"
+            );
+            most_held = most_held.max(trip.len());
+        }
     }
     assert!(most_held >= max_orders.min(2), "no trip was shared");
     assert!(trips.values().all(HashMap::is_empty));

@@ -205,7 +205,7 @@ async fn an_order_goes_to_the_quickest_rider_and_is_estimated_by_road() {
     // 800 m and then 3,900 m, at 25 km/h.
     let [pickup_s, dropoff_s] = ["pickup_eta", "dropoff_eta"].map(|field| seconds_from_now(&dispatch[field]));
     assert!((100.0..117.0).contains(&pickup_s) && (560.0..564.0).contains(&(dropoff_s - pickup_s)), "{dispatch}");
-    assert_eq!(stack.count("dispatches WHERE free_ms - created_ms BETWEEN 670000 AND 720000").await, 1);
+    assert_eq!(stack.count("trips, dispatches WHERE free_ms - created_ms BETWEEN 670000 AND 720000").await, 1);
 }
 
 #[tokio::test]

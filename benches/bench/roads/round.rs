@@ -1,12 +1,13 @@
 //! The routing and solving of one matching round, without its Redis and SQL.
 
-use std::{collections::HashMap, hint::black_box, time::Instant};
+use std::{hint::black_box, time::Instant};
 
 use jiff::Timestamp;
 use nearhand::{
     dispatch::{
-        Context, Order, Transition,
-        matching::{Candidate, Decision, Round},
+        estimates::Speeds,
+        matching::{Candidate, Decision, Round, TravelTimes, plan},
+        order::{Context, Order, Transition},
     },
     fleet::Settings,
     roads::{Journey, Profile, Start},
@@ -21,8 +22,7 @@ const RIDERS: usize = 500;
 pub async fn run(place: &Place, osrm: &Osrm) {
     let (positions, pickups) = (&place.riders[..RIDERS], &place.pickups[..ORDERS]);
     let (settings, now) = (Settings { profile: Profile::Car, ..Settings::default() }, Timestamp::now());
-    let no_riders = HashMap::new();
-    let context = Context::new(now, &settings, &no_riders);
+    let context = Context::new(now, &settings);
     let order = |(number, &pickup): (usize, _)| {
         Transition::place(number.to_string().parse().unwrap(), Order::at(pickup), String::new(), &context).dispatch
     };
@@ -32,11 +32,11 @@ pub async fn run(place: &Place, osrm: &Osrm) {
     let starts: Vec<_> = positions.iter().map(|&position| Start::at_rest(position, Profile::Car)).collect();
 
     let round = async || {
-        let round = Round { has_roads: true, ..Round::by_line(&settings, now, 1.0) };
-        let mut times = round.times_by_line(&orders, &riders);
+        let round = Round { speeds: Speeds::by_line(&settings).with_roads(), ..Round::by_line(&settings, now) };
+        let mut times = TravelTimes::by_line(&round, &orders, &riders);
         let seconds = |journey| if let Journey::ByRoad { seconds, .. } = journey { Some(seconds) } else { None };
         times.fill(place.roads.journeys(&starts, pickups, &times.cells()).into_iter().map(seconds));
-        let decisions = round.plan(&orders, &riders, &times);
+        let decisions = plan(&round, &orders, &riders, &times);
         assert!(decisions.iter().filter(|decision| matches!(decision, Decision::Offer(_))).count() > ORDERS / 2);
     };
     let osrm_ms = median_ms(async || drop(osrm_table(osrm, positions, pickups).await)).await;

@@ -20,8 +20,8 @@ use crate::{
     },
     app::App,
     bounded::at_most,
-    dispatch::{DispatchView, RiderChange, StopView, Trip, TripView},
-    fleet::{BeingDeleted, ChosenStatus, Fleet, LastPosition, Profile, ProfileChange, Refusal, Rider, Status},
+    dispatch::{DispatchView, Etas, Patience, RiderChange, StopView, TripView, Whereabouts},
+    fleet::{BeingDeleted, ChosenStatus, Fleet, LastPosition, ProfileChange, Refusal, Rider, RiderProfile, Status},
     ids::{FleetId, MAX_TAGS, OrderId, RiderId, Tag},
 };
 
@@ -61,7 +61,13 @@ pub struct RiderDetail {
 }
 
 impl RiderDetail {
-    fn new(fleet: &Fleet, profile: Profile, online: Option<&Rider>, mut last_refusal: Option<Refusal>) -> Self {
+    async fn new(
+        etas: Etas<'_>,
+        patience: Patience,
+        profile: RiderProfile,
+        online: Option<&Rider>,
+        mut last_refusal: Option<Refusal>,
+    ) -> Self {
         let seen_ms = online.map_or(profile.last_seen_ms, |rider| rider.seen_ms);
         // An offline rider has no fix to compare with, but it may have been on the map since.
         if let Some(refusal) = &mut last_refusal
@@ -70,11 +76,13 @@ impl RiderDetail {
         {
             refusal.mark_overtaken();
         }
-        let position = online.map(|rider| rider.position);
-        let view_of = |copy: &String| TripView::of(copy, position, fleet.now(), &fleet.settings());
-        let TripView { dispatch, stops } = profile.dispatch.as_ref().map(view_of).unwrap_or_default();
+        let at = online.map(|rider| Whereabouts { position: rider.position, readings: rider.readings });
+        let TripView { dispatch, stops } = match &profile.dispatch {
+            Some(copy) => etas.show_trip(&profile.id, copy, at, patience).await,
+            None => TripView::default(),
+        };
         Self {
-            fleet: fleet.id().clone(),
+            fleet: etas.fleet.id().clone(),
             online: online.is_some(),
             fix: online.map(FixView::of),
             status: profile.status(),
@@ -107,12 +115,8 @@ pub async fn get_rider(
 ) -> Result<Json<RiderDetail>> {
     let (profile, online, refusal) =
         fleet.riders.describe(&id).await?.ok_or_else(|| Problem::not_found("rider", &id))?;
-    let trip = profile.dispatch.as_deref().and_then(Trip::from_copy);
-    let mut detail = RiderDetail::new(&fleet, profile, online.as_ref(), refusal);
-    if let (Some(rider), Some(trip)) = (&online, &trip) {
-        detail.stops = app.dispatchers.of(&fleet).stops_of(rider, trip).await;
-    }
-    Ok(Json(detail))
+    let etas = Etas { fleet: &fleet, travel: &app.travel };
+    Ok(Json(RiderDetail::new(etas, Patience::Full, profile, online.as_ref(), refusal).await))
 }
 
 /// A field that is left out keeps its value.
@@ -229,21 +233,27 @@ async fn change(
         Problem::conflict("rider_being_deleted", format!("the rider `{id}` is being deleted"))
     })?;
     let if_busy = |(id, change): &(RiderId, ProfileChange)| {
-        let profile = profiles.get(id).filter(|profile| profile.dispatch.is_some())?;
+        profiles.get(id)?.dispatch.as_ref()?;
         Some(RiderChange {
             rider: id.clone(),
-            is_suspended: profile.suspended,
             shift_end: change.available_until.flatten(),
             has_new_traits: change.vehicle.is_some() || change.tags.is_some(),
+            actor: actor_of(caller),
         })
     };
     let to_busy_riders: Vec<_> = changes.iter().filter_map(if_busy).collect();
-    let reviewed = app.dispatchers.of(fleet).review_offers(&to_busy_riders, &actor_of(caller)).await?;
+    let reviewed: Vec<_> = to_busy_riders.iter().map(|change| change.rider.clone()).collect();
+    app.dispatchers.of(fleet).review_riders(to_busy_riders).await?;
     for profile in fleet.profiles.changed_among(&reviewed).await? {
         profiles.insert(profile.id.clone(), profile);
     }
     let online = fleet.positions.online(&profiles.keys().cloned().collect::<Vec<_>>()).await?;
     let online: HashMap<_, _> = online.iter().map(|rider| (&rider.id, rider)).collect();
-    let detail = |id| Some(RiderDetail::new(fleet, profiles.get(id)?.clone(), online.get(id).copied(), None));
-    Ok(changes.iter().filter_map(|(id, _)| detail(id)).collect())
+    let etas = Etas { fleet, travel: &app.travel };
+    let mut details = Vec::with_capacity(changes.len());
+    for profile in changes.iter().filter_map(|(id, _)| profiles.get(id)) {
+        let online = online.get(&profile.id).copied();
+        details.push(RiderDetail::new(etas, Patience::None, profile.clone(), online, None).await);
+    }
+    Ok(details)
 }

@@ -1,135 +1,101 @@
-//! The transactions that write dispatches. A dispatch, its riders' profiles and its events commit together.
+//! Applies commands to what SQL holds: it locks, loads, asks the rules, and commits. It never waits for a route.
 //!
-//! Every writer locks dispatches before riders, each in the order of their ids, and the log last, so none can deadlock.
+//! Orders, trips, riders' profiles and events commit together. `store/sql/locks.rs` has the order of the locks.
 
-mod batch;
-mod locking;
-mod request;
-mod routing;
+mod dispatches;
+mod list;
+mod loading;
 mod steady_time;
+pub(super) mod stored;
+mod trips;
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::sync::Arc;
 
-pub(super) use self::batch::Recorded;
-pub use self::request::{Actor, Outcome, Placed, Placement, Request};
-use self::{
-    batch::Batch,
-    locking::{Bodies, Needs},
+use tokio::sync::mpsc;
+
+use self::loading::Loaded;
+pub use self::{
+    dispatches::{BacklogPage, DispatchTable, Held},
+    list::{ListKey, ListQuery, list_key},
+    trips::{RiderTrip, TripTable},
 };
-use super::{Action, Context, Denial, OrderLog, Transition, stored, table::DispatchTable};
+use super::{
+    estimates::{Conditions, Speeds},
+    log::OrderLog,
+    order::{Denial, Dispatch},
+    rules::{self, Command, FinishedLeg, Named, Recorded, Sightings, WorkingSet},
+    trip::Itinerary,
+    views::ping_copy,
+};
 use crate::{
     events::EventKind,
-    fleet::{Fleet, Rider},
-    ids::{OrderId, RiderId},
-    store::{Error, Result, Transaction},
+    fleet::{Fleet, RiderProfile},
+    ids::RiderId,
+    store::{Result, Sql, Transaction},
     travel::Travel,
 };
 
-/// What Redis said of riders before a transaction began: each one's last fix, or `None` if it has none. Of a rider who
-/// is not listed, nothing is known.
-pub type Sightings = HashMap<RiderId, Option<Rider>>;
+/// What became of a command, or why it was refused. One that is about no single order has nothing to show.
+pub type Outcome = Result<Option<Applied>, Denial>;
+
+/// An order as a command left it.
+#[derive(Debug, Clone)]
+pub struct Applied {
+    pub dispatch: Dispatch,
+    /// Of its rider's trip.
+    pub itinerary: Option<Itinerary>,
+    /// Whether the command placed it.
+    pub is_new: bool,
+}
 
 #[derive(Clone)]
 pub struct Ledger {
-    pub table: DispatchTable,
+    pub sql: Sql,
+    pub dispatches: DispatchTable,
+    pub trips: TripTable,
     pub log: OrderLog,
     pub fleet: Arc<Fleet>,
     pub travel: Arc<Travel>,
+    /// Is sent the riders whose trips were committed with times by straight line.
+    pub needs_routes: mpsc::UnboundedSender<RiderId>,
 }
 
 impl Ledger {
-    /// Stores the orders that are new. If the rider that one of them names cannot have it, none is stored, so such an
-    /// order is placed by itself.
-    pub async fn place(&self, placements: &[Placement]) -> Result<Result<Vec<Placed>, Denial>> {
-        let named_riders: Vec<_> = placements.iter().filter_map(|placement| placement.rider.clone()).collect();
-        let sightings = self.look_up(named_riders.clone()).await;
-        let chosen: Vec<_> = named_riders.iter().collect();
-        let companions = self.companions(&[], &chosen).await?;
-        let routing = self.route_placements(placements, &companions, &sightings).await;
-        let (now, settings, no_riders) = (self.fleet.now(), self.fleet.settings(), HashMap::new());
-        let least_version = self.fleet.deployment().least_order_version();
-        let context = Context { least_version, ..Context::new(now, &settings, &no_riders) };
-        // Of two with one id, the first counts.
-        let firsts: BTreeMap<_, _> =
-            placements.iter().rev().map(|placement| (&placement.order_id, placement)).collect();
-        let mut new: Vec<_> = firsts.into_values().map(|placement| (placement, placement.begin(&context))).collect();
-
-        let companions = companions.into_iter().map(|order| order.order_id).collect();
-        let mut needs = Needs { orders: Vec::new(), chosen: Vec::new(), acting: Vec::new(), companions };
-        let (transaction, mut created, (locked, bodies)) = loop {
-            let mut transaction = self.table.sql.begin().await?;
-            let dispatches: Vec<_> = new.iter().map(|(_, placed)| &placed.dispatch).collect();
-            let created = self.table.insert(&mut transaction, &dispatches, &settings).await?;
-            let (stored, repeated): (Vec<&Placement>, _) =
-                new.iter().map(|(placement, _)| *placement).partition(|own| created.contains(own.order_id.as_str()));
-            needs.chosen = stored.iter().filter_map(|placement| placement.rider.as_ref()).collect();
-            needs.companions.extend(repeated.iter().map(|placement| placement.order_id.clone()));
-            if let Some(locked) = self.lock(&mut transaction, &mut needs, &settings).await? {
-                break (transaction, created, locked);
-            }
-        };
-        for (repeated, _) in new.extract_if(.., |(placement, _)| !created.contains(placement.order_id.as_str())) {
-            if !locked.dispatches.contains_key(&repeated.order_id) {
-                return Err(Error::malformed("a dispatch that was placed again"));
-            }
+    pub fn new(fleet: Arc<Fleet>, sql: Sql, travel: Arc<Travel>, needs_routes: mpsc::UnboundedSender<RiderId>) -> Self {
+        Self {
+            dispatches: DispatchTable::new(sql.clone(), fleet.id().clone()),
+            trips: TripTable::new(sql.clone(), fleet.id().clone()),
+            log: OrderLog::new(sql.clone(), fleet.id().clone()),
+            sql,
+            fleet,
+            travel,
+            needs_routes,
         }
-
-        let mut batch = Batch::new(now, &settings, locked, &sightings, &routing);
-        batch.least_version = least_version;
-        for (placement, Transition { dispatch, steps, .. }) in new {
-            batch.dispatches.insert(dispatch.order_id.clone(), dispatch);
-            batch.record(steps, &placement.request(Action::Tick), None);
-            if let Some(rider) = placement.rider.clone() {
-                let assign = Action::Assign { rider, ask: !placement.order.auto_accept, remake: false };
-                if let Err(denial) = batch.apply(&placement.request(assign)) {
-                    return Ok(Err(denial));
-                }
-            }
-        }
-        let answer = |placement: &Placement| Placed {
-            dispatch: batch.dispatches[&placement.order_id].clone(),
-            is_new: created.remove(placement.order_id.as_str()),
-        };
-        let placed = placements.iter().map(answer).collect();
-        self.commit(transaction, batch, &bodies).await?;
-        Ok(Ok(placed))
     }
 
-    /// Applies requests in order, having asked Redis where their riders are.
-    pub async fn look_up_and_change(&self, requests: &[Request]) -> Result<Vec<Outcome>> {
-        let unnamed = requests.iter().filter(|request| request.action.acting_rider().is_none());
-        let mut riders = self.table.holders_of(&unnamed.map(|request| &request.order_id).collect::<Vec<_>>()).await?;
-        let named =
-            requests.iter().filter_map(|request| request.action.acting_rider().or(request.action.chosen_rider()));
-        riders.extend(named.cloned());
-        self.change(requests, &self.look_up(riders).await).await
+    /// Applies commands in order, having asked Redis where their riders are.
+    pub async fn look_up_and_apply(&self, commands: &[Command]) -> Result<Vec<Outcome>> {
+        let named = Named::by(commands);
+        let mut riders = self.dispatches.holders_of(&named.with_unnamed_holder).await?;
+        riders.extend(named.riders.into_iter().chain(named.supposed_holders).cloned());
+        self.apply(commands, self.look_up(riders).await).await
     }
 
-    /// Applies requests in order.
-    pub async fn change(&self, requests: &[Request], sightings: &Sightings) -> Result<Vec<Outcome>> {
-        let acts_on_trip = |request: &&Request| !matches!(request.action, Action::Wait { .. });
-        let on_trips: Vec<_> = requests.iter().filter(acts_on_trip).map(|request| &request.order_id).collect();
-        let chosen: Vec<_> = requests.iter().filter_map(|request| request.action.chosen_rider()).collect();
-        let companions = self.companions(&on_trips, &chosen).await?;
-        let routing = self.route_requests(requests, &companions, sightings).await?;
+    /// Applies commands in order. Returns once Redis has the changes, and any that a retry repeats.
+    pub async fn apply(&self, commands: &[Command], sightings: Sightings) -> Result<Vec<Outcome>> {
+        let mut transaction = self.sql.begin().await?;
+        let Loaded { mut set, settings, had_trips } = loading::load(self, &mut transaction, commands).await?;
+        set.sightings = sightings;
+        set.least_version = self.fleet.deployment().least_order_version();
+        let speeds = Speeds::of(&self.fleet, &self.travel);
+        let conditions = Conditions { now: self.fleet.now(), settings: &settings, speeds: &speeds };
+        let outcomes = commands.iter().map(|command| apply_one(&mut set, command, &conditions)).collect();
 
-        let orders = requests.iter().flat_map(Request::order_ids).collect();
-        let acting = requests.iter().filter_map(|request| request.action.acting_rider()).collect();
-        let mut needs =
-            Needs { orders, chosen, acting, companions: companions.into_iter().map(|order| order.order_id).collect() };
-        let (transaction, settings, (locked, bodies)) = loop {
-            let (mut transaction, settings) = (self.table.sql.begin().await?, self.fleet.settings());
-            if let Some(locked) = self.lock(&mut transaction, &mut needs, &settings).await? {
-                break (transaction, settings, locked);
-            }
-        };
-        let mut batch = Batch::new(self.fleet.now(), &settings, locked, sightings, &routing);
-        batch.least_version = self.fleet.deployment().least_order_version();
-        let outcomes = requests.iter().map(|request| batch.apply(request)).collect();
-        self.commit(transaction, batch, &bodies).await?;
+        self.trips.replace(&mut transaction, &set, &had_trips).await?;
+        self.save(&mut transaction, &mut set, &conditions).await?;
+        transaction.commit().await?;
+        self.follow_up(&set);
+        self.fleet.relay.flush().await?;
         Ok(outcomes)
     }
 
@@ -140,33 +106,65 @@ impl Ledger {
         absent.chain(found.into_iter().map(|rider| (rider.id.clone(), Some(rider)))).collect()
     }
 
-    /// `bodies` are what the rows held when they were locked. Returns once Redis has the changes, and any that a retry
-    /// repeats.
-    async fn commit(&self, mut transaction: Transaction, mut batch: Batch<'_>, bodies: &Bodies) -> Result<()> {
-        self.table.clear_holders(&mut transaction, &batch.orders_in_the_way()).await?;
-        let with_body = |id: &OrderId| {
-            let dispatch = &batch.dispatches[id];
-            (
-                dispatch,
-                bodies.get(id).map_or_else(|| stored::encode(dispatch), |body| stored::encode_over(body, dispatch)),
-            )
-        };
-        let changed = batch.changed_orders.keys().map(with_body).collect();
-        self.table.update(&mut transaction, changed, batch.settings).await?;
-
-        let mut profiles: Vec<_> =
-            batch.changed_riders.iter().filter_map(|rider| batch.profiles.remove(rider)).collect();
-        self.fleet.profiles.save(&mut transaction, &mut profiles, batch.now.as_millisecond()).await?;
-        let events = self.log.append(&mut transaction, &batch.recorded, batch.now).await?;
+    /// Trips must be written first, since SQL checks each order against its rider's.
+    async fn save(
+        &self,
+        transaction: &mut Transaction,
+        set: &mut WorkingSet,
+        conditions: &Conditions<'_>,
+    ) -> Result<()> {
+        let orders: Vec<_> = set.changes.orders.iter().filter_map(|id| set.orders.get(id)).collect();
+        self.dispatches.save(transaction, &orders, conditions.settings).await?;
+        let mut profiles = take_changed_profiles(set);
+        self.fleet.profiles.save(transaction, &mut profiles, conditions.now.as_millisecond()).await?;
+        let events = self.log.append(transaction, &set.changes.events, conditions.now).await?;
         if !events.is_empty() {
-            steady_time::stamp_appended(&mut transaction, &self.fleet).await?;
+            steady_time::stamp_appended(transaction, &self.fleet).await?;
         }
-        self.fleet.relay.queue(&mut transaction, &profiles, &events).await?;
-        transaction.commit().await?;
-        batch.recorded.iter().for_each(count);
-        batch.finished_legs.iter().for_each(|leg| self.learn(leg));
-        self.fleet.relay.flush().await
+        self.fleet.relay.queue(transaction, &profiles, &events).await
     }
+
+    /// What follows a commit, and can be lost with no harm.
+    fn follow_up(&self, set: &WorkingSet) {
+        set.changes.events.iter().for_each(count);
+        set.changes.finished_legs.iter().for_each(|leg| self.learn(leg));
+        let is_unrouted = |rider: &&RiderId| set.trips.get(*rider).is_some_and(|trip| trip.unrouted.is_some());
+        for rider in set.changes.trips.iter().filter(is_unrouted) {
+            // Nobody is listening once the fleet has been deleted.
+            drop(self.needs_routes.send(rider.clone()));
+        }
+    }
+
+    fn learn(&self, &FinishedLeg { estimate, taken_s }: &FinishedLeg) {
+        let (profile, error_s) = (estimate.profile, taken_s - estimate.seconds);
+        let labels = [("profile", profile.into()), ("side", if error_s > 0.0 { "late" } else { "early" })];
+        metrics::histogram!("nearhand_eta_error_seconds", &labels).record(error_s.abs());
+        if let Some(pace) = estimate.pace {
+            let key = (self.fleet.id().clone(), profile, self.travel.source(profile));
+            self.travel.paces.note_leg(key, estimate.seconds / pace, taken_s);
+        }
+    }
+}
+
+fn apply_one(set: &mut WorkingSet, command: &Command, conditions: &Conditions) -> Outcome {
+    let is_new = command.order_id().is_some_and(|id| !set.orders.contains_key(id));
+    rules::apply(set, command, conditions)?;
+    let Some(dispatch) = command.order_id().and_then(|id| set.orders.get(id)) else { return Ok(None) };
+    let itinerary = dispatch.holder().and_then(|rider| set.trips.get(rider)).map(|trip| trip.itinerary.clone());
+    Ok(Some(Applied { dispatch: dispatch.clone(), itinerary, is_new }))
+}
+
+/// Each with what its pings are now to be answered from.
+fn take_changed_profiles(set: &mut WorkingSet) -> Vec<RiderProfile> {
+    let mut profiles: Vec<_> = set.changes.riders.iter().filter_map(|rider| set.riders.remove(rider)).collect();
+    for profile in &mut profiles {
+        profile.dispatch = match set.trips.get(&profile.id) {
+            // If none of its orders can be read, the last copy keeps the rider busy.
+            Some(trip) => ping_copy(trip, &set.orders_of(&profile.id)).or(profile.dispatch.take()),
+            None => None,
+        };
+    }
+    profiles
 }
 
 fn count(Recorded { step, waited_s, .. }: &Recorded) {

@@ -31,7 +31,7 @@ pub use self::{
     follow::{BareEvents, NextEvents},
     timeline::TimelineStep,
 };
-use super::{OrderChange, ledger::Recorded};
+use super::{rules::Recorded, views::OrderChange};
 use crate::{
     events::Draft,
     ids::{FleetId, OrderId},
@@ -77,7 +77,7 @@ impl OrderLog {
         let (mut previous_id, last_id) = self.take_ids(transaction, steps.len() as i64, now).await?;
         let (mut rows, mut drafts) = (Vec::new(), Vec::new());
         for (recorded, id) in steps.iter().zip(last_id - steps.len() as i64 + 1..) {
-            let (kind, at_ms) = (recorded.step.kind.to_string(), now.as_millisecond());
+            let (kind, at_ms) = (recorded.step.kind.to_string(), recorded.step.at.as_millisecond());
             let mut change = OrderChange::of(&recorded.step, id);
             drafts.push(Draft { kind: kind.clone(), at_ms, data: json(&change) });
 

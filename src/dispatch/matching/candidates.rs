@@ -1,21 +1,26 @@
-//! Chooses the riders that a round considers. The service and the backtest differ only in their [`RiderSource`].
+//! Chooses the riders that a round considers.
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
-use super::{FINISHING, FINISHING_SHARED, Round, timing::SLOW_ANSWER_S};
+use super::{Round, pairing::Pairing};
 use crate::{
     dispatch::{
-        Dispatch, State, Trip, Waiting, WaitingReason,
-        model::{Eligibility, shifted},
+        order::{Dispatch, Eligibility, State, Waiting, WaitingReason, asking::SLOW_ANSWER_S},
+        seconds::shifted,
+        trip::Trip,
     },
-    fleet::{Filter, Policy, Region, Search, Settings, Status, Traits},
+    fleet::{Filter, Policy, Readings, Region, Search, Settings, Status, Traits},
     ids::RiderId,
     spatial::Position,
     store::Result,
 };
 
+/// A busy rider is waited for if it should be free between these times from now. One that is later has stalled.
+const FINISHING: [SignedDuration; 2] = [SignedDuration::from_mins(-2), SignedDuration::from_mins(10)];
+/// The same when trips are shared. They last longer, and an order that cannot see its rider coming joins a poor one.
+const FINISHING_SHARED: [SignedDuration; 2] = [FINISHING[0], SignedDuration::from_mins(25)];
 /// An order considers this many riders, and one more for each order that competes for them from close by.
 const CANDIDATES: usize = 10;
 const MAX_CANDIDATES: usize = 100;
@@ -31,6 +36,8 @@ const BUSY_CANDIDATES: usize = 20;
 pub struct Candidate {
     pub id: RiderId,
     pub position: Position,
+    /// Its speed and heading there.
+    pub readings: Readings,
     pub traits: Traits,
     /// For a busy rider, when it should be free at `position`.
     pub free_at: Option<Timestamp>,
@@ -67,6 +74,7 @@ impl Candidate {
         Self {
             id,
             position,
+            readings: Readings::default(),
             traits: Traits::default(),
             free_at: None,
             missed_offers: 0,
@@ -74,6 +82,11 @@ impl Candidate {
             capacity: None,
             trip: None,
         }
+    }
+
+    /// A busy rider as it will be once it has finished, if that is known.
+    pub fn finishing(id: RiderId, trip: &Trip) -> Option<Self> {
+        Some(Self { free_at: Some(trip.free_at?), ..Self::free(id, trip.stops().last()?.position) })
     }
 
     /// False if it must first finish its trip, or answer another offer.
@@ -86,14 +99,6 @@ impl Candidate {
         let answered_by = || self.trip.as_ref()?.open_offer()?.assignment.as_ref()?.offer_expires_at;
         let until = self.free_at.or_else(answered_by);
         Waiting { reason: WaitingReason::RiderFinishing, until, rider_id: Some(self.id.clone()) }
-    }
-}
-
-impl Dispatch {
-    /// Its rider, as it will be once it has finished.
-    pub fn finishing_rider(&self, settings: &Settings) -> Option<Candidate> {
-        let free_at = Some(self.rider_free_at(settings)?);
-        Some(Candidate { free_at, ..Candidate::free(self.holder()?.clone(), self.order.dropoff?) })
     }
 }
 
@@ -112,7 +117,7 @@ pub trait RiderSource {
     fn under_way(&mut self, searches: Vec<Search>) -> impl Future<Output = Result<Vec<Candidate>>> + Send;
 }
 
-pub struct Candidates {
+pub(super) struct Candidates {
     pub riders: Vec<Candidate>,
     /// For each order: whether its search showed that there is no free rider whom it could have.
     pub found_nobody: Vec<bool>,
@@ -134,67 +139,65 @@ pub(super) fn wanted(orders: &[Dispatch]) -> Vec<Wanted> {
     orders.iter().map(wanted_by).collect()
 }
 
-impl Round<'_> {
-    pub(super) fn worth_timing(&self, wanted: Wanted) -> usize {
-        wanted.count + if self.has_roads { MORE_BY_ROAD } else { 0 }
-    }
+pub(super) fn worth_timing(round: &Round, wanted: Wanted) -> usize {
+    wanted.count + if round.speeds.has_any_roads() { MORE_BY_ROAD } else { 0 }
+}
 
-    pub async fn candidates(&self, orders: &[Dispatch], source: &mut impl RiderSource) -> Result<Candidates> {
-        // Asked for first, so that a rider who finishes meanwhile is in both answers, and not in neither.
-        let finishing = if self.may_share() { FINISHING_SHARED } else { FINISHING };
-        let mut riders = match self.settings.matching {
-            Policy::Optimal => source.finishing(finishing.map(|offset| self.now + offset)).await?,
-            Policy::Nearest => Vec::new(),
-        };
-        let wanted = wanted(orders);
-        let mut free = BTreeMap::new();
-        let mut found_nobody = vec![false; orders.len()];
-        let mut limits: Vec<(usize, usize)> =
-            wanted.iter().map(|wanted| self.worth_timing(*wanted)).enumerate().collect();
-        while !limits.is_empty() {
-            let searches =
-                limits.iter().map(|&(order, limit)| (&orders[order], self.search_for(&orders[order], limit)));
-            let answers = source.free(searches.collect()).await?;
-            for ((order, limit), found) in std::mem::take(&mut limits).into_iter().zip(answers) {
-                let Some(found) = found else { continue };
-                let pairings: Vec<_> = found.iter().filter_map(|rider| self.pair(&orders[order], 0, rider)).collect();
-                let usual = pairings.iter().filter(|pairing| pairing.is_usual()).count();
-                let has_too_few = usual < wanted[order].rivals.min(wanted[order].count);
-                if has_too_few && found.len() == limit && limit < MAX_LOOKED_AT {
-                    limits.push((order, MAX_LOOKED_AT.min(limit * 4)));
-                }
-                found_nobody[order] = pairings.is_empty();
-                free.extend(found.into_iter().map(|rider| (rider.id.clone(), rider)));
+pub(super) async fn gather(round: &Round, orders: &[Dispatch], source: &mut impl RiderSource) -> Result<Candidates> {
+    // Asked for first, so that a rider who finishes meanwhile is in both answers, and not in neither.
+    let finishing = if round.may_share() { FINISHING_SHARED } else { FINISHING };
+    let mut riders = match round.settings.matching {
+        Policy::Optimal => source.finishing(finishing.map(|offset| round.now + offset)).await?,
+        Policy::Nearest => Vec::new(),
+    };
+    let wanted = wanted(orders);
+    let mut free = BTreeMap::new();
+    let mut found_nobody = vec![false; orders.len()];
+    let mut limits: Vec<(usize, usize)> =
+        wanted.iter().map(|wanted| worth_timing(round, *wanted)).enumerate().collect();
+    while !limits.is_empty() {
+        let searches = limits.iter().map(|&(order, limit)| (&orders[order], search_for(round, &orders[order], limit)));
+        let answers = source.free(searches.collect()).await?;
+        for ((order, limit), found) in std::mem::take(&mut limits).into_iter().zip(answers) {
+            let Some(found) = found else { continue };
+            let pairings: Vec<_> =
+                found.iter().filter_map(|rider| Pairing::of(round, &orders[order], 0, rider)).collect();
+            let usual = pairings.iter().filter(|pairing| pairing.is_usual()).count();
+            let has_too_few = usual < wanted[order].rivals.min(wanted[order].count);
+            if has_too_few && found.len() == limit && limit < MAX_LOOKED_AT {
+                limits.push((order, MAX_LOOKED_AT.min(limit * 4)));
             }
+            found_nobody[order] = pairings.is_empty();
+            free.extend(found.into_iter().map(|rider| (rider.id.clone(), rider)));
         }
-        riders.retain(|finishing| !free.contains_key(&finishing.id));
-        if self.may_share() {
-            let searches = orders.iter().filter(|order| order.can_share()).map(|order| self.search_for_busy(order));
-            let under_way = source.under_way(searches.collect()).await?;
-            riders.extend(under_way.into_iter().filter(|rider| !free.contains_key(&rider.id)));
-        }
-        riders.extend(free.into_values());
-        Ok(Candidates { riders, found_nobody })
     }
+    riders.retain(|finishing| !free.contains_key(&finishing.id));
+    if round.may_share() {
+        let searches = orders.iter().filter(|order| order.can_share()).map(|order| search_for_busy(round, order));
+        let under_way = source.under_way(searches.collect()).await?;
+        riders.extend(under_way.into_iter().filter(|rider| !free.contains_key(&rider.id)));
+    }
+    riders.extend(free.into_values());
+    Ok(Candidates { riders, found_nobody })
+}
 
-    fn search_for_busy(&self, dispatch: &Dispatch) -> Search {
-        let mut search = self.search_for(dispatch, BUSY_CANDIDATES);
-        search.filter.status = Some(Status::Busy);
-        search
-    }
+fn search_for_busy(round: &Round, dispatch: &Dispatch) -> Search {
+    let mut search = search_for(round, dispatch, BUSY_CANDIDATES);
+    search.filter.status = Some(Status::Busy);
+    search
+}
 
-    /// The search for an order's nearest free riders.
-    pub fn search_for(&self, dispatch: &Dispatch, limit: usize) -> Search {
-        let passed = dispatch.passed.iter().map(|pass| &pass.rider_id);
-        let is_barred = |rider: &&RiderId| dispatch.eligibility(rider, self.now, self.settings) == Eligibility::Barred;
-        let filter = Filter {
-            status: Some(Status::Available),
-            vehicle: dispatch.order.vehicle.clone(),
-            tags: dispatch.order.tags.clone(),
-            exclude: passed.filter(is_barred).cloned().collect(),
-            zone: None,
-        };
-        let region = Region::Circle { centre: dispatch.collect_from(), radius_m: dispatch.order.radius_m };
-        Search { region, limit, filter }
-    }
+/// The search for an order's nearest free riders.
+pub fn search_for(round: &Round, dispatch: &Dispatch, limit: usize) -> Search {
+    let passed = dispatch.passed.iter().map(|pass| &pass.rider_id);
+    let is_barred = |rider: &&RiderId| dispatch.eligibility(rider, round.now, &round.settings) == Eligibility::Barred;
+    let filter = Filter {
+        status: Some(Status::Available),
+        vehicle: dispatch.order.vehicle.clone(),
+        tags: dispatch.order.tags.clone(),
+        exclude: passed.filter(is_barred).cloned().collect(),
+        zone: None,
+    };
+    let region = Region::Circle { centre: dispatch.collect_from(), radius_m: dispatch.order.radius_m };
+    Search { region, limit, filter }
 }

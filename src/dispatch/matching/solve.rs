@@ -4,18 +4,14 @@ use std::collections::BTreeMap;
 
 use pathfinding::{kuhn_munkres::kuhn_munkres_min, matrix::Matrix};
 
-use super::{Candidate, Pairing, Preference, Round, timing::approach_s};
-use crate::dispatch::Dispatch;
+use super::{Candidate, Round, pairing::Pairing};
+use crate::dispatch::order::{Dispatch, asking::allowance_s};
 
 /// A second of empty riding costs this much beside a second of delay, since it delays the rider's next order.
 const EMPTY_RIDE_SHARE: f64 = 0.5;
 /// When riders are scarce, the order that has waited longest goes first, even if it is farther. After this long, its
 /// wait counts for more than the seconds that it has lasted.
 const PATIENCE_S: f64 = 600.0;
-
-/// Each of these costs more than any ride, and less than going without a rider.
-const LAST_RESORT_S: f64 = 2e6;
-const EACH_TURN_S: f64 = 2e4;
 
 const UNSERVED_S: f64 = 1e7;
 const FORBIDDEN: i64 = 1 << 50;
@@ -28,53 +24,39 @@ pub(super) struct Options {
     pub unserved_s: f64,
 }
 
-impl Round<'_> {
-    /// A pairing from each shortlist, or none.
-    pub(super) fn solve(
-        &self,
-        shortlists: &[Vec<Pairing>],
-        orders: &[Dispatch],
-        riders: &[Candidate],
-    ) -> Vec<Option<Pairing>> {
-        let options_of = |(dispatch, shortlist): (&Dispatch, &Vec<Pairing>)| {
-            let priced = |pairing: &Pairing| {
-                (pairing.rider, self.cost_s(dispatch, &riders[pairing.rider], pairing, EMPTY_RIDE_SHARE))
-            };
-            Options {
-                costs_s: shortlist.iter().map(priced).collect(),
-                unserved_s: self.unserved_s(dispatch, shortlist),
-            }
+/// A pairing from each shortlist, or none.
+pub(super) fn least_cost(
+    round: &Round,
+    shortlists: &[Vec<Pairing>],
+    orders: &[Dispatch],
+    riders: &[Candidate],
+) -> Vec<Option<Pairing>> {
+    let options_of = |(dispatch, shortlist): (&Dispatch, &Vec<Pairing>)| {
+        let priced = |pairing: &Pairing| {
+            (pairing.rider, cost_s(round, dispatch, &riders[pairing.rider], pairing, EMPTY_RIDE_SHARE))
         };
-        let chosen = cheapest(&orders.iter().zip(shortlists).map(options_of).collect::<Vec<_>>());
-        shortlists.iter().zip(chosen).map(|(shortlist, place)| Some(shortlist[place?])).collect()
-    }
-
-    pub(super) fn cost_s(&self, dispatch: &Dispatch, rider: &Candidate, pairing: &Pairing, ride_share: f64) -> f64 {
-        let until_there_s = self.busy_s(rider) + approach_s(pairing.ride_s, self.settings);
-        let until_pickup_s = until_there_s.max(self.seconds_until(dispatch.ready_at()));
-        until_pickup_s + ride_share * pairing.ride_s + pairing.reluctance_s()
-    }
-
-    pub(super) fn unserved_s(&self, dispatch: &Dispatch, shortlist: &[Pairing]) -> f64 {
-        // An order that can still wait keeps no rider from one that cannot.
-        let is_pressing = self.must_leave(dispatch, shortlist.first().map_or(0.0, |pairing| pairing.ride_s));
-        if is_pressing { UNSERVED_S + self.urgency_s(dispatch) } else { UNSERVED_S / 2.0 }
-    }
-
-    pub(super) fn urgency_s(&self, dispatch: &Dispatch) -> f64 {
-        let since = dispatch.when_ready_from(dispatch.created_at);
-        let waited_s = self.now.duration_since(since).as_secs_f64().max(0.0);
-        (waited_s + waited_s * waited_s / PATIENCE_S).min(UNSERVED_S)
-    }
+        Options { costs_s: shortlist.iter().map(priced).collect(), unserved_s: unserved_s(round, dispatch, shortlist) }
+    };
+    let chosen = cheapest(&orders.iter().zip(shortlists).map(options_of).collect::<Vec<_>>());
+    shortlists.iter().zip(chosen).map(|(shortlist, place)| Some(shortlist[place?])).collect()
 }
 
-impl Preference {
-    pub(super) fn reluctance_s(self) -> f64 {
-        match self {
-            Self::Usual => 0.0,
-            Self::LastResort { turn } => LAST_RESORT_S + turn as f64 * EACH_TURN_S,
-        }
-    }
+pub(super) fn cost_s(round: &Round, dispatch: &Dispatch, rider: &Candidate, pairing: &Pairing, ride_share: f64) -> f64 {
+    let until_there_s = round.busy_s(rider) + allowance_s(pairing.ride_s, &round.settings);
+    let until_pickup_s = until_there_s.max(round.seconds_until(dispatch.ready_at()));
+    until_pickup_s + ride_share * pairing.ride_s + pairing.reluctance_s()
+}
+
+pub(super) fn unserved_s(round: &Round, dispatch: &Dispatch, shortlist: &[Pairing]) -> f64 {
+    // An order that can still wait keeps no rider from one that cannot.
+    let is_pressing = round.must_leave(dispatch, shortlist.first().map_or(0.0, |pairing| pairing.ride_s));
+    if is_pressing { UNSERVED_S + urgency_s(round, dispatch) } else { UNSERVED_S / 2.0 }
+}
+
+pub(super) fn urgency_s(round: &Round, dispatch: &Dispatch) -> f64 {
+    let since = dispatch.when_ready_from(dispatch.created_at);
+    let waited_s = round.now.duration_since(since).as_secs_f64().max(0.0);
+    (waited_s + waited_s * waited_s / PATIENCE_S).min(UNSERVED_S)
 }
 
 /// For each, the place in `costs_s` of the rider that it gets. Each row has a spare column, which stands for going without.

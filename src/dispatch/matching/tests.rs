@@ -1,9 +1,12 @@
+use std::collections::HashSet;
+
+use jiff::Timestamp;
 use proptest::prelude::*;
 
 use super::*;
 use crate::{
-    dispatch::{Pass, PassReason, WaitingReason, lifecycle::tests::order_at},
-    fleet::Search,
+    dispatch::order::{Dispatch, Pass, PassReason, Waiting, WaitingReason, tests::order_at},
+    fleet::{Policy, Search, Settings},
     spatial::Position,
     store,
 };
@@ -23,8 +26,8 @@ fn free(metres: f64) -> Candidate {
 
 fn decisions(matching: Policy, now_s: i64, orders: &[Dispatch], riders: &[Candidate]) -> Vec<Decision> {
     let settings = Settings { matching, speed_mps: Some(1.0), ..Settings::default() };
-    let round = Round::by_line(&settings, second(now_s), 1.0);
-    round.plan(orders, riders, &round.times_by_line(orders, riders))
+    let round = Round::by_line(&settings, second(now_s));
+    super::plan(&round, orders, riders, &TravelTimes::by_line(&round, orders, riders))
 }
 
 /// The offers, each as the index of its order and of its rider.
@@ -42,13 +45,13 @@ fn passed(rider: &Candidate, reason: PassReason, at_s: i64) -> Pass {
 #[test]
 fn the_table_decides_and_a_rider_with_no_route_or_no_time_is_passed_over() {
     let settings = Settings::default();
-    let round = Round::by_line(&settings, second(0), 1.0);
+    let round = Round::by_line(&settings, second(0));
     let going_home = Candidate { available_until: Some(second(60)), ..free(20.0) };
     let (orders, riders) = ([order_at(street(0.0))], [free(10.0), going_home, free(30.0), free(900.0)]);
-    let mut times = round.times_by_line(&orders, &riders);
+    let mut times = TravelTimes::by_line(&round, &orders, &riders);
     assert_eq!(times.cells(), [(0, 0), (1, 0), (2, 0), (3, 0)]);
     times.fill([None, Some(70.0), Some(500.0), Some(100.0)]);
-    assert_eq!(round.plan(&orders, &riders, &times), [Decision::Offer(3)]);
+    assert_eq!(super::plan(&round, &orders, &riders, &times), [Decision::Offer(3)]);
 }
 
 #[test]
@@ -215,7 +218,7 @@ impl RiderSource for JustFinishing {
 async fn a_rider_who_finishes_during_a_round_is_still_considered() {
     let (settings, orders) = (Settings::default(), [order_at(street(0.0))]);
     let mut source = JustFinishing { rider: free(10.0), is_free: false };
-    let candidates = Round::by_line(&settings, second(0), 1.0).candidates(&orders, &mut source).await.unwrap();
+    let candidates = candidates::gather(&Round::by_line(&settings, second(0)), &orders, &mut source).await.unwrap();
     let considered: Vec<_> = candidates.riders.iter().map(|rider| (rider.id.as_str(), rider.free_at)).collect();
     assert_eq!(considered, [("10", None)]);
 }

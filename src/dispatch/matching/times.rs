@@ -1,10 +1,11 @@
 //! The table of seconds that a round is solved from.
 
 use super::{
-    Candidate, Pairing, Round, candidates,
+    Candidate, Round, candidates,
+    pairing::{Pairing, is_within_shift},
     point::{Point, closest},
 };
-use crate::dispatch::Dispatch;
+use crate::dispatch::order::Dispatch;
 
 /// For each order, the riders that it could have and how long each would take to reach it.
 pub struct TravelTimes(Vec<Row>);
@@ -23,6 +24,24 @@ struct Located {
 }
 
 impl TravelTimes {
+    /// The cells that are worth timing, each filled in by straight line.
+    pub fn by_line(round: &Round, orders: &[Dispatch], riders: &[Candidate]) -> Self {
+        let without_trip = riders.iter().enumerate().filter(|(_, rider)| rider.trip.is_none());
+        let located = without_trip.map(|(index, rider)| Located {
+            rider: index,
+            point: Point::at(rider.position),
+            line_mps: round.speeds.line_mps(round.profile_of(rider)),
+        });
+        let (free, finishing): (Vec<_>, Vec<_>) = located.partition(|own| riders[own.rider].free_at.is_none());
+        let row = |(order, wanted): (&Dispatch, candidates::Wanted)| {
+            let count = candidates::worth_timing(round, wanted);
+            let pairings =
+                [&free, &finishing].into_iter().flat_map(|among| pair_nearest(round, order, riders, among, count));
+            Row { pairings: best(pairings, riders, count), wanted: wanted.count }
+        };
+        Self(orders.iter().zip(candidates::wanted(orders)).map(row).collect())
+    }
+
     /// Each cell's rider and order, by index.
     pub fn cells(&self) -> Vec<(usize, usize)> {
         let rows = self.0.iter().enumerate();
@@ -38,51 +57,34 @@ impl TravelTimes {
             row.pairings = timed.collect();
         }
     }
-}
 
-impl Round<'_> {
-    /// The cells that are worth timing, each filled in by straight line.
-    pub fn times_by_line(&self, orders: &[Dispatch], riders: &[Candidate]) -> TravelTimes {
-        let without_trip = riders.iter().enumerate().filter(|(_, rider)| rider.trip.is_none());
-        let located = without_trip.map(|(index, rider)| Located {
-            rider: index,
-            point: Point::at(rider.position),
-            line_mps: self.line_mps[self.profile_of(rider)],
-        });
-        let (free, finishing): (Vec<_>, Vec<_>) = located.partition(|own| riders[own.rider].free_at.is_none());
-        let row = |(order, wanted): (&Dispatch, candidates::Wanted)| {
-            let count = self.worth_timing(wanted);
-            let pairings =
-                [&free, &finishing].into_iter().flat_map(|among| self.pair_nearest(order, riders, among, count));
-            Row { pairings: best(pairings, riders, count), wanted: wanted.count }
-        };
-        TravelTimes(orders.iter().zip(candidates::wanted(orders)).map(row).collect())
-    }
-
-    /// Pairings that include the order's best `count` among these riders.
-    fn pair_nearest(&self, order: &Dispatch, riders: &[Candidate], among: &[Located], count: usize) -> Vec<Pairing> {
-        let (pickup, pair) = (Point::at(order.collect_from()), |rider: usize| self.pair(order, rider, &riders[rider]));
-        let rides_s = among.iter().map(|own| (pickup.distance_m(own.point) / own.line_mps, own.rider));
-        let nearest: Vec<_> = closest(rides_s.collect(), 2 * count).into_iter().filter_map(pair).collect();
-        let has_enough = nearest.iter().filter(|pairing| pairing.is_usual()).count() >= count;
-        if has_enough || among.len() <= 2 * count {
-            return nearest;
-        }
-        among.iter().filter_map(|own| pair(own.rider)).collect()
-    }
-
-    pub(super) fn shortlists(
-        &self,
-        orders: &[Dispatch],
-        riders: &[Candidate],
-        times: &TravelTimes,
-    ) -> Vec<Vec<Pairing>> {
+    /// For each order, the best of the riders who can reach it within their shifts.
+    pub(super) fn shortlists(&self, round: &Round, orders: &[Dispatch], riders: &[Candidate]) -> Vec<Vec<Pairing>> {
         let shortlist = |(order, row): (&Dispatch, &Row)| {
-            let is_in_time = |pairing: &Pairing| self.is_within_shift(order, &riders[pairing.rider], pairing.ride_s);
+            let is_in_time = |pairing: &Pairing| is_within_shift(round, order, &riders[pairing.rider], pairing.ride_s);
             best(row.pairings.iter().copied().filter(is_in_time), riders, row.wanted)
         };
-        orders.iter().zip(&times.0).map(shortlist).collect()
+        orders.iter().zip(&self.0).map(shortlist).collect()
     }
+}
+
+/// Pairings that include the order's best `count` among these riders.
+fn pair_nearest(
+    round: &Round,
+    order: &Dispatch,
+    riders: &[Candidate],
+    among: &[Located],
+    count: usize,
+) -> Vec<Pairing> {
+    let pickup = Point::at(order.collect_from());
+    let pair = |rider: usize| Pairing::of(round, order, rider, &riders[rider]);
+    let rides_s = among.iter().map(|own| (pickup.distance_m(own.point) / own.line_mps, own.rider));
+    let nearest: Vec<_> = closest(rides_s.collect(), 2 * count).into_iter().filter_map(pair).collect();
+    let has_enough = nearest.iter().filter(|pairing| pairing.is_usual()).count() >= count;
+    if has_enough || among.len() <= 2 * count {
+        return nearest;
+    }
+    among.iter().filter_map(|own| pair(own.rider)).collect()
 }
 
 /// The best free riders, best first, then the best that are finishing.

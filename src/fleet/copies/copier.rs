@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use crate::{
-    fleet::{Profile, ProfileTable, record, redis::FleetRedis, scripts::fleet_script},
+    fleet::{ProfileTable, RiderProfile, record, redis::FleetRedis, scripts::fleet_script},
     ids::RiderId,
     store::{Error, Lane, Result, Sql, keys::FleetKey},
 };
@@ -29,7 +29,7 @@ impl Copier {
     }
 
     /// Returns how many copies were out of date.
-    pub async fn copy(&self, lane: Lane, profiles: &[Profile]) -> Result<u64> {
+    pub async fn copy(&self, lane: Lane, profiles: &[RiderProfile]) -> Result<u64> {
         if profiles.is_empty() {
             return Ok(0);
         }
@@ -85,7 +85,7 @@ impl Copier {
         }
     }
 
-    async fn repair(&self, profiles: &[Profile]) -> Result<()> {
+    async fn repair(&self, profiles: &[RiderProfile]) -> Result<()> {
         let repaired = self.copy(Lane::Bulk, profiles).await?;
         metrics::counter!("nearhand_copies_mended_total").increment(repaired);
         Ok(())

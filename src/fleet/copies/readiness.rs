@@ -23,7 +23,7 @@ use tokio::{
 
 use crate::{
     fleet::{Status, redis::FleetRedis, scripts::fleet_script},
-    store::{Lane, Redis, Result, deployment::Deployment, keys::FleetKey},
+    store::{Lane, Redis, Result, SCHEMA_VERSION, deployment::Deployment, keys::FleetKey},
 };
 
 fleet_script!(CHECK, "allow-oom", "check.lua");
@@ -136,7 +136,7 @@ impl Readiness {
         let check = Check { sent_at: Instant::now(), reconnections: self.deployment.redis().reconnections() };
         let was_interrupted = !self.was_checked_within(Duration::MAX);
         let mut call = self.redis.call(&CHECK);
-        call.arg(self.deployment.generation()).arg(was_interrupted);
+        call.arg(self.deployment.generation()).arg(SCHEMA_VERSION).arg(was_interrupted);
         call.arg(done.map(|Rebuild { step, token }| (<&str>::from(step), token)));
         let reply = self.redis.run(Lane::Quick, &CHECK, &call).await;
         let (token, is_ready, rebuilt_at_ms, online): (Option<String>, bool, i64, [usize; 3]) =

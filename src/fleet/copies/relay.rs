@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::Copier;
 use crate::{
     events::{Draft, EventStream},
-    fleet::Profile,
+    fleet::RiderProfile,
     ids::FleetId,
     store::{
         Lane, Result, Sql, Transaction, json,
@@ -31,7 +31,12 @@ impl Relay {
     }
 
     /// Queues saved profiles and events, to be sent once the transaction has committed.
-    pub async fn queue(&self, transaction: &mut Transaction, profiles: &[Profile], events: &[Draft]) -> Result<()> {
+    pub async fn queue(
+        &self,
+        transaction: &mut Transaction,
+        profiles: &[RiderProfile],
+        events: &[Draft],
+    ) -> Result<()> {
         let profiles = profiles.iter().map(|profile| (PROFILE, json(profile)));
         let events = events.iter().map(|event| (EVENT, json(event)));
         self.changes.record(transaction, &profiles.chain(events).collect::<Vec<_>>()).await
@@ -44,7 +49,7 @@ impl Relay {
 
     async fn apply(&self, changes: Vec<Change>) -> Result<()> {
         let of_kind = |kind: &'static str| changes.iter().filter(move |change| change.kind == kind);
-        let profiles: Vec<Profile> = of_kind(PROFILE).filter_map(decode).collect();
+        let profiles: Vec<RiderProfile> = of_kind(PROFILE).filter_map(decode).collect();
         let events: Vec<(i64, Draft)> =
             of_kind(EVENT).filter_map(|change| Some((change.id, decode(change)?))).collect();
         // Copies first, so that whoever hears an event finds it true.

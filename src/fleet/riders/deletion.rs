@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{ChosenStatus, Profile, Riders};
+use super::{ChosenStatus, RiderProfile, Riders};
 use crate::{
     ids::RiderId,
     store::{Result, Transaction, polling::wait_for_pollers},
@@ -17,7 +17,7 @@ const LONGEST_DELETION_MS: i64 = 10_000;
 /// A rider who holds nothing, and is locked. Dropping this leaves it as it was.
 pub struct RiderDeletion<'a> {
     riders: &'a Riders,
-    profile: Profile,
+    profile: RiderProfile,
     /// Revoke the rider's tokens in this.
     pub transaction: Transaction,
 }
@@ -27,7 +27,7 @@ impl RiderDeletion<'_> {
     pub async fn commit(self) -> Result<()> {
         let deleted = deleted_at(self.profile, self.riders.now_ms() + LONGEST_DELETION_MS);
         // Unavailable, so that a fix that is still accepted puts it in no search for a free rider.
-        self.riders.commit(self.transaction, &mut [Profile { chosen: ChosenStatus::Unavailable, ..deleted }]).await
+        self.riders.commit(self.transaction, &mut [RiderProfile { chosen: ChosenStatus::Unavailable, ..deleted }]).await
     }
 }
 
@@ -59,7 +59,7 @@ impl Riders {
         &self,
         transaction: &mut Transaction,
         ids: Vec<&RiderId>,
-    ) -> Result<BTreeMap<RiderId, Profile>> {
+    ) -> Result<BTreeMap<RiderId, RiderProfile>> {
         let mut profiles = self.table.lock(transaction, ids).await?;
         // An erased rider has no row, and nor has one who has only ever pinged. Only Redis can tell them apart.
         let had_no_row = profiles.values().filter(|profile| profile.version == 0 && profile.last_seen_ms == 0);
@@ -86,11 +86,11 @@ impl Riders {
     }
 }
 
-fn deleted_at(Profile { id, version, .. }: Profile, at_ms: i64) -> Profile {
-    Profile { version, deleted_at_ms: Some(at_ms), ..Profile::blank(id) }
+fn deleted_at(RiderProfile { id, version, .. }: RiderProfile, at_ms: i64) -> RiderProfile {
+    RiderProfile { version, deleted_at_ms: Some(at_ms), ..RiderProfile::blank(id) }
 }
 
 /// A finished deletion is never dated after its row, so a clock that is behind does not take it for one under way.
-pub(super) fn is_being_deleted(profile: &Profile, now_ms: i64) -> bool {
+pub(super) fn is_being_deleted(profile: &RiderProfile, now_ms: i64) -> bool {
     profile.deleted_at_ms.is_some_and(|deleted_at_ms| deleted_at_ms > profile.changed_at_ms.max(now_ms))
 }

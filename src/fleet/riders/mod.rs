@@ -9,7 +9,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use self::deletion::is_being_deleted;
 pub use self::{
-    profile::{ChosenStatus, LastPosition, Profile, ProfileChange},
+    profile::{ChosenStatus, LastPosition, ProfileChange, RiderProfile},
     table::ProfileTable,
 };
 use super::{Reader, Refusal, Refusals, Relay, Rider};
@@ -36,7 +36,7 @@ impl Riders {
     }
 
     /// A rider's profile, its position if it is online, and its last refused fix. `None` if there is no such rider.
-    pub async fn describe(&self, id: &RiderId) -> Result<Option<(Profile, Option<Rider>, Option<Refusal>)>> {
+    pub async fn describe(&self, id: &RiderId) -> Result<Option<(RiderProfile, Option<Rider>, Option<Refusal>)>> {
         // Redis first: by the time that the sweep erases a rider there, SQL has its row.
         let (mut pinged, refusal) =
             tokio::try_join!(self.positions.last_known(std::slice::from_ref(id)), self.refusals.last(id))?;
@@ -46,7 +46,7 @@ impl Riders {
             return Ok(None);
         }
         let exists = pinged.is_some() || refusal.is_some() || row.as_ref().is_some_and(|profile| profile.exists(0));
-        let mut profile = row.unwrap_or_else(|| Profile::blank(id.clone()));
+        let mut profile = row.unwrap_or_else(|| RiderProfile::blank(id.clone()));
         if let Some(rider) = &pinged {
             profile.last_seen_ms = rider.seen_ms;
             profile.last_position = Some(LastPosition::of(rider));
@@ -58,7 +58,7 @@ impl Riders {
     pub async fn change(
         &self,
         changes: &[(RiderId, ProfileChange)],
-    ) -> Result<Result<BTreeMap<RiderId, Profile>, BeingDeleted>> {
+    ) -> Result<Result<BTreeMap<RiderId, RiderProfile>, BeingDeleted>> {
         let mut transaction = self.table.begin().await?;
         let mut profiles = self.table.lock(&mut transaction, changes.iter().map(|(id, _)| id).collect()).await?;
         if let Some(profile) = profiles.values().find(|profile| is_being_deleted(profile, self.now_ms())) {
@@ -106,7 +106,7 @@ impl Riders {
     }
 
     /// Returns once Redis has the profiles too.
-    async fn commit(&self, mut transaction: Transaction, profiles: &mut [Profile]) -> Result<()> {
+    async fn commit(&self, mut transaction: Transaction, profiles: &mut [RiderProfile]) -> Result<()> {
         let now_ms = self.now_ms();
         for some in profiles.chunks_mut(Sql::ROWS_PER_STATEMENT) {
             self.table.save(&mut transaction, some, now_ms).await?;

@@ -28,7 +28,7 @@ pub(super) const LAST_POSITION_KEPT_MS: i64 = 24 * 3_600_000;
 
 /// Also the payload of a change row, so any new field needs a default.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Profile {
+pub struct RiderProfile {
     pub id: RiderId,
     pub(in crate::fleet) version: i64,
     pub chosen: ChosenStatus,
@@ -45,7 +45,7 @@ pub struct Profile {
     pub traits: Traits,
     /// The most orders that it may hold, if fewer than the fleet allows.
     pub capacity: Option<u8>,
-    /// The offers and orders that the rider holds, as JSON that `dispatch::Trip` writes and reads.
+    /// The offers and orders that the rider holds, as JSON that `dispatch` derives from its trip for its pings.
     pub dispatch: Option<String>,
     /// The orders that have been taken from it after pickup, and whose next rider it must wait for.
     #[serde(default, with = "ids::comma_separated")]
@@ -88,7 +88,7 @@ pub struct ProfileChange {
     pub capacity: Option<Option<u8>>,
 }
 
-impl Profile {
+impl RiderProfile {
     /// A rider about whom nothing has been decided.
     pub fn blank(id: RiderId) -> Self {
         Self {

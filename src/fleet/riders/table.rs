@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use sqlx::{FromRow, Row, any::AnyRow};
 
-use super::{ChosenStatus, LastPosition, Profile};
+use super::{ChosenStatus, LastPosition, RiderProfile};
 use crate::{
     fleet::{Rider, Traits},
     ids::{self, FleetId, RiderId, Tag},
     store::{Result, Sql, Transaction, json},
 };
 
-/// A statement that gives [`Profile`]s. It names their columns, so that a later migration can add others while it runs.
+/// A statement that gives [`RiderProfile`]s. It names their columns, so that a later migration can add others while it runs.
 macro_rules! with_columns {
     ($before:literal, $after:literal) => {
         concat!(
@@ -23,7 +23,7 @@ macro_rules! with_columns {
     };
 }
 
-impl FromRow<'_, AnyRow> for Profile {
+impl FromRow<'_, AnyRow> for RiderProfile {
     fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
         let last_position: Option<String> = row.try_get("last_position")?;
         Ok(Self {
@@ -68,13 +68,13 @@ impl ProfileTable {
         self.sql.begin().await
     }
 
-    pub async fn get(&self, id: &RiderId) -> Result<Option<Profile>> {
+    pub async fn get(&self, id: &RiderId) -> Result<Option<RiderProfile>> {
         let select = sqlx::query_as(with_columns!("SELECT", "FROM riders WHERE fleet = $1 AND id = $2"));
         Ok(select.bind(self.fleet.as_str()).bind(id.as_str()).fetch_optional(self.sql.pool()).await?)
     }
 
     /// Of these riders, those about whom anything has ever been decided.
-    pub async fn changed_among(&self, ids: &[RiderId]) -> Result<Vec<Profile>> {
+    pub async fn changed_among(&self, ids: &[RiderId]) -> Result<Vec<RiderProfile>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
@@ -84,7 +84,7 @@ impl ProfileTable {
     }
 
     /// Of these riders, those who have a shift's end or a capacity, or have let an offer lapse.
-    pub async fn limited_among(&self, ids: &[&RiderId]) -> Result<Vec<Profile>> {
+    pub async fn limited_among(&self, ids: &[&RiderId]) -> Result<Vec<RiderProfile>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
@@ -98,7 +98,7 @@ impl ProfileTable {
     }
 
     /// A page of the riders about whom anything has ever been decided, in the order of their ids.
-    pub(in crate::fleet) async fn changed_after(&self, id: &str, limit: usize) -> Result<Vec<Profile>> {
+    pub(in crate::fleet) async fn changed_after(&self, id: &str, limit: usize) -> Result<Vec<RiderProfile>> {
         let select =
             with_columns!("SELECT", "FROM riders WHERE fleet = $1 AND id > $2 AND version > 0 ORDER BY id LIMIT $3");
         let select = sqlx::query_as(select).bind(self.fleet.as_str()).bind(id).bind(limit as i64);
@@ -119,7 +119,7 @@ impl ProfileTable {
         &self,
         transaction: &mut Transaction,
         mut ids: Vec<&RiderId>,
-    ) -> Result<BTreeMap<RiderId, Profile>> {
+    ) -> Result<BTreeMap<RiderId, RiderProfile>> {
         if ids.is_empty() {
             return Ok(BTreeMap::new());
         }
@@ -133,12 +133,12 @@ impl ProfileTable {
             ""
         );
         let lock = sqlx::query_as(self.sql.dialect(lock)).bind(json(&rows)).bind(self.fleet.as_str());
-        let profiles: Vec<Profile> = lock.fetch_all(&mut **transaction).await?;
+        let profiles: Vec<RiderProfile> = lock.fetch_all(&mut **transaction).await?;
         Ok(profiles.into_iter().map(|profile| (profile.id.clone(), profile)).collect())
     }
 
     /// Gives locked profiles their next version, and writes them back. Queue them for the relay too.
-    pub async fn save(&self, transaction: &mut Transaction, profiles: &mut [Profile], now_ms: i64) -> Result<()> {
+    pub async fn save(&self, transaction: &mut Transaction, profiles: &mut [RiderProfile], now_ms: i64) -> Result<()> {
         if profiles.is_empty() {
             return Ok(());
         }

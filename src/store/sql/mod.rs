@@ -2,8 +2,11 @@
 
 pub mod backup;
 mod from_row;
+mod ids;
+mod locks;
 mod postgres;
 mod sqlite;
+mod table_row;
 
 use std::{
     ops::{Deref, DerefMut},
@@ -16,9 +19,11 @@ use serde::Serialize;
 use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, SqlSafeStr, SqlStr, any::AnyPoolOptions};
 use tokio::sync::OwnedMutexGuard;
 
-pub(crate) use self::from_row::from_row;
+pub use self::table_row::{Column, OnConflict, TableRow};
+pub(crate) use self::{from_row::from_row, table_row::table_row};
 use self::{postgres::Postgres, sqlite::Sqlite};
 use super::{Error, Result, SecretUrl, dialect::Dialect};
+use crate::ids::FleetId;
 
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -79,6 +84,10 @@ impl Sql {
 
     /// A statement with its placeholders put into this database's words. Values always travel as parameters.
     pub fn dialect(&self, statement: &'static str) -> SqlStr {
+        self.translate(statement)
+    }
+
+    fn translate(&self, statement: &str) -> SqlStr {
         let dialect = match &*self.0 {
             Database::Sqlite(_) => Dialect::Sqlite,
             Database::Postgres(_) => Dialect::Postgres,
@@ -94,6 +103,26 @@ impl Sql {
             Database::Postgres(_) => pool.begin().await?,
         };
         Ok(Transaction { inner, _turn: turn })
+    }
+
+    /// Takes the lock that guards a fleet's orders. Returns its settings as JSON, or `None` if it has been deleted.
+    pub async fn lock_fleet(&self, transaction: &mut Transaction, fleet: &FleetId) -> Result<Option<String>> {
+        Ok(sqlx::query_scalar(self.dialect(locks::LOCK_FLEET)).bind(fleet).fetch_optional(&mut **transaction).await?)
+    }
+
+    /// Writes some of a fleet's rows, in their order.
+    pub async fn insert<Row: TableRow + Sync>(
+        &self,
+        transaction: &mut Transaction,
+        fleet: &FleetId,
+        rows: &[Row],
+        on_conflict: OnConflict,
+    ) -> Result<()> {
+        for some in rows.chunks(Self::ROWS_PER_STATEMENT) {
+            let insert = self.translate(&table_row::insert_statement::<Row>(on_conflict));
+            sqlx::query(insert).bind(json(some)).bind(fleet).execute(&mut **transaction).await?;
+        }
+        Ok(())
     }
 
     /// Runs one writing statement by itself, and returns how many rows it changed.

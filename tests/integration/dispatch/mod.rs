@@ -1,6 +1,7 @@
 //! An order's life, from both ends.
 
 mod attention;
+mod estimates;
 mod log;
 mod queue;
 mod remedies;

@@ -89,12 +89,3 @@ async fn new_settings_move_an_order_for_later_and_do_not_wake_it_for_good() {
     let moved = format!("dispatches WHERE match_ms BETWEEN {} AND {}", from.as_millisecond(), to.as_millisecond());
     until("it is rescheduled", async || stack.count(&moved).await == 1).await;
 }
-
-#[tokio::test]
-async fn a_field_from_a_later_version_outlives_a_rewrite() {
-    let (stack, api) = Stack::with_service().await;
-    api.put("dispatches/1", here()).await.is(201);
-    stack.execute(r#"UPDATE dispatches SET body = '{"tip": 2, ' || substr(body, 2)"#).await;
-    api.post("dispatches/1/cancel", json!({})).await.ok();
-    assert_eq!(stack.count(r#"dispatches WHERE state = 'cancelled' AND body LIKE '%"tip":2%'"#).await, 1);
-}

@@ -199,8 +199,13 @@ async fn a_rider_has_room_for_its_capacity_and_one_offer() {
     api.patch("riders/ann", json!({"capacity": null})).await.ok();
     assert_eq!([assign("c", false).await, assign("d", false).await], [200, 409]);
 
-    for breach in ["holder = 'ann' WHERE order_id = 'd'", "state = 'offered' WHERE order_id = 'b'"] {
-        assert!(run_sql(&stack.database, &format!("UPDATE dispatches SET {breach}")).await.is_err(), "{breach}");
+    for breach in [
+        "UPDATE dispatches SET holder = 'ann' WHERE order_id = 'd'",
+        "UPDATE dispatches SET state = 'offered' WHERE order_id = 'b'",
+        "UPDATE trips SET order_ids = 'a,b,c,d,e,f'",
+        "INSERT INTO trips (fleet, rider_id, version, order_ids, itinerary) VALUES ('default', 'ann', 1, 'd', '{}')",
+    ] {
+        assert!(run_sql(&stack.database, breach).await.is_err(), "{breach}");
     }
     let suspended = api.patch("riders/ann", json!({"suspended": true})).await.ok();
     assert_eq!(spelt(&suspended), "BCbc");

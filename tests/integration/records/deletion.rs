@@ -58,18 +58,18 @@ async fn an_assignment_that_is_held_up_for_a_whole_erasure_does_not_bring_the_ri
     let stack = Stack::of(RedisServers::from_env().await, true).await;
     let api = stack.serve().await;
     api.ping("ann", 1.0, 1.0).await.ok();
-    // It is not due for hours, so nothing else waits for its row.
+    // It is not due for hours, so nothing else waits for its fleet.
     let ready_at = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(5);
     api.put("dispatches/1", json!({"pickup": {"lat": 50, "lon": 50}, "ready_at": ready_at})).await.is(201);
     let sql = stack.connect().await;
-    let mut holding_the_order = sql.begin().await.unwrap();
-    sqlx::query("SELECT 1 FROM dispatches FOR UPDATE").execute(&mut *holding_the_order).await.unwrap();
+    let mut holding_the_fleet = sql.begin().await.unwrap();
+    sqlx::query("SELECT 1 FROM fleets FOR UPDATE").execute(&mut *holding_the_fleet).await.unwrap();
 
     let erasure = async {
         let waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
         until("the assignment waits", async || stack.count(waiting).await > 0).await;
         api.delete("riders/ann?erase=true").await.is(204);
-        holding_the_order.commit().await.unwrap();
+        holding_the_fleet.commit().await.unwrap();
     };
     tokio::join!(assign(&api, "1", "ann"), erasure).0.refuses("rider_id");
     api.get("riders/ann").await.is(404);

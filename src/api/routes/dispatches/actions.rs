@@ -10,7 +10,7 @@ use crate::{
         body::Json,
         problem::{Problem, Result},
     },
-    dispatch::{Action, DispatchView},
+    dispatch::{Action, Consent, DispatchView, Food},
     ids::RiderId,
 };
 
@@ -69,6 +69,10 @@ fn usable_reason(reason: &str) -> Result<(), ValidationError> {
     }
     let message = format!("must be at most {MAX_REASON_CHARS} characters, none of them NUL");
     Err(ValidationError::new("reason").with_message(message.into()))
+}
+
+fn food(remake: Option<bool>) -> Food {
+    if remake == Some(true) { Food::Remade } else { Food::HandedOver }
 }
 
 impl InOrder {
@@ -157,8 +161,8 @@ pub async fn assign_order(
     Json(body): Json<Assignment>,
 ) -> Result<Json<DispatchView>> {
     order.check_rider_exists(&body.rider_id).await??;
-    let assign =
-        Action::Assign { rider: body.rider_id, ask: body.ask == Some(true), remake: body.remake == Some(true) };
+    let consent = if body.ask == Some(true) { Consent::Asked } else { Consent::Assumed };
+    let assign = Action::Assign { rider: body.rider_id, consent, food: food(body.remake) };
     order.act(assign, body.reason).await
 }
 
@@ -173,5 +177,5 @@ pub async fn reassign_order(
     StaffInOrder(order): StaffInOrder,
     Json(body): Json<Reassignment>,
 ) -> Result<Json<DispatchView>> {
-    order.act(Action::Reassign { rider: body.rider_id, remake: body.remake == Some(true) }, body.reason).await
+    order.act(Action::Reassign { rider: body.rider_id, food: food(body.remake) }, body.reason).await
 }

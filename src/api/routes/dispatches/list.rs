@@ -17,7 +17,7 @@ use crate::{
         query::{Cursor, Query, comma_separated, default_page, paginate},
     },
     app::App,
-    dispatch::{Dispatch, DispatchView, ListQuery, State},
+    dispatch::{Dispatch, DispatchView, ListQuery, State, list_key},
     ids::{OrderId, RiderId},
     trails::StintTable,
 };
@@ -86,7 +86,7 @@ pub async fn list_dispatches(
     };
     let dispatcher = app.dispatchers.of(&fleet);
     let mut page = dispatcher.table.list(&wanted).await?;
-    let next_cursor = paginate(&mut page, query.limit, Dispatch::list_key);
+    let next_cursor = paginate(&mut page, query.limit, list_key);
     let etas = dispatcher.etas(&page).await;
     let orders: Vec<_> = page.iter().map(|dispatch| &dispatch.order_id).collect();
     let distances = StintTable::new(app.sql.clone(), fleet.id().clone()).measured_m(&orders).await?;

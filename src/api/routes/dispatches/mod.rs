@@ -22,10 +22,11 @@ use crate::{
     },
     app::App,
     catalog::Restaurant,
-    dispatch::{Action, Actor, Denial, Dispatch, DispatchView, Dispatcher, Request},
+    dispatch::{Action, Actor, Applied, Denial, Dispatch, DispatchView, Dispatcher, Eta, Request},
     fleet::Fleet,
     ids::{OrderId, RiderId, Tag},
     spatial::{BoundingBox, Position},
+    store,
     trails::Trails,
 };
 
@@ -70,24 +71,32 @@ impl InOrder {
             self.caller.rider().is_some() && matches!(action, Action::Pickup(_) | Action::Complete(_));
         let request = Request { order_id: self.id.clone(), action, actor: actor_of(&self.caller), reason };
         match self.dispatcher.act(request).await? {
-            Ok(dispatch) => self.show(dispatch).await,
+            Ok(applied) => self.show_applied(&applied).await,
             Err(Denial::NotTheirs) if needs_ownership => Err(not_their_own()),
             Err(denial) => Err(self.explain(denial)),
         }
     }
 
-    async fn show(&self, dispatch: Dispatch) -> Result<Json<DispatchView>> {
-        let eta = self.dispatcher.etas(std::slice::from_ref(&dispatch)).await.pop().unwrap_or_default();
+    async fn show_applied(&self, applied: &Applied) -> Result<Json<DispatchView>> {
+        self.view(&applied.dispatch, self.dispatcher.eta_after(applied).await)
+    }
+
+    async fn show(&self, dispatch: &Dispatch) -> Result<Json<DispatchView>> {
+        self.view(dispatch, self.dispatcher.etas(std::slice::from_ref(dispatch)).await.pop().unwrap_or_default())
+    }
+
+    fn view(&self, dispatch: &Dispatch, eta: Eta) -> Result<Json<DispatchView>> {
         if let Some(rider) = self.caller.rider() {
-            return DispatchView::for_rider(&dispatch, eta, rider).map(Json).ok_or_else(not_their_own);
+            return DispatchView::for_rider(dispatch, eta, rider).map(Json).ok_or_else(not_their_own);
         }
         self.caller.require_staff()?;
-        Ok(Json(DispatchView::for_staff(&dispatch, eta)))
+        Ok(Json(DispatchView::for_staff(dispatch, eta)))
     }
 
     fn explain(&self, denial: Denial) -> Problem {
         match denial {
             Denial::NoSuchOrder => Problem::not_found("order", &self.id),
+            Denial::UnreadableOrder => store::Error::malformed("this order's row").into(),
             Denial::NotTheirs => Problem::conflict("not_this_riders", "the order is not, or no longer, this rider's"),
             Denial::WrongState(state) => Problem::conflict("wrong_state", format!("the order is {}", state.name())),
             Denial::AlreadyPickedUp => {
@@ -181,7 +190,7 @@ pub async fn get_dispatch(State(app): State<Arc<App>>, order: InOrder, _: NoQuer
         return Err(not_their_own());
     }
     let trails = Trails::new(&app.deployment, &order.fleet);
-    let (view, ridden_m) = tokio::join!(order.show(dispatch), Box::pin(trails.ridden_m(&order.id)));
+    let (view, ridden_m) = tokio::join!(order.show(&dispatch), Box::pin(trails.ridden_m(&order.id)));
     let Json(mut view) = view?;
     // Without Redis it is not known, and the order can still be read.
     view.ridden_m = ridden_m.ok().flatten();

@@ -16,7 +16,7 @@ use crate::{
     },
     app::App,
     catalog::Restaurant,
-    dispatch::{Details, DispatchView, Order, Placed, Placement},
+    dispatch::{Details, Dispatch, DispatchView, Order, Placement},
     fleet::MAX_RADIUS_M,
     ids::{RestaurantId, RiderId, Tag},
     spatial::Position,
@@ -89,6 +89,15 @@ impl OrderRequest {
         Ok(order.and_then(|order| at.check_not_swapped(order.pickup, order.dropoff, "dropoff").map(|()| order)))
     }
 
+    fn check_is_what_placed(&self, dispatch: &Dispatch) -> Result<()> {
+        // An order from a restaurant is told by that restaurant's id, wherever its pickup is.
+        let requested = self.order(self.pickup.unwrap_or(dispatch.order.pickup));
+        if requested.fingerprint(self.rider_id.as_ref()) == dispatch.placed_as {
+            return Ok(());
+        }
+        Err(Problem::conflict("order_exists", "an order with this id was placed with another body"))
+    }
+
     fn order_from(&self, restaurant: Restaurant, app: &App, at: &InOrder) -> Result<Order> {
         if !restaurant.open {
             return Err(Problem::conflict(
@@ -120,7 +129,7 @@ pub async fn put_dispatch(
     StaffInOrder(at): StaffInOrder,
     Json(request): Json<OrderRequest>,
 ) -> Result<(StatusCode, Json<DispatchView>)> {
-    let Placed { dispatch, is_new } = match request.checked_order(&app, &at).await? {
+    let applied = match request.checked_order(&app, &at).await? {
         Ok(order) => {
             let (order_id, rider, actor) = (at.id.clone(), request.rider_id.clone(), actor_of(&at.caller));
             at.dispatcher
@@ -128,12 +137,12 @@ pub async fn put_dispatch(
                 .await?
                 .map_err(|denial| at.explain(denial))?
         }
-        Err(problem) => Placed { dispatch: at.dispatcher.table.get(&at.id).await?.ok_or(problem)?, is_new: false },
+        Err(problem) => {
+            let dispatch = at.dispatcher.table.get(&at.id).await?.ok_or(problem)?;
+            request.check_is_what_placed(&dispatch)?;
+            return Ok((StatusCode::OK, at.show(&dispatch).await?));
+        }
     };
-    // An order from a restaurant is told by that restaurant's id, wherever its pickup is.
-    let requested = request.order(request.pickup.unwrap_or(dispatch.order.pickup));
-    if requested.fingerprint(request.rider_id.as_ref()) != dispatch.placed_as {
-        return Err(Problem::conflict("order_exists", "an order with this id was placed with another body"));
-    }
-    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, at.show(dispatch).await?))
+    request.check_is_what_placed(&applied.dispatch)?;
+    Ok((if applied.is_new { StatusCode::CREATED } else { StatusCode::OK }, at.show_applied(&applied).await?))
 }

@@ -24,7 +24,7 @@ use crate::{
     },
     app::App,
     bounded::at_most,
-    dispatch::{StopView, TripView},
+    dispatch::{Etas, Patience, StopView, TripView, Whereabouts},
     fleet::{Fleet, Outcome, Receipt, Report},
     ids::RiderId,
 };
@@ -71,15 +71,17 @@ pub async fn post_location(
     if let Some(reason) = receipt.outcome.rejection() {
         return Err(Problem::invalid("lat", reason).coded("outside_service_area"));
     }
-    let TripView { dispatch, stops } = trip_in(&receipt, &report, &fleet);
+    let TripView { dispatch, stops } = trip_in(&receipt, &report, &fleet, &app).await;
     Ok(Json(LocationReceipt { outcome: receipt.outcome.name(), stops, dispatch }))
 }
 
 /// What the rider holds, timed from its fix if that moved it.
-pub(super) fn trip_in(receipt: &Receipt, report: &Report, fleet: &Fleet) -> TripView {
+pub(super) async fn trip_in(receipt: &Receipt, report: &Report, fleet: &Fleet, app: &App) -> TripView {
+    let Some(copy) = &receipt.dispatch else { return TripView::default() };
     let position = report.position.filter(|_| receipt.outcome == Outcome::Applied);
-    let view_of = |copy: &RawValue| TripView::of(copy.get(), position, fleet.now(), &fleet.settings());
-    receipt.dispatch.as_deref().map(view_of).unwrap_or_default()
+    let at = position.map(|position| Whereabouts { position, readings: report.readings });
+    // Boxed, so that a free rider's ping pays nothing for it.
+    Box::pin(Etas { fleet, travel: &app.travel }.show_trip(&report.rider, copy.get(), at, Patience::Brief)).await
 }
 
 #[derive(Deserialize, Validate, ToSchema)]

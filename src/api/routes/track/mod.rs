@@ -11,7 +11,9 @@ mod owntracks;
 mod protocol;
 mod request;
 
-use axum::response::Response;
+use std::sync::Arc;
+
+use axum::{extract::State, response::Response};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -26,6 +28,7 @@ use crate::{
         },
         openapi::trackers::{GeolocationMessage, OsmandQuery, OwnTracksMessage},
     },
+    app::App,
     dispatch::StopView,
 };
 
@@ -46,7 +49,7 @@ pub struct TrackReceipt {
     dispatch: Option<Box<RawValue>>,
 }
 
-async fn ingest(protocol: Protocol, request: TrackerRequest) -> Result<TrackReceipt> {
+async fn ingest(app: &App, protocol: Protocol, request: TrackerRequest) -> Result<TrackReceipt> {
     let TrackerRequest { fleet, rider, query, body, quotas: _quotas } = request;
     let (messages, _reservation) = body.parse(|body| protocol.decode(rider.clone(), &query, body));
     let mut receipt = TrackReceipt { received: messages.received, ..TrackReceipt::default() };
@@ -55,7 +58,7 @@ async fn ingest(protocol: Protocol, request: TrackerRequest) -> Result<TrackRece
     if let [report] = &messages.reports[..] {
         let answer = fleet.ingest.report(report).await?;
         outcome = answer.outcome.name();
-        let trip = trip_in(&answer, report, &fleet);
+        let trip = trip_in(&answer, report, &fleet, app).await;
         (receipt.stops, receipt.dispatch) = (trip.stops, trip.dispatch);
     } else {
         fleet.ingest.report_all(&messages.reports).await?;
@@ -78,8 +81,8 @@ async fn ingest(protocol: Protocol, request: TrackerRequest) -> Result<TrackRece
     post, path = "/v1/track/osmand", tag = "trackers", params(OsmandQuery),
     responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
 )]
-pub async fn post_osmand(request: TrackerRequest) -> Result<Json<TrackReceipt>> {
-    ingest(Protocol::Osmand, request).await.map(Json)
+pub async fn post_osmand(State(app): State<Arc<App>>, request: TrackerRequest) -> Result<Json<TrackReceipt>> {
+    ingest(&app, Protocol::Osmand, request).await.map(Json)
 }
 
 /// Take a message from the `OsmAnd` app
@@ -87,8 +90,8 @@ pub async fn post_osmand(request: TrackerRequest) -> Result<Json<TrackReceipt>> 
     get, path = "/v1/track/osmand", tag = "trackers", params(OsmandQuery),
     responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
 )]
-pub async fn get_osmand(request: TrackerRequest) -> Result<Json<TrackReceipt>> {
-    post_osmand(request).await
+pub async fn get_osmand(State(app): State<Arc<App>>, request: TrackerRequest) -> Result<Json<TrackReceipt>> {
+    post_osmand(State(app), request).await
 }
 
 /// Take a message from `OwnTracks`
@@ -99,8 +102,8 @@ pub async fn get_osmand(request: TrackerRequest) -> Result<Json<TrackReceipt>> {
     params(("token" = Option<String>, Query, description = "A rider's token")),
     responses((status = OK, description = "Received; always an empty array", body = Vec<String>))
 )]
-pub async fn post_owntracks(request: TrackerRequest) -> Result<Response> {
-    ingest(Protocol::Owntracks, request).await?;
+pub async fn post_owntracks(State(app): State<Arc<App>>, request: TrackerRequest) -> Result<Response> {
+    ingest(&app, Protocol::Owntracks, request).await?;
     Ok(json_response("[]"))
 }
 
@@ -110,6 +113,6 @@ pub async fn post_owntracks(request: TrackerRequest) -> Result<Response> {
     params(("token" = Option<String>, Query, description = "A rider's token")),
     responses((status = OK, description = "Received, whether or not it was usable", body = TrackReceipt))
 )]
-pub async fn post_geolocation(request: TrackerRequest) -> Result<Json<TrackReceipt>> {
-    ingest(Protocol::Geolocation, request).await.map(Json)
+pub async fn post_geolocation(State(app): State<Arc<App>>, request: TrackerRequest) -> Result<Json<TrackReceipt>> {
+    ingest(&app, Protocol::Geolocation, request).await.map(Json)
 }

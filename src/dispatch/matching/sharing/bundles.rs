@@ -2,13 +2,18 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{RideSeconds, partners::Partners};
+use super::{
+    RideSeconds,
+    partners::{Partners, partners},
+    pricing::price_trip,
+};
 use crate::dispatch::{
-    Dispatch,
     matching::{
-        Candidate, Pairing, Round,
-        solve::{Options, cheapest},
+        Candidate, Round,
+        pairing::Pairing,
+        solve::{self, Options, cheapest},
     },
+    order::Dispatch,
 };
 
 /// A second of riding costs this much beside a second of delay. It is little, since sharing saves riding anyway.
@@ -47,7 +52,7 @@ struct Merge {
 }
 
 pub struct Bundler<'a> {
-    round: &'a Round<'a>,
+    round: &'a Round,
     orders: &'a [Dispatch],
     riders: &'a [Candidate],
     shortlists: &'a [Vec<Pairing>],
@@ -59,7 +64,7 @@ pub struct Bundler<'a> {
 
 impl<'a> Bundler<'a> {
     pub fn new(
-        round: &'a Round<'a>,
+        round: &'a Round,
         orders: &'a [Dispatch],
         riders: &'a [Candidate],
         shortlists: &'a [Vec<Pairing>],
@@ -68,7 +73,7 @@ impl<'a> Bundler<'a> {
         let mut first_listed = HashMap::new();
         let same_rider =
             riders.iter().enumerate().map(|(index, rider)| *first_listed.entry(&rider.id).or_insert(index)).collect();
-        Self { round, orders, riders, shortlists, ride_s, partners: round.partners(orders, riders), same_rider }
+        Self { round, orders, riders, shortlists, ride_s, partners: partners(round, orders, riders), same_rider }
     }
 
     pub fn solve(&self) -> Vec<Bundle> {
@@ -92,7 +97,7 @@ impl<'a> Bundler<'a> {
     fn alone(&self, order: usize) -> Bundle {
         let bid = |pairing: &Pairing| Bid {
             rider: pairing.rider,
-            cost_s: self.round.cost_s(&self.orders[order], &self.riders[pairing.rider], pairing, RIDE_SHARE),
+            cost_s: solve::cost_s(self.round, &self.orders[order], &self.riders[pairing.rider], pairing, RIDE_SHARE),
         };
         let bids = self.best_of_each_rider(self.shortlists[order].iter().map(bid).collect());
         Bundle { orders: vec![order], chosen: None, bids, has_idle_rider_nearby: false }
@@ -106,12 +111,12 @@ impl<'a> Bundler<'a> {
     /// For a trip of more than one order.
     fn bid(&self, members: &[usize], rider: usize) -> Option<Bid> {
         let (candidate, orders) = (&self.riders[rider], members.iter().map(|&order| &self.orders[order]));
-        let reluctance_of = |order| Some(self.round.pair(order, rider, candidate)?.reluctance_s());
+        let reluctance_of = |order| Some(Pairing::of(self.round, order, rider, candidate)?.reluctance_s());
         let reluctance_s: f64 = orders.clone().map(reluctance_of).sum::<Option<_>>()?;
-        let quote = self.round.quote(&orders.collect::<Vec<_>>(), candidate, self.ride_s)?;
+        let trip = price_trip(self.round, &orders.collect::<Vec<_>>(), candidate, self.ride_s)?;
         let joining = if candidate.trip.is_some() { members.len() } else { members.len() - 1 };
-        let riders_time_s = RIDE_SHARE * quote.extra_ride_s + STANDING_SHARE * quote.extra_standing_s;
-        let cost_s = quote.delay_s + riders_time_s + SHARING_S * joining as f64 + reluctance_s;
+        let riders_time_s = RIDE_SHARE * trip.extra_ride_s + STANDING_SHARE * trip.extra_standing_s;
+        let cost_s = trip.delay_s + riders_time_s + SHARING_S * joining as f64 + reluctance_s;
         Some(Bid { rider, cost_s })
     }
 
@@ -123,7 +128,7 @@ impl<'a> Bundler<'a> {
     }
 
     fn assign(&self, bundles: &mut [Bundle]) {
-        let unserved_s = |&order: &usize| self.round.unserved_s(&self.orders[order], &self.shortlists[order]);
+        let unserved_s = |&order: &usize| solve::unserved_s(self.round, &self.orders[order], &self.shortlists[order]);
         let options_of = |bundle: &Bundle| Options {
             costs_s: bundle.bids.iter().map(|bid| (self.same_rider[bid.rider], bid.cost_s)).collect(),
             unserved_s: bundle.orders.iter().map(unserved_s).sum(),
@@ -188,7 +193,7 @@ impl<'a> Bundler<'a> {
     fn expected_cost_s(&self, bundle: &Bundle) -> f64 {
         let waiting_s = |&order: &usize| {
             let order = &self.orders[order];
-            self.round.seconds_until(order.ready_at()) + WAIT_FOR_RIDER_S + self.round.urgency_s(order)
+            self.round.seconds_until(order.ready_at()) + WAIT_FOR_RIDER_S + solve::urgency_s(self.round, order)
         };
         bundle.chosen.map_or_else(|| bundle.orders.iter().map(waiting_s).sum(), |bid| bid.cost_s)
     }

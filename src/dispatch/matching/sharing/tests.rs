@@ -1,4 +1,4 @@
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use jiff::Timestamp;
 use proptest::prelude::*;
@@ -6,9 +6,17 @@ use proptest::prelude::*;
 use super::*;
 use crate::{
     dispatch::{
-        Action, Cause, Context, Eta, RiderFacts, Trip, WaitingReason, lifecycle::tests::order_at, matching::UnderWay,
+        estimates::{Conditions, Schedule, Speeds},
+        matching::UnderWay,
+        order::{
+            Consent, WaitingReason,
+            tests::{after, assign, order_at},
+        },
+        planner::{Cause, TripRider, revise},
+        trip::Trip,
     },
     fleet::Settings,
+    spatial::Position,
 };
 
 const NOW: Timestamp = Timestamp::UNIX_EPOCH;
@@ -37,9 +45,9 @@ fn free(id: &str, north_m: f64) -> Candidate {
 }
 
 fn decisions(settings: &Settings, orders: &[Dispatch], riders: &[Candidate]) -> Vec<Decision> {
-    let round = Round::by_line(settings, NOW, 1.0);
-    let ride_s = |_, from: Position, to| from.distance_m(to) / SPEED_MPS;
-    round.plan_sharing(orders, riders, &round.times_by_line(orders, riders), &ride_s).decisions
+    let round = Round::by_line(settings, NOW);
+    let ride_s = |profile, leg| round.shared_line_s(profile, leg);
+    plan_sharing(&round, orders, riders, &TravelTimes::by_line(&round, orders, riders), &ride_s).decisions
 }
 
 /// Who is offered each order.
@@ -53,13 +61,13 @@ fn asked(settings: &Settings, orders: &[Dispatch], riders: &[Candidate]) -> Vec<
 }
 
 /// Gives a rider an order, as the ledger would.
-fn give(rider: &mut Candidate, orders: &[&Dispatch], cause: Cause, ask: bool, settings: &Settings) {
-    let (no_riders, action) = (HashMap::new(), Action::Assign { rider: rider.id.clone(), ask, remake: false });
-    let context = Context::new(NOW, settings, &no_riders);
+fn give(rider: &mut Candidate, orders: &[&Dispatch], cause: Cause, consent: Consent, settings: &Settings) {
+    let action = assign(rider.id.as_str(), consent);
     let under_way = rider.trip.get_or_insert(UnderWay { trip: Trip::default(), orders: Vec::new() });
-    under_way.orders.extend(orders.iter().map(|order| order.after(&action, &context).unwrap().dispatch));
-    let facts = RiderFacts { position: Some(rider.position), ..RiderFacts::default() };
-    under_way.trip.revise(&mut under_way.orders, cause, &facts, NOW, settings);
+    under_way.orders.extend(orders.iter().map(|order| after(order, &action, settings)));
+    let on_trip = TripRider { position: Some(rider.position), ..TripRider::default() };
+    let conditions = Conditions { now: NOW, settings, speeds: &Speeds::by_line(settings) };
+    revise(&mut under_way.trip, &mut under_way.orders, cause, &on_trip, &conditions);
 }
 
 #[test]
@@ -92,7 +100,13 @@ fn an_order_joins_a_trip_under_way_once_its_rider_has_answered() {
     let [first, second] = to_one_street();
     for has_answered in [true, false] {
         let mut ann = free("ann", 100.0);
-        give(&mut ann, &[&first], Cause::Offer, !has_answered, &settings());
+        give(
+            &mut ann,
+            &[&first],
+            Cause::Offer,
+            if has_answered { Consent::Assumed } else { Consent::Asked },
+            &settings(),
+        );
         match &decisions(&settings(), std::slice::from_ref(&second), &[ann, free("far", 6700.0)])[0] {
             Decision::Share(proposal) => assert!(has_answered && proposal.stops.len() == 4),
             Decision::Wait(waiting) => assert!(!has_answered && waiting.reason == WaitingReason::RiderFinishing),
@@ -117,14 +131,14 @@ proptest! {
             let taken = wave.iter().zip(&decisions).filter(|(_, decision)| !matches!(decision, Decision::Wait(_)));
             let (taken, decisions): (Vec<_>, Vec<_>) = taken.unzip();
             match decisions.first() {
-                Some(Decision::Share(proposal)) => give(&mut ann, &taken, Cause::Proposed(&proposal.stops), false, &settings),
-                Some(_) => give(&mut ann, &taken, Cause::Offer, false, &settings),
+                Some(Decision::Share(proposal)) => give(&mut ann, &taken, Cause::Proposed(proposal), Consent::Assumed, &settings),
+                Some(_) => give(&mut ann, &taken, Cause::Offer, Consent::Assumed, &settings),
                 None => (),
             }
         }
         let dropoff_s = |order: &Dispatch, trip: &Trip| {
-            let rides_s = trip.legs(ann.position).map(|[from, to]| from.distance_m(to) / SPEED_MPS);
-            Eta::of(&order.order_id, trip, &trip.etas(rides_s, NOW, &settings)).dropoff.unwrap().as_second()
+            let conditions = Conditions { now: NOW, settings: &settings, speeds: &Speeds::by_line(&settings) };
+            Schedule::of(&trip.itinerary, ann.position, &conditions).eta_of(&order.order_id).dropoff.unwrap().as_second()
         };
         let UnderWay { trip, orders } = ann.trip.as_ref().unwrap();
         prop_assert!(orders.len() <= 5);

@@ -1,0 +1,141 @@
+//! A fleet's riders as the matcher sees them: their places from Redis, and their shifts from SQL.
+
+use std::collections::{HashMap, HashSet};
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+
+use super::slow_searches::SlowSearches;
+use crate::{
+    dispatch::{
+        ledger::{Ledger, RiderTrip},
+        matching::{Candidate, FreeRiders, RiderSource, Round, UnderWay, search_for},
+        order::{Dispatch, Shortage},
+        rules::Sightings,
+    },
+    fleet::{Filter, Fleet, Found, Rider, RiderProfile, Search, Status},
+    ids::RiderId,
+    store::Result,
+};
+
+/// Pings queue behind these, so they are few.
+const SEARCHES_AT_ONCE: usize = 32;
+const MAX_FINISHING: usize = 1_000;
+const SHORTAGE_SAMPLE: usize = 1_000;
+
+pub struct LiveRiders<'a> {
+    pub ledger: &'a Ledger,
+    pub slow_searches: &'a mut SlowSearches,
+    /// Every rider that a search has found.
+    pub sightings: Sightings,
+}
+
+impl LiveRiders<'_> {
+    /// The profiles that say more of these riders than Redis does.
+    async fn limits_of(&self, ids: HashSet<&RiderId>) -> Result<HashMap<RiderId, RiderProfile>> {
+        let profiles = self.ledger.fleet.profiles.limited_among(&ids.into_iter().collect::<Vec<_>>()).await?;
+        Ok(profiles.into_iter().map(|profile| (profile.id.clone(), profile)).collect())
+    }
+
+    fn with_limits(&self, candidate: Candidate, profile: Option<&RiderProfile>) -> Candidate {
+        Candidate {
+            missed_offers: profile.map_or(0, |profile| profile.recent_misses(self.ledger.fleet.now())),
+            available_until: profile.and_then(RiderProfile::available_until),
+            capacity: profile.and_then(|profile| profile.capacity),
+            ..candidate
+        }
+    }
+}
+
+impl RiderSource for LiveRiders<'_> {
+    async fn free(&mut self, searches: Vec<(&Dispatch, Search)>) -> Result<Vec<FreeRiders>> {
+        let mut attempts = Vec::new();
+        for (order, search) in &searches {
+            let (fleet, is_known_to_be_slow) = (&self.ledger.fleet, self.slow_searches.knows(order));
+            attempts.push(async move {
+                if is_known_to_be_slow { Ok(None) } else { fleet.search.find_if_quick(search).await }
+            });
+        }
+        let quick: Vec<Option<Vec<Found>>> = stream::iter(attempts).buffered(SEARCHES_AT_ONCE).try_collect().await?;
+        let answers = searches.into_iter().zip(quick);
+        let answers: Vec<_> =
+            answers.map(|((order, search), found)| found.or_else(|| self.slow_searches.poll(order, search))).collect();
+
+        let limits = self.limits_of(answers.iter().flatten().flatten().map(|found| &found.rider.id).collect()).await?;
+        let mut as_candidate = |Found { rider, .. }| {
+            let candidate = self.with_limits(as_seen(&rider), limits.get(&rider.id));
+            self.sightings.insert(rider.id.clone(), Some(rider));
+            candidate
+        };
+        Ok(answers.into_iter().map(|found| Some(found?.into_iter().map(&mut as_candidate).collect())).collect())
+    }
+
+    async fn finishing(&mut self, between: [Timestamp; 2]) -> Result<Vec<Candidate>> {
+        let trips = self.ledger.trips.finishing(between, MAX_FINISHING).await?;
+        let holders: Vec<_> = trips.iter().map(|own| own.rider.clone()).collect();
+        let (online, limits, ()) = tokio::try_join!(
+            self.ledger.fleet.positions.online(&holders),
+            self.limits_of(holders.iter().collect()),
+            // A rider who has just finished in SQL may still be busy in Redis.
+            self.ledger.fleet.relay.flush(),
+        )?;
+        let online: HashMap<_, _> = online.iter().map(|rider| (&rider.id, rider)).collect();
+        let as_candidate = |RiderTrip { rider, trip }: RiderTrip| {
+            let (traits, profile) = (online.get(&rider)?.traits.clone(), limits.get(&rider));
+            Some(self.with_limits(Candidate { traits, ..Candidate::finishing(rider, &trip)? }, profile))
+        };
+        Ok(trips.into_iter().filter_map(as_candidate).collect())
+    }
+
+    async fn under_way(&mut self, searches: Vec<Search>) -> Result<Vec<Candidate>> {
+        let attempts: Vec<_> = searches.iter().map(|search| self.ledger.fleet.search.find_if_quick(search)).collect();
+        let found: Vec<Option<Vec<Found>>> = stream::iter(attempts).buffered(SEARCHES_AT_ONCE).try_collect().await?;
+        let mut found: HashMap<_, _> =
+            found.into_iter().flatten().flatten().map(|found| (found.rider.id.clone(), found.rider)).collect();
+
+        let settings = self.ledger.fleet.settings();
+        let profiles = self.ledger.fleet.profiles.changed_among(&found.keys().cloned().collect::<Vec<_>>()).await?;
+        let willing = profiles.into_iter().filter(RiderProfile::takes_offers);
+        let willing: HashMap<_, _> = willing.map(|profile| (profile.id.clone(), profile)).collect();
+        let mut trips = self.ledger.trips.get(&willing.keys().collect::<Vec<_>>()).await?;
+        trips.retain(|own| own.trip.order_ids.len() < settings.room(willing[&own.rider].capacity));
+        let order_ids: Vec<_> = trips.iter().flat_map(|own| &own.trip.order_ids).collect();
+        let held = self.ledger.dispatches.get_many(&order_ids).await?;
+        let mut held: HashMap<_, _> = held.into_iter().map(|order| (order.order_id.clone(), order)).collect();
+
+        let mut candidates = Vec::new();
+        for RiderTrip { rider, trip } in trips {
+            let orders: Option<Vec<_>> = trip.order_ids.iter().map(|id| held.remove(id)).collect();
+            let Some((orders, seen)) = orders.zip(found.remove(&rider)) else { continue };
+            let candidate = Candidate { trip: Some(UnderWay { trip, orders }), ..as_seen(&seen) };
+            candidates.push(self.with_limits(candidate, willing.get(&rider)));
+            self.sightings.entry(rider).or_insert(Some(seen));
+        }
+        Ok(candidates)
+    }
+}
+
+fn as_seen(rider: &Rider) -> Candidate {
+    Candidate {
+        readings: rider.readings,
+        traits: rider.traits.clone(),
+        ..Candidate::free(rider.id.clone(), rider.position)
+    }
+}
+
+/// Counts why the riders near an order that has found nobody cannot have it.
+pub async fn shortage(fleet: &Fleet, round: &Round, dispatch: &Dispatch) -> Result<Shortage> {
+    let Search { region, limit, filter } = search_for(round, dispatch, SHORTAGE_SAMPLE);
+    let mut shortage = Shortage { at: round.now, ..Shortage::default() };
+    for Found { rider, .. } in fleet.search.find(&Search { region, limit, filter: Filter::default() }).await? {
+        shortage.near += 1;
+        match rider.status {
+            _ if filter.exclude.contains(&rider.id) => shortage.declined += 1,
+            Status::Busy => shortage.busy += 1,
+            Status::Available if !rider.traits.satisfy(filter.vehicle.as_ref(), &filter.tags) => shortage.filtered += 1,
+            // One who is free and suited was passed over for the end of its shift.
+            Status::Available | Status::Unavailable => shortage.unavailable += 1,
+        }
+    }
+    Ok(shortage)
+}

@@ -1,0 +1,89 @@
+//! The background jobs of dispatch: which fleets have each to do, and doing it on one instance at a time.
+
+mod live_riders;
+mod rounds;
+mod routing;
+mod slow_searches;
+mod upkeep;
+
+use std::time::Duration;
+
+use strum::IntoStaticStr;
+use tokio::sync::Notify;
+
+use self::rounds::Rounds;
+pub use self::routing::route_changed_trips;
+use super::ledger::Ledger;
+use crate::{
+    fleet::Fleets,
+    ids::FleetId,
+    store::{Lease, Redis, Result, Sql},
+    travel::Travel,
+};
+
+const LEASE: Duration = Duration::from_secs(2);
+/// How often busy riders are checked on, for their phones and for their routes.
+const CHECK_PERIOD: Duration = Duration::from_secs(1);
+
+/// Each is also the name of its lease.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Job {
+    Matcher,
+    Deadlines,
+    RiderChecks,
+    Routing,
+    Rescheduling,
+}
+
+/// What a job works with.
+#[derive(Clone, Copy)]
+pub struct Worker<'a> {
+    pub ledger: &'a Ledger,
+    /// Tells a matcher on this instance that there may be an order or a rider to match.
+    pub work_available: &'a Notify,
+}
+
+pub async fn due(job: Job, sql: &Sql, travel: &Travel, fleets: &Fleets) -> Result<Vec<FleetId>> {
+    // Each shard has a clock of its own. A job that is started early by another's finds nothing to do.
+    let now_ms = || fleets.all().iter().map(|fleet| fleet.now()).max().unwrap_or_default().as_millisecond();
+    let select = match job {
+        Job::Matcher => {
+            sqlx::query_as("SELECT fleet, COUNT(*) FROM dispatches WHERE match_ms <= $1 GROUP BY fleet").bind(now_ms())
+        }
+        Job::Deadlines => {
+            sqlx::query_as("SELECT fleet, COUNT(*) FROM dispatches WHERE wake_ms <= $1 GROUP BY fleet").bind(now_ms())
+        }
+        Job::Routing if !travel.has_roads() => return Ok(Vec::new()),
+        Job::RiderChecks | Job::Routing => {
+            sqlx::query_as("SELECT id, version FROM fleets WHERE EXISTS (SELECT 1 FROM trips WHERE fleet = fleets.id)")
+        }
+        Job::Rescheduling => sqlx::query_as("SELECT id, version FROM fleets WHERE scheduled_version < version"),
+    };
+    let rows: Vec<(FleetId, i64)> = select.fetch_all(sql.pool()).await?;
+    if job == Job::Matcher {
+        metrics::gauge!("nearhand_dispatches_waiting").set(rows.iter().map(|(_, count)| count).sum::<i64>() as f64);
+    }
+    Ok(rows.into_iter().map(|(fleet, _)| fleet).collect())
+}
+
+pub async fn run(job: Job, worker: Worker<'_>, redis: &Redis, fleets: &Fleets) -> Result<()> {
+    let Some(lease) = Lease::acquire(redis, worker.ledger.fleet.keys().lease(job.into()), LEASE).await? else {
+        return Ok(());
+    };
+    let work = async {
+        match job {
+            Job::Matcher => Rounds::new(worker).run().await,
+            Job::Deadlines => upkeep::pass_deadlines(worker).await,
+            Job::RiderChecks => for_a_whole_period(Box::pin(upkeep::check_on_riders(worker))).await,
+            Job::Routing => for_a_whole_period(Box::pin(routing::route_all_trips(worker.ledger))).await,
+            Job::Rescheduling => upkeep::reschedule_for_new_settings(worker, fleets).await,
+        }
+    };
+    lease.hold_during(Box::pin(work)).await
+}
+
+/// The lease is kept through the pause, so that more instances make no more checks.
+async fn for_a_whole_period(check: impl Future<Output = Result<()>>) -> Result<()> {
+    tokio::join!(check, tokio::time::sleep(CHECK_PERIOD)).0
+}

@@ -1,0 +1,200 @@
+//! The SQL that writes one fleet's dispatches, and finds those that need work. `list.rs` has what staff ask for.
+
+use jiff::Timestamp;
+use sqlx::{Any, Executor};
+
+use super::{ListKey, list_key, stored};
+use crate::{
+    dispatch::order::{Dispatch, State, asking, deadlines},
+    fleet::Settings,
+    ids::{FleetId, OrderId, RiderId},
+    store::{OnConflict, Result, Sql, Transaction, from_row, json, report_unreadable, table_row},
+};
+
+/// The `match_ms` of an order in the backlog.
+const BACKLOG: i64 = 0;
+
+table_row! {
+    /// All but the body are derived from it, to be searched and constrained.
+    struct DispatchRow<'a> in "dispatches" {
+        order_id: &'a OrderId,
+        state: &'static str,
+        holder: Option<&'a RiderId>,
+        rider_id: Option<&'a RiderId>,
+        offer_id: Option<&'a String>,
+        needs_attention: i32,
+        created_ms: i64,
+        match_ms: Option<i64>,
+        wake_ms: Option<i64>,
+        offline_ms: Option<i64>,
+        closed_ms: Option<i64>,
+        body: String,
+    }
+}
+
+impl<'a> DispatchRow<'a> {
+    fn of(dispatch: &'a Dispatch, settings: &Settings) -> Self {
+        let in_ms = |time: Option<Timestamp>| time.map(Timestamp::as_millisecond);
+        let match_ms = match dispatch.state {
+            State::Searching if dispatch.is_in_backlog => Some(BACKLOG),
+            State::Searching => Some(asking::first_look_at(dispatch, settings).as_millisecond()),
+            _ => None,
+        };
+        Self {
+            order_id: &dispatch.order_id,
+            state: dispatch.state.name(),
+            holder: dispatch.holder(),
+            rider_id: dispatch.rider_id(),
+            offer_id: dispatch.offer_id(),
+            needs_attention: i32::from(!dispatch.attention.is_empty()),
+            created_ms: dispatch.created_at.as_millisecond(),
+            match_ms,
+            wake_ms: in_ms(deadlines::next_deadline(dispatch, settings)),
+            offline_ms: in_ms(dispatch.assignment.as_ref().and_then(|assignment| assignment.offline_since)),
+            closed_ms: in_ms(dispatch.closed_at()),
+            body: stored::encode(dispatch),
+        }
+    }
+}
+
+/// A dispatch that has yet to be decoded.
+pub struct BodyRow {
+    pub order_id: OrderId,
+    body: String,
+}
+
+from_row!(BodyRow { order_id, body });
+
+impl BodyRow {
+    /// One that cannot be read is reported, and must not hold up the rest.
+    pub fn read(&self) -> Option<Dispatch> {
+        stored::decode(&self.body)
+            .inspect_err(|error| report_unreadable("dispatches", self.order_id.as_str(), error))
+            .ok()
+    }
+}
+
+pub(super) fn readable(rows: &[BodyRow]) -> Vec<Dispatch> {
+    rows.iter().filter_map(BodyRow::read).collect()
+}
+
+/// An order that has a rider, as far as its columns tell.
+pub struct Held {
+    pub order_id: OrderId,
+    pub holder: RiderId,
+    state: String,
+    offline_ms: Option<i64>,
+}
+
+from_row!(Held { order_id, holder, state, offline_ms });
+
+impl Held {
+    pub fn is_assigned(&self) -> bool {
+        self.state == State::Assigned.name()
+    }
+
+    pub fn offline_since(&self) -> Option<Timestamp> {
+        Timestamp::from_millisecond(self.offline_ms?).ok()
+    }
+}
+
+/// A page of the backlog, oldest first.
+pub struct BacklogPage {
+    pub orders: Vec<Dispatch>,
+    /// Where the next begins, if there may be one.
+    pub next: Option<ListKey>,
+}
+
+#[derive(Clone)]
+pub struct DispatchTable {
+    pub(super) sql: Sql,
+    pub(super) fleet: FleetId,
+}
+
+impl DispatchTable {
+    pub(super) fn new(sql: Sql, fleet: FleetId) -> Self {
+        Self { sql, fleet }
+    }
+
+    pub async fn get(&self, id: &OrderId) -> Result<Option<Dispatch>> {
+        let select = sqlx::query_scalar("SELECT body FROM dispatches WHERE fleet = $1 AND order_id = $2");
+        let body: Option<String> = select.bind(&self.fleet).bind(id).fetch_optional(self.sql.pool()).await?;
+        body.as_deref().map(stored::decode).transpose()
+    }
+
+    /// Those of them that exist and can be read.
+    pub async fn get_many(&self, ids: &[&OrderId]) -> Result<Vec<Dispatch>> {
+        Ok(readable(&self.rows(self.sql.pool(), ids).await?))
+    }
+
+    pub async fn list(&self, query: &super::ListQuery) -> Result<Vec<Dispatch>> {
+        Ok(readable(&query.run(&self.sql, &self.fleet).await?))
+    }
+
+    pub async fn count(&self, state: State) -> Result<i64> {
+        let select = sqlx::query_scalar("SELECT COUNT(*) FROM dispatches WHERE fleet = $1 AND state = $2");
+        Ok(select.bind(&self.fleet).bind(state.name()).fetch_one(self.sql.pool()).await?)
+    }
+
+    pub(super) async fn rows(&self, from: impl Executor<'_, Database = Any>, ids: &[&OrderId]) -> Result<Vec<BodyRow>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let select = self.sql.dialect("SELECT order_id, body FROM dispatches WHERE fleet = $2 AND order_id {in list}");
+        Ok(sqlx::query_as(select).bind(json(ids)).bind(&self.fleet).fetch_all(from).await?)
+    }
+
+    pub(super) async fn save(
+        &self,
+        transaction: &mut Transaction,
+        orders: &[&Dispatch],
+        settings: &Settings,
+    ) -> Result<()> {
+        let rows: Vec<_> = orders.iter().map(|order| DispatchRow::of(order, settings)).collect();
+        self.sql.insert(transaction, &self.fleet, &rows, OnConflict::Replace { key: "order_id" }).await
+    }
+
+    pub(super) async fn holders_of(&self, ids: &[&OrderId]) -> Result<Vec<RiderId>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let select = self.sql.dialect("SELECT holder FROM dispatches WHERE fleet = $2 AND order_id {in list}");
+        let select = sqlx::query_scalar(select).bind(json(ids)).bind(&self.fleet);
+        let holders: Vec<Option<RiderId>> = select.fetch_all(self.sql.pool()).await?;
+        Ok(holders.into_iter().flatten().collect())
+    }
+
+    /// Those whose time to be matched has come, and that are not in the backlog.
+    pub(in crate::dispatch) async fn new_to_matcher(&self, now: Timestamp, limit: usize) -> Result<Vec<Dispatch>> {
+        let select = "SELECT order_id, body FROM dispatches WHERE fleet = $1 AND match_ms > $2 AND match_ms <= $3
+            ORDER BY match_ms, created_ms, order_id LIMIT $4";
+        let select = sqlx::query_as(select).bind(&self.fleet).bind(BACKLOG).bind(now.as_millisecond());
+        Ok(readable(&select.bind(limit as i64).fetch_all(self.sql.pool()).await?))
+    }
+
+    pub(in crate::dispatch) async fn backlog(&self, (created_ms, id): &ListKey, limit: usize) -> Result<BacklogPage> {
+        let select = "SELECT order_id, body FROM dispatches WHERE fleet = $1 AND match_ms = $2
+            AND (created_ms, order_id) > ($3, $4) ORDER BY created_ms, order_id LIMIT $5";
+        let select = sqlx::query_as(select).bind(&self.fleet).bind(BACKLOG).bind(created_ms).bind(id);
+        let rows = select.bind(limit as i64).fetch_all(self.sql.pool()).await?;
+        let orders = readable(&rows);
+        let next = orders.last().filter(|_| rows.len() == limit).map(list_key);
+        Ok(BacklogPage { orders, next })
+    }
+
+    /// Those that have passed a deadline, longest ago first.
+    pub(in crate::dispatch) async fn past_deadline(&self, now: Timestamp, limit: usize) -> Result<Vec<OrderId>> {
+        let select = "SELECT order_id FROM dispatches WHERE wake_ms <= $2 AND fleet = $1 ORDER BY wake_ms LIMIT $3";
+        let select = sqlx::query_scalar(select).bind(&self.fleet).bind(now.as_millisecond()).bind(limit as i64);
+        Ok(select.fetch_all(self.sql.pool()).await?)
+    }
+
+    /// A page of the orders that have a rider, in the order of those riders' ids and then of their own.
+    pub(in crate::dispatch) async fn held(&self, after: Option<&Held>, limit: usize) -> Result<Vec<Held>> {
+        let select = "SELECT order_id, holder, state, offline_ms FROM dispatches
+            WHERE fleet = $1 AND holder IS NOT NULL AND (holder, order_id) > ($2, $3) ORDER BY holder, order_id LIMIT $4";
+        let (rider, order) = after.map_or(("", ""), |last| (last.holder.as_str(), last.order_id.as_str()));
+        let select = sqlx::query_as(select).bind(&self.fleet).bind(rider).bind(order).bind(limit as i64);
+        Ok(select.fetch_all(self.sql.pool()).await?)
+    }
+}

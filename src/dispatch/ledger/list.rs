@@ -1,0 +1,81 @@
+//! Lists of one fleet's dispatches.
+
+use jiff::Timestamp;
+
+use super::dispatches::BodyRow;
+use crate::{
+    dispatch::order::{Dispatch, State},
+    ids::{FleetId, RiderId},
+    store::{Result, Sql},
+};
+
+/// A place in a list of dispatches: when one was created, in milliseconds, and its id.
+pub type ListKey = (i64, String);
+
+#[derive(Debug, Clone, Default)]
+pub struct ListQuery {
+    pub states: Vec<State>,
+    /// Who holds it, or held it when it closed.
+    pub rider: Option<RiderId>,
+    pub needs_attention: Option<bool>,
+    /// Created at or after this.
+    pub since: Option<Timestamp>,
+    /// Created before this.
+    pub until: Option<Timestamp>,
+    pub is_newest_first: bool,
+    /// The last of the page before.
+    pub after: Option<ListKey>,
+    pub limit: usize,
+}
+
+pub fn list_key(dispatch: &Dispatch) -> ListKey {
+    (dispatch.created_at.as_millisecond(), dispatch.order_id.to_string())
+}
+
+impl ListQuery {
+    /// The keys that every listed dispatch lies strictly between. No id is empty, so that sorts before them all.
+    fn bounds(&self) -> [ListKey; 2] {
+        // Dispatches are created at whole milliseconds.
+        let round_up_ms = |time: Timestamp| time.as_millisecond() + i64::from(time.subsec_nanosecond() % 1_000_000 > 0);
+        let lower = (self.since.map_or(i64::MIN, round_up_ms), String::new());
+        let upper = (self.until.map_or(i64::MAX, round_up_ms), String::new());
+        match self.after.clone() {
+            Some(after) if self.is_newest_first => [lower, upper.min(after)],
+            Some(after) => [lower.max(after), upper],
+            None => [lower, upper],
+        }
+    }
+
+    /// It is one statement, so a dispatch that changes state meanwhile is listed once. No caller's text is in it.
+    fn statement(&self) -> String {
+        let order = if self.is_newest_first { "created_ms DESC, order_id DESC" } else { "created_ms, order_id" };
+        let of_rider = if self.rider.is_some() { "AND rider_id = $7" } else { "" };
+        let by_attention = match self.needs_attention {
+            Some(true) => "AND needs_attention = 1",
+            Some(false) => "AND needs_attention = 0",
+            None => "",
+        };
+        // A branch for each state, so that each reads one page of an index and no more.
+        let branch = |state: &State| {
+            format!(
+                "SELECT * FROM (SELECT created_ms, order_id, body FROM dispatches
+                WHERE fleet = $1 AND state = '{0}' {of_rider} {by_attention}
+                AND (created_ms, order_id) > ($2, $3) AND (created_ms, order_id) < ($4, $5)
+                ORDER BY {order} LIMIT $6) AS {0}",
+                state.name()
+            )
+        };
+        let branches = self.states.iter().map(branch).collect::<Vec<_>>().join(" UNION ALL ");
+        format!("SELECT order_id, body FROM ({branches}) AS listed ORDER BY {order} LIMIT $6")
+    }
+
+    pub(super) async fn run(&self, sql: &Sql, fleet: &FleetId) -> Result<Vec<BodyRow>> {
+        let [(lower_ms, lower_id), (upper_ms, upper_id)] = self.bounds();
+        let mut select = sqlx::query_as(sqlx::AssertSqlSafe(self.statement())).bind(fleet);
+        select = select.bind(lower_ms).bind(lower_id).bind(upper_ms).bind(upper_id).bind(self.limit as i64);
+        if let Some(rider) = &self.rider {
+            select = select.bind(rider);
+        }
+        Ok(select.fetch_all(sql.pool()).await?)
+    }
+}

@@ -1,0 +1,174 @@
+//! A dispatch as SQL holds it: one JSON object. Every field added since format 1 is optional.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::{
+    dispatch::order::{
+        Assignment, Attention, Details, Dispatch, Handover, Order, Pass, Sharing, Shortage, State, Waiting,
+    },
+    ids::{OrderId, RestaurantId, RiderId, Tag},
+    spatial::Position,
+    store::{Error, Result, json},
+};
+
+#[derive(Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "the stored form is flat")]
+struct StoredDispatch {
+    order_id: OrderId,
+    state: State,
+    version: u32,
+    rider_id: Option<RiderId>,
+    offer_expires_at: Option<Timestamp>,
+    distance_m: Option<f64>,
+    pickup: Position,
+    restaurant_id: Option<RestaurantId>,
+    dropoff: Option<Position>,
+    ready_at: Option<Timestamp>,
+    radius_m: f64,
+    vehicle: Option<Tag>,
+    tags: Vec<Tag>,
+    auto_accept: bool,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+    search_expires_at: Timestamp,
+    picked_up_at: Option<Timestamp>,
+    #[serde(default)]
+    passed: Vec<Pass>,
+    shortage: Option<Shortage>,
+
+    placed_as: Option<String>,
+    restaurant_name: Option<String>,
+    #[serde(default)]
+    outside_delivery_zones: bool,
+    /// JSON in a string, so that it comes back as it was written.
+    details: Option<String>,
+    assigned_at: Option<Timestamp>,
+    expected_pickup_at: Option<Timestamp>,
+    offline_since: Option<Timestamp>,
+    handover: Option<Handover>,
+    waiting: Option<Waiting>,
+    #[serde(default)]
+    in_backlog: bool,
+    no_rider_since: Option<Timestamp>,
+    #[serde(default)]
+    attention: Vec<Attention>,
+    cancel_reason: Option<String>,
+    #[serde(default)]
+    solo: bool,
+    offer_id: Option<String>,
+    sharing: Option<Sharing>,
+    #[serde(default)]
+    remade: bool,
+    assign_reason: Option<String>,
+}
+
+pub fn decode(body: &str) -> Result<Dispatch> {
+    // The parser's complaint may quote the text, which is personal.
+    let unreadable = |error: serde_json::Error| Error::malformed(format!("a dispatch, at byte {}", error.column()));
+    serde_json::from_str::<StoredDispatch>(body).map(Dispatch::from).map_err(unreadable)
+}
+
+pub fn encode(dispatch: &Dispatch) -> String {
+    json(&StoredDispatch::from(dispatch.clone()))
+}
+
+impl From<StoredDispatch> for Dispatch {
+    fn from(stored: StoredDispatch) -> Self {
+        let details = stored.details.and_then(|json| Details::new(RawValue::from_string(json).ok()?).ok());
+        let order = Order {
+            pickup: stored.pickup,
+            restaurant_id: stored.restaurant_id,
+            restaurant_name: stored.restaurant_name,
+            dropoff: stored.dropoff,
+            is_outside_delivery_zones: stored.outside_delivery_zones,
+            ready_at: stored.ready_at,
+            radius_m: stored.radius_m,
+            vehicle: stored.vehicle,
+            tags: stored.tags,
+            auto_accept: stored.auto_accept,
+            solo: stored.solo,
+            details,
+        };
+        let assignment = stored.rider_id.map(|rider_id| Assignment {
+            rider_id,
+            distance_m: stored.distance_m,
+            offer_expires_at: stored.offer_expires_at,
+            assigned_at: stored.assigned_at,
+            given_reason: stored.assign_reason,
+            expected_pickup_at: stored.expected_pickup_at,
+            offline_since: stored.offline_since,
+            offer_id: stored.offer_id,
+            sharing: stored.sharing,
+        });
+        Self {
+            order_id: stored.order_id,
+            // An order with none has never been changed, so it is as it was placed.
+            placed_as: stored.placed_as.unwrap_or_else(|| order.fingerprint(None)),
+            order,
+            state: stored.state,
+            version: stored.version,
+            created_at: stored.created_at,
+            updated_at: stored.updated_at,
+            search_expires_at: stored.search_expires_at,
+            picked_up_at: stored.picked_up_at,
+            assignment,
+            handover: stored.handover,
+            is_remade: stored.remade,
+            passed: stored.passed,
+            waiting: stored.waiting,
+            is_in_backlog: stored.in_backlog,
+            shortage: stored.shortage,
+            no_rider_since: stored.no_rider_since,
+            attention: stored.attention,
+            cancel_reason: stored.cancel_reason,
+        }
+    }
+}
+
+impl From<Dispatch> for StoredDispatch {
+    fn from(dispatch: Dispatch) -> Self {
+        let (order, assignment) = (dispatch.order, dispatch.assignment.as_ref());
+        Self {
+            order_id: dispatch.order_id,
+            state: dispatch.state,
+            version: dispatch.version,
+            rider_id: assignment.map(|assignment| assignment.rider_id.clone()),
+            offer_expires_at: assignment.and_then(|assignment| assignment.offer_expires_at),
+            distance_m: assignment.and_then(|assignment| assignment.distance_m),
+            pickup: order.pickup,
+            restaurant_id: order.restaurant_id,
+            dropoff: order.dropoff,
+            ready_at: order.ready_at,
+            radius_m: order.radius_m,
+            vehicle: order.vehicle,
+            tags: order.tags,
+            auto_accept: order.auto_accept,
+            created_at: dispatch.created_at,
+            updated_at: dispatch.updated_at,
+            search_expires_at: dispatch.search_expires_at,
+            picked_up_at: dispatch.picked_up_at,
+            passed: dispatch.passed,
+            shortage: dispatch.shortage,
+            placed_as: Some(dispatch.placed_as),
+            restaurant_name: order.restaurant_name,
+            outside_delivery_zones: order.is_outside_delivery_zones,
+            details: order.details.map(|details| details.as_str().to_owned()),
+            assigned_at: assignment.and_then(|assignment| assignment.assigned_at),
+            expected_pickup_at: assignment.and_then(|assignment| assignment.expected_pickup_at),
+            offline_since: assignment.and_then(|assignment| assignment.offline_since),
+            handover: dispatch.handover,
+            waiting: dispatch.waiting,
+            in_backlog: dispatch.is_in_backlog,
+            no_rider_since: dispatch.no_rider_since,
+            attention: dispatch.attention,
+            cancel_reason: dispatch.cancel_reason,
+            solo: order.solo,
+            offer_id: assignment.and_then(|assignment| assignment.offer_id.clone()),
+            sharing: assignment.and_then(|assignment| assignment.sharing),
+            remade: dispatch.is_remade,
+            assign_reason: assignment.and_then(|assignment| assignment.given_reason.clone()),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Whether an order could have a rider, and what counts against that.
+
+use super::{Candidate, Round, missed_offers};
+use crate::{
+    dispatch::{
+        estimates,
+        order::{Dispatch, Eligibility},
+    },
+    fleet::Policy,
+};
+
+/// This costs more than any ride, and less than going without a rider.
+const LAST_RESORT_S: f64 = 2e6;
+const EACH_TURN_S: f64 = 2e4;
+
+/// A rider that an order could have.
+#[derive(Debug, Clone, Copy)]
+pub struct Pairing {
+    /// The rider's index.
+    pub rider: usize,
+    /// Its time to where it collects the order.
+    pub ride_s: f64,
+    pub preference: Preference,
+    /// The time that asking it may waste, going by the offers that it has missed.
+    pub risk_s: f64,
+}
+
+/// However near, a rider is asked only if there is none of an earlier kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Preference {
+    Usual,
+    /// It has had this very order.
+    LastResort {
+        turn: usize,
+    },
+}
+
+impl Pairing {
+    /// `None` if the order cannot have this rider, whose index is `index`.
+    pub fn of(round: &Round, dispatch: &Dispatch, index: usize, rider: &Candidate) -> Option<Self> {
+        let order = &dispatch.order;
+        let distance_m = dispatch.collect_from().distance_m(rider.position);
+        if distance_m > order.radius_m || !rider.traits.satisfy(order.vehicle.as_ref(), &order.tags) {
+            return None;
+        }
+        if rider.free_at.is_some() && !can_wait_for(round, dispatch, rider) {
+            return None;
+        }
+        let ride_s = distance_m / round.speeds.line_mps(round.profile_of(rider));
+        if !is_within_shift(round, dispatch, rider, ride_s) {
+            return None;
+        }
+        let preference = match dispatch.eligibility(&rider.id, round.now, &round.settings) {
+            Eligibility::Barred => return None,
+            Eligibility::LastResort { turn } => Preference::LastResort { turn },
+            Eligibility::Open => Preference::Usual,
+        };
+        Some(Self { rider: index, ride_s, preference, risk_s: missed_offers::risk_s(round, rider) })
+    }
+
+    /// Whether nothing counts against the rider.
+    pub fn is_usual(&self) -> bool {
+        self.preference == Preference::Usual && self.risk_s == 0.0
+    }
+
+    /// What counts against it, as a cost.
+    pub fn reluctance_s(&self) -> f64 {
+        match self.preference {
+            Preference::Usual => self.risk_s,
+            Preference::LastResort { turn } => self.risk_s + LAST_RESORT_S + turn as f64 * EACH_TURN_S,
+        }
+    }
+}
+
+pub fn is_within_shift(round: &Round, order: &Dispatch, rider: &Candidate, ride_s: f64) -> bool {
+    let sets_off_at = rider.free_at.map_or(round.now, |free_at| free_at.max(round.now));
+    let pickup_at = || estimates::direct_pickup_at(order, sets_off_at, ride_s, &round.settings);
+    rider.available_until.is_none_or(|shift_end| pickup_at() <= shift_end)
+}
+
+fn can_wait_for(round: &Round, order: &Dispatch, rider: &Candidate) -> bool {
+    round.settings.matching == Policy::Optimal
+        && round.busy_s(rider) < round.seconds_until(Some(order.search_expires_at))
+}

@@ -1,0 +1,114 @@
+//! What one round goes by, and what it can decide.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::Candidate;
+use crate::{
+    dispatch::{
+        estimates::Speeds,
+        order::{
+            Dispatch, Waiting,
+            asking::{self, SPARE_S},
+        },
+        planner::Shape,
+        seconds::{seconds_until, shifted},
+        trip::{Leg, Proposal},
+    },
+    fleet::{Policy, Settings},
+    travel::Profile,
+};
+
+#[derive(Clone)]
+pub struct Round {
+    pub settings: Arc<Settings>,
+    pub now: Timestamp,
+    /// How long it may be until the next round.
+    pub interval_s: f64,
+    pub speeds: Speeds,
+    pub limits: TripLimits,
+}
+
+/// The shared trips that may be planned.
+#[derive(Debug, Clone, Copy)]
+pub struct TripLimits {
+    pub shape: Shape,
+    /// Which orders a free rider may be given together.
+    pub pickups: Pickups,
+    pub offering: Offering,
+    /// Each of a trip's rides by straight line is rounded up to a multiple of this.
+    pub ride_step_s: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Pickups {
+    WithinMetres(f64),
+    SameRestaurant,
+}
+
+/// When the orders that are planned for one trip are offered.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Offering {
+    EachWhenDue,
+    AllWithTheFirst,
+}
+
+impl Default for TripLimits {
+    fn default() -> Self {
+        let pickups = Pickups::WithinMetres(1500.0);
+        Self { shape: Shape::Overlapping, pickups, offering: Offering::EachWhenDue, ride_step_s: None }
+    }
+}
+
+/// What to do with an order for now.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Decision {
+    /// To the rider at this index.
+    Offer(usize),
+    /// It is one of the orders in this.
+    Share(Arc<Proposal>),
+    Wait(Waiting),
+}
+
+impl Round {
+    /// A round of the service's.
+    pub fn new(settings: Arc<Settings>, now: Timestamp, speeds: Speeds) -> Self {
+        Self { settings, now, interval_s: 1.0, speeds, limits: TripLimits::default() }
+    }
+
+    /// The same, when every rider goes straight at the fleet's `speed_mps`.
+    pub fn by_line(settings: &Settings, now: Timestamp) -> Self {
+        Self::new(Arc::new(settings.clone()), now, Speeds::by_line(settings))
+    }
+
+    pub fn may_share(&self) -> bool {
+        self.settings.matching == Policy::Optimal && self.settings.max_orders > 1
+    }
+
+    pub fn profile_of(&self, rider: &Candidate) -> Profile {
+        self.settings.profile_of(rider.traits.vehicle())
+    }
+
+    /// The time of one leg of a shared trip, before the roads have been asked.
+    pub fn shared_line_s(&self, profile: Profile, leg: Leg) -> f64 {
+        // Metres that have been through degrees may be out by a little, which must not add a step.
+        const ROUNDING_S: f64 = 1e-3;
+        let line_s = self.speeds.line_s(profile, leg);
+        self.limits.ride_step_s.map_or(line_s, |step_s| ((line_s - ROUNDING_S) / step_s).ceil().max(0.0) * step_s)
+    }
+
+    pub(super) fn seconds_until(&self, time: Option<Timestamp>) -> f64 {
+        seconds_until(time, self.now)
+    }
+
+    /// The time to allow until a rider is free.
+    pub(super) fn busy_s(&self, rider: &Candidate) -> f64 {
+        rider.free_at.map_or(0.0, |_| self.seconds_until(rider.free_at) + SPARE_S)
+    }
+
+    /// Whether the next round would be too late to ask a rider who is this many seconds away.
+    pub(super) fn must_leave(&self, order: &Dispatch, ride_s: f64) -> bool {
+        asking::ask_at(order, ride_s, &self.settings) <= shifted(self.now, self.interval_s)
+    }
+}

@@ -1,0 +1,111 @@
+//! What it would cost for a rider to take some orders on one trip, together with any that it holds.
+
+use crate::{
+    dispatch::{
+        estimates,
+        matching::{Candidate, Round},
+        order::{Dispatch, asking::SPARE_S},
+        planner::{Departure, Planner},
+        trip::{Leg, Stop, StopAction},
+    },
+    travel::Profile,
+};
+
+/// The seconds that a leg takes, or infinity if that is not known.
+pub type RideSeconds<'a> = &'a dyn Fn(Profile, Leg) -> f64;
+
+/// The best trip that keeps every order within `max_detour_s`, and every pickup within the rider's shift.
+pub(super) struct PricedTrip {
+    planner: Planner,
+    sequence: Vec<usize>,
+    /// For each new order the time until its pickup, and for every order the time that sharing adds.
+    pub delay_s: f64,
+    /// The riding that it adds, beyond each new order's own way from its pickup to its drop-off.
+    pub extra_ride_s: f64,
+    /// The time at stops that it adds, beyond what each new order would take alone. One visit for two makes it negative.
+    pub extra_standing_s: f64,
+}
+
+impl PricedTrip {
+    pub fn stops(&self) -> Vec<Stop> {
+        self.planner.stops(&self.sequence)
+    }
+
+    /// Seconds until the rider sets off for the first place at which it collects one of these orders.
+    pub fn sets_off_for_s(&self, orders: &[&Dispatch]) -> f64 {
+        let is_for_them = |stop: &Stop| orders.iter().any(|order| order.collect_from() == stop.position);
+        let visits = self.planner.visits(&self.sequence, 0.0);
+        let earlier = visits.take_while(|(index, _)| !is_for_them(self.planner.stop(*index)));
+        earlier.last().map_or(0.0, |(_, visit)| visit.done_s)
+    }
+}
+
+/// `None` if there is no such trip.
+pub(super) fn price_trip(
+    round: &Round,
+    orders: &[&Dispatch],
+    rider: &Candidate,
+    ride_s: RideSeconds,
+) -> Option<PricedTrip> {
+    let held = rider.trip.as_ref().map_or(&[][..], |under_way| &under_way.orders);
+    let all: Vec<&Dispatch> = held.iter().chain(orders.iter().copied()).collect();
+    if all.len() > round.settings.room(rider.capacity) {
+        return None;
+    }
+    let (leaves_at, planned) = match &rider.trip {
+        Some(under_way) => (estimates::leaves_at(&under_way.trip.itinerary, &round.settings), under_way.trip.stops()),
+        None => (rider.free_at, &[][..]),
+    };
+    let (now, settings, profile) = (round.now, &*round.settings, round.profile_of(rider));
+    let departure = Departure { position: rider.position, leaves_at, shift_end: rider.available_until, now, settings };
+    let planner = Planner::new(&departure, &all, planned, |leg| ride_s(profile, leg));
+    if !planner.is_timed() {
+        return None;
+    }
+    let sequence = planner.complete(round.limits.shape)?;
+    if planner.score(&sequence).overdue_s > 0.0 {
+        return None;
+    }
+
+    let late_s = if rider.free_at.is_some() { 2.0 * SPARE_S } else { SPARE_S };
+    let stop_s = 2.0 * f64::from(settings.handover_s);
+    let totals_of = |sequence: &[usize]| Totals::of(&planner, sequence, late_s, stop_s);
+    let (before, after) = (totals_of(&planner.kept), totals_of(&sequence));
+    // Whoever takes an order spends this on it, so it is no part of the cost.
+    let carrying_s: f64 = orders
+        .iter()
+        .filter_map(|order| Some(ride_s(profile, Leg { from: order.collect_from(), to: order.order.dropoff? })))
+        .sum();
+    let at_stops_s = stop_s * orders.len() as f64;
+    let delay_s = after.dropoffs_s - before.dropoffs_s - carrying_s - at_stops_s;
+    let extra_ride_s = after.ride_s - before.ride_s - carrying_s;
+    let extra_standing_s = after.standing_s - before.standing_s - 2.0 * at_stops_s;
+    Some(PricedTrip { planner, sequence, delay_s, extra_ride_s, extra_standing_s })
+}
+
+#[derive(Default)]
+#[expect(clippy::struct_field_names, reason = "the ending is the unit")]
+struct Totals {
+    /// The sum of the times until each drop-off.
+    dropoffs_s: f64,
+    ride_s: f64,
+    /// At stops.
+    standing_s: f64,
+}
+
+impl Totals {
+    fn of(planner: &Planner, sequence: &[usize], late_s: f64, stop_s: f64) -> Self {
+        let (mut totals, mut last_done_s) = (Self::default(), None);
+        for (index, visit) in planner.visits(sequence, late_s) {
+            // A free rider sets off no sooner than it must, so it does not wait at its first stop.
+            let first_s = if planner.kept.is_empty() { 0.0 } else { visit.done_s - visit.earliest_s };
+            let since_last_s = last_done_s.replace(visit.done_s).map(|last_s| visit.done_s - last_s);
+            totals.standing_s += since_last_s.map_or(first_s + stop_s, |since_last_s| since_last_s - visit.ride_s);
+            totals.ride_s += visit.ride_s;
+            if planner.stop(index).action == StopAction::Dropoff {
+                totals.dropoffs_s += visit.done_s;
+            }
+        }
+        totals
+    }
+}

@@ -1,0 +1,170 @@
+//! What was asked for, and how staff can change it.
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::{Map, Value, json, value::RawValue};
+use sha2::{Digest, Sha256};
+
+use super::Consent;
+use crate::{
+    ids::{RestaurantId, RiderId, Tag},
+    spatial::Position,
+};
+
+const MAX_DETAILS_BYTES: usize = 4096;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Order {
+    /// The restaurant's position, if one was named and the pickup has not been moved since.
+    pub pickup: Position,
+    pub restaurant_id: Option<RestaurantId>,
+    pub restaurant_name: Option<String>,
+    pub dropoff: Option<Position>,
+    /// The restaurant has delivery zones, and none covered the drop-off when that was given.
+    pub is_outside_delivery_zones: bool,
+    pub ready_at: Option<Timestamp>,
+    pub radius_m: f64,
+    pub vehicle: Option<Tag>,
+    /// Sorted, and each once.
+    pub tags: Vec<Tag>,
+    pub auto_accept: bool,
+    /// It shares no trip.
+    pub solo: bool,
+    pub details: Option<Details>,
+}
+
+impl Order {
+    pub const USUAL_RADIUS_M: f64 = 10_000.0;
+
+    /// An order for any rider, now.
+    pub fn at(pickup: Position) -> Self {
+        Self {
+            pickup,
+            restaurant_id: None,
+            restaurant_name: None,
+            dropoff: None,
+            is_outside_delivery_zones: false,
+            ready_at: None,
+            radius_m: Self::USUAL_RADIUS_M,
+            vehicle: None,
+            tags: Vec::new(),
+            auto_accept: false,
+            solo: false,
+            details: None,
+        }
+    }
+
+    /// For a rider whom the matcher chooses, or whom the order names.
+    pub fn consent(&self) -> Consent {
+        if self.auto_accept { Consent::Assumed } else { Consent::Asked }
+    }
+
+    /// Tells a repeat of the request that placed this order from another request. It is stored, so it must not change.
+    pub fn fingerprint(&self, for_rider: Option<&RiderId>) -> String {
+        // Every field is named, so that a new one does not compile until it has its place here.
+        let Self {
+            pickup,
+            restaurant_id,
+            dropoff,
+            ready_at,
+            radius_m,
+            vehicle,
+            tags,
+            auto_accept,
+            solo,
+            details,
+            // These come from the catalog, and not from the request.
+            restaurant_name: _,
+            is_outside_delivery_zones: _,
+        } = self;
+        let place = restaurant_id.as_ref().map_or_else(|| json!(pickup), |id| json!(id));
+        let details = details.as_ref().map(Details::fields);
+        let mut request = json!([place, dropoff, ready_at, radius_m, vehicle, tags, auto_accept, details, for_rider]);
+        // A later field is added only if it is set, so that earlier orders keep their fingerprints.
+        if *solo {
+            request = json!([request, "solo"]);
+        }
+        BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(request.to_string())[..16])
+    }
+
+    #[must_use]
+    pub fn edited(&self, edit: &Edit) -> Self {
+        let Edit { pickup, dropoff, is_outside_delivery_zones, ready_at, radius_m, vehicle, tags, details } =
+            edit.clone();
+        let old = self.clone();
+        Self {
+            pickup: pickup.unwrap_or(old.pickup),
+            dropoff: dropoff.unwrap_or(old.dropoff),
+            is_outside_delivery_zones: dropoff.map_or(old.is_outside_delivery_zones, |_| is_outside_delivery_zones),
+            ready_at: ready_at.unwrap_or(old.ready_at),
+            radius_m: radius_m.unwrap_or(old.radius_m),
+            vehicle: vehicle.unwrap_or(old.vehicle),
+            tags: tags.unwrap_or(old.tags),
+            details: details.unwrap_or(old.details),
+            // No edit changes these.
+            restaurant_id: old.restaurant_id,
+            restaurant_name: old.restaurant_name,
+            auto_accept: old.auto_accept,
+            solo: old.solo,
+        }
+    }
+}
+
+/// The fields to change. `Some(None)` takes a value away.
+#[derive(Debug, Clone, Default)]
+pub struct Edit {
+    pub pickup: Option<Position>,
+    pub dropoff: Option<Option<Position>>,
+    /// Goes with `dropoff`.
+    pub is_outside_delivery_zones: bool,
+    pub ready_at: Option<Option<Timestamp>>,
+    pub radius_m: Option<f64>,
+    pub vehicle: Option<Option<Tag>>,
+    pub tags: Option<Vec<Tag>>,
+    pub details: Option<Option<Details>>,
+}
+
+/// A customer's address, phone number and notes: a JSON object, kept as it was written. It is personal, so it is in SQL
+/// and in answers, and nowhere else.
+#[derive(Clone, Serialize)]
+pub struct Details(Box<RawValue>);
+
+impl Details {
+    pub fn new(json: Box<RawValue>) -> Result<Self, String> {
+        if json.get().len() > MAX_DETAILS_BYTES {
+            return Err(format!("must be at most {MAX_DETAILS_BYTES} bytes of JSON, and is {}", json.get().len()));
+        }
+        // The parser's complaint would quote the text.
+        let is_object = serde_json::from_str::<Map<String, Value>>(json.get()).is_ok();
+        if is_object { Ok(Self(json)) } else { Err("must be a JSON object".into()) }
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.get()
+    }
+
+    fn fields(&self) -> Map<String, Value> {
+        serde_json::from_str(self.as_str()).unwrap_or_default()
+    }
+}
+
+impl<'de> Deserialize<'de> for Details {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Self::new(Box::deserialize(from)?).map_err(de::Error::custom)
+    }
+}
+
+/// Spacing and the order of fields make no difference.
+impl PartialEq for Details {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str() || self.fields() == other.fields()
+    }
+}
+
+/// Shows nothing, so that no log line can.
+impl std::fmt::Debug for Details {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Details").finish_non_exhaustive()
+    }
+}

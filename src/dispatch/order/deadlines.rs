@@ -1,0 +1,42 @@
+//! What comes to need attention as time passes, and when an order must next be looked at for that.
+
+use jiff::Timestamp;
+
+use super::{Attention, Dispatch, State};
+use crate::{dispatch::seconds::shifted, fleet::Settings};
+
+fn no_rider_from(order: &Dispatch, settings: &Settings) -> Option<Timestamp> {
+    let since = order.no_rider_since.filter(|_| order.state == State::Searching)?;
+    Some(shifted(since, settings.attention_after_s))
+}
+
+fn late_from(order: &Dispatch, settings: &Settings) -> Option<Timestamp> {
+    let expected_at = order.assignment.as_ref()?.expected_pickup_at.filter(|_| order.state == State::Assigned)?;
+    Some(shifted(order.when_ready_from(expected_at), settings.attention_after_s))
+}
+
+pub(super) fn attention_at(order: &Dispatch, now: Timestamp, settings: &Settings) -> Vec<Attention> {
+    let has_come = |time: Option<Timestamp>| time.is_some_and(|time| time <= now);
+    let is_rider_offline = order.assignment.as_ref().is_some_and(|assignment| assignment.offline_since.is_some());
+    // Asking a silent rider once more is not finding one.
+    let is_still_without_rider = order.state == State::Offered && order.attention.contains(&Attention::NoRider);
+    let conditions = [
+        (Attention::RiderOffline, is_rider_offline),
+        (Attention::NoRider, has_come(no_rider_from(order, settings)) || is_still_without_rider),
+        (Attention::Late, has_come(late_from(order, settings))),
+        (Attention::OutsideDeliveryZones, order.order.is_outside_delivery_zones),
+    ];
+    let holding = conditions.into_iter().filter(|(_, holds)| *holds && order.state.is_open());
+    holding.map(|(attention, _)| attention).collect()
+}
+
+/// When time alone will next change it.
+pub fn next_deadline(order: &Dispatch, settings: &Settings) -> Option<Timestamp> {
+    let unless_raised = |attention, time: Option<Timestamp>| time.filter(|_| !order.attention.contains(&attention));
+    let deadlines = [
+        order.expires_at(),
+        unless_raised(Attention::NoRider, no_rider_from(order, settings)),
+        unless_raised(Attention::Late, late_from(order, settings)),
+    ];
+    deadlines.into_iter().flatten().min()
+}

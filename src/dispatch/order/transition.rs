@@ -1,0 +1,336 @@
+//! The changes that actions are made of. Each that is an event adds a [`Step`].
+
+use jiff::Timestamp;
+
+use super::{
+    Assignment, Attention, Consent, Dispatch, Eligibility, Food, Handover, Order, Pass, PassReason, Shortage, State,
+    Terms, Waiting, WaitingReason, asking, deadlines,
+};
+use crate::{
+    dispatch::seconds::shifted,
+    events::EventKind,
+    fleet::Settings,
+    ids::{OrderId, RiderId},
+    spatial::Position,
+};
+
+/// Beyond this many, the rider who passed first may be asked again.
+const MAX_PASSED: usize = 100;
+
+/// What an action is judged by, beside its order.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub now: Timestamp,
+    pub settings: &'a Settings,
+    /// Of the rider who holds the order.
+    pub holder: RiderFacts,
+    /// Of the rider whom the action chooses.
+    pub chosen: RiderFacts,
+    /// Why a person says that they acted.
+    pub given_reason: Option<&'a str>,
+    /// For any offer that the action makes.
+    pub offer_id: Option<&'a str>,
+    /// For any step. After a restore, it is past the versions that were undone.
+    pub least_version: u32,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(now: Timestamp, settings: &'a Settings) -> Self {
+        let unknown = RiderFacts::default();
+        Self { now, settings, holder: unknown, chosen: unknown, given_reason: None, offer_id: None, least_version: 0 }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct RiderFacts {
+    /// Where it is, or was last seen.
+    pub position: Option<Position>,
+    pub is_offline: bool,
+}
+
+/// One event in an order's life.
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub kind: EventKind,
+    pub at: Timestamp,
+    /// As the step left it.
+    pub dispatch: Dispatch,
+    /// Whether the step gave the order to a rider who did not have it.
+    pub is_new_to_rider: bool,
+}
+
+impl Step {
+    /// The rider from whom the step took the order, and why.
+    pub fn pass(&self) -> Option<&Pass> {
+        self.dispatch.passed.last().filter(|pass| pass.version == self.dispatch.version)
+    }
+}
+
+pub struct Transition<'a> {
+    pub dispatch: Dispatch,
+    pub steps: Vec<Step>,
+    context: Context<'a>,
+}
+
+impl<'a> Transition<'a> {
+    pub(super) fn from(dispatch: Dispatch, context: &Context<'a>) -> Self {
+        // If the clock has stepped back, the order's own times still run forwards.
+        let context = Context { now: context.now.max(dispatch.updated_at), ..*context };
+        Self { dispatch, steps: Vec::new(), context }
+    }
+
+    /// A new dispatch, which is searching.
+    pub fn place(order_id: OrderId, order: Order, placed_as: String, context: &Context<'a>) -> Self {
+        let now = context.now;
+        let dispatch = Dispatch {
+            order_id,
+            order,
+            placed_as,
+            state: State::Searching,
+            version: 0,
+            created_at: now,
+            updated_at: now,
+            search_expires_at: now,
+            picked_up_at: None,
+            assignment: None,
+            handover: None,
+            is_remade: false,
+            passed: Vec::new(),
+            waiting: None,
+            is_in_backlog: false,
+            shortage: None,
+            no_rider_since: None,
+            attention: Vec::new(),
+            cancel_reason: None,
+        };
+        let mut placed = Self::from(dispatch, context);
+        placed.extend_search();
+        placed.enter(State::Searching);
+        placed.update_attention();
+        placed
+    }
+
+    pub(super) fn now(&self) -> Timestamp {
+        self.context.now
+    }
+
+    pub(super) fn given_reason(&self) -> Option<&str> {
+        self.context.given_reason
+    }
+
+    pub(super) fn give_to(&mut self, rider: &RiderId, consent: Consent) {
+        let Context { now, settings, chosen, offer_id, .. } = self.context;
+        if self.dispatch.eligibility(rider, now, settings) == Eligibility::Open {
+            self.end_no_rider_attention();
+        }
+        self.dispatch.passed.retain(|pass| pass.rider_id != *rider);
+        self.dispatch.assignment = Some(Assignment {
+            rider_id: rider.clone(),
+            distance_m: self.distance_m(chosen),
+            offer_expires_at: Some(shifted(now, settings.offer_ttl_s)),
+            assigned_at: None,
+            given_reason: None,
+            expected_pickup_at: None,
+            offline_since: chosen.is_offline.then_some(now),
+            offer_id: offer_id.map(String::from),
+            sharing: None,
+        });
+        match consent {
+            Consent::Asked => self.enter(State::Offered),
+            Consent::Assumed => self.confirm(),
+        }
+        if let Some(step) = self.steps.last_mut() {
+            step.is_new_to_rider = true;
+        }
+    }
+
+    /// Turns an offer into an assignment.
+    pub(super) fn confirm(&mut self) {
+        if let Some(assignment) = &mut self.dispatch.assignment {
+            assignment.end_offer();
+            assignment.assigned_at = Some(self.context.now);
+        }
+        self.dispatch.no_rider_since = None;
+        self.enter(State::Assigned);
+    }
+
+    pub(super) fn pick_up(&mut self) {
+        self.dispatch.picked_up_at.get_or_insert(self.context.now);
+        self.enter(State::PickedUp);
+    }
+
+    /// Takes it from any rider that it has, and searches again. If that rider has collected it, the next one goes to that rider.
+    pub(super) fn take_back(&mut self, reason: PassReason) {
+        let Some(Assignment { rider_id, .. }) = self.dispatch.assignment.take() else { return };
+        if self.dispatch.state == State::PickedUp {
+            let position = self.context.holder.position.unwrap_or(self.dispatch.collect_from());
+            self.dispatch.handover = Some(Handover { position, from_rider_id: Some(rider_id.clone()) });
+        }
+        if !matches!(reason, PassReason::Declined | PassReason::Lapsed) {
+            self.extend_search();
+        }
+        let given_reason = self.context.given_reason.map(String::from);
+        let (at, version) = (self.context.now, self.next_version());
+        let passed = &mut self.dispatch.passed;
+        passed.push(Pass { rider_id, reason, given_reason, at, version, known_terms: None });
+        passed.drain(..passed.len().saturating_sub(MAX_PASSED));
+        self.enter(State::Searching);
+    }
+
+    /// Gives up on what was picked up, so that the next rider collects the order from the pickup.
+    pub(super) fn remake_if(&mut self, food: Food) {
+        if food == Food::Remade && self.dispatch.handover.is_some() {
+            self.dispatch.handover = None;
+            self.dispatch.picked_up_at = None;
+            self.dispatch.is_remade = true;
+            self.extend_search();
+            self.note_new_pickup();
+            self.record_edit();
+        }
+    }
+
+    pub(super) fn replace_order(&mut self, edited: Order) {
+        let terms = Terms::of(&self.dispatch);
+        for pass in &mut self.dispatch.passed {
+            pass.known_terms.get_or_insert_with(|| terms.clone());
+        }
+        let before = std::mem::replace(&mut self.dispatch.order, edited);
+        if before.pickup != self.dispatch.order.pickup {
+            self.note_new_pickup();
+        }
+        if before.ready_at != self.dispatch.order.ready_at {
+            self.extend_search();
+        }
+        self.record_edit();
+    }
+
+    pub(super) fn note_rider(&mut self, is_online: bool) {
+        let Context { now, settings, .. } = self.context;
+        let Some(assignment) = &mut self.dispatch.assignment else { return };
+        if is_online {
+            assignment.offline_since = None;
+            return;
+        }
+        let offline_since = *assignment.offline_since.get_or_insert(now);
+        let is_given_up = settings.release_after_s.is_some_and(|limit_s| shifted(offline_since, limit_s) <= now);
+        if is_given_up && self.dispatch.state == State::Assigned {
+            self.take_back(PassReason::Offline);
+        }
+    }
+
+    pub(super) fn wait_in_backlog(&mut self, waiting: Waiting, shortage: Option<Shortage>) {
+        self.wait(waiting);
+        self.dispatch.shortage = shortage;
+        self.dispatch.is_in_backlog = true;
+    }
+
+    /// The settings may have changed. What the matcher has found stands, unless it is no longer looking.
+    pub(super) fn review_waiting(&mut self) {
+        if !self.dispatch.is_in_backlog
+            || asking::first_look_at(&self.dispatch, self.context.settings) > self.context.now
+        {
+            self.reset_waiting();
+        }
+    }
+
+    pub(super) fn close(&mut self, state: State) {
+        // Cleared first, so that an order's last event is the one that closes it.
+        self.set_attention(Vec::new());
+        if let Some(assignment) = &mut self.dispatch.assignment {
+            assignment.end_offer();
+        }
+        if state == State::Cancelled {
+            self.dispatch.cancel_reason = self.context.given_reason.map(String::from);
+        }
+        self.enter(state);
+    }
+
+    /// So that a repeat of the request can be told from another that gives a new reason.
+    pub(super) fn keep_reason_for_assignment(&mut self) {
+        if let (Some(reason), Some(assignment)) = (self.context.given_reason, &mut self.dispatch.assignment) {
+            assignment.given_reason = Some(reason.into());
+        }
+    }
+
+    /// The same, for a request about a rider who has lost the order already.
+    pub(super) fn keep_reason_for_pass(&mut self, rider: &RiderId) {
+        let pass = self.dispatch.passed.iter_mut().find(|pass| pass.rider_id == *rider);
+        if let (Some(reason), Some(pass)) = (self.context.given_reason, pass) {
+            pass.given_reason = Some(reason.into());
+        }
+    }
+
+    pub(super) fn update_attention(&mut self) {
+        self.set_attention(deadlines::attention_at(&self.dispatch, self.context.now, self.context.settings));
+    }
+
+    fn end_no_rider_attention(&mut self) {
+        let mut attention = self.dispatch.attention.clone();
+        attention.retain(|attention| *attention != Attention::NoRider);
+        self.set_attention(attention);
+    }
+
+    fn set_attention(&mut self, attention: Vec<Attention>) {
+        if attention != self.dispatch.attention {
+            self.dispatch.attention = attention;
+            self.record(EventKind::OrderAttention);
+        }
+    }
+
+    fn enter(&mut self, state: State) {
+        self.dispatch.state = state;
+        self.dispatch.updated_at = self.context.now;
+        self.reset_waiting();
+        self.record(EventKind::OrderState(state));
+    }
+
+    fn record_edit(&mut self) {
+        self.reset_waiting();
+        self.record(EventKind::OrderUpdated);
+    }
+
+    fn next_version(&self) -> u32 {
+        (self.dispatch.version + 1).max(self.context.least_version)
+    }
+
+    fn record(&mut self, kind: EventKind) {
+        self.dispatch.version = self.next_version();
+        self.steps.push(Step { kind, at: self.context.now, dispatch: self.dispatch.clone(), is_new_to_rider: false });
+    }
+
+    /// Forgets what the matcher last found. An expired order keeps its shortage, which says why.
+    fn reset_waiting(&mut self) {
+        self.dispatch.is_in_backlog = false;
+        self.dispatch.waiting = None;
+        if self.dispatch.state != State::Expired {
+            self.dispatch.shortage = None;
+        }
+        if self.dispatch.state == State::Searching {
+            self.wait(asking::waiting_without_rider(&self.dispatch, self.context.now, self.context.settings));
+        }
+    }
+
+    fn wait(&mut self, waiting: Waiting) {
+        let since = self.dispatch.no_rider_since.unwrap_or(self.context.now);
+        // Once a rider should have been asked, the order is going without one, whatever it is waiting for.
+        self.dispatch.no_rider_since = (waiting.reason != WaitingReason::NotReady).then_some(since);
+        self.dispatch.waiting = Some(waiting);
+    }
+
+    pub(super) fn extend_search(&mut self) {
+        let from: Timestamp = self.dispatch.when_ready_from(self.context.now);
+        self.dispatch.search_expires_at = shifted(from, self.context.settings.search_timeout_s);
+    }
+
+    fn note_new_pickup(&mut self) {
+        let distance_m = self.distance_m(self.context.holder);
+        if let Some(assignment) = &mut self.dispatch.assignment {
+            assignment.distance_m = distance_m;
+            assignment.expected_pickup_at = None;
+        }
+    }
+
+    fn distance_m(&self, rider: RiderFacts) -> Option<f64> {
+        Some(rider.position?.distance_m(self.dispatch.collect_from()).round())
+    }
+}

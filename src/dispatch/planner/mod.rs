@@ -1,0 +1,240 @@
+//! Puts the stops of one rider's orders in order. Every time here is in seconds from now.
+//!
+//! A sequence is a list of indices into the planner's stops. An order, with any number of stops, joins one at the
+//! places where it costs least, which leaves the other stops in the order that they had.
+
+mod revision;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use jiff::Timestamp;
+
+pub use self::revision::{Cause, TripRider, revise};
+use super::{
+    estimates::{Clock, Visit},
+    order::Dispatch,
+    seconds::seconds_until,
+    trip::{Leg, Stop, StopAction, stops_of},
+};
+use crate::{fleet::Settings, spatial::Position};
+
+/// A second of riding costs this much beside a second by which an order is later.
+const RIDE_SHARE: f64 = 1.0;
+/// Sums of the same times in another order differ by less than this.
+const ROUNDING_S: f64 = 1e-3;
+
+/// Where and when a rider sets off.
+#[derive(Clone, Copy)]
+pub struct Departure<'a> {
+    pub position: Position,
+    pub leaves_at: Option<Timestamp>,
+    pub shift_end: Option<Timestamp>,
+    pub now: Timestamp,
+    pub settings: &'a Settings,
+}
+
+/// Which sequences are allowed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Any,
+    /// From its first pickup to its last drop-off, the rider always has an order with it.
+    Overlapping,
+    /// Every pickup comes before any drop-off.
+    PickupsFirst,
+}
+
+/// A stop, and the times between which it may be made.
+struct Window {
+    stop: Stop,
+    ready_s: f64,
+    /// A drop-off after this breaks `max_detour_s`, and a pickup after it is past the rider's shift.
+    latest_s: f64,
+}
+
+/// The lesser is the better.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
+pub struct Score {
+    /// By how much, in all, stops are later than they may be.
+    pub overdue_s: f64,
+    cost_s: f64,
+}
+
+pub struct Planner {
+    windows: Vec<Window>,
+    /// Each order's stops.
+    orders: Vec<Range<usize>>,
+    /// A row from each stop and then one from the departure, with a column to each stop.
+    rides_s: Vec<f64>,
+    clock: Clock,
+    /// The stops that were in order already.
+    pub kept: Vec<usize>,
+}
+
+impl Planner {
+    /// Of `planned`, the stops of those orders that still have just those stops are kept.
+    pub fn new(departure: &Departure, orders: &[&Dispatch], planned: &[Stop], ride_s: impl Fn(Leg) -> f64) -> Self {
+        let (mut windows, mut ranges) = (Vec::with_capacity(2 * orders.len()), Vec::with_capacity(orders.len()));
+        for order in orders {
+            let first = windows.len();
+            let as_window =
+                |stop: Stop| Window { ready_s: seconds_until(stop.ready_at, departure.now), latest_s: f64::MAX, stop };
+            windows.extend(stops_of(order).map(as_window));
+            ranges.push(first..windows.len());
+        }
+        let ends = windows.iter().map(|window| window.stop.position);
+        let mut rides_s = Vec::with_capacity((windows.len() + 1) * windows.len());
+        for from in ends.clone().chain([departure.position]) {
+            rides_s.extend(ends.clone().map(|to| if from == to { 0.0 } else { ride_s(Leg { from, to }) }));
+        }
+        let clock = Clock::starting_at(seconds_until(departure.leaves_at, departure.now), departure.settings);
+        let kept = still_in_order(&windows, &ranges, planned);
+        let mut planner = Self { windows, orders: ranges, rides_s, clock, kept };
+        planner.set_limits(departure, orders);
+        planner
+    }
+
+    fn set_limits(&mut self, departure: &Departure, orders: &[&Dispatch]) {
+        let from_now_s = |time: Timestamp| time.duration_since(departure.now).as_secs_f64();
+        for (index, order) in orders.iter().enumerate() {
+            let alone_s = order.sharing().map_or_else(|| self.alone_s(index), |sharing| from_now_s(sharing.alone_at));
+            for window in &mut self.windows[self.orders[index].clone()] {
+                window.latest_s = match window.stop.action {
+                    StopAction::Pickup => departure.shift_end.map_or(f64::MAX, from_now_s),
+                    StopAction::Dropoff => alone_s + f64::from(departure.settings.max_detour_s),
+                };
+            }
+        }
+        // A stop that is past its limit already may stay as late as it is, and no later.
+        for (index, visit) in self.visits(&self.kept, 0.0).collect::<Vec<_>>() {
+            self.windows[index].latest_s = self.windows[index].latest_s.max(visit.done_s);
+        }
+    }
+
+    /// False if some ride could not be timed.
+    pub fn is_timed(&self) -> bool {
+        self.rides_s.iter().all(|ride_s| ride_s.is_finite())
+    }
+
+    pub fn stop(&self, index: usize) -> &Stop {
+        &self.windows[index].stop
+    }
+
+    pub fn stops(&self, sequence: &[usize]) -> Vec<Stop> {
+        sequence.iter().map(|&index| self.stop(index).clone()).collect()
+    }
+
+    /// When the rider would finish an order, had it no other.
+    pub fn alone_s(&self, order: usize) -> f64 {
+        let alone: Vec<_> = self.orders[order].clone().collect();
+        self.visits(&alone, 0.0).last().map_or(0.0, |(_, visit)| visit.done_s)
+    }
+
+    /// Each stop of a sequence with its times, for a rider who sets off `late_s` late.
+    pub fn visits(&self, sequence: &[usize], late_s: f64) -> impl Iterator<Item = (usize, Visit)> {
+        let (mut clock, mut from) = (self.clock, self.windows.len());
+        clock.leaves_s += late_s;
+        sequence.iter().map(move |&to| {
+            let ride_s = self.rides_s[std::mem::replace(&mut from, to) * self.windows.len() + to];
+            (to, clock.visit(&self.windows[to].stop, self.windows[to].ready_s, ride_s))
+        })
+    }
+
+    pub fn score(&self, sequence: &[usize]) -> Score {
+        let mut score = Score::default();
+        for (index, visit) in self.visits(sequence, 0.0) {
+            let Window { stop, latest_s, .. } = &self.windows[index];
+            score.overdue_s += (visit.done_s - latest_s - ROUNDING_S).max(0.0);
+            score.cost_s += RIDE_SHARE * visit.ride_s;
+            if stop.action == StopAction::Dropoff {
+                score.cost_s += visit.done_s;
+            }
+        }
+        score
+    }
+
+    /// The kept stops with those of every other order added. `None` if no sequence has that shape.
+    pub fn complete(&self, shape: Shape) -> Option<Vec<usize>> {
+        let mut missing = self.orders.iter().filter(|own| !own.is_empty() && !self.kept.contains(&own.start));
+        missing.try_fold(self.kept.clone(), |sequence, own| self.insert(&sequence, own, shape))
+    }
+
+    /// Moves one order at a time to where it costs least, until none gains by moving.
+    pub fn improve(&self, mut sequence: Vec<usize>) -> Vec<usize> {
+        loop {
+            let score = self.score(&sequence);
+            let moved = |own: &Range<usize>| {
+                let others: Vec<_> = sequence.iter().copied().filter(|index| !own.contains(index)).collect();
+                self.insert(&others, own, Shape::Any).filter(|moved| self.score(moved) < score)
+            };
+            match self.orders.iter().filter(|own| !own.is_empty()).find_map(moved) {
+                Some(better) => sequence = better,
+                None => return sequence,
+            }
+        }
+    }
+
+    /// Of sequences that cost the same, the one in which the new order comes latest.
+    fn insert(&self, sequence: &[usize], own: &Range<usize>, shape: Shape) -> Option<Vec<usize>> {
+        let (mut best, mut best_score) = (Vec::new(), None);
+        let mut trial = Vec::with_capacity(sequence.len() + own.len());
+        for_each_merge(&mut trial, sequence, own.clone(), &mut |trial| {
+            if !self.has_shape(trial, shape) {
+                return;
+            }
+            let score = self.score(trial);
+            if best_score.is_none_or(|best_score| score < best_score) {
+                trial.clone_into(&mut best);
+                best_score = Some(score);
+            }
+        });
+        best_score.map(|_| best)
+    }
+
+    fn has_shape(&self, sequence: &[usize], shape: Shape) -> bool {
+        let collects = |index: &usize| self.stop(*index).action.collects();
+        match shape {
+            Shape::Any => true,
+            Shape::PickupsFirst => sequence.is_sorted_by_key(|index| !collects(index)),
+            Shape::Overlapping => {
+                // Counted from the end, when the rider has nothing.
+                let mut carried = 0;
+                sequence.iter().rev().enumerate().all(|(from_end, index)| {
+                    let leaves_with_nothing = carried == 0 && from_end > 0;
+                    carried += if collects(index) { -1 } else { 1 };
+                    !leaves_with_nothing
+                })
+            }
+        }
+    }
+}
+
+/// Visits each way to follow `start` with the stops of both lists, keeping each list's own order. The ways in which the
+/// new stops come latest are first.
+fn for_each_merge(start: &mut Vec<usize>, old: &[usize], new: Range<usize>, visit: &mut impl FnMut(&[usize])) {
+    let length = start.len();
+    if new.is_empty() {
+        start.extend_from_slice(old);
+        visit(start);
+    } else {
+        for before in (0..=old.len()).rev() {
+            start.truncate(length);
+            start.extend_from_slice(&old[..before]);
+            start.push(new.start);
+            for_each_merge(start, &old[before..], new.start + 1..new.end, visit);
+        }
+    }
+    start.truncate(length);
+}
+
+fn still_in_order(windows: &[Window], orders: &[Range<usize>], planned: &[Stop]) -> Vec<usize> {
+    let index_of = |stop: &Stop| windows.iter().position(|window| window.stop == *stop);
+    let mut kept: Vec<usize> = planned.iter().filter_map(index_of).collect();
+    for own in orders {
+        if !own.clone().all(|index| kept.contains(&index)) {
+            kept.retain(|index| !own.contains(index));
+        }
+    }
+    kept
+}

@@ -1,0 +1,132 @@
+//! What is asked of the rules, and by whom.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{
+    dispatch::{
+        order::{Action, Holder, Order},
+        trip::{Proposal, RoutedLeg},
+    },
+    ids::{OrderId, RiderId},
+    travel::Profile,
+};
+
+#[derive(Debug, Clone)]
+pub enum Command {
+    Place(Placement),
+    Act(Request),
+    /// Offers all of its orders, or none.
+    Propose(Proposal),
+    /// Withdraws a rider's offer if a change to the rider has made it unsuitable, and times its trip for its vehicle.
+    ReviewRider(RiderChange),
+    AddRoutes(Routes),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Actor {
+    /// A token's role, or `system` for the matcher and the clock.
+    pub role: String,
+    /// A rider's id, or the name in a staff token.
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Placement {
+    pub order_id: OrderId,
+    pub order: Order,
+    /// Who is to have it, if that is not left to the matcher. If that rider cannot, the order is not placed.
+    pub rider: Option<RiderId>,
+    pub actor: Actor,
+}
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub order_id: OrderId,
+    pub action: Action,
+    pub actor: Actor,
+    /// Why, in the actor's words.
+    pub reason: Option<String>,
+}
+
+/// What has just been changed about a rider. Only that is judged, since staff may have chosen one who never met the rest.
+#[derive(Debug, Clone)]
+pub struct RiderChange {
+    pub rider: RiderId,
+    pub shift_end: Option<Timestamp>,
+    pub has_new_traits: bool,
+    pub actor: Actor,
+}
+
+/// What the roads have said of some legs of a rider's trip.
+#[derive(Debug, Clone)]
+pub struct Routes {
+    pub rider: RiderId,
+    pub profile: Profile,
+    pub legs: Vec<RoutedLeg>,
+}
+
+/// The orders and riders that commands name. The riders of those orders, and those riders' trips, are needed too.
+#[derive(Default)]
+pub struct Named<'a> {
+    pub orders: Vec<&'a OrderId>,
+    pub riders: Vec<&'a RiderId>,
+    /// Riders who are said to hold one of the orders, and may not.
+    pub supposed_holders: Vec<&'a RiderId>,
+    /// Those of the orders that may have a rider whom the command does not name.
+    pub with_unnamed_holder: Vec<&'a OrderId>,
+}
+
+impl Actor {
+    /// The matcher, and the clock.
+    pub fn system() -> Self {
+        Self { role: "system".into(), name: None }
+    }
+}
+
+impl Command {
+    pub fn by_system(order_id: OrderId, action: Action) -> Self {
+        Self::Act(Request { order_id, action, actor: Actor::system(), reason: None })
+    }
+
+    /// The order that its sender is answered with.
+    pub fn order_id(&self) -> Option<&OrderId> {
+        match self {
+            Self::Place(Placement { order_id, .. }) | Self::Act(Request { order_id, .. }) => Some(order_id),
+            Self::Propose(_) | Self::ReviewRider(_) | Self::AddRoutes(_) => None,
+        }
+    }
+}
+
+impl<'a> Named<'a> {
+    pub fn by(commands: &'a [Command]) -> Self {
+        let mut named = Self::default();
+        for command in commands {
+            named.add(command);
+        }
+        named
+    }
+
+    fn add(&mut self, command: &'a Command) {
+        self.orders.extend(command.order_id());
+        match command {
+            Command::Place(placement) => self.riders.extend(&placement.rider),
+            Command::Act(request) => {
+                let needs = request.action.needs();
+                self.riders.extend(needs.chosen);
+                match needs.holder {
+                    Holder::Acts(rider) | Holder::Named(rider) => self.supposed_holders.push(rider),
+                    Holder::Unnamed => self.with_unnamed_holder.push(&request.order_id),
+                }
+            }
+            Command::Propose(proposal) => {
+                self.orders.extend(proposal.orders.iter().map(|order| &order.id));
+                self.riders.push(&proposal.rider);
+            }
+            Command::ReviewRider(RiderChange { rider, .. }) | Command::AddRoutes(Routes { rider, .. }) => {
+                self.riders.push(rider);
+            }
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Carries changes to orders through to their riders' trips and profiles, and records their events.
+
+use std::collections::BTreeSet;
+
+use super::{Actor, FinishedLeg, Recorded, Routes, WorkingSet};
+use crate::{
+    dispatch::{
+        estimates::Conditions,
+        order::{Dispatch, PassReason, State, Step},
+        planner::{self, Cause, TripRider},
+        trip::{Proposal, stops_of},
+    },
+    fleet::{LastPosition, RiderProfile},
+    ids::{OrderId, RiderId},
+};
+
+/// What a command does to one order.
+pub struct Change {
+    pub before: Dispatch,
+    pub after: Dispatch,
+    pub steps: Vec<Step>,
+}
+
+/// Where some changes came from.
+pub struct Origin<'a> {
+    pub actor: &'a Actor,
+    pub reason: Option<&'a str>,
+    pub proposal: Option<&'a Proposal>,
+}
+
+impl<'a> Origin<'a> {
+    pub fn by(actor: &'a Actor) -> Self {
+        Self { actor, reason: None, proposal: None }
+    }
+}
+
+impl Change {
+    /// The rider to whom it gives the order.
+    pub fn new_rider(&self) -> Option<&RiderId> {
+        self.after.holder().filter(|_| self.steps.iter().any(|step| step.is_new_to_rider))
+    }
+
+    /// What it means for the trip of a rider who holds the order, or held it. `None` if the trip stays as it was.
+    fn cause_for(&self, rider: &RiderId) -> Option<Cause<'static>> {
+        let (before, after) = (&self.before, &self.after);
+        if self.new_rider() == Some(rider) {
+            return Some(Cause::Offer);
+        }
+        if before.state == after.state && after.is_held_by(rider) {
+            return stops_of(before).ne(stops_of(after)).then_some(Cause::Disruption);
+        }
+        Some(match after.state {
+            _ if before.state == State::Offered => Cause::Offer,
+            State::PickedUp | State::Completed => Cause::StopMade,
+            State::Searching | State::Offered | State::Assigned | State::Cancelled | State::Expired => {
+                Cause::Disruption
+            }
+        })
+    }
+
+    fn is_lapse(&self) -> bool {
+        self.steps.iter().filter_map(Step::pass).any(|pass| pass.reason == PassReason::Lapsed)
+    }
+}
+
+/// The changes are to one order, or alike to all the orders in one offer.
+pub fn enact(set: &mut WorkingSet, changes: Vec<Change>, origin: &Origin, conditions: &Conditions) {
+    for change in &changes {
+        if !change.steps.is_empty() || change.after != change.before {
+            set.put_order(change.after.clone());
+        }
+        note_finished_leg(set, change, conditions);
+        note_handover(set, change);
+    }
+    if let Some(first) = changes.first().filter(|first| !first.steps.is_empty()) {
+        let order_ids: Vec<_> = changes.iter().map(|change| &change.after.order_id).collect();
+        for rider in first.before.holder().into_iter().chain(first.after.holder()).collect::<BTreeSet<_>>() {
+            if let Some(cause) = origin.proposal.map(Cause::Proposed).or_else(|| first.cause_for(rider)) {
+                revise_trip(set, rider, &order_ids, cause, conditions);
+            }
+            update_profile(set, rider, first, conditions);
+        }
+    }
+    for change in changes {
+        record_events(set, change, origin, conditions);
+    }
+}
+
+pub fn add_routes(set: &mut WorkingSet, Routes { rider, profile, legs }: &Routes, conditions: &Conditions) {
+    let Some(trip) = set.trips.get_mut(rider).filter(|trip| trip.itinerary.profile == *profile) else { return };
+    trip.itinerary.add_routed(legs);
+    revise_trip(set, rider, &[], Cause::NewTimes, conditions);
+}
+
+/// Times a rider's trip afresh if it now travels in another way.
+pub fn follow_profile(set: &mut WorkingSet, rider: &RiderId, conditions: &Conditions) {
+    let profile = trip_rider(set, rider, conditions).profile;
+    if set.trips.get(rider).is_some_and(|trip| trip.itinerary.profile != profile) {
+        revise_trip(set, rider, &[], Cause::NewTimes, conditions);
+    }
+}
+
+/// A rider who acts is at its phone, even if the action comes too late and is refused.
+pub fn clear_missed_offers(set: &mut WorkingSet, rider: &RiderId) {
+    if set.riders.get(rider).is_some_and(|profile| profile.missed_offers > 0)
+        && let Some(profile) = set.change_rider(rider)
+    {
+        profile.clear_missed_offers();
+    }
+}
+
+/// Of `changed`, the orders that the rider now holds join its trip, and the others leave it.
+fn revise_trip(set: &mut WorkingSet, rider: &RiderId, changed: &[&OrderId], cause: Cause, conditions: &Conditions) {
+    let mut trip = set.trips.remove(rider).unwrap_or_default();
+    let unreadable: Vec<_> = trip.order_ids.iter().filter(|id| set.unreadable_orders.contains(*id)).cloned().collect();
+    let joining = changed.iter().copied().filter(|id| !trip.order_ids.contains(id));
+    let listed = trip.order_ids.iter().chain(joining).filter_map(|id| set.orders.get(id));
+    let mut orders: Vec<_> = listed.filter(|order| order.is_held_by(rider)).cloned().collect();
+
+    planner::revise(&mut trip, &mut orders, cause, &trip_rider(set, rider, conditions), conditions);
+    trip.order_ids.extend(unreadable);
+    for order in orders {
+        if set.orders.get(&order.order_id) != Some(&order) {
+            set.put_order(order);
+        }
+    }
+    if !trip.order_ids.is_empty() {
+        set.trips.insert(rider.clone(), trip);
+    }
+    set.changes.trips.insert(rider.clone());
+    set.change_rider(rider);
+}
+
+fn trip_rider(set: &WorkingSet, rider: &RiderId, conditions: &Conditions) -> TripRider {
+    let profile = set.riders.get(rider);
+    TripRider {
+        position: set.facts_of(rider).position,
+        profile: conditions.settings.profile_of(profile.and_then(|profile| profile.traits.vehicle())),
+        shift_end: profile.and_then(RiderProfile::available_until),
+    }
+}
+
+fn update_profile(set: &mut WorkingSet, rider: &RiderId, change: &Change, conditions: &Conditions) {
+    let last_seen = set.sighting_of(rider).map(|sighting| (LastPosition::of(sighting), sighting.seen_ms));
+    let Some(profile) = set.change_rider(rider) else { return };
+    profile.deleted_at_ms = None;
+    if change.is_lapse() {
+        profile.miss_offer(conditions.now);
+    }
+    // Should Redis lose the rider, this is where it was last seen.
+    if let Some((position, seen_ms)) = last_seen {
+        profile.last_position = Some(position);
+        profile.last_seen_ms = profile.last_seen_ms.max(seen_ms);
+    }
+}
+
+/// Keeps a rider waiting from when an order is taken from it after pickup, until nobody needs to collect it there.
+fn note_handover(set: &mut WorkingSet, Change { before, after, .. }: &Change) {
+    let (was_waiting, is_waiting) = (before.rider_handing_over(), after.rider_handing_over());
+    if was_waiting == is_waiting {
+        return;
+    }
+    if let Some(profile) = was_waiting.and_then(|rider| set.change_rider(rider)) {
+        profile.handing_over.retain(|order_id| *order_id != after.order_id);
+    }
+    if let Some(profile) = is_waiting.and_then(|rider| set.change_rider(rider)) {
+        profile.handing_over.push(after.order_id.clone());
+    }
+}
+
+fn note_finished_leg(set: &mut WorkingSet, Change { before, after, .. }: &Change, conditions: &Conditions) {
+    let is_delivery = (before.state, after.state) == (State::PickedUp, State::Completed);
+    let Some(estimate) = before.holder().filter(|_| is_delivery).and_then(|rider| set.trips.get(rider)?.delivery)
+    else {
+        return;
+    };
+    let at_stops_s = 2.0 * f64::from(conditions.settings.handover_s);
+    let taken_s = after.updated_at.duration_since(before.updated_at).as_secs_f64() - at_stops_s;
+    set.changes.finished_legs.push(FinishedLeg { estimate, taken_s });
+}
+
+fn record_events(set: &mut WorkingSet, Change { before, steps, .. }: Change, origin: &Origin, conditions: &Conditions) {
+    let waiting_since = before.when_ready_from(before.updated_at);
+    let waited_s = conditions.now.duration_since(waiting_since).as_secs_f64().max(0.0);
+    for step in steps {
+        let rider = step.dispatch.rider_id().or(step.pass().map(|pass| &pass.rider_id));
+        // With no word from Redis, a stored position may be long out of date.
+        let looked_up = rider.filter(|rider| set.sightings.contains_key(*rider));
+        let event = Recorded {
+            waited_s: (before.state == State::Searching && step.is_new_to_rider).then_some(waited_s),
+            rider_position: looked_up.and_then(|rider| set.facts_of(rider).position),
+            actor: origin.actor.clone(),
+            given_reason: origin.reason.map(String::from),
+            step,
+        };
+        set.changes.events.push(event);
+    }
+}

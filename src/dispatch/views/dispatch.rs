@@ -1,0 +1,177 @@
+//! A dispatch as staff and riders are shown it.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{
+    dispatch::{
+        estimates::Eta,
+        order::{Attention, Details, Dispatch, Order, Pass, Shortage, State, Terms, Waiting},
+    },
+    ids::{OrderId, RestaurantId, RiderId, Tag},
+    spatial::Position,
+};
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[schema(as = Dispatch)]
+pub struct DispatchView {
+    order_id: OrderId,
+    state: State,
+    /// Rises by one with each event: a change of state, an edit, or a change of `attention`.
+    version: u32,
+    /// Who holds it, or held it when it closed.
+    rider_id: Option<RiderId>,
+    offer_expires_at: Option<Timestamp>,
+    /// While it is offered. Orders offered together share it, and answering one answers all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offer_id: Option<String>,
+    /// How far the rider was from the pickup, or the handover, when it was chosen.
+    distance_m: Option<f64>,
+    /// The restaurant's position, if one was named.
+    pickup: Position,
+    restaurant_id: Option<RestaurantId>,
+    restaurant_name: Option<String>,
+    dropoff: Option<Position>,
+    ready_at: Option<Timestamp>,
+    radius_m: f64,
+    vehicle: Option<Tag>,
+    tags: Vec<Tag>,
+    auto_accept: bool,
+    /// It shares no trip.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    solo: bool,
+    created_at: Timestamp,
+    /// When it entered this state.
+    updated_at: Timestamp,
+    search_expires_at: Timestamp,
+    /// When its rider accepted it, or was given it.
+    assigned_at: Option<Timestamp>,
+    /// When it left the pickup, with this rider or an earlier one.
+    picked_up_at: Option<Timestamp>,
+    closed_at: Option<Timestamp>,
+    /// How far its riders have ridden with it, from its trail. In `GET` alone; a list has it once a rider has finished.
+    pub ridden_m: Option<i64>,
+    /// From where its rider is now. Null while that is offline, and in the copy that comes with a rider or a ping.
+    pickup_eta: Option<Timestamp>,
+    dropoff_eta: Option<Timestamp>,
+    /// What needs a person.
+    attention: Vec<Attention>,
+    /// Where to collect it, in place of `pickup`, once it has been taken from a rider who had picked it up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    handover: Option<HandoverView>,
+    /// Why it is searching. For staff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiting: Option<Waiting>,
+    /// Why it has found nobody, while that is so. For staff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shortage: Option<Shortage>,
+    /// Riders who have had it. For staff.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    passed: Vec<Pass>,
+    /// The `reason` that it was cancelled with. For staff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cancel_reason: Option<String>,
+    /// For staff, and for its rider from acceptance until it closes. Never in the copy that comes with a rider or a ping.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<std::collections::HashMap<String, serde_json::Value>>)]
+    details: Option<Details>,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[schema(as = Handover)]
+pub struct HandoverView {
+    lat: f64,
+    lon: f64,
+    /// For staff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    from_rider_id: Option<RiderId>,
+}
+
+impl HandoverView {
+    /// Without the rider that it is from.
+    pub(super) fn place_of(dispatch: &Dispatch) -> Option<Self> {
+        let position = dispatch.handover.as_ref()?.position;
+        Some(Self { lat: position.lat(), lon: position.lon(), from_rider_id: None })
+    }
+}
+
+impl DispatchView {
+    pub fn for_staff(dispatch: &Dispatch, eta: Eta) -> Self {
+        let from_rider_id = dispatch.handover.as_ref().and_then(|handover| handover.from_rider_id.clone());
+        Self {
+            handover: HandoverView::place_of(dispatch).map(|place| HandoverView { from_rider_id, ..place }),
+            waiting: dispatch.waiting.clone(),
+            shortage: dispatch.shortage.clone(),
+            passed: dispatch.passed.iter().map(|pass| Pass { known_terms: None, ..pass.clone() }).collect(),
+            cancel_reason: dispatch.cancel_reason.clone(),
+            details: dispatch.order.details.clone(),
+            ..Self::without_details(dispatch, eta)
+        }
+    }
+
+    /// What a rider may know: nothing of other riders, and of an order that it has passed only that it did.
+    pub fn for_rider(dispatch: &Dispatch, eta: Eta, rider: &RiderId) -> Option<Self> {
+        if dispatch.rider_id() == Some(rider) {
+            let is_delivering = matches!(dispatch.state, State::Assigned | State::PickedUp);
+            let details = dispatch.order.details.clone().filter(|_| is_delivering);
+            return Some(Self { details, ..Self::without_details(dispatch, eta) });
+        }
+        let pass = dispatch.pass_by(rider)?;
+        let as_it_was_left = Dispatch {
+            state: State::Searching,
+            version: pass.version,
+            updated_at: pass.at,
+            picked_up_at: None,
+            assignment: None,
+            handover: None,
+            attention: Vec::new(),
+            order: Order { dropoff: None, ..dispatch.order.clone() },
+            ..dispatch.clone()
+        };
+        let terms = pass.known_terms.clone().unwrap_or_else(|| Terms::of(dispatch));
+        Some(Self::without_details(&terms.put_into(as_it_was_left), Eta::default()))
+    }
+
+    /// What its rider sees, but for `details`. Redis may hold this.
+    pub(in crate::dispatch) fn without_details(dispatch: &Dispatch, eta: Eta) -> Self {
+        let (order, assignment) = (&dispatch.order, dispatch.assignment.as_ref());
+        Self {
+            order_id: dispatch.order_id.clone(),
+            state: dispatch.state,
+            version: dispatch.version,
+            rider_id: dispatch.rider_id().cloned(),
+            offer_expires_at: assignment.and_then(|assignment| assignment.offer_expires_at),
+            offer_id: dispatch.offer_id().cloned(),
+            distance_m: assignment.and_then(|assignment| assignment.distance_m),
+            pickup: order.pickup,
+            restaurant_id: order.restaurant_id.clone(),
+            restaurant_name: order.restaurant_name.clone(),
+            dropoff: order.dropoff,
+            ready_at: order.ready_at,
+            radius_m: order.radius_m,
+            vehicle: order.vehicle.clone(),
+            tags: order.tags.clone(),
+            auto_accept: order.auto_accept,
+            solo: order.solo,
+            created_at: dispatch.created_at,
+            updated_at: dispatch.updated_at,
+            search_expires_at: dispatch.search_expires_at,
+            assigned_at: assignment.and_then(|assignment| assignment.assigned_at),
+            picked_up_at: dispatch.picked_up_at,
+            closed_at: dispatch.closed_at(),
+            ridden_m: None,
+            pickup_eta: eta.pickup,
+            dropoff_eta: eta.dropoff,
+            attention: dispatch.attention.clone(),
+            handover: HandoverView::place_of(dispatch),
+            waiting: None,
+            shortage: None,
+            passed: Vec::new(),
+            cancel_reason: None,
+            details: None,
+        }
+    }
+}

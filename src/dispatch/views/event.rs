@@ -1,0 +1,85 @@
+//! What an event says of a step in an order's life. Its rider hears it too, so it holds nothing of other riders, and
+//! never the order's `details`.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::dispatch::HandoverView;
+use crate::{
+    dispatch::order::{Attention, PassReason, Step},
+    events::EventKind,
+    ids::{OrderId, RiderId},
+    spatial::Position,
+};
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct OrderChange {
+    /// The event's place in the log. It is never used again.
+    id: String,
+    pub order_id: OrderId,
+    /// Rises by one with each of the order's events, and leaps after a restore from a backup.
+    pub version: u32,
+    /// Who holds the order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rider_id: Option<RiderId>,
+    /// Who has just lost it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous_rider_id: Option<RiderId>,
+    /// Why that rider lost it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<PassReason>,
+    /// In `dispatch.attention`: the whole list, which is empty once all is well.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attention: Option<Vec<Attention>>,
+    #[serde(flatten)]
+    summary: Option<OrderSummary>,
+}
+
+/// Enough for a phone to show an order without asking for more. It comes with an order that is new to its rider, and
+/// with `dispatch.updated`.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[schema(as = Job)]
+struct OrderSummary {
+    offer_expires_at: Option<Timestamp>,
+    /// Orders offered together share it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offer_id: Option<String>,
+    restaurant_name: Option<String>,
+    #[schema(required = false)]
+    pickup: Position,
+    /// Where to collect it, in place of `pickup`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    handover: Option<HandoverView>,
+    dropoff: Option<Position>,
+    /// From the rider to where it collects the order.
+    distance_m: Option<f64>,
+    ready_at: Option<Timestamp>,
+}
+
+impl OrderChange {
+    pub fn of(step: &Step, id: i64) -> Self {
+        let dispatch = &step.dispatch;
+        let assignment = dispatch.assignment.as_ref();
+        let summary = (step.is_new_to_rider || step.kind == EventKind::OrderUpdated).then(|| OrderSummary {
+            offer_expires_at: assignment.and_then(|assignment| assignment.offer_expires_at),
+            offer_id: dispatch.offer_id().cloned(),
+            restaurant_name: dispatch.order.restaurant_name.clone(),
+            pickup: dispatch.order.pickup,
+            handover: HandoverView::place_of(dispatch),
+            dropoff: dispatch.order.dropoff,
+            distance_m: assignment.and_then(|assignment| assignment.distance_m),
+            ready_at: dispatch.order.ready_at,
+        });
+        Self {
+            id: id.to_string(),
+            order_id: dispatch.order_id.clone(),
+            version: dispatch.version,
+            rider_id: dispatch.rider_id().cloned(),
+            previous_rider_id: step.pass().map(|pass| pass.rider_id.clone()),
+            reason: step.pass().map(|pass| pass.reason),
+            attention: (step.kind == EventKind::OrderAttention).then(|| dispatch.attention.clone()),
+            summary,
+        }
+    }
+}
