@@ -2346,7 +2346,7 @@ paths:
         '401':
           description: |-
             - `unauthorized`: the token is missing, invalid, expired or revoked
-            - `link_ended`: the order closed over 15 minutes ago, or has been erased
+            - `link_ended`: the order closed over 15 minutes ago or has been erased, or its link has been replaced
           content:
             application/problem+json:
               schema:
@@ -3356,7 +3356,7 @@ paths:
         example: default
       - name: state
         in: query
-        description: Comma-separated states, or `open` for the four that are.
+        description: Comma-separated states, or `open` for the five that are.
         required: false
         schema:
           type: string
@@ -3383,6 +3383,12 @@ paths:
       - name: attention
         in: query
         description: Only those that need a person, or only those that do not.
+        required: false
+        schema:
+          type: boolean
+      - name: review
+        in: query
+        description: Only closed ones that still need a person, or only others.
         required: false
         schema:
           type: boolean
@@ -3801,7 +3807,9 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: '- `wrong_state`: the order''s state does not allow it'
+          description: |-
+            - `wrong_state`: the order's state does not allow it
+            - `order_changed`: the order has changed since `if_version`
           content:
             application/problem+json:
               schema:
@@ -4032,7 +4040,7 @@ paths:
       tags:
       - dispatch
       summary: Make the link with which a customer follows an order
-      description: An order always has the same link, which ends 15 minutes after the order closes.
+      description: An order has the same link until you `replace` it. The link ends 15 minutes after the order closes.
       operationId: make_link
       parameters:
       - name: fleet
@@ -4049,6 +4057,11 @@ paths:
           type: string
           pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
         example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LinkRequest'
       responses:
         '200':
           description: The link
@@ -4076,6 +4089,18 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '- `order_changed`: the order has changed since `if_version`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
           content:
             application/problem+json:
               schema:
@@ -4169,6 +4194,7 @@ paths:
           description: |-
             - `not_this_riders`: the order is not, or no longer, this rider's
             - `wrong_state`: the order's state does not allow it
+            - `order_changed`: the order has changed since `if_version`
           content:
             application/problem+json:
               schema:
@@ -4268,7 +4294,8 @@ paths:
           description: |-
             - `not_this_riders`: the order is not, or no longer, this rider's
             - `wrong_state`: the order's state does not allow it
-            - `already_done`: it had been done, with another `reason` or none
+            - `already_done`: it had been done, and not with this `reason`, note or cash
+            - `order_changed`: the order has changed since `if_version`
           content:
             application/problem+json:
               schema:
@@ -4368,6 +4395,108 @@ paths:
           description: |-
             - `not_this_riders`: the order is not, or no longer, this rider's
             - `wrong_state`: the order's state does not allow it
+            - `order_changed`: the order has changed since `if_version`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/arrive:
+    post:
+      tags:
+      - dispatch
+      summary: Report that the rider is at the order's next stop
+      description: Its fixes say so too, once it has stopped within the fleet's `arrival_radius_m`.
+      operationId: report_arrival
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ArrivalReport'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `not_this_riders`: the order is not, or no longer, this rider's
+            - `wrong_state`: the order's state does not allow it
+            - `order_changed`: the order has changed since `if_version`
           content:
             application/problem+json:
               schema:
@@ -4411,7 +4540,215 @@ paths:
       tags:
       - dispatch
       summary: Report that the order has been delivered, which frees its rider
+      description: Send any pictures that `proof_required` names first.
       operationId: complete_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DeliveryReport'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `not_this_riders`: the order is not, or no longer, this rider's
+            - `wrong_state`: the order's state does not allow it
+            - `already_done`: it had been done, and not with this `reason`, note or cash
+            - `order_changed`: the order has changed since `if_version`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: |-
+            - `invalid`: a parameter or a field is wrong, and `errors` names it
+            - `proof_missing`: the order needs the proof that `errors` names
+            - `wrong_code`: the code is wrong, or its riders have no tries left
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/fail:
+    post:
+      tags:
+      - dispatch
+      summary: Report that an order which was picked up cannot be delivered
+      description: It is `returning` to its pickup, or has `failed` at once if the food is to be discarded.
+      operationId: fail_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/FailureReport'
+        required: true
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `not_this_riders`: the order is not, or no longer, this rider's
+            - `wrong_state`: the order's state does not allow it
+            - `already_done`: it had been done, and not with this `reason`, note or cash
+            - `order_changed`: the order has changed since `if_version`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/return:
+    post:
+      tags:
+      - dispatch
+      summary: Report that a returning order is back at its pickup, which closes it as `failed`
+      operationId: return_order
       parameters:
       - name: fleet
         in: path
@@ -4467,6 +4804,311 @@ paths:
           description: |-
             - `not_this_riders`: the order is not, or no longer, this rider's
             - `wrong_state`: the order's state does not allow it
+            - `order_changed`: the order has changed since `if_version`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/retry:
+    post:
+      tags:
+      - dispatch
+      summary: Send a returning order to its door again
+      operationId: retry_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/StaffAction'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `wrong_state`: the order's state does not allow it
+            - `already_done`: it had been done, and not with this `reason`, note or cash
+            - `order_changed`: the order has changed since `if_version`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/reopen:
+    post:
+      tags:
+      - dispatch
+      summary: Reopen an order within a day of its closing
+      description: The report no longer counts it as it ended, and its link works again.
+      operationId: reopen_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Reopening'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `rider_busy`: the rider holds an offer or an order
+            - `rider_suspended`: the rider is suspended
+            - `wrong_state`: the order's state does not allow it
+            - `already_done`: it had been done, and not with this `reason`, note or cash
+            - `order_changed`: the order has changed since `if_version`
+            - `too_late`: the order closed over a day ago
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/review:
+    post:
+      tags:
+      - dispatch
+      summary: Clear a closed order's `review`
+      operationId: review_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/StaffAction'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `wrong_state`: the order's state does not allow it
+            - `already_done`: it had been done, and not with this `reason`, note or cash
+            - `order_changed`: the order has changed since `if_version`
           content:
             application/problem+json:
               schema:
@@ -4567,7 +5209,8 @@ paths:
           description: |-
             - `not_this_riders`: the order is not, or no longer, this rider's
             - `wrong_state`: the order's state does not allow it
-            - `already_done`: it had been done, with another `reason` or none
+            - `already_done`: it had been done, and not with this `reason`, note or cash
+            - `order_changed`: the order has changed since `if_version`
           content:
             application/problem+json:
               schema:
@@ -4611,6 +5254,7 @@ paths:
       tags:
       - dispatch
       summary: Cancel an order, which frees its rider
+      description: After pickup, the food stays with the rider. To have it brought back, use `fail` with the cause `cancelled`.
       operationId: cancel_order
       parameters:
       - name: fleet
@@ -4666,7 +5310,8 @@ paths:
         '409':
           description: |-
             - `wrong_state`: the order's state does not allow it
-            - `already_done`: it had been done, with another `reason` or none
+            - `already_done`: it had been done, and not with this `reason`, note or cash
+            - `order_changed`: the order has changed since `if_version`
           content:
             application/problem+json:
               schema:
@@ -4769,7 +5414,8 @@ paths:
             - `rider_busy`: the rider holds an offer or an order
             - `rider_suspended`: the rider is suspended
             - `wrong_state`: the order's state does not allow it
-            - `already_done`: it had been done, with another `reason` or none
+            - `already_done`: it had been done, and not with this `reason`, note or cash
+            - `order_changed`: the order has changed since `if_version`
           content:
             application/problem+json:
               schema:
@@ -4871,7 +5517,8 @@ paths:
           description: |-
             - `not_this_riders`: the order is not, or no longer, this rider's
             - `wrong_state`: the order's state does not allow it
-            - `already_done`: it had been done, with another `reason` or none
+            - `already_done`: it had been done, and not with this `reason`, note or cash
+            - `order_changed`: the order has changed since `if_version`
           content:
             application/problem+json:
               schema:
@@ -5136,6 +5783,378 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '409':
           description: '- `rider_being_deleted`: the rider is being deleted'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/proof/photo:
+    get:
+      tags:
+      - dispatch
+      summary: Read the photo of a delivery
+      operationId: get_photo
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      responses:
+        '200':
+          description: The picture
+          content:
+            image/jpeg:
+              schema:
+                $ref: '#/components/schemas/PictureFile'
+            image/png:
+              schema:
+                $ref: '#/components/schemas/PictureFile'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    put:
+      tags:
+      - dispatch
+      summary: Send the photo of a delivery
+      description: A JPEG or a PNG of up to 1 MiB, from the order's rider. It replaces any that was sent before.
+      operationId: put_photo
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          image/jpeg:
+            schema:
+              $ref: '#/components/schemas/PictureFile'
+          image/png:
+            schema:
+              $ref: '#/components/schemas/PictureFile'
+        required: true
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `not_this_riders`: the order is not, or no longer, this rider's
+            - `wrong_state`: the order's state does not allow it
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/proof/signature:
+    get:
+      tags:
+      - dispatch
+      summary: Read the customer's signature
+      operationId: get_signature
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      responses:
+        '200':
+          description: The picture
+          content:
+            image/jpeg:
+              schema:
+                $ref: '#/components/schemas/PictureFile'
+            image/png:
+              schema:
+                $ref: '#/components/schemas/PictureFile'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    put:
+      tags:
+      - dispatch
+      summary: Send the customer's signature
+      description: A JPEG or a PNG of up to 1 MiB, from the order's rider. It replaces any that was sent before.
+      operationId: put_signature
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          image/jpeg:
+            schema:
+              $ref: '#/components/schemas/PictureFile'
+          image/png:
+            schema:
+              $ref: '#/components/schemas/PictureFile'
+        required: true
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `not_this_riders`: the order is not, or no longer, this rider's
+            - `wrong_state`: the order's state does not allow it
           content:
             application/problem+json:
               schema:
@@ -5616,6 +6635,28 @@ components:
           - string
           - 'null'
           maxLength: 500
+        offer_id:
+          type:
+          - string
+          - 'null'
+          description: 'With `accept` or `decline`: refuses the answer if another offer has taken this one''s place.'
+        at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: |-
+            When the button was pressed, if that was with no signal. It is kept between the order's last change
+            of state and now.
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            Refuses the request if the order's state or rider has changed since this `version`, or a person has
+            edited it.
+          minimum: 0
       additionalProperties: false
       example:
         reason: Flat tyre
@@ -5633,6 +6674,39 @@ components:
           - string
           - 'null'
           description: A rider's id, or the name in a staff token.
+    ArrivalReport:
+      type: object
+      properties:
+        rider_id:
+          oneOf:
+          - $ref: '#/components/schemas/RiderId'
+            description: Implied by a rider's token. `cancel` needs none.
+          - type: 'null'
+        stop:
+          oneOf:
+          - $ref: '#/components/schemas/StopAction'
+            description: The order's next unless given. Give it, so that a late repeat cannot count for the stop after.
+          - type: 'null'
+        at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: |-
+            When the button was pressed, if that was with no signal. It is kept between the order's last change
+            of state and now.
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            Refuses the request if the order's state or rider has changed since this `version`, or a person has
+            edited it.
+          minimum: 0
+      additionalProperties: false
+      example:
+        stop: pickup
     Assignment:
       type: object
       required:
@@ -5655,6 +6729,15 @@ components:
           - string
           - 'null'
           maxLength: 500
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            Refuses the request if the order's state or rider has changed since this `version`, or a person has
+            edited it.
+          minimum: 0
       additionalProperties: false
       example:
         rider_id: '42'
@@ -5666,6 +6749,7 @@ components:
       - no_rider
       - late
       - outside_delivery_zones
+      - code_locked
     Batch:
       type: object
       required:
@@ -5713,12 +6797,29 @@ components:
       description: West, south, east and north, in degrees. The box crosses 180° when west is above east.
       maxItems: 4
       minItems: 4
+    CashChange:
+      type: object
+      properties:
+        from:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        to:
+          type:
+          - integer
+          - 'null'
+          format: int64
     ChosenStatus:
       type: string
       description: The status that a rider or a dispatcher can set.
       enum:
       - available
       - unavailable
+    Currency:
+      type: string
+      description: A code of ISO 4217, such as `EUR`.
+      pattern: ^[A-Za-z]{3}$
     CustomerLink:
       type: object
       required:
@@ -5731,6 +6832,65 @@ components:
         token:
           type: string
           description: For `GET /v1/follow`, if you show the order in a page of your own.
+    DeliveryReport:
+      type: object
+      properties:
+        rider_id:
+          oneOf:
+          - $ref: '#/components/schemas/RiderId'
+            description: Implied by a rider's token. `cancel` needs none.
+          - type: 'null'
+        code:
+          oneOf:
+          - $ref: '#/components/schemas/DoorCode'
+            description: What the customer told the rider.
+          - type: 'null'
+        note:
+          type:
+          - string
+          - 'null'
+          description: For staff.
+          maxLength: 500
+        cash_collected:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: In whole minor units.
+          maximum: 1000000000000
+          minimum: 0
+        reason:
+          type:
+          - string
+          - 'null'
+          description: With one, staff can complete an order without its proof.
+          maxLength: 500
+        position:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+            description: Where the phone was when the button was pressed. Otherwise the rider's fixes say.
+          - type: 'null'
+        at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: |-
+            When the button was pressed, if that was with no signal. It is kept between the order's last change
+            of state and now.
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            Refuses the request if the order's state or rider has changed since this `version`, or a person has
+            edited it.
+          minimum: 0
+      additionalProperties: false
+      example:
+        note: Left with the porter
+        rider_id: '42'
     Density:
       type: object
       required:
@@ -5812,6 +6972,9 @@ components:
       - updated_at
       - search_expires_at
       - attention
+      - proof_required
+      - pictures
+      - on_failure
       properties:
         order_id:
           $ref: '#/components/schemas/OrderId'
@@ -5820,7 +6983,7 @@ components:
         version:
           type: integer
           format: int32
-          description: 'Rises by one with each event: a change of state, an edit, or a change of `attention`.'
+          description: Rises with each of its events. Send it back as `if_version`.
           minimum: 0
         rider_id:
           oneOf:
@@ -5953,6 +7116,78 @@ components:
           - string
           - 'null'
           description: The `reason` that it was cancelled with. For staff.
+        proof_required:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProofKind'
+          description: What its rider must give to complete it.
+        code:
+          oneOf:
+          - $ref: '#/components/schemas/DoorCode'
+            description: What the customer tells the rider, if a code is required. For staff.
+          - type: 'null'
+        code_tries_left:
+          type:
+          - integer
+          - 'null'
+          description: Null unless a code is required. At 0 only staff can complete it.
+          minimum: 0
+        pictures:
+          type: array
+          items:
+            $ref: '#/components/schemas/PictureKind'
+          description: Those that its rider has sent.
+        cash_due:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: In minor units of `currency`.
+        cash_collected:
+          type:
+          - integer
+          - 'null'
+          format: int64
+        currency:
+          oneOf:
+          - $ref: '#/components/schemas/Currency'
+            description: The fleet's, if cash is due.
+          - type: 'null'
+        on_failure:
+          $ref: '#/components/schemas/OnFailure'
+        arrived_at_pickup:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When its rider stopped where it collects the order.
+        arrived_at_dropoff:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        arrived_at_return:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        failure:
+          oneOf:
+          - $ref: '#/components/schemas/Failure'
+            description: Why it is going back, or went back.
+          - type: 'null'
+        proof:
+          oneOf:
+          - $ref: '#/components/schemas/Proof'
+            description: Once it has been completed, or has failed.
+          - type: 'null'
+        review:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/ReviewReason'
+          description: Why it still needs a person, though it has closed. For staff.
         details:
           type:
           - object
@@ -5974,6 +7209,58 @@ components:
           type:
           - string
           - 'null'
+    DoorCode:
+      type: string
+      description: Four digits, as text.
+      pattern: ^[0-9]{4}$
+    Edited:
+      type: object
+      description: The fields that an edit changed. It is as personal as `details`, so only the timeline has it.
+      properties:
+        pickup:
+          oneOf:
+          - $ref: '#/components/schemas/PlaceChange'
+          - type: 'null'
+        dropoff:
+          oneOf:
+          - $ref: '#/components/schemas/PlaceChange'
+          - type: 'null'
+        ready_at:
+          oneOf:
+          - $ref: '#/components/schemas/TimeChange'
+          - type: 'null'
+        radius_m:
+          oneOf:
+          - $ref: '#/components/schemas/MetresChange'
+          - type: 'null'
+        vehicle:
+          oneOf:
+          - $ref: '#/components/schemas/TagChange'
+          - type: 'null'
+        tags:
+          oneOf:
+          - $ref: '#/components/schemas/TagsChange'
+          - type: 'null'
+        proof_required:
+          oneOf:
+          - $ref: '#/components/schemas/ProofChange'
+          - type: 'null'
+        cash_due:
+          oneOf:
+          - $ref: '#/components/schemas/CashChange'
+          - type: 'null'
+        on_failure:
+          oneOf:
+          - $ref: '#/components/schemas/OnFailureChange'
+          - type: 'null'
+        details:
+          type:
+          - object
+          - 'null'
+          description: The whole object, as `from` and `to`.
+          additionalProperties: {}
+          propertyNames:
+            type: string
     Event:
       oneOf:
       - $ref: '#/components/schemas/OrderEvent'
@@ -5981,6 +7268,86 @@ components:
       - $ref: '#/components/schemas/ZoneEvent'
       - $ref: '#/components/schemas/StreamEvent'
       description: 'The `data` of one server-sent event. Ignore a `type` that you do not know: later releases add them.'
+    Failure:
+      type: object
+      description: Why an order could not be delivered.
+      required:
+      - cause
+      - at
+      properties:
+        cause:
+          $ref: '#/components/schemas/FailureCause'
+        at:
+          type: string
+          format: date-time
+        reason:
+          type:
+          - string
+          - 'null'
+          description: The `reason` in the request. For staff.
+        distance_m:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: How far the rider was from the drop-off then.
+    FailureCause:
+      type: string
+      enum:
+      - nobody_there
+      - refused
+      - wrong_address
+      - damaged
+      - cancelled
+      - other
+    FailureReport:
+      type: object
+      required:
+      - cause
+      properties:
+        rider_id:
+          oneOf:
+          - $ref: '#/components/schemas/RiderId'
+            description: Implied by a rider's token. `cancel` needs none.
+          - type: 'null'
+        cause:
+          $ref: '#/components/schemas/FailureCause'
+        on_failure:
+          oneOf:
+          - $ref: '#/components/schemas/OnFailure'
+            description: The order's unless given.
+          - type: 'null'
+        reason:
+          type:
+          - string
+          - 'null'
+          maxLength: 500
+        position:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+            description: Where the phone was when the button was pressed. Otherwise the rider's fixes say.
+          - type: 'null'
+        at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: |-
+            When the button was pressed, if that was with no signal. It is kept between the order's last change
+            of state and now.
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            Refuses the request if the order's state or rider has changed since this `version`, or a person has
+            edited it.
+          minimum: 0
+      additionalProperties: false
+      example:
+        cause: nobody_there
+        reason: Rang three times
     Fallback:
       type: string
       description: Why something was timed by straight line.
@@ -6329,6 +7696,25 @@ components:
               type: number
               format: double
           description: Pairs of longitude and latitude.
+    LinkRequest:
+      type: object
+      properties:
+        replace:
+          type:
+          - boolean
+          - 'null'
+          description: Ends the old link, and changes the order's `code`. Send `if_version` with it, so that a repeat does neither again.
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            Refuses the request if the order's state or rider has changed since this `version`, or a person has
+            edited it.
+          minimum: 0
+      additionalProperties: false
+      example: {}
     ListedRestaurant:
       allOf:
       - $ref: '#/components/schemas/Restaurant'
@@ -6433,7 +7819,7 @@ components:
     LogEvent:
       allOf:
       - $ref: '#/components/schemas/OrderChange'
-        description: Loosely typed, so that what a later version adds is passed on.
+        description: As it was written, with the fields that have columns put back.
       - type: object
         required:
         - type
@@ -6442,7 +7828,7 @@ components:
         properties:
           type:
             type: string
-            description: '`dispatch.` and then a state, `updated` or `attention`.'
+            description: '`dispatch.` and then a state, or what else happened, such as `arrived`.'
           at:
             type: string
             format: date-time
@@ -6475,6 +7861,18 @@ components:
       enum:
       - line
       - road
+    MetresChange:
+      type: object
+      required:
+      - from
+      - to
+      properties:
+        from:
+          type: number
+          format: double
+        to:
+          type: number
+          format: double
     Namespace:
       type: string
       enum:
@@ -6524,6 +7922,22 @@ components:
         truncated:
           type: boolean
           description: There, and true, if a rider beyond the 10,000 nearest could have been quicker.
+    OnFailure:
+      type: string
+      description: What becomes of the food of a delivery that fails.
+      enum:
+      - return
+      - discard
+    OnFailureChange:
+      type: object
+      required:
+      - from
+      - to
+      properties:
+        from:
+          $ref: '#/components/schemas/OnFailure'
+        to:
+          $ref: '#/components/schemas/OnFailure'
     OrderChange:
       allOf:
       - type: object
@@ -6602,6 +8016,34 @@ components:
             items:
               $ref: '#/components/schemas/Attention'
             description: 'In `dispatch.attention`: the whole list, which is empty once all is well.'
+          stop:
+            oneOf:
+            - $ref: '#/components/schemas/StopAction'
+              description: 'In `dispatch.arrived`: where.'
+            - type: 'null'
+          picture:
+            oneOf:
+            - $ref: '#/components/schemas/PictureKind'
+              description: 'In `dispatch.picture_added`: which.'
+            - type: 'null'
+          cause:
+            oneOf:
+            - $ref: '#/components/schemas/FailureCause'
+              description: 'In `dispatch.returning` and `dispatch.failed`: why it could not be delivered.'
+            - type: 'null'
+          cash_collected:
+            type:
+            - integer
+            - 'null'
+            format: int64
+            description: In `dispatch.completed`, if the rider collected any.
+          review:
+            type:
+            - array
+            - 'null'
+            items:
+              $ref: '#/components/schemas/ReviewReason'
+            description: In the event that closes an order, if it still needs a person.
     OrderEvent:
       allOf:
       - $ref: '#/components/schemas/OrderChange'
@@ -6617,15 +8059,22 @@ components:
             - dispatch.offered
             - dispatch.assigned
             - dispatch.picked_up
+            - dispatch.returning
             - dispatch.completed
             - dispatch.cancelled
             - dispatch.expired
+            - dispatch.failed
             - dispatch.updated
             - dispatch.attention
+            - dispatch.arrived
+            - dispatch.picture_added
+            - dispatch.link_replaced
+            - dispatch.reopened
+            - dispatch.reviewed
           at:
             type: string
             format: date-time
-      description: An order has entered a state, been edited, or had its `attention` change.
+      description: An order has entered a state, or something else has happened to it.
     OrderId:
       type: string
       description: An order within its fleet, spelt like a rider's id.
@@ -6668,6 +8117,28 @@ components:
           additionalProperties: {}
           propertyNames:
             type: string
+        proof_required:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProofKind'
+          description: Replaces them all.
+          maxItems: 3
+        cash_due:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          maximum: 1000000000000
+          minimum: 0
+        on_failure:
+          $ref: '#/components/schemas/OnFailure'
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Refuses the edit if the order's state or rider has changed since this `version`, or a person has edited it.
+          minimum: 0
       additionalProperties: false
       example:
         dropoff:
@@ -6738,6 +8209,27 @@ components:
           additionalProperties: {}
           propertyNames:
             type: string
+        proof_required:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/ProofKind'
+          description: What its rider must give to complete it. The fleet's unless given.
+          maxItems: 3
+        cash_due:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: What its rider collects, in whole minor units of the fleet's `currency`.
+          maximum: 1000000000000
+          minimum: 0
+        on_failure:
+          oneOf:
+          - $ref: '#/components/schemas/OnFailure'
+            description: What becomes of the food if it cannot be delivered. `return` unless given.
+          - type: 'null'
       additionalProperties: false
       example:
         pickup:
@@ -6840,6 +8332,26 @@ components:
       - type: number
         format: double
       description: RFC 3339, or seconds or milliseconds since 1970
+    PictureFile:
+      type: string
+      format: binary
+      description: The bytes of a JPEG or a PNG.
+    PictureKind:
+      type: string
+      enum:
+      - photo
+      - signature
+    PlaceChange:
+      type: object
+      properties:
+        from:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
+        to:
+          oneOf:
+          - $ref: '#/components/schemas/Position'
+          - type: 'null'
     Policy:
       type: string
       description: How orders are given to riders.
@@ -6915,6 +8427,68 @@ components:
           - $ref: '#/components/schemas/Position'
             description: Only while the rider's next stop belongs to this order, and it is not near another customer's door.
           - type: 'null'
+        code:
+          oneOf:
+          - $ref: '#/components/schemas/DoorCode'
+            description: What to tell the rider, while the order is open and needs a code.
+          - type: 'null'
+        arrived_at_pickup:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        arrived_at_dropoff:
+          type:
+          - string
+          - 'null'
+          format: date-time
+    Proof:
+      type: object
+      description: What shows how an order ended at its door.
+      required:
+      - code
+      - photo
+      - signature
+      properties:
+        distance_m:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: How far the rider was from the drop-off. Null if either place is not known.
+        code:
+          type: boolean
+          description: Whether the right code was given.
+        note:
+          type:
+          - string
+          - 'null'
+          description: For staff.
+        photo:
+          type: boolean
+        signature:
+          type: boolean
+    ProofChange:
+      type: object
+      required:
+      - from
+      - to
+      properties:
+        from:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProofKind'
+        to:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProofKind'
+    ProofKind:
+      type: string
+      description: What shows that an order was delivered.
+      enum:
+      - code
+      - photo
+      - signature
     Purge:
       type: object
       required:
@@ -6973,6 +8547,15 @@ components:
           - string
           - 'null'
           maxLength: 500
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            Refuses the request if the order's state or rider has changed since this `version`, or a person has
+            edited it.
+          minimum: 0
       additionalProperties: false
       example:
         rider_id: '42'
@@ -7003,6 +8586,32 @@ components:
         overtaken:
           type: boolean
           description: Whether a later fix has been applied, so that this no longer explains anything.
+    Reopening:
+      type: object
+      properties:
+        rider_id:
+          oneOf:
+          - $ref: '#/components/schemas/RiderId'
+            description: The rider who had it gets it back as it was. Any other starts from the pickup. With none, it searches.
+          - type: 'null'
+        reason:
+          type:
+          - string
+          - 'null'
+          maxLength: 500
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            Refuses the request if the order's state or rider has changed since this `version`, or a person has
+            edited it.
+          minimum: 0
+      additionalProperties: false
+      example:
+        reason: Delivered was pressed by mistake
+        rider_id: '42'
     Restaurant:
       allOf:
       - $ref: '#/components/schemas/Position'
@@ -7136,14 +8745,44 @@ components:
       additionalProperties: false
       example:
         open: false
+    ReviewReason:
+      type: string
+      description: Why a closed order still needs a person.
+      enum:
+      - far_from_door
+      - cash_differs
+      - failed
+      - expired
     RiderAction:
       type: object
       properties:
         rider_id:
           oneOf:
           - $ref: '#/components/schemas/RiderId'
-            description: Implied by a rider's token.
+            description: Implied by a rider's token. `cancel` needs none.
           - type: 'null'
+        offer_id:
+          type:
+          - string
+          - 'null'
+          description: 'With `accept` or `decline`: refuses the answer if another offer has taken this one''s place.'
+        at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: |-
+            When the button was pressed, if that was with no signal. It is kept between the order's last change
+            of state and now.
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            Refuses the request if the order's state or rider has changed since this `version`, or a person has
+            edited it.
+          minimum: 0
       additionalProperties: false
       example:
         rider_id: '42'
@@ -7383,6 +9022,8 @@ components:
       - lapsed
       - ridden_m
       - busy_s
+      - failed
+      - cash_collected
       properties:
         rider_id:
           type: string
@@ -7406,6 +9047,14 @@ components:
           type: integer
           format: int64
           description: For how long it held an order, counted in the same way.
+        failed:
+          type: integer
+          format: int64
+          description: Orders that it could not deliver.
+        cash_collected:
+          type: integer
+          format: int64
+          description: On the orders that it delivered, in minor units.
     RoadClass:
       type: string
       description: How prominent a street is on a map.
@@ -7525,6 +9174,26 @@ components:
           default: 0
           maximum: 3600
           minimum: 0
+        arrival_radius_m:
+          type: number
+          format: double
+          description: A rider who stops this near to its stop has arrived. A delivery from over twice as far is put up for review.
+          default: 75.0
+          maximum: 10000
+          minimum: 1
+        proof_required:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProofKind'
+          description: What a rider must give to complete an order that is placed with no `proof_required` of its own.
+          default: []
+          maxItems: 3
+        currency:
+          oneOf:
+          - $ref: '#/components/schemas/Currency'
+            description: Of orders' cash, which is in its minor units.
+          - type: 'null'
+          default: null
         max_accuracy_m:
           type: number
           format: double
@@ -7579,6 +9248,26 @@ components:
           format: int32
           description: Without the vehicle or the tags.
           minimum: 0
+    StaffAction:
+      type: object
+      properties:
+        reason:
+          type:
+          - string
+          - 'null'
+          maxLength: 500
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            Refuses the request if the order's state or rider has changed since this `version`, or a person has
+            edited it.
+          minimum: 0
+      additionalProperties: false
+      example:
+        reason: Spoke to the customer
     State:
       type: string
       description: Where an order stands. Entering each state is an event.
@@ -7587,9 +9276,11 @@ components:
       - offered
       - assigned
       - picked_up
+      - returning
       - completed
       - cancelled
       - expired
+      - failed
     Status:
       type: string
       description: '`busy` means that the rider holds an offer or an order.'
@@ -7629,6 +9320,7 @@ components:
       enum:
       - pickup
       - dropoff
+      - return
     Stored:
       type: object
       required:
@@ -7718,6 +9410,44 @@ components:
     Tag:
       type: string
       description: 'A tag or a kind of vehicle: 1 to 64 bytes, with no comma or control character.'
+    TagChange:
+      type: object
+      properties:
+        from:
+          oneOf:
+          - $ref: '#/components/schemas/Tag'
+          - type: 'null'
+        to:
+          oneOf:
+          - $ref: '#/components/schemas/Tag'
+          - type: 'null'
+    TagsChange:
+      type: object
+      required:
+      - from
+      - to
+      properties:
+        from:
+          type: array
+          items:
+            $ref: '#/components/schemas/Tag'
+        to:
+          type: array
+          items:
+            $ref: '#/components/schemas/Tag'
+    TimeChange:
+      type: object
+      properties:
+        from:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        to:
+          type:
+          - string
+          - 'null'
+          format: date-time
     Timeline:
       type: object
       required:
@@ -7781,6 +9511,26 @@ components:
           items:
             $ref: '#/components/schemas/Attention'
           description: 'In `dispatch.attention`: the whole list.'
+        stop:
+          oneOf:
+          - $ref: '#/components/schemas/StopAction'
+            description: 'In `dispatch.arrived`: where.'
+          - type: 'null'
+        cause:
+          oneOf:
+          - $ref: '#/components/schemas/FailureCause'
+            description: 'In `dispatch.returning` and `dispatch.failed`: why it could not be delivered.'
+          - type: 'null'
+        picture:
+          oneOf:
+          - $ref: '#/components/schemas/PictureKind'
+            description: 'In `dispatch.picture_added`: which.'
+          - type: 'null'
+        changes:
+          oneOf:
+          - $ref: '#/components/schemas/Edited'
+            description: 'In `dispatch.updated`, after an edit: each field that it changed.'
+          - type: 'null'
     Token:
       type: object
       required:

@@ -24,9 +24,13 @@ pub struct RiderWork {
     pub ridden_m: i64,
     /// For how long it held an order, counted in the same way.
     pub busy_s: i64,
+    /// Orders that it could not deliver.
+    pub failed: i64,
+    /// On the orders that it delivered, in minor units.
+    pub cash_collected: i64,
 }
 
-from_row!(RiderWork { rider_id, completed, declined, lapsed, ridden_m, busy_s });
+from_row!(RiderWork { rider_id, completed, declined, lapsed, ridden_m, busy_s, failed, cash_collected });
 
 /// The riders whose ids come after `after_rider`, in the order of their ids.
 pub async fn work_by_rider(
@@ -44,8 +48,10 @@ pub async fn work_by_rider(
             COUNT(CASE WHEN outcome = 'declined' THEN 1 END) AS declined,
             COUNT(CASE WHEN outcome = 'lapsed' THEN 1 END) AS lapsed,
             CAST(SUM(credited_m) AS BIGINT) AS ridden_m,
-            (CAST(SUM(credited_ms) AS BIGINT) + 500) / 1000 AS busy_s
-        FROM (SELECT rider_id || '' AS rider_id, outcome, credited_m, credited_ms FROM stints
+            (CAST(SUM(credited_ms) AS BIGINT) + 500) / 1000 AS busy_s,
+            COUNT(CASE WHEN outcome = 'failed' THEN 1 END) AS failed,
+            CAST(SUM(cash_collected) AS BIGINT) AS cash_collected
+        FROM (SELECT rider_id || '' AS rider_id, outcome, credited_m, credited_ms, cash_collected FROM stints
             WHERE fleet = $1 AND until_ms BETWEEN $2 AND $3) AS ended
         WHERE rider_id > $4 GROUP BY rider_id ORDER BY rider_id LIMIT $5";
     let select = sqlx::query_as(select).bind(fleet.id().as_str()).bind(period.from_ms).bind(period.until_ms);

@@ -18,8 +18,8 @@ const AT_THE_DOOR_M: f64 = 75.0;
 pub struct Whereabouts {
     /// Each that it has had, since an edit may have moved it while its rider stood there.
     pub dropoffs: Vec<Position>,
-    /// Where its rider was when it was delivered, or was cancelled after pickup.
-    ended_at: Option<Position>,
+    /// Where its rider was each time that it was delivered, or failed or was cancelled on its way to the door.
+    ended_at: Vec<Position>,
     /// Oldest first.
     pub holds: Vec<Hold>,
     pub handovers: Vec<HandoverMention>,
@@ -64,6 +64,7 @@ impl Whereabouts {
     fn from_events(events: &[LogEvent]) -> Self {
         let mut found = Self::default();
         let (mut is_carried, mut last_carrier, mut handover) = (false, None, None);
+        let mut last_state = None;
         for event in events {
             let (places, rider_id) = (&event.details, event.rider_id.as_ref().map(ToString::to_string));
             found.dropoffs.extend(places.dropoff.filter(|dropoff| !found.dropoffs.contains(dropoff)));
@@ -74,9 +75,11 @@ impl Whereabouts {
             }
 
             let state = event.state();
-            if state == Some(State::Completed) || (state == Some(State::Cancelled) && is_carried) {
-                found.ended_at = event.position;
+            let is_given_up = matches!(state, Some(State::Returning | State::Failed | State::Cancelled));
+            if state == Some(State::Completed) || (is_given_up && last_state == Some(State::PickedUp)) {
+                found.ended_at.extend(event.position);
             }
+            last_state = state.or(last_state);
             let open_hold = found.holds.last_mut().filter(|hold| hold.until_ms.is_none());
             if event.pass_reason.is_some() || state.is_some_and(|state| !state.is_open()) {
                 if let Some(hold) = open_hold {
@@ -85,7 +88,7 @@ impl Whereabouts {
                 if std::mem::take(&mut is_carried) {
                     last_carrier = rider_id;
                 }
-            } else if open_hold.is_none() && matches!(state, Some(State::Assigned | State::PickedUp)) {
+            } else if open_hold.is_none() && state.is_some_and(State::is_under_way) {
                 found.holds.push(Hold {
                     rider_id,
                     first_event_id: event.id,
@@ -94,14 +97,14 @@ impl Whereabouts {
                     handover,
                 });
             }
-            is_carried |= state == Some(State::PickedUp);
+            is_carried |= state.is_some_and(State::is_carried);
         }
         found
     }
 
     /// Its drop-offs, and where it was in fact taken if that was elsewhere or it has none.
     pub fn doors(&self) -> impl Iterator<Item = Position> {
-        self.dropoffs.iter().copied().chain(self.ended_at.filter(|ended_at| !self.is_at_a_dropoff(*ended_at)))
+        self.dropoffs.iter().chain(self.ended_at.iter().filter(|ended_at| !self.is_at_a_dropoff(**ended_at))).copied()
     }
 
     /// Such a fix must not count as a door of its own. Fixes scatter, so the squares of many would close in on the door.

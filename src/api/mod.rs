@@ -22,7 +22,7 @@ use self::{
     http::{cors, observe::Observe, problem::Problem},
     routes::{
         catalog, coverage,
-        dispatches::{self, actions},
+        dispatches::{self, actions, doorstep, pictures},
         events, fleets, follow, locations, map, operations, pages, records, restaurants, riders, roads, search, tokens,
         track, webhooks, zones,
     },
@@ -71,7 +71,13 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(actions::accept_offer))
         .routes(routes!(actions::decline_offer))
         .routes(routes!(actions::pick_up_order))
-        .routes(routes!(actions::complete_order))
+        .routes(routes!(doorstep::report_arrival))
+        .routes(routes!(doorstep::complete_order))
+        .routes(routes!(doorstep::fail_order))
+        .routes(routes!(doorstep::return_order))
+        .routes(routes!(doorstep::retry_order))
+        .routes(routes!(doorstep::reopen_order))
+        .routes(routes!(doorstep::review_order))
         .routes(routes!(actions::release_order))
         .routes(routes!(actions::cancel_order))
         .routes(routes!(actions::assign_order))
@@ -89,7 +95,10 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(restaurants::post_restaurants))
         .routes(routes!(zones::put_zone))
         .routes(routes!(zones::post_zones));
+    let proofs = Routes::new().routes(routes!(pictures::put_photo)).routes(routes!(pictures::put_signature));
     let histories = Routes::new()
+        .routes(routes!(pictures::get_photo))
+        .routes(routes!(pictures::get_signature))
         .routes(routes!(records::trails::get_rider_trail))
         .routes(routes!(records::trails::get_order_trail))
         .routes(routes!(records::report::get_report));
@@ -109,6 +118,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         (customers, all, 8),
         (durable, all, 5),
         (durable_uploads, all, 30),
+        (proofs, all, 60),
         (histories, few, 30),
     ];
     let guarded = groups.map(|(routes, most, timeout_s)| guard(routes, most, Duration::from_secs(timeout_s)));

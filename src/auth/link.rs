@@ -19,24 +19,29 @@ pub struct Link {
     pub order_id: OrderId,
     /// Tells the order from a later one that is given the same id.
     pub created_ms: i64,
+    /// How many of the order's links had been replaced before this one.
+    pub version: u32,
 }
 
 impl Link {
     fn from_payload(payload: &str) -> Option<Self> {
         let (fleet, rest) = payload.split_once(',')?;
-        let (order_id, created_ms) = rest.split_once(',')?;
+        let (order_id, rest) = rest.split_once(',')?;
+        let (created_ms, version) = rest.split_once(',').unwrap_or((rest, "0"));
         Some(Self {
             fleet: fleet.parse().ok()?,
             order_id: order_id.parse().ok()?,
             created_ms: created_ms.parse().ok()?,
+            version: version.parse().ok()?,
         })
     }
 }
 
 impl Signer {
-    /// The same order always gets the same token.
+    /// The same link always gets the same token.
     pub fn sign_link(&self, link: &Link) -> String {
-        let payload = format!("{},{},{}", link.fleet, link.order_id, link.created_ms);
+        let version = if link.version == 0 { String::new() } else { format!(",{}", link.version) };
+        let payload = format!("{},{},{}{version}", link.fleet, link.order_id, link.created_ms);
         let signature = link_mac(self.current_key(), &payload).finalize().into_bytes();
         let parts = [payload.as_bytes(), &signature[..SIGNATURE_BYTES]];
         parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part)).join(".")
@@ -70,8 +75,8 @@ mod tests {
         #![proptest_config(crate::test_support::seeded())]
 
         #[test]
-        fn a_link_opens_only_whole_and_under_its_secret(id in "[a-z.é /]{1,40}", created_ms in any::<i64>(), at in any::<usize>()) {
-            let link = Link { fleet: FleetId::default(), order_id: id.parse().unwrap(), created_ms };
+        fn a_link_opens_only_whole_and_under_its_secret(id in "[a-z.é /]{1,40}", created_ms in any::<i64>(), version in 0_u32..3, at in any::<usize>()) {
+            let link = Link { fleet: FleetId::default(), order_id: id.parse().unwrap(), created_ms, version };
             let signer = Signer::new(&secret("a"), None).unwrap();
             let token = signer.sign_link(&link);
             prop_assert_eq!(signer.verify_link(&token), Some(link.clone()));

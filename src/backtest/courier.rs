@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     dispatch::{
-        Action,
+        Action, Completion, Reporter,
         rules::Command,
         trip::{Proposal, Stop, StopAction},
     },
@@ -120,7 +120,8 @@ impl<'a> Courier<'a> {
             self.calls.push(call);
             let report = match call.action {
                 StopAction::Pickup => Action::Pickup(Some(self.id.clone())),
-                StopAction::Dropoff => Action::Complete(Some(self.id.clone())),
+                StopAction::Dropoff => Action::Complete(Completion::by(Reporter::Rider(self.id.clone()))),
+                StopAction::Return => Action::Return(Some(self.id.clone())),
             };
             self.carried = if call.action.collects() { self.carried + 1 } else { self.carried - 1 };
             service.ping(&self.id, progress.place, reported_s);

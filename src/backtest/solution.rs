@@ -67,7 +67,7 @@ impl Day<'_> {
             let Some(set_off_s) = call.set_off_s else { continue };
             let meal = &self.instance.orders[call.order];
             let destination = match call.action {
-                StopAction::Pickup => &self.instance.restaurants[meal.restaurant].name,
+                StopAction::Pickup | StopAction::Return => &self.instance.restaurants[meal.restaurant].name,
                 StopAction::Dropoff => &meal.name,
             };
             tables.moves.push(format!("{} {} {origin} {destination}", shift.name, minutes(set_off_s)));

@@ -7,7 +7,7 @@ use tokio::sync::{Notify, mpsc};
 
 use super::{
     Denial, Dispatch, Eta, Etas, Job, Placement, Request, RiderChange, etas, jobs,
-    ledger::{Applied, DispatchTable, Ledger, Outcome},
+    ledger::{Applied, DispatchTable, Ledger, Outcome, PictureTable},
     log::OrderLog,
     rules::Command,
 };
@@ -31,6 +31,7 @@ pub struct Dispatchers {
 
 pub struct Dispatcher {
     pub table: DispatchTable,
+    pub pictures: PictureTable,
     pub log: OrderLog,
     redis: Redis,
     ledger: Ledger,
@@ -78,8 +79,8 @@ impl Dispatcher {
             let ledger = for_commands.clone();
             async move { ledger.look_up_and_apply(&commands).await }
         });
-        let (table, log) = (ledger.dispatches.clone(), ledger.log.clone());
-        Self { table, log, redis: all.redis.clone(), ledger, commands, work_available: Notify::new() }
+        let (table, pictures, log) = (ledger.dispatches.clone(), ledger.pictures.clone(), ledger.log.clone());
+        Self { table, pictures, log, redis: all.redis.clone(), ledger, commands, work_available: Notify::new() }
     }
 
     /// An order that has been placed already is returned as it stands.

@@ -40,8 +40,11 @@ pub use self::{
     jobs::Job,
     ledger::{Applied, DispatchTable, ListKey, ListQuery, list_key},
     log::{BareEvents, LogCursor, LogEvent, LostCursor, NextEvents, OrderLog, TimelineStep},
-    order::{Action, Attention, Consent, Denial, Details, Dispatch, Edit, Food, Order, PassReason, State},
-    rules::{Actor, Placement, Request, RiderChange},
+    order::{
+        Action, Attention, Completion, Consent, Denial, Details, Dispatch, DoorCode, Edit, FailureCause, Food,
+        OnFailure, Order, PassReason, Picture, PictureKind, Reporter, State,
+    },
+    rules::{Actor, IfVersion, Placement, Request, RiderChange},
     trip::StopAction,
     views::{DispatchView, OrderChange, StopView, TripView},
 };

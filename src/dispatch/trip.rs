@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
+pub use super::order::StopAction;
 use super::order::{Dispatch, State};
 use crate::{
     ids::{OrderId, RiderId},
@@ -46,13 +46,6 @@ pub struct Stop {
     pub action: StopAction,
     pub position: Position,
     pub ready_at: Option<Timestamp>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum StopAction {
-    Pickup,
-    Dropoff,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -119,25 +112,15 @@ impl SeenOrder {
     }
 }
 
-impl StopAction {
-    /// Whether the rider takes the order on board there, and does not leave it.
-    pub fn collects(self) -> bool {
-        match self {
-            Self::Pickup => true,
-            Self::Dropoff => false,
-        }
-    }
-}
-
 /// Where a rider has yet to go for an order, in turn.
 pub fn stops_of(order: &Dispatch) -> impl Iterator<Item = Stop> + use<> {
     let stop = |action, position, ready_at| Stop { order_id: order.order_id.clone(), action, position, ready_at };
     let pickup = || stop(StopAction::Pickup, order.collect_from(), order.ready_at());
-    let dropoff = order.order.dropoff.map(|position| stop(StopAction::Dropoff, position, None));
+    let last = order.destination().map(|position| stop(order.last_stop(), position, None));
     let stops = match order.state {
-        State::Searching | State::Offered | State::Assigned => [Some(pickup()), dropoff],
-        State::PickedUp => [dropoff, None],
-        State::Completed | State::Cancelled | State::Expired => [None, None],
+        State::Searching | State::Offered | State::Assigned => [Some(pickup()), last],
+        State::PickedUp | State::Returning => [last, None],
+        State::Completed | State::Cancelled | State::Expired | State::Failed => [None, None],
     };
     stops.into_iter().flatten()
 }

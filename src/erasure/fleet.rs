@@ -19,6 +19,7 @@ const TABLES: &[(&str, &str, &str)] = &[
     ("webhook_cursors", "fleet", "fleet, destination"),
     ("webhook_retries", "fleet", "fleet, destination, event_id"),
     ("order_events", "fleet", "fleet, id"),
+    ("pictures", "fleet", "fleet, order_id, kind"),
     ("dispatches", "fleet", "fleet, order_id"),
     ("paces", "fleet", "fleet, profile, source"),
     ("stints", "fleet", "fleet, id"),

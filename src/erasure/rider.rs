@@ -92,6 +92,16 @@ async fn remove_from_dispatches(
 
 /// Works on the JSON, so that it erases from an order that cannot otherwise be read.
 fn remove_from_body(body: &mut Value, rider: &str) {
+    let is_last_rider = body["rider_id"] == rider;
+    let was_taken_from_it = |pass: &Value| pass["rider_id"] == rider && pass["reason"] == "reassigned";
+    let is_earlier_rider = body["passed"].as_array().is_some_and(|passed| passed.iter().any(was_taken_from_it));
+    let written =
+        [("/doorstep/proof/note", is_last_rider), ("/doorstep/failure/reason", is_last_rider || is_earlier_rider)];
+    for (pointer, may_be_its_words) in written {
+        if let Some(words) = body.pointer_mut(pointer).filter(|_| may_be_its_words) {
+            *words = Value::Null;
+        }
+    }
     for pointer in ["/rider_id", "/handover/from_rider_id", "/waiting/rider_id"] {
         if let Some(field) = body.pointer_mut(pointer).filter(|field| field.as_str() == Some(rider)) {
             *field = Value::Null;

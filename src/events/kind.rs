@@ -29,9 +29,11 @@ pub enum State {
     Offered,
     Assigned,
     PickedUp,
+    Returning,
     Completed,
     Cancelled,
     Expired,
+    Failed,
 }
 
 impl State {
@@ -40,7 +42,20 @@ impl State {
     }
 
     pub fn is_open(self) -> bool {
-        !matches!(self, Self::Completed | Self::Cancelled | Self::Expired)
+        match self {
+            Self::Searching | Self::Offered | Self::Assigned | Self::PickedUp | Self::Returning => true,
+            Self::Completed | Self::Cancelled | Self::Expired | Self::Failed => false,
+        }
+    }
+
+    /// Whether the order's rider has its food on board.
+    pub fn is_carried(self) -> bool {
+        matches!(self, Self::PickedUp | Self::Returning)
+    }
+
+    /// Whether a rider has agreed to take it, and has yet to finish.
+    pub fn is_under_way(self) -> bool {
+        self == Self::Assigned || self.is_carried()
     }
 }
 
@@ -50,6 +65,11 @@ pub enum EventKind {
     OrderState(State),
     OrderUpdated,
     OrderAttention,
+    OrderArrived,
+    OrderPictureAdded,
+    OrderLinkReplaced,
+    OrderReopened,
+    OrderReviewed,
     RiderOnline,
     RiderOffline,
     ZoneEntered,
@@ -66,6 +86,11 @@ impl EventKind {
         let others = [
             Self::OrderUpdated,
             Self::OrderAttention,
+            Self::OrderArrived,
+            Self::OrderPictureAdded,
+            Self::OrderLinkReplaced,
+            Self::OrderReopened,
+            Self::OrderReviewed,
             Self::RiderOnline,
             Self::RiderOffline,
             Self::ZoneEntered,
@@ -88,6 +113,11 @@ impl EventKind {
             Self::OrderState(state) => (ORDER_FAMILY, state.name()),
             Self::OrderUpdated => (ORDER_FAMILY, "updated"),
             Self::OrderAttention => (ORDER_FAMILY, "attention"),
+            Self::OrderArrived => (ORDER_FAMILY, "arrived"),
+            Self::OrderPictureAdded => (ORDER_FAMILY, "picture_added"),
+            Self::OrderLinkReplaced => (ORDER_FAMILY, "link_replaced"),
+            Self::OrderReopened => (ORDER_FAMILY, "reopened"),
+            Self::OrderReviewed => (ORDER_FAMILY, "reviewed"),
             Self::RiderOnline => ("rider", "online"),
             Self::RiderOffline => ("rider", "offline"),
             Self::ZoneEntered => ("zone", "entered"),

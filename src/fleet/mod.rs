@@ -37,7 +37,7 @@ pub use self::{
     registry::Fleets,
     riders::{BeingDeleted, ChosenStatus, LastPosition, ProfileChange, ProfileTable, RiderProfile, Riders},
     search::{Filter, Found, MAX_RADIUS_M, Region, Search, Searcher},
-    settings::{Policy, Settings},
+    settings::{Currency, Policy, ProofKind, Settings},
     sweep::Sweeper,
 };
 use crate::{

@@ -76,7 +76,7 @@ impl RiderPast<'_> {
     async fn last_door_since_ms(&mut self, at_ms: i64) -> Result<i64> {
         let earliest_ms = at_ms - LONGEST_WAIT_MS;
         let select = "SELECT at_ms FROM order_events WHERE fleet = $1 AND rider_id = $2 AND id >= $3 AND at_ms <= $4
-            AND type = 'dispatch.completed' ORDER BY id DESC LIMIT 1";
+            AND type IN ('dispatch.completed', 'dispatch.returning', 'dispatch.failed') ORDER BY id DESC LIMIT 1";
         let select = sqlx::query_scalar(select).bind(self.fleet.as_str()).bind(self.rider.as_str());
         let delivered_ms: Option<i64> =
             select.bind(earliest_ms * 1000).bind(at_ms).fetch_optional(&mut *self.connection).await?;
@@ -94,7 +94,8 @@ impl RiderPast<'_> {
     /// When it last finished with an order that has been erased, if it has since then.
     async fn left_erased_order_ms(&mut self, since_ms: i64) -> Result<Option<i64>> {
         let select = "SELECT MAX(until_ms) FROM stints
-            WHERE fleet = $1 AND rider_id = $2 AND until_ms >= $3 AND order_id IS NULL AND from_ms < until_ms";
+            WHERE fleet = $1 AND rider_id = $2 AND until_ms >= $3 AND order_id IS NULL AND from_ms < until_ms
+            AND outcome <> 'reopened'";
         let select = sqlx::query_scalar(select).bind(self.fleet.as_str()).bind(self.rider.as_str());
         Ok(select.bind(since_ms).fetch_one(&mut *self.connection).await?)
     }

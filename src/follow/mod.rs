@@ -18,7 +18,7 @@ use self::snapshot::{FRESH_FOR, Snapshot, SnapshotOrigin, cache_key};
 use crate::{
     auth::Link,
     cache::{Cache, Limits},
-    dispatch::{Dispatcher, State},
+    dispatch::{Dispatcher, DoorCode, State},
     fleet::Fleet,
     spatial::Position,
     store::{Error, Result, Sql},
@@ -35,6 +35,11 @@ pub struct Progress {
     /// Only while the rider's next stop belongs to this order, and it is not near another customer's door.
     #[serde(skip_serializing_if = "Option::is_none")]
     rider_position: Option<Position>,
+    /// What to tell the rider, while the order is open and needs a code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<DoorCode>,
+    arrived_at_pickup: Option<Timestamp>,
+    arrived_at_dropoff: Option<Timestamp>,
 }
 
 pub struct Following {
@@ -65,6 +70,9 @@ impl Following {
             dropoff_eta: snapshot.dropoff_eta.filter(|_| rider.is_some()),
             pickup: snapshot.pickup,
             dropoff: snapshot.dropoff,
+            code: snapshot.code,
+            arrived_at_pickup: snapshot.arrived_at_pickup,
+            arrived_at_dropoff: snapshot.arrived_at_dropoff,
             rider_position: rider.map(|rider| rider.position).filter(|position| !snapshot.hiding.hides(*position)),
         }))
     }

@@ -12,7 +12,7 @@ use super::{changes::RecentChanges, hiding::Hiding};
 use crate::{
     auth::Link,
     cache::{Loaded, Origin},
-    dispatch::{Dispatch, Dispatcher, State},
+    dispatch::{Dispatch, Dispatcher, DoorCode, State},
     fleet::Fleet,
     ids::{FleetId, OrderId, RiderId},
     spatial::Position,
@@ -32,6 +32,10 @@ pub struct Snapshot {
     /// The rider who is delivering it. One who has only been asked is not.
     pub rider_id: Option<RiderId>,
     pub hiding: Hiding,
+    pub code: Option<DoorCode>,
+    pub arrived_at_pickup: Option<Timestamp>,
+    pub arrived_at_dropoff: Option<Timestamp>,
+    link_version: u32,
     created_ms: i64,
     closed_at: Option<Timestamp>,
 }
@@ -42,7 +46,10 @@ impl Snapshot {
         FollowedFleet { fleet, dispatcher, .. }: &FollowedFleet,
         sql: &Sql,
     ) -> Result<Self> {
-        let rider = dispatch.holder().filter(|_| matches!(dispatch.state, State::Assigned | State::PickedUp));
+        // To its customer, an order that changes hands on its way back is going back all the while.
+        let is_going_back = dispatch.state.is_open() && dispatch.doorstep.failure.is_some();
+        let state = if is_going_back { State::Returning } else { dispatch.state };
+        let rider = dispatch.holder().filter(|_| matches!(state, State::Assigned | State::PickedUp));
         let hiding = match rider {
             Some(rider) if dispatcher.has_next_stop(&dispatch).await? => {
                 Hiding::of(sql, fleet.id(), &dispatch, rider).await?
@@ -51,12 +58,16 @@ impl Snapshot {
         };
         let eta = dispatcher.etas(std::slice::from_ref(&dispatch)).await.pop().unwrap_or_default();
         Ok(Self {
-            state: dispatch.state,
+            state,
             pickup: dispatch.order.pickup,
             dropoff: dispatch.order.dropoff,
             dropoff_eta: eta.dropoff,
             rider_id: rider.cloned(),
             hiding,
+            code: dispatch.order.code_in_use().filter(|_| state.is_open()),
+            arrived_at_pickup: dispatch.doorstep.arrivals.pickup,
+            arrived_at_dropoff: dispatch.doorstep.arrivals.dropoff,
+            link_version: dispatch.doorstep.link_version,
             created_ms: dispatch.created_at.as_millisecond(),
             closed_at: dispatch.closed_at(),
         })
@@ -64,13 +75,13 @@ impl Snapshot {
 
     pub fn is_shown_by(&self, link: &Link, now: Timestamp) -> bool {
         let has_ended = self.closed_at.is_some_and(|closed_at| now.duration_since(closed_at) >= LINK_OUTLIVES_ORDER);
-        self.created_ms == link.created_ms && !has_ended
+        (self.created_ms, self.link_version) == (link.created_ms, link.version) && !has_ended
     }
 }
 
-/// An order's id comes last, since it may hold a colon.
+/// A link that has just replaced another must not find the old one's entry. An order's id comes last, since it may hold a colon.
 pub fn cache_key(link: &Link, last_event_id: i64, erasures: i64) -> String {
-    format!("follow:{}:{last_event_id}.{erasures}:{}", link.fleet, link.order_id)
+    format!("follow:{}:{last_event_id}.{erasures}.{}:{}", link.fleet, link.version, link.order_id)
 }
 
 fn split_key(key: &str) -> Option<(FleetId, OrderId)> {
@@ -141,7 +152,7 @@ mod tests {
     #[test]
     fn a_link_ends_fifteen_minutes_after_its_order_and_never_shows_a_namesake() {
         let at = |seconds| Timestamp::from_second(seconds).unwrap();
-        let link = Link { fleet: FleetId::default(), order_id: "a:1".parse().unwrap(), created_ms: 5 };
+        let link = Link { fleet: FleetId::default(), order_id: "a:1".parse().unwrap(), created_ms: 5, version: 0 };
         let closed = Snapshot {
             state: State::Completed,
             pickup: Position::new(1.0, 1.0).unwrap(),
@@ -149,6 +160,10 @@ mod tests {
             dropoff_eta: None,
             rider_id: None,
             hiding: Hiding::Everywhere,
+            code: None,
+            arrived_at_pickup: None,
+            arrived_at_dropoff: None,
+            link_version: 0,
             created_ms: 5,
             closed_at: Some(at(1000)),
         };

@@ -45,6 +45,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
             include_str!("../../migrations/17_trip_rows.postgres.sql"),
         ],
     ),
+    ("doorstep", include_str!("../../migrations/18_doorstep.sql"), ["", ""]),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

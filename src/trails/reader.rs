@@ -1,5 +1,7 @@
 //! Reads trails, wherever their fixes have got to.
 
+use jiff::Timestamp;
+
 use super::{
     PageKey, TrailPage, Trails, Window,
     distance::distance_m,
@@ -11,6 +13,7 @@ use super::{
 use crate::{
     fleet::TrailFix,
     ids::{OrderId, RiderId},
+    spatial::Position,
     store::Result,
 };
 
@@ -109,6 +112,16 @@ impl Trails {
             }
         }
         Ok(total_m)
+    }
+
+    /// Where a rider was at a time, if it has a fix within half a minute of that.
+    pub async fn position_at(&self, rider: &RiderId, at: Timestamp) -> Result<Option<Position>> {
+        const NEAR_MS: i64 = 30_000;
+        let at_ms = at.as_millisecond() + self.fleet.clock().lead_ms();
+        let window = Window { from_ms: at_ms - NEAR_MS, until_ms: at_ms + NEAR_MS };
+        let buffered = self.fleet.ingest.trail_buffer().of_rider(rider.as_str()).await?;
+        let fixes = self.read(rider.as_str(), window, buffered).await?.all().await?;
+        Ok(fixes.iter().min_by_key(|fix| fix.at_ms.abs_diff(at_ms)).map(TrailFix::position))
     }
 
     async fn stints_of(&self, order: &OrderId) -> Result<Vec<Stint>> {

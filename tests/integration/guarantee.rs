@@ -114,6 +114,24 @@ impl Clients {
                     .ok();
             }
         };
+        let fail = |on_failure| post("fail", json!({"rider_id": rider, "cause": "other", "on_failure": on_failure}));
+        let retry = || post("retry", json!({}));
+        let reopen_if_failed = async || {
+            let now = self.insist(async |api| api.get(&format!("dispatches/{order}")).await).await.ok();
+            if now["state"] == "failed" {
+                let reopen =
+                    |rider: Option<&str>| post("reopen", json!({"rider_id": rider, "if_version": now["version"]}));
+                tokio::join!(reopen(Some(rider)), reopen(None));
+            }
+        };
+        if dispatch["state"] != "offered" && !dispatch["failure"].is_null() {
+            match self.below(3) {
+                0 => drop(tokio::join!(act("return"), retry())),
+                1 => drop(tokio::join!(act("return"), act("reassign"))),
+                _ => drop(tokio::join!(retry(), act("arrive"))),
+            }
+            return reopen_if_failed().await;
+        }
         match (dispatch["state"] == "offered", self.below(24)) {
             (true, 0) => drop(tokio::join!(act("accept"), act("decline"))),
             (true, 1) => drop(tokio::join!(act("accept"), assign(false))),
@@ -125,6 +143,11 @@ impl Clients {
             (false, 2) => drop(tokio::join!(act("pickup"), act("reassign"))),
             (false, 3) => drop(tokio::join!(act("complete"), assign(true))),
             (false, 4) => drop(tokio::join!(assign(false), assign(true))),
+            (false, kind @ 5..=7) => {
+                act("pickup").await;
+                tokio::join!(fail(if kind == 5 { "discard" } else { "return" }), act("complete"));
+                reopen_if_failed().await;
+            }
             (false, _) => act("complete").await,
         }
     }
@@ -157,7 +180,9 @@ async fn run(on_postgres: bool, orders: usize, max_orders: usize) {
             until("another order is delivered", async || {
                 clients.ping_all().await;
                 let held = clients
-                    .insist(async |api| api.get("dispatches?state=offered,assigned,picked_up&limit=1000").await)
+                    .insist(async |api| {
+                        api.get("dispatches?state=offered,assigned,picked_up,returning&limit=1000").await
+                    })
                     .await
                     .ok();
                 stream::iter(held["dispatches"].as_array().unwrap())

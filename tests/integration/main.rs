@@ -10,6 +10,7 @@ mod commands;
 mod connections;
 mod dispatch;
 mod doors;
+mod doorstep;
 mod events;
 mod exactness;
 mod faults;

@@ -8,8 +8,8 @@ use nearhand::auth::Role;
 use serde_json::{Value, json};
 
 use self::Who::{
-    Admins, Anyone, Customers, FleetAdmins, FleetMembers, FleetStaff, Monitors, RiderOrStaff, Riders, SharedStaff,
-    Staff,
+    Admins, Anyone, Customers, FleetAdmins, FleetMembers, FleetStaff, Monitors, OrdersRider, RiderOrStaff, Riders,
+    SharedStaff, Staff,
 };
 use crate::harness::{Api, Stack, token};
 
@@ -69,6 +69,16 @@ const ROUTES: &[(&str, Who)] = &[
     ("POST D/pickup", RiderOrStaff),
     ("POST D/complete", RiderOrStaff),
     ("POST D/release", RiderOrStaff),
+    ("POST D/arrive", RiderOrStaff),
+    ("POST D/fail", RiderOrStaff),
+    ("POST D/return", RiderOrStaff),
+    ("POST D/retry", FleetStaff),
+    ("POST D/reopen", FleetStaff),
+    ("POST D/review", FleetStaff),
+    ("PUT D/proof/photo", OrdersRider),
+    ("GET D/proof/photo", FleetStaff),
+    ("PUT D/proof/signature", OrdersRider),
+    ("GET D/proof/signature", FleetStaff),
     ("POST D/link", FleetStaff),
     ("POST D/cancel", FleetStaff),
     ("POST D/assign", FleetStaff),
@@ -102,6 +112,7 @@ enum Who {
     FleetMembers,
     /// The rider in the path or on the order, and the fleet's staff.
     RiderOrStaff,
+    OrdersRider,
     Riders,
     /// No role: only the token of an order's link.
     Customers,
@@ -134,7 +145,7 @@ fn callers(role: Role) -> Vec<Caller> {
             caller(other_fleet, &[Staff]),
         ],
         Role::Rider => vec![
-            caller(this_fleet, &[Riders, FleetMembers, RiderOrStaff]),
+            caller(this_fleet, &[Riders, FleetMembers, RiderOrStaff, OrdersRider]),
             Caller { is_named: false, ..caller(this_fleet, &[Riders, FleetMembers]) },
             caller(other_fleet, &[Riders]),
         ],
@@ -210,7 +221,8 @@ async fn call(api: &Api, token: &str, route: &str, id: &str) -> (u16, Value) {
     let (method, path) = route.split_once(' ').unwrap();
     let path = path.replace('D', "F/dispatches/{id}").replace('F', "/v1/fleets/default");
     let path = path.replace("{id}", id).replace("{name}", "nobody");
-    let response = api.with_token(token).request(method.parse().unwrap(), &path).body("{}").send().await.unwrap();
+    let body = if route.ends_with("/fail") { r#"{"cause": "other"}"# } else { "{}" };
+    let response = api.with_token(token).request(method.parse().unwrap(), &path).body(body).send().await.unwrap();
     let status = response.status();
     // The body of a success may be a stream that never ends.
     let code = if status.is_success() { Value::Null } else { response.json::<Value>().await.unwrap()["code"].take() };

@@ -22,7 +22,6 @@ use super::{
 use crate::store::json;
 
 const MIB: usize = 1 << 20;
-pub const LARGE: usize = 16 * MIB;
 pub const MAX_BATCH: usize = 10_000;
 
 /// A body this short never waits, so a tracker's single fix is not held up by anyone's backlog.
@@ -34,8 +33,11 @@ const ITEM_BYTES: usize = 1 << 10;
 pub static TRACKER_BACKLOGS: Budget = Budget::new(64 * MIB, 40 * MIB, 2);
 pub static POSITION_BATCHES: Budget = Budget::new(16 * MIB, 32 * MIB, 1);
 static SQL_WRITES: Budget = Budget::new(32 * MIB, 64 * MIB, 12);
+pub static PICTURES: Budget = Budget::new(32 * MIB, 32 * MIB, 3).of_files_up_to_mib(1);
 
 pub struct Budget {
+    largest_mib: usize,
+    item_bytes: usize,
     arriving: Semaphore,
     parsed: Semaphore,
     parsed_bytes: usize,
@@ -46,6 +48,8 @@ pub struct Budget {
 impl Budget {
     const fn new(arriving_bytes: usize, parsed_bytes: usize, copies: usize) -> Self {
         Self {
+            largest_mib: 16,
+            item_bytes: ITEM_BYTES,
             arriving: Semaphore::const_new(arriving_bytes),
             parsed: Semaphore::const_new(parsed_bytes),
             parsed_bytes,
@@ -53,10 +57,24 @@ impl Budget {
         }
     }
 
+    /// For bodies that are not batches.
+    const fn of_files_up_to_mib(mut self, largest_mib: usize) -> Self {
+        (self.largest_mib, self.item_bytes) = (largest_mib, 0);
+        self
+    }
+
+    fn check_length(&self, bytes: u64) -> Result<()> {
+        if bytes > (self.largest_mib * MIB) as u64 {
+            Err(too_large(&format!("{} MiB", self.largest_mib)))
+        } else {
+            Ok(())
+        }
+    }
+
     /// A body that costs more than the whole budget has it to itself.
     fn cost(&self, body: &Blocks) -> usize {
         let objects = body.bytes().filter(|&byte| byte == b'{').take(MAX_BATCH).count();
-        (body.len() * self.copies + objects * ITEM_BYTES).min(self.parsed_bytes)
+        (body.len() * self.copies + objects * self.item_bytes).min(self.parsed_bytes)
     }
 
     async fn reserve(&'static self, body: &Blocks) -> Reservation {
@@ -99,14 +117,10 @@ pub struct Upload {
 impl Upload {
     pub async fn read(mut body: Body, budget: &'static Budget) -> Result<Self> {
         let declared = body.size_hint().lower();
-        if declared > LARGE as u64 {
-            return Err(too_large("16 MiB"));
-        }
+        budget.check_length(declared)?;
         let mut blocks = Blocks::new(SMALL.min(declared as usize));
         while let Some(data) = next_data(&mut body).await? {
-            if blocks.len() + data.len() > LARGE {
-                return Err(too_large("16 MiB"));
-            }
+            budget.check_length((blocks.len() + data.len()) as u64)?;
             blocks.extend(&data, budget)?;
         }
         let reservation = budget.reserve(&blocks).await;

@@ -24,7 +24,7 @@ pub enum Event {
     Stream(StreamEvent),
 }
 
-/// An order has entered a state, been edited, or had its `attention` change.
+/// An order has entered a state, or something else has happened to it.
 #[derive(ToSchema)]
 pub struct OrderEvent {
     #[schema(schema_with = order_types, required = true)]

@@ -11,7 +11,10 @@ use headers::{CacheControl, HeaderMapExt};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::dispatches::StaffInOrder;
+use super::dispatches::{
+    StaffInOrder,
+    bodies::{ActionBody, LinkRequest},
+};
 use crate::{
     api::http::{
         body::Json,
@@ -21,6 +24,7 @@ use crate::{
     },
     app::App,
     auth::Link,
+    dispatch::{Action, DoorCode},
     follow::Progress,
 };
 
@@ -34,18 +38,25 @@ pub struct CustomerLink {
 
 /// Make the link with which a customer follows an order
 ///
-/// An order always has the same link, which ends 15 minutes after the order closes.
+/// An order has the same link until you `replace` it. The link ends 15 minutes after the order closes.
 #[utoipa::path(
-    post, path = "/v1/fleets/{fleet}/dispatches/{order_id}/link", tag = "dispatch",
+    post, path = "/v1/fleets/{fleet}/dispatches/{order_id}/link", tag = "dispatch", request_body = Option<LinkRequest>,
     responses((status = OK, description = "The link", body = CustomerLink))
 )]
 pub async fn make_link(
     State(app): State<Arc<App>>,
     StaffInOrder(order): StaffInOrder,
-    _: NoQuery,
+    ActionBody(body, circumstances): ActionBody<LinkRequest>,
 ) -> Result<Json<CustomerLink>> {
-    let created_ms = order.get().await?.created_at.as_millisecond();
-    let token = app.signer.sign_link(&Link { fleet: order.fleet.id().clone(), order_id: order.id, created_ms });
+    let dispatch = if body.replace == Some(true) {
+        let code = DoorCode::random(&mut rand::rng());
+        order.apply(Action::ReplaceLink(code), circumstances).await?.dispatch
+    } else {
+        order.get().await?
+    };
+    let (created_ms, version) = (dispatch.created_at.as_millisecond(), dispatch.doorstep.link_version);
+    let token =
+        app.signer.sign_link(&Link { fleet: order.fleet.id().clone(), order_id: order.id, created_ms, version });
     // A browser sends a fragment to no server, so the token stays out of proxies' logs.
     Ok(Json(CustomerLink { path: format!("/follow#token={token}"), token }))
 }
@@ -77,5 +88,9 @@ fn link_in(headers: &HeaderMap, app: &App) -> Result<Link> {
 }
 
 fn link_ended() -> Problem {
-    Problem::new(StatusCode::UNAUTHORIZED, "link_ended", "the link has ended, as it does 15 minutes after its order")
+    Problem::new(
+        StatusCode::UNAUTHORIZED,
+        "link_ended",
+        "the link has been replaced, or its order closed over 15 minutes ago",
+    )
 }

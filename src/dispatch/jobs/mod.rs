@@ -1,6 +1,8 @@
 //! The background jobs of dispatch: which fleets have each to do, and doing it on one instance at a time.
 
+mod arrivals;
 mod live_riders;
+mod rider_checks;
 mod rounds;
 mod routing;
 mod slow_searches;
@@ -22,7 +24,7 @@ use crate::{
 };
 
 const LEASE: Duration = Duration::from_secs(2);
-/// How often busy riders are checked on, for their phones and for their routes.
+/// How often busy riders are checked on, for their fixes and for their routes.
 const CHECK_PERIOD: Duration = Duration::from_secs(1);
 
 /// Each is also the name of its lease.
@@ -75,7 +77,7 @@ pub async fn run(job: Job, worker: Worker<'_>, redis: &Redis, fleets: &Fleets) -
         match job {
             Job::Matcher => Rounds::new(worker).run().await,
             Job::Deadlines => upkeep::pass_deadlines(worker).await,
-            Job::RiderChecks => for_a_whole_period(Box::pin(upkeep::check_on_riders(worker))).await,
+            Job::RiderChecks => rider_checks::run(worker).await,
             Job::Routing => for_a_whole_period(Box::pin(routing::route_all_trips(worker.ledger))).await,
             Job::Rescheduling => upkeep::reschedule_for_new_settings(worker, fleets).await,
         }
@@ -84,6 +86,6 @@ pub async fn run(job: Job, worker: Worker<'_>, redis: &Redis, fleets: &Fleets) -
 }
 
 /// The lease is kept through the pause, so that more instances make no more checks.
-async fn for_a_whole_period(check: impl Future<Output = Result<()>>) -> Result<()> {
+async fn for_a_whole_period<T>(check: impl Future<Output = Result<T>>) -> Result<T> {
     tokio::join!(check, tokio::time::sleep(CHECK_PERIOD)).0
 }

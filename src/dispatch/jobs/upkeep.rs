@@ -1,24 +1,22 @@
-//! What happens to a fleet's orders with nobody asking: deadlines pass, phones die, and settings change.
+//! What happens to a fleet's orders with nobody asking: deadlines pass, and settings change.
 
-use std::{collections::HashSet, time::Duration};
+use std::time::Duration;
 
 use strum::IntoEnumIterator;
 
 use super::Worker;
 use crate::{
     dispatch::{
-        ledger::{Held, ListQuery, list_key},
+        ledger::{ListQuery, list_key},
         order::{Action, State},
         rules::Command,
-        seconds::shifted,
     },
-    fleet::{Fleet, Fleets},
+    fleet::Fleets,
     store::{Result, Sql, polling::wait_for_pollers},
 };
 
 const ORDERS_PER_TRANSACTION: usize = 200;
-const RIDERS_PER_LOOKUP: usize = 1_000;
-const PAGE_TIMEOUT: Duration = Duration::from_secs(10);
+pub(super) const PAGE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Lapses offers, expires searches and raises attention, for one page of the orders that are due.
 pub async fn pass_deadlines(worker: Worker<'_>) -> Result<()> {
@@ -54,41 +52,7 @@ async fn reschedule(worker: Worker<'_>) -> Result<()> {
     }
 }
 
-/// Tells each order whose rider has gone offline, has come back, or has been away for too long.
-pub async fn check_on_riders(worker: Worker<'_>) -> Result<()> {
-    let (fleet, mut after) = (&worker.ledger.fleet, None);
-    loop {
-        let mut page =
-            Sql::within(PAGE_TIMEOUT, worker.ledger.dispatches.held(after.as_ref(), RIDERS_PER_LOOKUP)).await?;
-        let holders: Vec<_> = page.iter().map(|held| held.holder.clone()).collect();
-        let online = fleet.positions.online(&holders).await?;
-        let online: HashSet<_> = online.iter().map(|rider| &rider.id).collect();
-        let notes = page.iter().filter_map(|held| note_for(fleet, held, online.contains(&held.holder)));
-        apply_all(worker, notes.collect()).await?;
-        if page.len() < RIDERS_PER_LOOKUP {
-            return Ok(());
-        }
-        after = page.pop();
-    }
-}
-
-fn note_for(fleet: &Fleet, held: &Held, is_online: bool) -> Option<Command> {
-    let (now, settings) = (fleet.now(), fleet.settings());
-    // After an outage every rider looks silent, until its phone has had time to be heard.
-    let is_silence_its_own = shifted(fleet.rebuilder.steady_since(), settings.stale_after_s) <= now;
-    let is_news = match held.offline_since() {
-        Some(_) if is_online => true,
-        Some(since) => {
-            let is_given_up = settings.release_after_s.is_some_and(|limit_s| shifted(since, limit_s) <= now);
-            held.is_assigned() && is_given_up && is_silence_its_own
-        }
-        None => !is_online && is_silence_its_own,
-    };
-    let note = Action::NoteRider { rider: held.holder.clone(), is_online };
-    is_news.then(|| Command::by_system(held.order_id.clone(), note))
-}
-
-async fn apply_all(worker: Worker<'_>, commands: Vec<Command>) -> Result<()> {
+pub(super) async fn apply_all(worker: Worker<'_>, commands: Vec<Command>) -> Result<()> {
     for some in commands.chunks(ORDERS_PER_TRANSACTION) {
         Sql::within(PAGE_TIMEOUT, worker.ledger.look_up_and_apply(some)).await?;
         worker.work_available.notify_one();

@@ -1,14 +1,16 @@
 //! The SQL that writes one fleet's dispatches, and finds those that need work. `list.rs` has what staff ask for.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use sqlx::{Any, Executor};
 
 use super::{ListKey, list_key, stored};
 use crate::{
-    dispatch::order::{Dispatch, State, asking, deadlines},
+    dispatch::order::{Dispatch, State, StopAction, asking, deadlines},
     fleet::Settings,
     ids::{FleetId, OrderId, RiderId},
-    store::{OnConflict, Result, Sql, Transaction, from_row, json, report_unreadable, table_row},
+    spatial::Position,
+    store::{Error, OnConflict, Result, Sql, Transaction, from_row, json, report_unreadable, table_row},
 };
 
 /// The `match_ms` of an order in the backlog.
@@ -23,6 +25,8 @@ table_row! {
         rider_id: Option<&'a RiderId>,
         offer_id: Option<&'a String>,
         needs_attention: i32,
+        needs_review: i32,
+        awaited_stop: Option<String>,
         created_ms: i64,
         match_ms: Option<i64>,
         wake_ms: Option<i64>,
@@ -47,6 +51,8 @@ impl<'a> DispatchRow<'a> {
             rider_id: dispatch.rider_id(),
             offer_id: dispatch.offer_id(),
             needs_attention: i32::from(!dispatch.attention.is_empty()),
+            needs_review: i32::from(!dispatch.doorstep.review.is_empty()),
+            awaited_stop: AwaitedStop::of(dispatch).as_ref().map(json),
             created_ms: dispatch.created_at.as_millisecond(),
             match_ms,
             wake_ms: in_ms(deadlines::next_deadline(dispatch, settings)),
@@ -78,19 +84,42 @@ pub(super) fn readable(rows: &[BodyRow]) -> Vec<Dispatch> {
     rows.iter().filter_map(BodyRow::read).collect()
 }
 
+/// An order's next stop, while its rider has yet to arrive there.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct AwaitedStop {
+    pub stop: StopAction,
+    pub position: Position,
+}
+
+impl AwaitedStop {
+    fn of(order: &Dispatch) -> Option<Self> {
+        let stop = order.next_stop().filter(|stop| order.doorstep.arrivals.at(*stop).is_none())?;
+        Some(Self { stop, position: order.place_of(stop)? })
+    }
+}
+
 /// An order that has a rider, as far as its columns tell.
 pub struct Held {
     pub order_id: OrderId,
     pub holder: RiderId,
     state: String,
     offline_ms: Option<i64>,
+    awaited_stop: Option<String>,
 }
 
-from_row!(Held { order_id, holder, state, offline_ms });
+from_row!(Held { order_id, holder, state, offline_ms, awaited_stop });
 
 impl Held {
     pub fn is_assigned(&self) -> bool {
         self.state == State::Assigned.name()
+    }
+
+    pub fn awaited_stop(&self) -> Option<AwaitedStop> {
+        let read = serde_json::from_str(self.awaited_stop.as_ref()?);
+        read.inspect_err(|_| {
+            report_unreadable("dispatches", self.order_id.as_str(), &Error::malformed("its next stop"));
+        })
+        .ok()
     }
 
     pub fn offline_since(&self) -> Option<Timestamp> {
@@ -191,7 +220,7 @@ impl DispatchTable {
 
     /// A page of the orders that have a rider, in the order of those riders' ids and then of their own.
     pub(in crate::dispatch) async fn held(&self, after: Option<&Held>, limit: usize) -> Result<Vec<Held>> {
-        let select = "SELECT order_id, holder, state, offline_ms FROM dispatches
+        let select = "SELECT order_id, holder, state, offline_ms, awaited_stop FROM dispatches
             WHERE fleet = $1 AND holder IS NOT NULL AND (holder, order_id) > ($2, $3) ORDER BY holder, order_id LIMIT $4";
         let (rider, order) = after.map_or(("", ""), |last| (last.holder.as_str(), last.order_id.as_str()));
         let select = sqlx::query_as(select).bind(&self.fleet).bind(rider).bind(order).bind(limit as i64);

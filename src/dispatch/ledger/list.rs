@@ -18,6 +18,7 @@ pub struct ListQuery {
     /// Who holds it, or held it when it closed.
     pub rider: Option<RiderId>,
     pub needs_attention: Option<bool>,
+    pub needs_review: Option<bool>,
     /// Created at or after this.
     pub since: Option<Timestamp>,
     /// Created before this.
@@ -50,18 +51,18 @@ impl ListQuery {
     fn statement(&self) -> String {
         let order = if self.is_newest_first { "created_ms DESC, order_id DESC" } else { "created_ms, order_id" };
         let of_rider = if self.rider.is_some() { "AND rider_id = $7" } else { "" };
-        let by_attention = match self.needs_attention {
-            Some(true) => "AND needs_attention = 1",
-            Some(false) => "AND needs_attention = 0",
-            None => "",
+        let by_flag = |column: &str, wanted: Option<bool>| {
+            wanted.map_or_else(String::new, |wanted| format!("AND {column} = {}", u8::from(wanted)))
         };
+        let (by_attention, by_review) =
+            (by_flag("needs_attention", self.needs_attention), by_flag("needs_review", self.needs_review));
         // A branch for each state, so that each reads one page of an index and no more.
         let branch = |state: &State| {
             format!(
                 "SELECT * FROM (SELECT created_ms, order_id, body FROM dispatches
-                WHERE fleet = $1 AND state = '{0}' {of_rider} {by_attention}
+                WHERE fleet = $1 AND state = '{0}' {of_rider} {by_attention} {by_review}
                 AND (created_ms, order_id) > ($2, $3) AND (created_ms, order_id) < ($4, $5)
-                ORDER BY {order} LIMIT $6) AS {0}",
+                ORDER BY {order} LIMIT $6) AS in_{0}",
                 state.name()
             )
         };

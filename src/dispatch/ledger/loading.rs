@@ -57,7 +57,7 @@ fn riders_involved<'a>(named: &Named<'a>, set: &'a WorkingSet) -> Vec<&'a RiderI
     let mut riders = named.riders.clone();
     for order in set.orders.values() {
         riders.extend(order.holder());
-        riders.extend(order.rider_handing_over());
+        riders.extend(order.handover.iter().flat_map(|handover| &handover.from_rider_id));
         // Locking a rider gives it a row, so one who acts is locked only if the order shows that it exists.
         let passed = order.passed.iter().map(|pass| &pass.rider_id);
         riders.extend(passed.filter(|rider| named.supposed_holders.contains(rider)));

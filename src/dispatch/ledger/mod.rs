@@ -5,6 +5,7 @@
 mod dispatches;
 mod list;
 mod loading;
+mod pictures;
 mod steady_time;
 pub(super) mod stored;
 mod trips;
@@ -15,14 +16,15 @@ use tokio::sync::mpsc;
 
 use self::loading::Loaded;
 pub use self::{
-    dispatches::{BacklogPage, DispatchTable, Held},
+    dispatches::{AwaitedStop, BacklogPage, DispatchTable, Held},
     list::{ListKey, ListQuery, list_key},
+    pictures::PictureTable,
     trips::{RiderTrip, TripTable},
 };
 use super::{
     estimates::{Conditions, Speeds},
     log::OrderLog,
-    order::{Denial, Dispatch},
+    order::{Denial, Dispatch, StepDetail},
     rules::{self, Command, FinishedLeg, Named, Recorded, Sightings, WorkingSet},
     trip::Itinerary,
     views::ping_copy,
@@ -53,6 +55,7 @@ pub struct Ledger {
     pub sql: Sql,
     pub dispatches: DispatchTable,
     pub trips: TripTable,
+    pub pictures: PictureTable,
     pub log: OrderLog,
     pub fleet: Arc<Fleet>,
     pub travel: Arc<Travel>,
@@ -65,6 +68,7 @@ impl Ledger {
         Self {
             dispatches: DispatchTable::new(sql.clone(), fleet.id().clone()),
             trips: TripTable::new(sql.clone(), fleet.id().clone()),
+            pictures: PictureTable::new(sql.clone(), fleet.id().clone()),
             log: OrderLog::new(sql.clone(), fleet.id().clone()),
             sql,
             fleet,
@@ -115,11 +119,16 @@ impl Ledger {
     ) -> Result<()> {
         let orders: Vec<_> = set.changes.orders.iter().filter_map(|id| set.orders.get(id)).collect();
         self.dispatches.save(transaction, &orders, conditions.settings).await?;
+        for Recorded { step, .. } in &set.changes.events {
+            if let StepDetail::Picture(picture) = &step.detail {
+                self.pictures.save(transaction, &step.dispatch.order_id, picture).await?;
+            }
+        }
         let mut profiles = take_changed_profiles(set);
         self.fleet.profiles.save(transaction, &mut profiles, conditions.now.as_millisecond()).await?;
         let events = self.log.append(transaction, &set.changes.events, conditions.now).await?;
         if !events.is_empty() {
-            steady_time::stamp_appended(transaction, &self.fleet).await?;
+            steady_time::stamp_appended(transaction, &self.fleet, conditions.now).await?;
         }
         self.fleet.relay.queue(transaction, &profiles, &events).await
     }

@@ -6,8 +6,10 @@ use serde_json::value::RawValue;
 
 use crate::{
     dispatch::order::{
-        Assignment, Attention, Details, Dispatch, Handover, Order, Pass, Sharing, Shortage, State, Waiting,
+        Assignment, Attention, Details, Dispatch, DoorCode, Doorstep, Handover, OnFailure, Order, Pass, Sharing,
+        Shortage, State, Waiting,
     },
+    fleet::{Currency, ProofKind},
     ids::{OrderId, RestaurantId, RiderId, Tag},
     spatial::Position,
     store::{Error, Result, json},
@@ -62,6 +64,21 @@ struct StoredDispatch {
     #[serde(default)]
     remade: bool,
     assign_reason: Option<String>,
+    changed_version: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    answered: Vec<String>,
+    proof_required: Option<Vec<ProofKind>>,
+    code: Option<DoorCode>,
+    cash_due: Option<i64>,
+    currency: Option<Currency>,
+    #[serde(default)]
+    on_failure: OnFailure,
+    #[serde(default, skip_serializing_if = "is_untouched")]
+    doorstep: Doorstep,
+}
+
+fn is_untouched(doorstep: &Doorstep) -> bool {
+    *doorstep == Doorstep::default()
 }
 
 pub fn decode(body: &str) -> Result<Dispatch> {
@@ -90,6 +107,11 @@ impl From<StoredDispatch> for Dispatch {
             auto_accept: stored.auto_accept,
             solo: stored.solo,
             details,
+            proof_required: stored.proof_required,
+            code: stored.code,
+            cash_due: stored.cash_due,
+            currency: stored.currency,
+            on_failure: stored.on_failure,
         };
         let assignment = stored.rider_id.map(|rider_id| Assignment {
             rider_id,
@@ -109,6 +131,9 @@ impl From<StoredDispatch> for Dispatch {
             order,
             state: stored.state,
             version: stored.version,
+            changed_version: stored.changed_version.unwrap_or(stored.version),
+            answered: stored.answered,
+            doorstep: stored.doorstep,
             created_at: stored.created_at,
             updated_at: stored.updated_at,
             search_expires_at: stored.search_expires_at,
@@ -168,6 +193,14 @@ impl From<Dispatch> for StoredDispatch {
             offer_id: assignment.and_then(|assignment| assignment.offer_id.clone()),
             sharing: assignment.and_then(|assignment| assignment.sharing),
             remade: dispatch.is_remade,
+            changed_version: Some(dispatch.changed_version),
+            answered: dispatch.answered,
+            proof_required: order.proof_required,
+            code: order.code,
+            cash_due: order.cash_due,
+            currency: order.currency,
+            on_failure: order.on_failure,
+            doorstep: dispatch.doorstep,
             assign_reason: assignment.and_then(|assignment| assignment.given_reason.clone()),
         }
     }

@@ -6,7 +6,9 @@ use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use crate::{
-    dispatch::{Actor, Attention, OrderChange, PassReason, State},
+    dispatch::{
+        Actor, Attention, FailureCause, OrderChange, PassReason, PictureKind, State, StopAction, order::Edited,
+    },
     events::EventKind,
     ids::{OrderId, RiderId},
     spatial::Position,
@@ -22,7 +24,7 @@ pub struct LogEvent {
     pub(super) previous_id: i64,
     #[serde(skip)]
     pub order_id: OrderId,
-    /// `None` for a type that only a later version knows.
+    /// `None` if its row names no known type.
     #[serde(skip)]
     pub kind: Option<EventKind>,
     /// `at`, on a time that does not step back.
@@ -35,11 +37,11 @@ pub struct LogEvent {
     pub pass_reason: Option<PassReason>,
     #[serde(skip)]
     pub details: EventDetails,
-    /// `dispatch.` and then a state, `updated` or `attention`.
+    /// `dispatch.` and then a state, or what else happened, such as `arrived`.
     #[serde(rename = "type")]
     pub name: String,
     pub at: Timestamp,
-    /// Loosely typed, so that what a later version adds is passed on.
+    /// As it was written, with the fields that have columns put back.
     #[serde(flatten)]
     #[schema(value_type = OrderChange)]
     change: Map<String, Value>,
@@ -57,6 +59,11 @@ pub struct EventDetails {
     pub attention: Option<Vec<Attention>>,
     pub dropoff: Option<Position>,
     pub handover: Option<Position>,
+    pub stop: Option<StopAction>,
+    pub cause: Option<FailureCause>,
+    pub picture: Option<PictureKind>,
+    pub cash_collected: Option<i64>,
+    pub edited: Option<Box<Edited>>,
 }
 
 pub(super) struct EventRow {
@@ -74,6 +81,7 @@ pub(super) struct EventRow {
     actor_name: Option<String>,
     given_reason: Option<String>,
     data: String,
+    edits: Option<String>,
 }
 
 from_row!(EventRow {
@@ -90,7 +98,8 @@ from_row!(EventRow {
     actor_role,
     actor_name,
     given_reason,
-    data
+    data,
+    edits
 });
 
 impl LogEvent {
@@ -143,6 +152,11 @@ impl LogEvent {
                 attention: typed_field(id, &change, "attention"),
                 dropoff: typed_field(id, &change, "dropoff"),
                 handover: typed_field(id, &change, "handover"),
+                stop: typed_field(id, &change, "stop"),
+                cause: typed_field(id, &change, "cause"),
+                picture: typed_field(id, &change, "picture"),
+                cash_collected: typed_field(id, &change, "cash_collected"),
+                edited: row.edits.and_then(|edits| or_logged(id, "edits", serde_json::from_str(&edits))),
             },
             name: row.name,
             at,

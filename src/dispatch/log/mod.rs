@@ -10,7 +10,7 @@ macro_rules! select_events {
     ($conditions:literal) => {
         concat!(
             "SELECT id, previous_id, order_id, type AS name, at_ms, steady_ms, rider_id, pass_reason, lat, lon,
-            actor_role, actor_name, given_reason, data FROM order_events WHERE ",
+            actor_role, actor_name, given_reason, data, edits FROM order_events WHERE ",
             $conditions
         )
     };
@@ -19,24 +19,24 @@ macro_rules! select_events {
 mod cursor;
 mod event;
 mod follow;
+mod new_event;
 mod timeline;
 
 use jiff::Timestamp;
-use serde_json::json;
 use sqlx::AnyConnection;
 
+use self::new_event::NewEvent;
 pub use self::{
     cursor::{LogCursor, LostCursor},
     event::LogEvent,
     follow::{BareEvents, NextEvents},
     timeline::TimelineStep,
 };
-use super::{rules::Recorded, views::OrderChange};
+use super::rules::Recorded;
 use crate::{
     events::Draft,
     ids::{FleetId, OrderId},
-    spatial::Position,
-    store::{Error, Result, Sql, Transaction, json},
+    store::{Error, OnConflict, Result, Sql, Transaction, json},
 };
 
 pub struct LogPage {
@@ -63,8 +63,7 @@ impl OrderLog {
         Self { sql, fleet }
     }
 
-    /// Writes steps to the log, and returns the same events for the stream. It holds up the fleet's other writers until
-    /// the commit, so it comes last.
+    /// Writes steps to the log, and returns the same events for the stream.
     pub(super) async fn append(
         &self,
         transaction: &mut Transaction,
@@ -77,44 +76,12 @@ impl OrderLog {
         let (mut previous_id, last_id) = self.take_ids(transaction, steps.len() as i64, now).await?;
         let (mut rows, mut drafts) = (Vec::new(), Vec::new());
         for (recorded, id) in steps.iter().zip(last_id - steps.len() as i64 + 1..) {
-            let (kind, at_ms) = (recorded.step.kind.to_string(), recorded.step.at.as_millisecond());
-            let mut change = OrderChange::of(&recorded.step, id);
-            drafts.push(Draft { kind: kind.clone(), at_ms, data: json(&change) });
-
-            // These have columns, so that a rider can be found, and erased, without reading JSON.
-            let (rider_id, pass_reason) =
-                (change.rider_id.take().or(change.previous_rider_id.take()), change.reason.take());
-            let Recorded { actor, given_reason, rider_position: at, .. } = recorded;
-            let (lat, lon) = (at.map(Position::lat), at.map(Position::lon));
-            let data = json(&change);
-            rows.push(json!([
-                id,
-                previous_id,
-                change.order_id,
-                kind,
-                at_ms,
-                rider_id,
-                pass_reason,
-                lat,
-                lon,
-                actor.role,
-                actor.name,
-                given_reason,
-                data
-            ]));
+            let (row, draft) = NewEvent::with_draft(recorded, id, previous_id);
+            rows.push(row);
+            drafts.push(draft);
             previous_id = id;
         }
-        let insert = "INSERT INTO order_events (fleet, id, previous_id, order_id, type, at_ms, rider_id, pass_reason,
-                lat, lon, actor_role, actor_name, given_reason, data)
-            SELECT $2, CAST(value ->> 0 AS BIGINT), CAST(value ->> 1 AS BIGINT), value ->> 2, value ->> 3,
-                CAST(value ->> 4 AS BIGINT), value ->> 5, value ->> 6, CAST(value ->> 7 AS DOUBLE PRECISION),
-                CAST(value ->> 8 AS DOUBLE PRECISION), value ->> 9, value ->> 10, value ->> 11, value ->> 12
-            FROM {rows}";
-        sqlx::query(self.sql.dialect(insert))
-            .bind(json(&rows))
-            .bind(self.fleet.as_str())
-            .execute(&mut **transaction)
-            .await?;
+        self.sql.insert(transaction, &self.fleet, &rows, OnConflict::Fail).await?;
         Ok(drafts)
     }
 
@@ -180,7 +147,7 @@ impl OrderLog {
         let select = sqlx::query_as(select).bind(json(ids)).bind(self.fleet.as_str());
         let events = LogEvent::read_all(select.fetch_all(&mut **transaction).await?)?;
         let update = "UPDATE order_events SET erased_ms = $3, data = $4, rider_id = NULL, lat = NULL, lon = NULL,
-            actor_name = NULL, given_reason = NULL WHERE fleet = $1 AND id = $2";
+            actor_name = NULL, given_reason = NULL, edits = NULL WHERE fleet = $1 AND id = $2";
         for event in events {
             let update = sqlx::query(update).bind(self.fleet.as_str()).bind(event.id).bind(now.as_millisecond());
             update.bind(json(&event.bare_change())).execute(&mut **transaction).await?;

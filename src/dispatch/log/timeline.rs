@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::LogEvent;
 use crate::{
-    dispatch::{Actor, Attention},
+    dispatch::{Actor, Attention, FailureCause, PictureKind, StopAction, order::Edited},
     spatial::Position,
 };
 
@@ -31,6 +31,18 @@ pub struct TimelineStep {
     /// In `dispatch.attention`: the whole list.
     #[serde(skip_serializing_if = "Option::is_none")]
     attention: Option<Vec<Attention>>,
+    /// In `dispatch.arrived`: where.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stop: Option<StopAction>,
+    /// In `dispatch.returning` and `dispatch.failed`: why it could not be delivered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<FailureCause>,
+    /// In `dispatch.picture_added`: which.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    picture: Option<PictureKind>,
+    /// In `dispatch.updated`, after an edit: each field that it changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<Box<Edited>>,
 }
 
 impl From<LogEvent> for TimelineStep {
@@ -40,6 +52,10 @@ impl From<LogEvent> for TimelineStep {
             version: event.details.version.map(u64::from),
             rider_id: event.rider_id.as_ref().map(ToString::to_string),
             attention: event.details.attention,
+            stop: event.details.stop,
+            cause: event.details.cause,
+            picture: event.details.picture,
+            changes: event.details.edited,
             reason: event.given_reason.or_else(|| pass_reason.clone()),
             pass_reason,
             name: event.name,

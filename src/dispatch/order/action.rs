@@ -1,7 +1,7 @@
 //! What can be asked of an order, what each action needs, and why it may be refused.
 
-use super::{Edit, Shortage, State, Waiting};
-use crate::ids::RiderId;
+use super::{Completion, DoorCode, Edit, FailureCause, OnFailure, Picture, Shortage, State, StopAction, Waiting};
+use crate::{fleet::ProofKind, ids::RiderId, spatial::Position};
 
 #[derive(Debug, Clone)]
 pub enum Action {
@@ -28,7 +28,37 @@ pub enum Action {
     Release(RiderId),
     /// By this rider, or with `None` by staff.
     Pickup(Option<RiderId>),
-    Complete(Option<RiderId>),
+    /// At this stop, or with `None` at the order's next.
+    Arrive {
+        rider: Option<RiderId>,
+        stop: Option<StopAction>,
+    },
+    /// The rider's fixes show that it has stopped at what was then the order's next stop.
+    NoteArrival {
+        rider: RiderId,
+        stop: StopAction,
+        position: Position,
+    },
+    AddPicture {
+        rider: RiderId,
+        picture: Picture,
+    },
+    Complete(Completion),
+    /// `on_failure` overrides the order's.
+    Fail {
+        rider: Option<RiderId>,
+        cause: FailureCause,
+        on_failure: Option<OnFailure>,
+    },
+    /// The food of a failed delivery is back at the pickup.
+    Return(Option<RiderId>),
+    /// A failed delivery is to be made after all.
+    Retry,
+    /// For this rider, or with `None` for whichever the matcher finds.
+    Reopen(Option<RiderId>),
+    Review,
+    /// With the code that the new link shows.
+    ReplaceLink(DoorCode),
     Cancel,
     Reassign {
         rider: RiderId,
@@ -95,11 +125,19 @@ impl Action {
         let (holder, chosen, reach) = match self {
             Self::Offer { rider, .. } | Self::Assign { rider, .. } => (Unnamed, Some(rider), ThisOrder),
             Self::Accept(rider) | Self::Decline(rider) | Self::Release(rider) => (Acts(rider), None, WholeOffer),
-            Self::Pickup(rider) | Self::Complete(rider) => (rider.as_ref().map_or(Unnamed, Acts), None, ThisOrder),
-            Self::Reassign { rider, .. } | Self::Withdraw(rider) | Self::NoteRider { rider, .. } => {
-                (Named(rider), None, ThisOrder)
+            Self::Pickup(rider) | Self::Arrive { rider, .. } | Self::Fail { rider, .. } | Self::Return(rider) => {
+                (rider.as_ref().map_or(Unnamed, Acts), None, ThisOrder)
             }
-            Self::Wait { .. } | Self::Cancel | Self::Edit(_) => (Unnamed, None, ThisOrder),
+            Self::Complete(completion) => (completion.rider().map_or(Unnamed, Acts), None, ThisOrder),
+            Self::AddPicture { rider, .. } => (Acts(rider), None, ThisOrder),
+            Self::Reassign { rider, .. }
+            | Self::Withdraw(rider)
+            | Self::NoteRider { rider, .. }
+            | Self::NoteArrival { rider, .. } => (Named(rider), None, ThisOrder),
+            Self::Reopen(rider) => (Unnamed, rider.as_ref(), ThisOrder),
+            Self::Wait { .. } | Self::Cancel | Self::Edit(_) | Self::Retry | Self::Review | Self::ReplaceLink(_) => {
+                (Unnamed, None, ThisOrder)
+            }
             Self::Tick => (Unnamed, None, WholeOffer),
         };
         Needs { holder, chosen, reach }
@@ -124,6 +162,19 @@ pub enum Denial {
     RiderNotNamed,
     /// The action took effect earlier, so the new reason that it gives would be lost.
     AlreadyDone,
+    /// It has changed since the request's `if_version`.
+    OrderChanged,
+    /// The request answers an offer other than the open one.
+    OfferEnded,
+    ProofMissing(ProofKind),
+    WrongCode {
+        tries_left: usize,
+    },
+    /// Its riders have had all their tries at the code.
+    CodeLocked,
+    /// It is on its way back, and cannot be completed unless staff retry it.
+    HasFailed,
+    TooLateToReopen,
     /// An order needs a drop-off for as long as it shares a trip.
     SharesTrip,
     /// The rider has no room for it, or would have two open offers.

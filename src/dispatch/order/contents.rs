@@ -1,13 +1,12 @@
 //! What was asked for, and how staff can change it.
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value, json, value::RawValue};
-use sha2::{Digest, Sha256};
 
-use super::Consent;
+use super::{Consent, DoorCode, OnFailure, digest};
 use crate::{
+    fleet::{Currency, ProofKind, Settings},
     ids::{RestaurantId, RiderId, Tag},
     spatial::Position,
 };
@@ -32,6 +31,15 @@ pub struct Order {
     /// It shares no trip.
     pub solo: bool,
     pub details: Option<Details>,
+    /// Sorted, and each once. `None` leaves it to the fleet, until the order is placed.
+    pub proof_required: Option<Vec<ProofKind>>,
+    /// It is shown only if it is required.
+    pub code: Option<DoorCode>,
+    /// In minor units.
+    pub cash_due: Option<i64>,
+    /// The fleet's when the cash was first due.
+    pub currency: Option<Currency>,
+    pub on_failure: OnFailure,
 }
 
 impl Order {
@@ -52,7 +60,39 @@ impl Order {
             auto_accept: false,
             solo: false,
             details: None,
+            proof_required: None,
+            code: None,
+            cash_due: None,
+            currency: None,
+            on_failure: OnFailure::default(),
         }
+    }
+
+    /// With the fleet's settings in what the request left to them. A later change to those does not reach the order.
+    #[must_use]
+    pub fn placed_under(mut self, settings: &Settings) -> Self {
+        if self.proof_required.is_none() && !settings.proof_required.is_empty() {
+            self.proof_required = Some(sorted_once(settings.proof_required.clone()));
+        }
+        self.in_currency_of(settings)
+    }
+
+    #[must_use]
+    pub(super) fn in_currency_of(self, settings: &Settings) -> Self {
+        let currency = self.cash_due.and_then(|_| self.currency.clone().or_else(|| settings.currency.clone()));
+        Self { currency, ..self }
+    }
+
+    pub fn proofs(&self) -> &[ProofKind] {
+        self.proof_required.as_deref().unwrap_or_default()
+    }
+
+    pub fn requires(&self, proof: ProofKind) -> bool {
+        self.proofs().contains(&proof)
+    }
+
+    pub fn code_in_use(&self) -> Option<DoorCode> {
+        self.code.filter(|_| self.requires(ProofKind::Code))
     }
 
     /// For a rider whom the matcher chooses, or whom the order names.
@@ -74,7 +114,12 @@ impl Order {
             auto_accept,
             solo,
             details,
-            // These come from the catalog, and not from the request.
+            proof_required,
+            cash_due,
+            on_failure,
+            // These do not come from the request.
+            code: _,
+            currency: _,
             restaurant_name: _,
             is_outside_delivery_zones: _,
         } = self;
@@ -85,14 +130,30 @@ impl Order {
         if *solo {
             request = json!([request, "solo"]);
         }
-        BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(request.to_string())[..16])
+        if proof_required.is_some() || cash_due.is_some() || *on_failure != OnFailure::default() {
+            request = json!([request, proof_required, cash_due, on_failure]);
+        }
+        digest(request.to_string())
     }
 
     #[must_use]
     pub fn edited(&self, edit: &Edit) -> Self {
-        let Edit { pickup, dropoff, is_outside_delivery_zones, ready_at, radius_m, vehicle, tags, details } =
-            edit.clone();
+        let Edit {
+            pickup,
+            dropoff,
+            is_outside_delivery_zones,
+            ready_at,
+            radius_m,
+            vehicle,
+            tags,
+            details,
+            proof_required,
+            spare_code,
+            cash_due,
+            on_failure,
+        } = edit.clone();
         let old = self.clone();
+        let proof_required = proof_required.filter(|proofs| proofs != old.proofs());
         Self {
             pickup: pickup.unwrap_or(old.pickup),
             dropoff: dropoff.unwrap_or(old.dropoff),
@@ -102,7 +163,12 @@ impl Order {
             vehicle: vehicle.unwrap_or(old.vehicle),
             tags: tags.unwrap_or(old.tags),
             details: details.unwrap_or(old.details),
+            code: old.code.or(spare_code.filter(|_| proof_required.is_some())),
+            proof_required: proof_required.or(old.proof_required),
+            cash_due: cash_due.unwrap_or(old.cash_due),
+            on_failure: on_failure.unwrap_or(old.on_failure),
             // No edit changes these.
+            currency: old.currency,
             restaurant_id: old.restaurant_id,
             restaurant_name: old.restaurant_name,
             auto_accept: old.auto_accept,
@@ -123,6 +189,17 @@ pub struct Edit {
     pub vehicle: Option<Option<Tag>>,
     pub tags: Option<Vec<Tag>>,
     pub details: Option<Option<Details>>,
+    pub proof_required: Option<Vec<ProofKind>>,
+    /// Goes with `proof_required`, for an order that has no code yet.
+    pub spare_code: Option<DoorCode>,
+    pub cash_due: Option<Option<i64>>,
+    pub on_failure: Option<OnFailure>,
+}
+
+pub fn sorted_once<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort();
+    items.dedup();
+    items
 }
 
 /// A customer's address, phone number and notes: a JSON object, kept as it was written. It is personal, so it is in SQL

@@ -20,11 +20,13 @@ pub(super) fn attention_at(order: &Dispatch, now: Timestamp, settings: &Settings
     let is_rider_offline = order.assignment.as_ref().is_some_and(|assignment| assignment.offline_since.is_some());
     // Asking a silent rider once more is not finding one.
     let is_still_without_rider = order.state == State::Offered && order.attention.contains(&Attention::NoRider);
+    let is_code_locked = order.order.code_in_use().is_some() && order.doorstep.code_tries_left() == 0;
     let conditions = [
         (Attention::RiderOffline, is_rider_offline),
         (Attention::NoRider, has_come(no_rider_from(order, settings)) || is_still_without_rider),
         (Attention::Late, has_come(late_from(order, settings))),
         (Attention::OutsideDeliveryZones, order.order.is_outside_delivery_zones),
+        (Attention::CodeLocked, is_code_locked),
     ];
     let holding = conditions.into_iter().filter(|(_, holds)| *holds && order.state.is_open());
     holding.map(|(attention, _)| attention).collect()

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Order, State, Terms};
+use super::{Doorstep, Order, State, StopAction, Terms};
 use crate::{
     dispatch::seconds::shifted,
     fleet::Settings,
@@ -21,6 +21,10 @@ pub struct Dispatch {
     pub state: State,
     /// Rises by one with each event.
     pub version: u32,
+    /// The version at which its state last changed, or a person last edited it. `if_version` is judged by this.
+    pub changed_version: u32,
+    /// Digests of the latest requests with an `if_version` that succeeded, whose repeats must succeed too.
+    pub answered: Vec<String>,
     pub created_at: Timestamp,
     /// When it entered this state.
     pub updated_at: Timestamp,
@@ -42,6 +46,7 @@ pub struct Dispatch {
     pub no_rider_since: Option<Timestamp>,
     pub attention: Vec<Attention>,
     pub cancel_reason: Option<String>,
+    pub doorstep: Doorstep,
 }
 
 /// An order's time with one rider, from the offer on.
@@ -159,6 +164,7 @@ pub enum Attention {
     NoRider,
     Late,
     OutsideDeliveryZones,
+    CodeLocked,
 }
 
 /// The riders within `radius_m`, up to the nearest 1,000, each counted under the first reason that applies.
@@ -242,6 +248,29 @@ impl Dispatch {
     /// Where its next rider collects it.
     pub fn collect_from(&self) -> Position {
         self.handover.as_ref().map_or(self.order.pickup, |handover| handover.position)
+    }
+
+    /// Where its food is to be left: at its drop-off, or back at its pickup if it could not be delivered.
+    pub fn destination(&self) -> Option<Position> {
+        self.place_of(self.last_stop())
+    }
+
+    pub fn last_stop(&self) -> StopAction {
+        if self.doorstep.failure.is_some() { StopAction::Return } else { StopAction::Dropoff }
+    }
+
+    /// Where a rider who has agreed to take it is to go next.
+    pub fn next_stop(&self) -> Option<StopAction> {
+        let stop = if self.state.is_carried() { self.last_stop() } else { StopAction::Pickup };
+        self.state.is_under_way().then_some(stop)
+    }
+
+    pub fn place_of(&self, stop: StopAction) -> Option<Position> {
+        match stop {
+            StopAction::Pickup => Some(self.collect_from()),
+            StopAction::Dropoff => self.order.dropoff,
+            StopAction::Return => Some(self.order.pickup),
+        }
     }
 
     /// Before when it cannot be collected. One that has left the kitchen is ready, whatever was said.

@@ -1,13 +1,14 @@
 //! What each action does to an order in each state. In each list of rules, the first that fits applies.
 
 use super::{
-    Action, Consent, Context, Denial, Dispatch, Edit, Food, Pass, PassReason,
-    State::{Assigned, Cancelled, Completed, Expired, Offered, PickedUp, Searching},
-    Transition,
+    Action, Consent, Context, Denial, Dispatch, Edit, Food, Pass, PassReason, ReviewReason,
+    State::{Assigned, Cancelled, Completed, Expired, Failed, Offered, PickedUp, Returning, Searching},
+    StopAction, Transition,
+    doorstep::{actions as at_stops, reopening},
 };
-use crate::ids::RiderId;
+use crate::{ids::RiderId, spatial::Position};
 
-type Verdict = Result<(), Denial>;
+pub(super) type Verdict = Result<(), Denial>;
 
 /// The dispatch after an action, and the steps that led there. An action that has already taken effect has none.
 pub fn apply<'a>(order: &Dispatch, action: &Action, context: &Context<'a>) -> Result<Transition<'a>, Denial> {
@@ -27,7 +28,16 @@ pub fn apply<'a>(order: &Dispatch, action: &Action, context: &Context<'a>) -> Re
         Action::Decline(rider) => decline(order, next, rider)?,
         Action::Release(rider) => release(order, next, rider)?,
         Action::Pickup(rider) => pick_up(order, next, rider.as_ref())?,
-        Action::Complete(rider) => complete(order, next, rider.as_ref())?,
+        Action::Arrive { rider, stop } => at_stops::arrive(order, next, rider.as_ref(), *stop)?,
+        Action::NoteArrival { rider, stop, position } => note_arrival(order, next, rider, *stop, *position)?,
+        Action::AddPicture { rider, picture } => at_stops::add_picture(order, next, rider, picture)?,
+        Action::Complete(completion) => at_stops::complete(order, next, completion)?,
+        Action::Fail { rider, cause, on_failure } => at_stops::fail(order, next, rider.as_ref(), *cause, *on_failure)?,
+        Action::Return(rider) => at_stops::hand_back_food(order, next, rider.as_ref())?,
+        Action::Retry => at_stops::retry(order, next)?,
+        Action::ReplaceLink(code) => at_stops::replace_link(next, *code),
+        Action::Reopen(rider) => reopening::reopen(order, next, rider.as_ref())?,
+        Action::Review => reopening::review(order, next)?,
         Action::Cancel => cancel(order, next)?,
         Action::Reassign { rider, food } => reassign(order, next, rider, *food)?,
         Action::Edit(changes) => edit(order, next, changes)?,
@@ -60,7 +70,7 @@ fn refusal(order: &Dispatch, next: &Transition, rider: &RiderId) -> Verdict {
 }
 
 /// An action that has taken effect can be repeated, unless it brings a reason that would then be lost.
-fn repeat(next: &Transition, reason_on_record: Option<&str>) -> Verdict {
+pub(super) fn repeat(next: &Transition, reason_on_record: Option<&str>) -> Verdict {
     let has_new_reason = next.given_reason().is_some_and(|reason| Some(reason) != reason_on_record);
     if has_new_reason { Err(Denial::AlreadyDone) } else { Ok(()) }
 }
@@ -73,13 +83,13 @@ fn assign(order: &Dispatch, next: &mut Transition, rider: &RiderId, consent: Con
             next.confirm();
         }
         Offered | Assigned if has_it => next.remake_if(food),
-        PickedUp if has_it && food == Food::HandedOver => (),
-        Searching | Offered | Assigned | PickedUp => {
+        PickedUp | Returning if has_it && food == Food::HandedOver => (),
+        Searching | Offered | Assigned | PickedUp | Returning => {
             next.take_back(PassReason::Reassigned);
             next.remake_if(food);
             next.give_to(rider, consent);
         }
-        Completed | Cancelled | Expired => return Err(Denial::WrongState(order.state)),
+        Completed | Cancelled | Expired | Failed => return Err(Denial::WrongState(order.state)),
     }
     if next.steps.is_empty() {
         return repeat(next, order.assignment.as_ref().and_then(|assignment| assignment.given_reason.as_deref()));
@@ -91,7 +101,7 @@ fn assign(order: &Dispatch, next: &mut Transition, rider: &RiderId, consent: Con
 fn accept(order: &Dispatch, next: &mut Transition, rider: &RiderId) -> Verdict {
     match order.state {
         Offered if is_theirs(order, next, rider) => next.confirm(),
-        Assigned | PickedUp | Completed if is_theirs(order, next, rider) => (),
+        Assigned | PickedUp | Returning | Completed | Failed if is_theirs(order, next, rider) => (),
         _ => return refusal(order, next, rider),
     }
     Ok(())
@@ -147,7 +157,7 @@ fn can_still_remake(order: &Dispatch, rider: &RiderId) -> bool {
 }
 
 /// Staff who name no rider act for whichever has the order.
-fn check_theirs(order: &Dispatch, next: &Transition, rider: Option<&RiderId>) -> Verdict {
+pub(super) fn check_theirs(order: &Dispatch, next: &Transition, rider: Option<&RiderId>) -> Verdict {
     if rider.is_none_or(|rider| is_theirs(order, next, rider)) { Ok(()) } else { Err(Denial::NotTheirs) }
 }
 
@@ -158,20 +168,24 @@ fn pick_up(order: &Dispatch, next: &mut Transition, rider: Option<&RiderId>) -> 
         // It may be a late repeat of the request that reported an earlier rider's pickup.
         Assigned if rider.is_none() && was_picked_up_before => return Err(Denial::RiderNotNamed),
         Assigned => next.pick_up(),
-        PickedUp | Completed if order.picked_up_at.is_some() => (),
+        PickedUp | Returning | Completed | Failed if order.picked_up_at.is_some() => (),
         state => return Err(Denial::WrongState(state)),
     }
     Ok(())
 }
 
-fn complete(order: &Dispatch, next: &mut Transition, rider: Option<&RiderId>) -> Verdict {
-    check_theirs(order, next, rider)?;
-    match order.state {
-        Assigned | PickedUp => next.close(Completed),
-        Completed => (),
-        state => return Err(Denial::WrongState(state)),
+/// An edit may have moved the stop since the rider was seen there.
+fn note_arrival(
+    order: &Dispatch,
+    next: &mut Transition,
+    rider: &RiderId,
+    stop: StopAction,
+    seen_at: Position,
+) -> Verdict {
+    if order.place_of(stop) != Some(seen_at) {
+        return Err(Denial::OrderChanged);
     }
-    Ok(())
+    at_stops::arrive(order, next, Some(rider), Some(stop))
 }
 
 fn cancel(order: &Dispatch, next: &mut Transition) -> Verdict {
@@ -218,8 +232,11 @@ fn tick(order: &Dispatch, next: &mut Transition) {
         Offered if is_overdue => next.take_back(PassReason::Lapsed),
         // Food that is on a bike needs a rider or a person, however long that takes.
         Searching if is_overdue && order.handover.is_some() => next.extend_search(),
-        Searching if is_overdue => next.close(Expired),
+        Searching if is_overdue => {
+            next.dispatch.doorstep.review = vec![ReviewReason::Expired];
+            next.close(Expired);
+        }
         Searching => next.review_waiting(),
-        Offered | Assigned | PickedUp | Completed | Cancelled | Expired => (),
+        Offered | Assigned | PickedUp | Returning | Completed | Cancelled | Expired | Failed => (),
     }
 }

@@ -6,7 +6,10 @@ mod action;
 pub mod asking;
 mod contents;
 pub mod deadlines;
+mod digest;
 mod dispatch;
+mod doorstep;
+mod edited;
 pub mod lifecycle;
 mod terms;
 #[cfg(test)]
@@ -15,12 +18,18 @@ mod transition;
 
 pub use self::{
     action::{Action, Consent, Denial, Food, Holder, Reach},
-    contents::{Details, Edit, Order},
+    contents::{Details, Edit, Order, sorted_once},
+    digest::digest,
     dispatch::{
         Assignment, Attention, Dispatch, Eligibility, Handover, Pass, PassReason, Sharing, Shortage, Waiting,
         WaitingReason,
     },
+    doorstep::{
+        Completion, DoorCode, Doorstep, Failure, FailureCause, OnFailure, Picture, PictureKind, Proof, Reporter,
+        ReviewReason, StopAction,
+    },
+    edited::Edited,
     terms::Terms,
-    transition::{Context, RiderFacts, Step, Transition},
+    transition::{Context, RiderFacts, Step, StepDetail, Transition},
 };
 pub use crate::events::State;

@@ -29,6 +29,11 @@ impl Terms {
             dropoff: _,
             is_outside_delivery_zones: _,
             details: _,
+            proof_required: _,
+            code: _,
+            cash_due: _,
+            currency: _,
+            on_failure: _,
             // No edit changes these.
             restaurant_id: _,
             restaurant_name: _,
@@ -38,10 +43,12 @@ impl Terms {
         Self { pickup, ready_at, radius_m, vehicle, tags, search_expires_at: dispatch.search_expires_at }
     }
 
-    /// The dispatch with these terms in place of its own.
+    /// The dispatch with these terms in place of its own, and without the rest that an edit can change.
     pub fn put_into(self, dispatch: Dispatch) -> Dispatch {
         let Self { pickup, ready_at, radius_m, vehicle, tags, search_expires_at } = self;
-        let order = Order { pickup, ready_at, radius_m, vehicle, tags, ..dispatch.order };
+        let Order { restaurant_id, restaurant_name, auto_accept, solo, .. } = dispatch.order;
+        let unchanging = Order { restaurant_id, restaurant_name, auto_accept, solo, ..Order::at(pickup) };
+        let order = Order { ready_at, radius_m, vehicle, tags, ..unchanging };
         Dispatch { order, search_expires_at, ..dispatch }
     }
 }

@@ -69,7 +69,7 @@ fn an_orders_times_run_forwards_when_the_clock_steps_back() {
     let mut life = Life::new();
     life.after(3600, &assign("rider-a", Consent::Assumed)).unwrap();
     life.now = Timestamp::from_second(60).unwrap();
-    let steps = life.after(0, &Action::Complete(None)).unwrap();
+    let steps = life.after(0, &Action::Complete(Completion::by(Reporter::Staff(None)))).unwrap();
     assert_eq!([Some(steps[0].at), life.dispatch.closed_at()], [Timestamp::from_second(3600).ok(); 2]);
 }
 
@@ -138,7 +138,7 @@ fn any_action(kind: u8, rider: RiderId, version: u32, flag: bool) -> Action {
         4..8 => Action::Accept(rider),
         8 => Action::Decline(rider),
         9 | 10 => Action::Pickup(Some(rider)),
-        11 => Action::Complete(Some(rider)),
+        11 => Action::Complete(Completion::by(Reporter::Rider(rider))),
         12 | 13 => Action::Reassign { rider, food },
         14 => Action::Assign { rider, consent, food: Food::HandedOver },
         15 => Action::Assign { rider, consent: Consent::Assumed, food },

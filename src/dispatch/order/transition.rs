@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 
 use super::{
-    Assignment, Attention, Consent, Dispatch, Eligibility, Food, Handover, Order, Pass, PassReason, Shortage, State,
-    Terms, Waiting, WaitingReason, asking, deadlines,
+    Assignment, Attention, Consent, Denial, Dispatch, Doorstep, Edited, Eligibility, Food, Handover, Order, Pass,
+    PassReason, Picture, Shortage, State, StopAction, Terms, Waiting, WaitingReason, asking, deadlines,
+    doorstep::actions::forget_failure,
 };
 use crate::{
     dispatch::seconds::shifted,
@@ -21,6 +22,8 @@ const MAX_PASSED: usize = 100;
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub now: Timestamp,
+    /// When a rider with no signal pressed the button, if it says.
+    pub pressed_at: Option<Timestamp>,
     pub settings: &'a Settings,
     /// Of the rider who holds the order.
     pub holder: RiderFacts,
@@ -37,7 +40,16 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(now: Timestamp, settings: &'a Settings) -> Self {
         let unknown = RiderFacts::default();
-        Self { now, settings, holder: unknown, chosen: unknown, given_reason: None, offer_id: None, least_version: 0 }
+        Self {
+            now,
+            pressed_at: None,
+            settings,
+            holder: unknown,
+            chosen: unknown,
+            given_reason: None,
+            offer_id: None,
+            least_version: 0,
+        }
     }
 }
 
@@ -57,6 +69,16 @@ pub struct Step {
     pub dispatch: Dispatch,
     /// Whether the step gave the order to a rider who did not have it.
     pub is_new_to_rider: bool,
+    pub detail: StepDetail,
+}
+
+/// What a step is about, where the dispatch alone does not say.
+#[derive(Debug, Clone)]
+pub enum StepDetail {
+    None,
+    Stop(StopAction),
+    Picture(Picture),
+    Edit(Box<Edited>),
 }
 
 impl Step {
@@ -69,6 +91,10 @@ impl Step {
 pub struct Transition<'a> {
     pub dispatch: Dispatch,
     pub steps: Vec<Step>,
+    /// The action is refused, and the changes that it has made are kept all the same.
+    pub refusal: Option<Denial>,
+    /// When the steps are taken to have happened.
+    at: Timestamp,
     context: Context<'a>,
 }
 
@@ -76,7 +102,9 @@ impl<'a> Transition<'a> {
     pub(super) fn from(dispatch: Dispatch, context: &Context<'a>) -> Self {
         // If the clock has stepped back, the order's own times still run forwards.
         let context = Context { now: context.now.max(dispatch.updated_at), ..*context };
-        Self { dispatch, steps: Vec::new(), context }
+        let at =
+            context.pressed_at.map_or(context.now, |at| to_the_millisecond(at).clamp(dispatch.updated_at, context.now));
+        Self { dispatch, steps: Vec::new(), refusal: None, at, context }
     }
 
     /// A new dispatch, which is searching.
@@ -84,10 +112,12 @@ impl<'a> Transition<'a> {
         let now = context.now;
         let dispatch = Dispatch {
             order_id,
-            order,
+            order: order.placed_under(context.settings),
             placed_as,
             state: State::Searching,
             version: 0,
+            changed_version: 0,
+            answered: Vec::new(),
             created_at: now,
             updated_at: now,
             search_expires_at: now,
@@ -102,6 +132,7 @@ impl<'a> Transition<'a> {
             no_rider_since: None,
             attention: Vec::new(),
             cancel_reason: None,
+            doorstep: Doorstep::default(),
         };
         let mut placed = Self::from(dispatch, context);
         placed.extend_search();
@@ -114,7 +145,23 @@ impl<'a> Transition<'a> {
         self.context.now
     }
 
-    pub(super) fn given_reason(&self) -> Option<&str> {
+    pub(super) fn at(&self) -> Timestamp {
+        self.at
+    }
+
+    pub(super) fn pressed_at(&self) -> Option<Timestamp> {
+        self.context.pressed_at
+    }
+
+    pub(super) fn settings(&self) -> &'a Settings {
+        self.context.settings
+    }
+
+    pub(super) fn distance_to_door_m(&self) -> Option<f64> {
+        Some(self.context.holder.position?.distance_m(self.dispatch.order.dropoff?).round())
+    }
+
+    pub(super) fn given_reason(&self) -> Option<&'a str> {
         self.context.given_reason
     }
 
@@ -139,8 +186,22 @@ impl<'a> Transition<'a> {
             Consent::Asked => self.enter(State::Offered),
             Consent::Assumed => self.confirm(),
         }
+        self.mark_new_to_rider();
+    }
+
+    pub(super) fn mark_new_to_rider(&mut self) {
         if let Some(step) = self.steps.last_mut() {
             step.is_new_to_rider = true;
+        }
+    }
+
+    /// For an order that goes back to the rider who had it, whose trip has ended or moved on.
+    pub(super) fn renew_assignment(&mut self) {
+        let Context { now, chosen, .. } = self.context;
+        if let Some(assignment) = &mut self.dispatch.assignment {
+            assignment.assigned_at.get_or_insert(now);
+            (assignment.expected_pickup_at, assignment.sharing) = (None, None);
+            assignment.offline_since = chosen.is_offline.then_some(now);
         }
     }
 
@@ -148,21 +209,22 @@ impl<'a> Transition<'a> {
     pub(super) fn confirm(&mut self) {
         if let Some(assignment) = &mut self.dispatch.assignment {
             assignment.end_offer();
-            assignment.assigned_at = Some(self.context.now);
+            assignment.assigned_at = Some(self.at);
         }
         self.dispatch.no_rider_since = None;
         self.enter(State::Assigned);
     }
 
     pub(super) fn pick_up(&mut self) {
-        self.dispatch.picked_up_at.get_or_insert(self.context.now);
-        self.enter(State::PickedUp);
+        self.dispatch.picked_up_at.get_or_insert(self.at);
+        self.enter(if self.dispatch.doorstep.failure.is_some() { State::Returning } else { State::PickedUp });
     }
 
     /// Takes it from any rider that it has, and searches again. If that rider has collected it, the next one goes to that rider.
     pub(super) fn take_back(&mut self, reason: PassReason) {
         let Some(Assignment { rider_id, .. }) = self.dispatch.assignment.take() else { return };
-        if self.dispatch.state == State::PickedUp {
+        self.dispatch.doorstep.forget_rider();
+        if self.dispatch.state.is_carried() {
             let position = self.context.holder.position.unwrap_or(self.dispatch.collect_from());
             self.dispatch.handover = Some(Handover { position, from_rider_id: Some(rider_id.clone()) });
         }
@@ -183,9 +245,10 @@ impl<'a> Transition<'a> {
             self.dispatch.handover = None;
             self.dispatch.picked_up_at = None;
             self.dispatch.is_remade = true;
+            forget_failure(self);
             self.extend_search();
             self.note_new_pickup();
-            self.record_edit();
+            self.record_edit(StepDetail::None);
         }
     }
 
@@ -194,14 +257,17 @@ impl<'a> Transition<'a> {
         for pass in &mut self.dispatch.passed {
             pass.known_terms.get_or_insert_with(|| terms.clone());
         }
-        let before = std::mem::replace(&mut self.dispatch.order, edited);
+        let before = std::mem::replace(&mut self.dispatch.order, edited.in_currency_of(self.context.settings));
         if before.pickup != self.dispatch.order.pickup {
             self.note_new_pickup();
+        }
+        if before.dropoff != self.dispatch.order.dropoff {
+            self.dispatch.doorstep.arrivals.dropoff = None;
         }
         if before.ready_at != self.dispatch.order.ready_at {
             self.extend_search();
         }
-        self.record_edit();
+        self.record_edit(StepDetail::Edit(Box::new(Edited::between(before, self.dispatch.order.clone()))));
     }
 
     pub(super) fn note_rider(&mut self, is_online: bool) {
@@ -234,7 +300,7 @@ impl<'a> Transition<'a> {
     }
 
     pub(super) fn close(&mut self, state: State) {
-        // Cleared first, so that an order's last event is the one that closes it.
+        // Cleared first, so that nothing follows the event that closes it unless a person acts.
         self.set_attention(Vec::new());
         if let Some(assignment) = &mut self.dispatch.assignment {
             assignment.end_offer();
@@ -242,6 +308,7 @@ impl<'a> Transition<'a> {
         if state == State::Cancelled {
             self.dispatch.cancel_reason = self.context.given_reason.map(String::from);
         }
+        self.dispatch.doorstep.closed_from = Some(self.dispatch.state);
         self.enter(state);
     }
 
@@ -277,25 +344,34 @@ impl<'a> Transition<'a> {
         }
     }
 
-    fn enter(&mut self, state: State) {
+    pub(super) fn enter(&mut self, state: State) {
         self.dispatch.state = state;
-        self.dispatch.updated_at = self.context.now;
-        self.reset_waiting();
-        self.record(EventKind::OrderState(state));
+        self.dispatch.updated_at = self.at;
+        self.record_change(EventKind::OrderState(state), StepDetail::None);
     }
 
-    fn record_edit(&mut self) {
+    pub(super) fn record_edit(&mut self, detail: StepDetail) {
+        self.record_change(EventKind::OrderUpdated, detail);
+    }
+
+    /// A step that outdates what the matcher has found, and what a person has read.
+    fn record_change(&mut self, kind: EventKind, detail: StepDetail) {
         self.reset_waiting();
-        self.record(EventKind::OrderUpdated);
+        self.dispatch.changed_version = self.next_version();
+        self.record_with(kind, detail);
+    }
+
+    pub(super) fn record(&mut self, kind: EventKind) {
+        self.record_with(kind, StepDetail::None);
+    }
+
+    pub(super) fn record_with(&mut self, kind: EventKind, detail: StepDetail) {
+        self.dispatch.version = self.next_version();
+        self.steps.push(Step { kind, at: self.at, dispatch: self.dispatch.clone(), is_new_to_rider: false, detail });
     }
 
     fn next_version(&self) -> u32 {
         (self.dispatch.version + 1).max(self.context.least_version)
-    }
-
-    fn record(&mut self, kind: EventKind) {
-        self.dispatch.version = self.next_version();
-        self.steps.push(Step { kind, at: self.context.now, dispatch: self.dispatch.clone(), is_new_to_rider: false });
     }
 
     /// Forgets what the matcher last found. An expired order keeps its shortage, which says why.
@@ -323,6 +399,7 @@ impl<'a> Transition<'a> {
     }
 
     fn note_new_pickup(&mut self) {
+        self.dispatch.doorstep.arrivals.pickup = None;
         let distance_m = self.distance_m(self.context.holder);
         if let Some(assignment) = &mut self.dispatch.assignment {
             assignment.distance_m = distance_m;
@@ -333,4 +410,9 @@ impl<'a> Transition<'a> {
     fn distance_m(&self, rider: RiderFacts) -> Option<f64> {
         Some(rider.position?.distance_m(self.dispatch.collect_from()).round())
     }
+}
+
+/// As times are stored.
+fn to_the_millisecond(time: Timestamp) -> Timestamp {
+    Timestamp::from_millisecond(time.as_millisecond()).unwrap_or(time)
 }

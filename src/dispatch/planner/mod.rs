@@ -103,6 +103,7 @@ impl Planner {
                 window.latest_s = match window.stop.action {
                     StopAction::Pickup => departure.shift_end.map_or(f64::MAX, from_now_s),
                     StopAction::Dropoff => alone_s + f64::from(departure.settings.max_detour_s),
+                    StopAction::Return => f64::MAX,
                 };
             }
         }

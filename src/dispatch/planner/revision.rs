@@ -132,7 +132,7 @@ fn record_times(
     conditions: &Conditions,
 ) {
     let schedule = Schedule::of(&trip.itinerary, position, conditions);
-    let is_end_known = orders.iter().all(|order| order.state != State::Offered && order.order.dropoff.is_some());
+    let is_end_known = orders.iter().all(|order| order.state != State::Offered && order.destination().is_some());
     trip.free_at = schedule.ends_at.filter(|_| is_end_known);
 
     for order in orders.iter_mut().filter(|order| order.state == State::Assigned) {
@@ -147,6 +147,6 @@ fn record_times(
 }
 
 fn delivery(trip: &Trip, order: &Dispatch, conditions: &Conditions) -> Option<Ride> {
-    let leg = Leg { from: order.collect_from(), to: order.order.dropoff? };
+    let leg = Leg { from: order.collect_from(), to: order.order.dropoff.filter(|_| order.state == State::PickedUp)? };
     Some(RideTimes::along(&trip.itinerary, conditions.speeds).ride(leg))
 }

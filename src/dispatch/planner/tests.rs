@@ -43,7 +43,7 @@ fn revise_at(trip: &mut Trip, orders: &mut [Dispatch], cause: Cause, rider_m: f6
 fn spelt(trip: &Trip) -> String {
     let letter = |stop: &Stop| match stop.action {
         StopAction::Pickup => stop.order_id.as_str().to_uppercase(),
-        StopAction::Dropoff => stop.order_id.to_string(),
+        StopAction::Dropoff | StopAction::Return => stop.order_id.to_string(),
     };
     trip.stops().iter().map(letter).collect()
 }

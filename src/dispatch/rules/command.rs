@@ -10,6 +10,7 @@ use crate::{
         trip::{Proposal, RoutedLeg},
     },
     ids::{OrderId, RiderId},
+    spatial::Position,
     travel::Profile,
 };
 
@@ -48,6 +49,21 @@ pub struct Request {
     pub actor: Actor,
     /// Why, in the actor's words.
     pub reason: Option<String>,
+    pub if_version: Option<IfVersion>,
+    /// The offer that it answers.
+    pub offer_id: Option<String>,
+    /// When a rider with no signal pressed the button.
+    pub pressed_at: Option<Timestamp>,
+    /// Where the rider was then.
+    pub pressed_from: Option<Position>,
+}
+
+/// The version of the order that a request's sender had read.
+#[derive(Debug, Clone)]
+pub struct IfVersion {
+    pub version: u32,
+    /// Of the whole request, and of who sent it.
+    pub digest: String,
 }
 
 /// What has just been changed about a rider. Only that is judged, since staff may have chosen one who never met the rest.
@@ -85,9 +101,25 @@ impl Actor {
     }
 }
 
+impl Request {
+    /// With no reason and no conditions, and made just now.
+    pub fn new(order_id: OrderId, action: Action, actor: Actor) -> Self {
+        Self {
+            order_id,
+            action,
+            actor,
+            reason: None,
+            if_version: None,
+            offer_id: None,
+            pressed_at: None,
+            pressed_from: None,
+        }
+    }
+}
+
 impl Command {
     pub fn by_system(order_id: OrderId, action: Action) -> Self {
-        Self::Act(Request { order_id, action, actor: Actor::system(), reason: None })
+        Self::Act(Request::new(order_id, action, Actor::system()))
     }
 
     /// The order that its sender is answered with.

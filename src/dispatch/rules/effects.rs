@@ -6,12 +6,13 @@ use super::{Actor, FinishedLeg, Recorded, Routes, WorkingSet};
 use crate::{
     dispatch::{
         estimates::Conditions,
-        order::{Dispatch, PassReason, State, Step},
+        order::{Denial, Dispatch, PassReason, State, Step},
         planner::{self, Cause, TripRider},
         trip::{Proposal, stops_of},
     },
     fleet::{LastPosition, RiderProfile},
     ids::{OrderId, RiderId},
+    spatial::Position,
 };
 
 /// What a command does to one order.
@@ -19,18 +20,22 @@ pub struct Change {
     pub before: Dispatch,
     pub after: Dispatch,
     pub steps: Vec<Step>,
+    /// The command is refused, and this change is made all the same.
+    pub refusal: Option<Denial>,
 }
 
 /// Where some changes came from.
 pub struct Origin<'a> {
     pub actor: &'a Actor,
     pub reason: Option<&'a str>,
+    /// Where the rider was when it acted, if that was not where it is now.
+    pub position: Option<Position>,
     pub proposal: Option<&'a Proposal>,
 }
 
 impl<'a> Origin<'a> {
     pub fn by(actor: &'a Actor) -> Self {
-        Self { actor, reason: None, proposal: None }
+        Self { actor, reason: None, position: None, proposal: None }
     }
 }
 
@@ -51,10 +56,16 @@ impl Change {
         }
         Some(match after.state {
             _ if before.state == State::Offered => Cause::Offer,
-            State::PickedUp | State::Completed => Cause::StopMade,
-            State::Searching | State::Offered | State::Assigned | State::Cancelled | State::Expired => {
-                Cause::Disruption
-            }
+            State::PickedUp | State::Returning if before.state == State::Assigned => Cause::StopMade,
+            State::Completed | State::Failed => Cause::StopMade,
+            // Any other change alters its stops, as turning back and being turned round again do.
+            State::Searching
+            | State::Offered
+            | State::Assigned
+            | State::PickedUp
+            | State::Returning
+            | State::Cancelled
+            | State::Expired => Cause::Disruption,
         })
     }
 
@@ -68,6 +79,10 @@ pub fn enact(set: &mut WorkingSet, changes: Vec<Change>, origin: &Origin, condit
     for change in &changes {
         if !change.steps.is_empty() || change.after != change.before {
             set.put_order(change.after.clone());
+        }
+        // A refused code changes no trip, and its rider's pings must still show the tries that are left.
+        if let Some(rider) = change.after.holder().filter(|_| change.after.doorstep != change.before.doorstep) {
+            set.change_rider(rider);
         }
         note_finished_leg(set, change, conditions);
         note_handover(set, change);
@@ -188,7 +203,7 @@ fn record_events(set: &mut WorkingSet, Change { before, steps, .. }: Change, ori
         let looked_up = rider.filter(|rider| set.sightings.contains_key(*rider));
         let event = Recorded {
             waited_s: (before.state == State::Searching && step.is_new_to_rider).then_some(waited_s),
-            rider_position: looked_up.and_then(|rider| set.facts_of(rider).position),
+            rider_position: origin.position.or_else(|| set.facts_of(looked_up?).position),
             actor: origin.actor.clone(),
             given_reason: origin.reason.map(String::from),
             step,

@@ -5,6 +5,7 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `orders` | turns each command into changes to orders |
+//! | `preconditions` | refuses a request about an order as it no longer is |
 //! | `room` | refuses changes that would give a rider what it may not have |
 //! | `effects` | carries changes through to trips, riders and events |
 //! | `offers` | whether an open offer still suits its rider |
@@ -13,18 +14,19 @@ mod command;
 mod effects;
 mod offers;
 mod orders;
+mod preconditions;
 mod room;
 #[cfg(test)]
 mod tests;
 mod working_set;
 
 pub use self::{
-    command::{Actor, Command, Named, Placement, Request, RiderChange, Routes},
+    command::{Actor, Command, IfVersion, Named, Placement, Request, RiderChange, Routes},
     working_set::{Changes, FinishedLeg, Recorded, Sightings, WorkingSet},
 };
 use super::{estimates::Conditions, order::Denial};
 
-/// A command that is denied changes no order and no trip.
+/// A command that is denied changes no order and no trip, but for counting a wrong code.
 pub fn apply(set: &mut WorkingSet, command: &Command, conditions: &Conditions) -> Result<(), Denial> {
     match command {
         Command::Place(placement) => orders::place(set, placement, conditions),

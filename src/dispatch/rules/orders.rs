@@ -1,17 +1,16 @@
 //! Turns each command into changes to orders, has them judged, and puts them into effect.
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use sha2::{Digest, Sha256};
-
 use super::{
     Actor, Placement, Request, RiderChange, WorkingSet,
     effects::{self, Change, Origin},
-    offers, room,
+    offers,
+    preconditions::{self, Standing},
+    room,
 };
 use crate::{
     dispatch::{
         estimates::Conditions,
-        order::{Action, Context, Denial, Dispatch, Food, Holder, Reach, State, Transition, lifecycle},
+        order::{Action, Context, Denial, Dispatch, Food, Holder, Reach, State, Transition, digest, lifecycle},
         trip::Proposal,
     },
     ids::{OrderId, RiderId},
@@ -26,14 +25,15 @@ pub fn place(set: &mut WorkingSet, placement: &Placement, conditions: &Condition
         found => return found.map(drop),
     }
     let fingerprint = order.fingerprint(rider.as_ref());
-    let context = Context { least_version: set.least_version, ..Context::new(conditions.now, conditions.settings) };
+    let context = context_in(set, conditions);
     let Transition { dispatch, steps, .. } = Transition::place(order_id.clone(), order.clone(), fingerprint, &context);
     let origin = Origin::by(actor);
-    let mut placed = Change { before: dispatch.clone(), after: dispatch, steps };
+    let mut placed = Change { before: dispatch.clone(), after: dispatch, steps, refusal: None };
     if let Some(rider) = rider {
         let assign = Action::Assign { rider: rider.clone(), consent: order.consent(), food: Food::HandedOver };
         let offer_id = new_offer_id(&placed.after, conditions);
-        let assigned = change(set, &placed.after, &assign, None, Some(&offer_id), conditions)?;
+        let assign = Request::new(order_id.clone(), assign, actor.clone());
+        let assigned = change(set, &placed.after, &assign, Some(&offer_id), conditions)?;
         room::check_staffs_choice(set, rider, &assigned.after, conditions.settings)?;
         placed.after = assigned.after;
         placed.steps.extend(assigned.steps);
@@ -43,14 +43,21 @@ pub fn place(set: &mut WorkingSet, placement: &Placement, conditions: &Condition
 }
 
 pub fn act(set: &mut WorkingSet, request: &Request, conditions: &Conditions) -> Result<(), Denial> {
-    let Request { order_id, action, actor, reason } = request;
+    let Request { order_id, action, actor, .. } = request;
     let needs = action.needs();
     if let Holder::Acts(rider) = needs.holder {
         effects::clear_missed_offers(set, rider);
     }
     let order = find(set, order_id)?;
+    if let Standing::Repeat = preconditions::check(order, request)? {
+        return Ok(());
+    }
     let offer_id = needs.chosen.map(|_| new_offer_id(order, conditions));
-    let own = change(set, order, action, reason.as_deref(), offer_id.as_deref(), conditions)?;
+    let mut own = change(set, order, request, offer_id.as_deref(), conditions)?;
+    let refusal = own.refusal;
+    if refusal.is_none() {
+        preconditions::remember(&mut own.after, request);
+    }
     room::check_can_stay_on_trip(set, &own)?;
     if let Some(rider) = own.new_rider() {
         room::check_staffs_choice(set, rider, &own.after, conditions.settings)?;
@@ -60,12 +67,10 @@ pub fn act(set: &mut WorkingSet, request: &Request, conditions: &Conditions) -> 
     let mut others = Vec::new();
     if let Some(rider) = own.before.holder().filter(|_| ends_offer && needs.reach == Reach::WholeOffer) {
         let rest_of_offer = set.offer_to(rider).into_iter().filter(|other| other.order_id != *order_id);
-        others.extend(
-            rest_of_offer.filter_map(|other| change(set, other, action, reason.as_deref(), None, conditions).ok()),
-        );
+        others.extend(rest_of_offer.filter_map(|other| change(set, other, request, None, conditions).ok()));
     }
     let before = own.before.clone();
-    let origin = Origin { reason: reason.as_deref(), ..Origin::by(actor) };
+    let origin = Origin { reason: request.reason.as_deref(), position: request.pressed_from, ..Origin::by(actor) };
     effects::enact(set, [own].into_iter().chain(others).collect(), &origin, conditions);
     if matches!(action, Action::Tick) {
         // New settings may have changed the columns that are derived from the order, and how its rider travels.
@@ -74,7 +79,8 @@ pub fn act(set: &mut WorkingSet, request: &Request, conditions: &Conditions) -> 
             effects::follow_profile(set, rider, conditions);
         }
     }
-    withdraw_what_no_longer_suits(set, &before, actor, conditions)
+    withdraw_what_no_longer_suits(set, &before, actor, conditions)?;
+    refusal.map_or(Ok(()), Err)
 }
 
 pub fn propose(set: &mut WorkingSet, proposal: &Proposal, conditions: &Conditions) -> Result<(), Denial> {
@@ -84,7 +90,13 @@ pub fn propose(set: &mut WorkingSet, proposal: &Proposal, conditions: &Condition
         let order = find(set, &seen.id)?;
         let offer_id = offer_id.get_or_insert_with(|| new_offer_id(order, conditions));
         let offer = Action::Offer { rider: proposal.rider.clone(), version: seen.version };
-        changes.push(change(set, order, &offer, None, Some(offer_id), conditions)?);
+        changes.push(change(
+            set,
+            order,
+            &Request::new(seen.id.clone(), offer, Actor::system()),
+            Some(offer_id),
+            conditions,
+        )?);
     }
     // Saved even if it is refused, which repairs the copy that suggested this rider.
     set.change_rider(&proposal.rider);
@@ -118,15 +130,14 @@ fn withdraw_what_no_longer_suits(
         return withdraw_offer(set, rider, actor, conditions);
     }
     if offers::is_spoilt_by_edit(set, before, after, conditions) {
-        let withdrawn = change(set, after, &Action::Withdraw(rider.clone()), None, None, conditions)?;
+        let withdrawn = withdrawal(set, after, rider, actor, conditions)?;
         effects::enact(set, vec![withdrawn], &Origin::by(actor), conditions);
     }
     Ok(())
 }
 
 fn withdraw_offer(set: &mut WorkingSet, rider: &RiderId, actor: &Actor, conditions: &Conditions) -> Result<(), Denial> {
-    let withdraw = Action::Withdraw(rider.clone());
-    let offer = set.offer_to(rider).into_iter().map(|order| change(set, order, &withdraw, None, None, conditions));
+    let offer = set.offer_to(rider).into_iter().map(|order| withdrawal(set, order, rider, actor, conditions));
     let changes = offer.collect::<Result<_, _>>()?;
     effects::enact(set, changes, &Origin::by(actor), conditions);
     Ok(())
@@ -137,25 +148,45 @@ fn find<'a>(set: &'a WorkingSet, id: &OrderId) -> Result<&'a Dispatch, Denial> {
     set.orders.get(id).ok_or(missing)
 }
 
-/// What an action would do to one order.
+fn withdrawal(
+    set: &WorkingSet,
+    order: &Dispatch,
+    rider: &RiderId,
+    actor: &Actor,
+    conditions: &Conditions,
+) -> Result<Change, Denial> {
+    let request = Request::new(order.order_id.clone(), Action::Withdraw(rider.clone()), actor.clone());
+    change(set, order, &request, None, conditions)
+}
+
+/// What a request would do to one order. `offer_id` is for any offer that it makes.
 fn change(
     set: &WorkingSet,
     order: &Dispatch,
-    action: &Action,
-    given_reason: Option<&str>,
+    request: &Request,
     offer_id: Option<&str>,
     conditions: &Conditions,
 ) -> Result<Change, Denial> {
     let facts_of = |rider: Option<&RiderId>| rider.map(|rider| set.facts_of(rider)).unwrap_or_default();
-    let (holder, chosen) = (facts_of(order.holder()), facts_of(action.needs().chosen));
-    let (now, settings, least_version) = (conditions.now, conditions.settings, set.least_version);
-    let context = Context { now, settings, holder, chosen, given_reason, offer_id, least_version };
-    let Transition { dispatch, steps, .. } = lifecycle::apply(order, action, &context)?;
-    Ok(Change { before: order.clone(), after: dispatch, steps })
+    let mut holder = facts_of(order.holder());
+    holder.position = request.pressed_from.or(holder.position);
+    let context = Context {
+        pressed_at: request.pressed_at,
+        holder,
+        chosen: facts_of(request.action.needs().chosen),
+        given_reason: request.reason.as_deref(),
+        offer_id,
+        ..context_in(set, conditions)
+    };
+    let Transition { dispatch, steps, refusal, .. } = lifecycle::apply(order, &request.action, &context)?;
+    Ok(Change { before: order.clone(), after: dispatch, steps, refusal })
+}
+
+fn context_in<'a>(set: &WorkingSet, conditions: &Conditions<'a>) -> Context<'a> {
+    Context { least_version: set.least_version, ..Context::new(conditions.now, conditions.settings) }
 }
 
 /// It names no order, since that may be erased before the others in the offer.
 fn new_offer_id(first: &Dispatch, conditions: &Conditions) -> String {
-    let digest = Sha256::digest(json(&(&first.order_id, first.version, conditions.now)));
-    BASE64_URL_SAFE_NO_PAD.encode(&digest[..12])
+    digest(json(&(&first.order_id, first.version, conditions.now)))
 }

@@ -9,6 +9,7 @@ use crate::{
         Action, Consent, Edit, Food, Order, State,
         estimates::Speeds,
         order::tests::assign,
+        order::{Completion, FailureCause, OnFailure, Reporter},
         trip::{Proposal, SeenOrder, stops_of},
     },
     fleet::{LastPosition, RiderProfile, Settings, Traits},
@@ -170,10 +171,18 @@ fn any_command(evening: &Evening, kind: u8, [order, other]: [&str; 2], rider: &s
         13 => Action::Decline(rider_id(rider)),
         14 => Action::Release(rider_id(rider)),
         15..18 => Action::Pickup(Some(rider_id(rider))),
-        18 => Action::Complete(None),
+        18 => Action::Complete(Completion::by(Reporter::Staff(None))),
         19 => Action::Reassign { rider: rider_id(rider), food },
         20 => Action::Edit(Edit { dropoff: Some((order != other).then(|| street(-700.0))), ..Edit::default() }),
         21 if order == other => Action::Cancel,
+        22 | 23 => {
+            let on_failure = (order == other).then_some(OnFailure::Discard);
+            Action::Fail { rider: None, cause: FailureCause::NobodyThere, on_failure }
+        }
+        24 => Action::Return(None),
+        25 => Action::Retry,
+        26 | 27 => Action::Reopen((order != other).then(|| rider_id(rider))),
+        28 => Action::Arrive { rider: None, stop: None },
         _ => Action::Tick,
     };
     Command::by_system(order_id(order), action)
@@ -184,7 +193,7 @@ proptest! {
 
     #[test]
     fn any_history_keeps_each_trip_true_to_its_orders(
-        turns in prop::collection::vec((0_u8..24, [0_usize..5, 0_usize..5], 0_usize..2, 0_i64..8), 0..60),
+        turns in prop::collection::vec((0_u8..31, [0_usize..5, 0_usize..5], 0_usize..2, 0_i64..8), 0..120),
     ) {
         let mut evening = Evening::new(3);
         for (kind, orders, rider, wait_s) in turns {

@@ -7,8 +7,12 @@ use utoipa::ToSchema;
 use crate::{
     dispatch::{
         estimates::Eta,
-        order::{Attention, Details, Dispatch, Order, Pass, Shortage, State, Terms, Waiting},
+        order::{
+            Attention, Details, Dispatch, DoorCode, Doorstep, Failure, OnFailure, Pass, PictureKind, Proof,
+            ReviewReason, Shortage, State, Terms, Waiting,
+        },
     },
+    fleet::{Currency, ProofKind},
     ids::{OrderId, RestaurantId, RiderId, Tag},
     spatial::Position,
 };
@@ -18,7 +22,7 @@ use crate::{
 pub struct DispatchView {
     order_id: OrderId,
     state: State,
-    /// Rises by one with each event: a change of state, an edit, or a change of `attention`.
+    /// Rises with each of its events. Send it back as `if_version`.
     version: u32,
     /// Who holds it, or held it when it closed.
     rider_id: Option<RiderId>,
@@ -74,6 +78,32 @@ pub struct DispatchView {
     /// The `reason` that it was cancelled with. For staff.
     #[serde(skip_serializing_if = "Option::is_none")]
     cancel_reason: Option<String>,
+    /// What its rider must give to complete it.
+    proof_required: Vec<ProofKind>,
+    /// What the customer tells the rider, if a code is required. For staff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<DoorCode>,
+    /// Null unless a code is required. At 0 only staff can complete it.
+    code_tries_left: Option<usize>,
+    /// Those that its rider has sent.
+    pictures: Vec<PictureKind>,
+    /// In minor units of `currency`.
+    cash_due: Option<i64>,
+    cash_collected: Option<i64>,
+    /// The fleet's, if cash is due.
+    currency: Option<Currency>,
+    on_failure: OnFailure,
+    /// When its rider stopped where it collects the order.
+    arrived_at_pickup: Option<Timestamp>,
+    arrived_at_dropoff: Option<Timestamp>,
+    arrived_at_return: Option<Timestamp>,
+    /// Why it is going back, or went back.
+    failure: Option<Failure>,
+    /// Once it has been completed, or has failed.
+    proof: Option<Proof>,
+    /// Why it still needs a person, though it has closed. For staff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    review: Option<Vec<ReviewReason>>,
     /// For staff, and for its rider from acceptance until it closes. Never in the copy that comes with a rider or a ping.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<std::collections::HashMap<String, serde_json::Value>>)]
@@ -108,6 +138,10 @@ impl DispatchView {
             passed: dispatch.passed.iter().map(|pass| Pass { known_terms: None, ..pass.clone() }).collect(),
             cancel_reason: dispatch.cancel_reason.clone(),
             details: dispatch.order.details.clone(),
+            code: dispatch.order.code_in_use(),
+            failure: dispatch.doorstep.failure.clone(),
+            proof: dispatch.doorstep.proof.clone(),
+            review: Some(dispatch.doorstep.review.clone()),
             ..Self::without_details(dispatch, eta)
         }
     }
@@ -115,8 +149,7 @@ impl DispatchView {
     /// What a rider may know: nothing of other riders, and of an order that it has passed only that it did.
     pub fn for_rider(dispatch: &Dispatch, eta: Eta, rider: &RiderId) -> Option<Self> {
         if dispatch.rider_id() == Some(rider) {
-            let is_delivering = matches!(dispatch.state, State::Assigned | State::PickedUp);
-            let details = dispatch.order.details.clone().filter(|_| is_delivering);
+            let details = dispatch.order.details.clone().filter(|_| dispatch.state.is_under_way());
             return Some(Self { details, ..Self::without_details(dispatch, eta) });
         }
         let pass = dispatch.pass_by(rider)?;
@@ -128,7 +161,7 @@ impl DispatchView {
             assignment: None,
             handover: None,
             attention: Vec::new(),
-            order: Order { dropoff: None, ..dispatch.order.clone() },
+            doorstep: Doorstep::default(),
             ..dispatch.clone()
         };
         let terms = pass.known_terms.clone().unwrap_or_else(|| Terms::of(dispatch));
@@ -137,7 +170,7 @@ impl DispatchView {
 
     /// What its rider sees, but for `details`. Redis may hold this.
     pub(in crate::dispatch) fn without_details(dispatch: &Dispatch, eta: Eta) -> Self {
-        let (order, assignment) = (&dispatch.order, dispatch.assignment.as_ref());
+        let (order, assignment, doorstep) = (&dispatch.order, dispatch.assignment.as_ref(), &dispatch.doorstep);
         Self {
             order_id: dispatch.order_id.clone(),
             state: dispatch.state,
@@ -171,6 +204,20 @@ impl DispatchView {
             shortage: None,
             passed: Vec::new(),
             cancel_reason: None,
+            proof_required: order.proofs().to_vec(),
+            code: None,
+            code_tries_left: order.requires(ProofKind::Code).then(|| doorstep.code_tries_left()),
+            pictures: doorstep.pictures.iter().map(|picture| picture.kind).collect(),
+            cash_due: order.cash_due,
+            cash_collected: doorstep.cash_collected,
+            currency: order.currency.clone(),
+            on_failure: order.on_failure,
+            arrived_at_pickup: doorstep.arrivals.pickup,
+            arrived_at_dropoff: doorstep.arrivals.dropoff,
+            arrived_at_return: doorstep.arrivals.back_at_pickup,
+            failure: doorstep.failure.clone().map(|failure| Failure { reason: None, ..failure }),
+            proof: doorstep.proof.clone().map(|proof| Proof { note: None, ..proof }),
+            review: None,
             details: None,
         }
     }

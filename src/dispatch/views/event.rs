@@ -7,7 +7,9 @@ use utoipa::ToSchema;
 
 use super::dispatch::HandoverView;
 use crate::{
-    dispatch::order::{Attention, PassReason, Step},
+    dispatch::order::{
+        Attention, FailureCause, PassReason, PictureKind, ReviewReason, State, Step, StepDetail, StopAction,
+    },
     events::EventKind,
     ids::{OrderId, RiderId},
     spatial::Position,
@@ -32,6 +34,21 @@ pub struct OrderChange {
     /// In `dispatch.attention`: the whole list, which is empty once all is well.
     #[serde(skip_serializing_if = "Option::is_none")]
     attention: Option<Vec<Attention>>,
+    /// In `dispatch.arrived`: where.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stop: Option<StopAction>,
+    /// In `dispatch.picture_added`: which.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    picture: Option<PictureKind>,
+    /// In `dispatch.returning` and `dispatch.failed`: why it could not be delivered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<FailureCause>,
+    /// In `dispatch.completed`, if the rider collected any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cash_collected: Option<i64>,
+    /// In the event that closes an order, if it still needs a person.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    review: Option<Vec<ReviewReason>>,
     #[serde(flatten)]
     summary: Option<OrderSummary>,
 }
@@ -71,6 +88,14 @@ impl OrderChange {
             distance_m: assignment.and_then(|assignment| assignment.distance_m),
             ready_at: dispatch.order.ready_at,
         });
+        let (stop, picture) = match &step.detail {
+            StepDetail::Stop(stop) => (Some(*stop), None),
+            StepDetail::Picture(picture) => (None, Some(picture.kind)),
+            StepDetail::None | StepDetail::Edit(_) => (None, None),
+        };
+        let enters = |wanted: fn(State) -> bool| matches!(step.kind, EventKind::OrderState(state) if wanted(state));
+        let is_failure = enters(|state| matches!(state, State::Returning | State::Failed));
+        let closed = Some(&dispatch.doorstep).filter(|_| enters(|state| !state.is_open()));
         Self {
             id: id.to_string(),
             order_id: dispatch.order_id.clone(),
@@ -79,6 +104,11 @@ impl OrderChange {
             previous_rider_id: step.pass().map(|pass| pass.rider_id.clone()),
             reason: step.pass().map(|pass| pass.reason),
             attention: (step.kind == EventKind::OrderAttention).then(|| dispatch.attention.clone()),
+            stop,
+            picture,
+            cause: dispatch.doorstep.failure.as_ref().filter(|_| is_failure).map(|failure| failure.cause),
+            cash_collected: closed.and_then(|doorstep| doorstep.cash_collected),
+            review: closed.map(|doorstep| doorstep.review.clone()).filter(|review| !review.is_empty()),
             summary,
         }
     }

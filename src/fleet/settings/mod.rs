@@ -1,5 +1,6 @@
 //! What an admin can set for a fleet.
 
+mod doorstep;
 mod shared;
 mod stored;
 
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use validator::Validate;
 
+pub use self::doorstep::{Currency, ProofKind};
 pub(super) use self::{shared::SharedSettings, stored::StoredSettings};
 use super::TrailMode;
 use crate::{roads::Profile, spatial::BoundingBox};
@@ -70,6 +72,16 @@ pub struct Settings {
     #[validate(range(max = 3600))]
     #[schema(maximum = 3600)]
     pub handover_s: u32,
+    /// A rider who stops this near to its stop has arrived. A delivery from over twice as far is put up for review.
+    #[validate(range(min = 1.0, max = 10_000.0))]
+    #[schema(minimum = 1, maximum = 10_000)]
+    pub arrival_radius_m: f64,
+    /// What a rider must give to complete an order that is placed with no `proof_required` of its own.
+    #[validate(length(max = 3))]
+    #[schema(max_items = 3)]
+    pub proof_required: Vec<ProofKind>,
+    /// Of orders' cash, which is in its minor units.
+    pub currency: Option<Currency>,
     /// A coarser fix keeps its rider alive without moving it.
     #[validate(range(min = 1.0, max = 1e7))]
     #[schema(minimum = 1, maximum = 10_000_000)]
@@ -97,6 +109,9 @@ impl Default for Settings {
             profile: Profile::Bicycle,
             speed_mps: None,
             handover_s: 0,
+            arrival_radius_m: 75.0,
+            proof_required: Vec::new(),
+            currency: None,
             max_accuracy_m: 500.0,
             max_fix_age_s: 900,
             trails: TrailMode::Orders,

@@ -75,7 +75,7 @@ pub(crate) use table_row;
 
 /// It takes the rows as JSON in `$1`, and the fleet in `$2`.
 pub(super) fn insert_statement<Row: TableRow>(on_conflict: OnConflict) -> String {
-    let names = || Row::COLUMNS.iter().map(|(name, _)| *name);
+    let names = || Row::COLUMNS.iter().map(|(name, _)| name.trim_start_matches("r#"));
     let value = |(index, (_, sql_type)): (usize, &(&str, &str))| format!("CAST(value ->> {index} AS {sql_type})");
     let values: Vec<_> = Row::COLUMNS.iter().enumerate().map(value).collect();
     let (table, columns, values) = (Row::TABLE, names().collect::<Vec<_>>().join(", "), values.join(", "));

@@ -7,9 +7,11 @@ mod measure;
 use std::collections::HashMap;
 
 use serde::Serialize;
+use strum::IntoEnumIterator;
 
 use super::Window;
 use crate::{
+    events::State,
     fleet::TrailFix,
     ids::{FleetId, OrderId},
     store::{Result, Sql, Transaction, from_row, json},
@@ -23,7 +25,7 @@ macro_rules! select_stints {
     ($rest:literal) => {
         concat!(
             "SELECT found.id, order_id, rider_id, from_ms, until_ms, outcome, ridden_m, credited_m, credited_ms,
-                unmeasured, erased_m, erased_shared_m FROM ",
+                unmeasured, erased_m, erased_shared_m, cash_collected FROM ",
             $rest
         )
     };
@@ -45,6 +47,7 @@ pub(super) struct Stint {
     unmeasured: i64,
     erased_m: i64,
     erased_shared_m: i64,
+    cash_collected: i64,
 }
 
 from_row!(Stint {
@@ -59,7 +62,8 @@ from_row!(Stint {
     credited_ms,
     unmeasured,
     erased_m,
-    erased_shared_m
+    erased_shared_m,
+    cash_collected
 });
 
 impl Stint {
@@ -74,6 +78,10 @@ impl Stint {
 
     pub fn has_ended(&self) -> bool {
         self.until_ms != NOT_ENDED
+    }
+
+    fn closed_its_order(&self) -> bool {
+        State::iter().any(|state| self.outcome.as_deref() == Some(state.name()))
     }
 
     pub fn is_measured(&self) -> bool {

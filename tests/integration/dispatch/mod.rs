@@ -203,7 +203,7 @@ async fn with_the_nearest_policy_scarce_riders_go_to_the_oldest_orders() {
     api.get("dispatches?state=done").await.refuses("state");
     assert_eq!(
         api.get("summary").await.ok()["dispatches"],
-        json!({"searching": 1, "offered": 2, "assigned": 0, "picked_up": 0})
+        json!({"searching": 1, "offered": 2, "assigned": 0, "picked_up": 0, "returning": 0})
     );
 }
 

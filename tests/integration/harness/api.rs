@@ -61,6 +61,14 @@ impl Api {
         Reply::to(self.request(Method::PUT, path).json(&body)).await
     }
 
+    pub async fn put_bytes(&self, path: &str, body: Vec<u8>) -> Reply {
+        Reply::to(self.request(Method::PUT, path).body(body)).await
+    }
+
+    pub async fn get_bytes(&self, path: &str) -> Vec<u8> {
+        self.request(Method::GET, path).send().await.unwrap().error_for_status().unwrap().bytes().await.unwrap().into()
+    }
+
     pub async fn patch(&self, path: &str, body: Value) -> Reply {
         Reply::to(self.request(Method::PATCH, path).json(&body)).await
     }

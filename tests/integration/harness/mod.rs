@@ -11,6 +11,7 @@ mod api;
 mod extract;
 mod origin;
 mod osrm;
+mod pictures;
 mod postgres;
 mod proxy;
 mod redis_servers;
@@ -30,6 +31,7 @@ pub use self::{
     extract::{Extract, ExtractFile},
     origin::{CacheInstance, TestOrigin, value_of},
     osrm::Osrm,
+    pictures::{jpeg, png},
     postgres::{PgBouncer, PostgresServer, restored_copy, run_sql},
     proxy::Proxy,
     redis_servers::{RedisServer, RedisServers, SlowCommand},

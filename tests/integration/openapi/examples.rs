@@ -8,7 +8,7 @@ use nearhand::auth::Role;
 use serde_json::{Value, json};
 
 use super::{document, items, members, operations, resolve};
-use crate::harness::{Api, Stack, token};
+use crate::harness::{Api, Stack, png, token};
 
 /// The id of the rider, the order, the restaurant and the zone in the examples.
 const ID: &str = "42";
@@ -20,6 +20,7 @@ enum Stage {
     NotPlaced,
     Offered,
     Assigned,
+    Returning,
     Completed,
 }
 
@@ -54,6 +55,8 @@ impl Example<'_> {
         let mut request = api.request(self.method.parse().unwrap(), &self.address(fleet));
         if let Some(body) = self.body {
             request = request.json(body);
+        } else if takes_a_picture(self.operation) {
+            request = request.body(png(1));
         }
         let response = request.send().await.unwrap();
         let status = response.status();
@@ -73,7 +76,7 @@ impl Example<'_> {
     /// The error is every refusal.
     async fn send_until_taken(&self, admin: &Api, number: usize) -> Result<(), String> {
         let mut refusals = Vec::new();
-        for stage in [Stage::NotPlaced, Stage::Offered, Stage::Assigned, Stage::Completed] {
+        for stage in [Stage::NotPlaced, Stage::Offered, Stage::Assigned, Stage::Returning, Stage::Completed] {
             let fleet = format!("{number}-{}", stage as u8);
             for token in prepare_fleet(admin, &fleet, stage).await {
                 match self.send(&admin.with_token(token), &fleet).await {
@@ -106,8 +109,16 @@ async fn prepare_fleet(admin: &Api, fleet: &str, stage: Stage) -> Vec<String> {
             .await
             .is(201);
     }
+    if stage == Stage::Returning {
+        admin.post(&format!("{order}/pickup"), json!({})).await.ok();
+        admin.post(&format!("{order}/fail"), json!({"cause": "nobody_there", "reason": "Rang three times"})).await.ok();
+    }
     if stage == Stage::Completed {
-        admin.post(&format!("{order}/complete"), json!({})).await.ok();
+        for kind in ["photo", "signature"] {
+            let rider = admin.with_token(token(Role::Rider, Some(fleet), Some(ID)));
+            rider.put_bytes(&format!("{order}/proof/{kind}"), png(1)).await.ok();
+        }
+        admin.post(&format!("{order}/complete"), json!({"cash_collected": 1})).await.ok();
     }
     let mut tokens = vec![admin.token.clone(), token(Role::Rider, Some(fleet), Some(ID))];
     if stage != Stage::NotPlaced {
@@ -122,9 +133,14 @@ async fn prepare_catalog(admin: &Api) {
     admin.put(&format!("/v1/zones/{ID}"), zone).await.ok();
 }
 
+/// For these, `/docs` asks for a file.
+fn takes_a_picture(operation: &Value) -> bool {
+    operation["requestBody"]["content"].get("image/png").is_some()
+}
+
 /// Without an example, `/docs` would make a body up from every field.
 fn body_example<'a>(document: &'a Value, operation: &'a Value) -> Option<&'a Value> {
-    let (_, content) = members(&operation["requestBody"]["content"]).next()?;
+    let (_, content) = members(&operation["requestBody"]["content"]).next().filter(|_| !takes_a_picture(operation))?;
     let schema = resolve(document, &content["schema"]);
     let example = content.get("example").or(schema.get("example")).or(schema["examples"].get(0));
     Some(example.unwrap_or_else(|| panic!("the body of {} needs an example", operation["operationId"])))

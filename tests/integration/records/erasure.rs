@@ -7,7 +7,7 @@ use super::{
     stores::{places_holding, places_showing},
     trail, upload_ride,
 };
-use crate::harness::{Api, Stack, square};
+use crate::harness::{Api, Stack, jpeg, square};
 
 const RIDER: &str = "rider-zq7";
 const ORDER: &str = "order-xk3";
@@ -144,4 +144,44 @@ async fn a_long_stream_keeps_every_other_event_and_its_listeners() {
     api.delete("riders/r300?erase=true").await.is(204);
     assert_eq!(places_holding(&stack, "r300").await, BTreeSet::new());
     assert_eq!(replayed(&api, "last").await.matches("rider.online").count(), 600);
+}
+
+#[tokio::test]
+async fn erasure_reaches_pictures_notes_and_what_edits_changed() {
+    let (stack, api) = Stack::with_service().await;
+    configure(&api, "orders").await;
+    ping(&api, RIDER, 0.0).await;
+    assign(&api, ORDER, RIDER).await;
+    let (order, rider) = (format!("dispatches/{ORDER}"), api.as_rider(RIDER));
+    for details in [json!({"address": ADDRESS}), Value::Null] {
+        api.patch(&order, json!({"details": details})).await.ok();
+    }
+    rider.post(&format!("{order}/pickup"), json!({})).await.ok();
+    rider.put_bytes(&format!("{order}/proof/photo"), jpeg("a red door")).await.ok();
+    rider.post(&format!("{order}/fail"), json!({"cause": "other", "reason": "my knee hurts"})).await.ok();
+    act(&api, ORDER, &["return"]).await;
+    assign(&api, "2", RIDER).await;
+    rider.post("dispatches/2/complete", json!({"note": "my knee hurts"})).await.ok();
+
+    api.delete(&format!("riders/{RIDER}?erase=true")).await.is(204);
+    assert_eq!(places_holding(&stack, "my knee hurts").await, BTreeSet::new());
+    for (text, place) in [(ADDRESS, "order_events"), ("a red door", "pictures")] {
+        assert_eq!(places_holding(&stack, text).await, BTreeSet::from([place.to_owned()]));
+    }
+    api.delete(&order).await.is(204);
+    for text in [ADDRESS, "a red door"] {
+        assert_eq!(places_holding(&stack, text).await, BTreeSet::new());
+    }
+}
+
+#[tokio::test]
+async fn a_picture_expires_with_its_order() {
+    let stack = Stack::new().await;
+    let api = stack.serve_with(&["--keep-dispatches", "1s"]).await;
+    ping(&api, "ann", 0.0).await;
+    assign(&api, "1", "ann").await;
+    api.as_rider("ann").put_bytes("dispatches/1/proof/photo", jpeg("")).await.ok();
+    assert_eq!(stack.count("pictures").await, 1);
+    act(&api, "1", &["complete"]).await;
+    crate::harness::until("it has gone", async || stack.count("pictures").await == 0).await;
 }

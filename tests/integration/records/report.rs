@@ -114,7 +114,10 @@ async fn the_csv_keeps_ids_as_text() {
     let reply = api.get("report?format=csv").await;
     assert_eq!(reply.header("content-type"), "text/csv; charset=utf-8");
     let mut csv = csv::Reader::from_reader(reply.body.as_str().unwrap().as_bytes());
-    assert_eq!(csv.headers().unwrap(), vec!["rider_id", "completed", "declined", "lapsed", "ridden_m", "busy_s"]);
+    assert_eq!(
+        csv.headers().unwrap(),
+        vec!["rider_id", "completed", "declined", "lapsed", "ridden_m", "busy_s", "failed", "cash_collected"]
+    );
     let rows: Vec<_> = csv.records().map(Result::unwrap).collect();
     assert!(rows.iter().all(|row| &row[1] == "1"));
     assert_eq!(

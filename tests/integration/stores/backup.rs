@@ -8,7 +8,7 @@ use sqlx::{Connection, SqliteConnection};
 use tempfile::TempDir;
 
 use super::restaurant_names;
-use crate::harness::{Api, Call, Service, Traffic, nearhand, run_sql};
+use crate::harness::{Api, Call, Service, Traffic, nearhand, png, run_sql};
 
 /// A working directory, with the default data directory inside it.
 pub(super) struct Site(TempDir);
@@ -156,4 +156,22 @@ async fn a_mistake_is_named_and_changes_nothing() {
     site.refuses(&["backup", "new.db", postgres], "pg_dump").await;
     site.refuses(&["restore", "backup.db", postgres], "pg_restore").await;
     assert_eq!(site.served_names().await, ["After"]);
+}
+
+#[tokio::test]
+async fn a_backup_has_the_pictures() {
+    let site = Site::new();
+    let service = site.serve().await;
+    let photo = "dispatches/1/proof/photo";
+    service.ping("ann", 1.0, 1.0).await.ok();
+    service
+        .put("dispatches/1", json!({"pickup": {"lat": 1, "lon": 1}, "rider_id": "ann", "auto_accept": true}))
+        .await
+        .is(201);
+    service.as_rider("ann").put_bytes(photo, png(300)).await.ok();
+    site.run(&["backup", "backup.db"]).await.unwrap();
+    service.as_rider("ann").put_bytes(photo, png(1)).await.ok();
+    stop(service, Signal::INT).await;
+    site.run(&["restore", "backup.db"]).await.unwrap();
+    assert_eq!(site.serve().await.get_bytes(photo).await, png(300));
 }

@@ -173,3 +173,41 @@ async fn what_waits_goes_with_its_fleet() {
         assert_eq!(stack.count(table).await, 0, "{table}");
     }
 }
+
+#[tokio::test]
+async fn each_step_at_the_door_is_sent_without_the_riders_note() {
+    let (_stack, api, receiver) = start().await;
+    api.ping("ann", 1.0, 1.0).await.ok();
+    let order = json!({"pickup": {"lat": 1, "lon": 1}, "rider_id": "ann", "auto_accept": true});
+    api.put("dispatches/1", order).await.is(201);
+    let failure = json!({"cause": "refused"});
+    let plain = |action| (action, json!({}));
+    let reopen = ("reopen", json!({"rider_id": "ann"}));
+    let complete = ("complete", json!({"cash_collected": 5, "note": "Private"}));
+    let actions = [
+        plain("arrive"),
+        plain("pickup"),
+        ("fail", failure),
+        plain("return"),
+        plain("review"),
+        reopen,
+        plain("retry"),
+        complete,
+    ];
+    for (action, body) in actions {
+        api.post(&format!("dispatches/1/{action}"), body).await.ok();
+    }
+    let events = accepted(&receiver, 11).await;
+    let types: Vec<_> =
+        events.iter().map(|event| event["type"].as_str().unwrap().trim_start_matches("dispatch.")).collect();
+    assert_eq!(
+        types[2..].join(" "),
+        "arrived picked_up returning failed reviewed reopened returning picked_up completed"
+    );
+    assert_eq!(in_brief(&events[2..6], &["stop", "cause"]), ["pickup", "", "refused", "refused"]);
+    assert_eq!(
+        json!([events[10]["data"]["cash_collected"], events[10]["data"]["review"]]),
+        json!([5, ["cash_differs"]])
+    );
+    assert!(!json!(events).to_string().contains("Private"));
+}

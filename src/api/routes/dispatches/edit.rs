@@ -8,15 +8,19 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::{StaffInOrder, is_outside_delivery_zones, sorted_once};
+use super::{
+    StaffInOrder,
+    bodies::{ActionBody, MAX_CASH},
+    is_outside_delivery_zones,
+};
 use crate::{
     api::http::{
         body::{Json, present},
         problem::Result,
     },
     app::App,
-    dispatch::{Action, Details, DispatchView, Edit, Order},
-    fleet::MAX_RADIUS_M,
+    dispatch::{Action, Details, DispatchView, DoorCode, Edit, OnFailure, Order, order::sorted_once},
+    fleet::{MAX_RADIUS_M, ProofKind},
     ids::Tag,
     spatial::Position,
 };
@@ -53,6 +57,21 @@ pub struct OrderPatch {
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<std::collections::HashMap<String, serde_json::Value>>)]
     details: Option<Option<Details>>,
+    /// Replaces them all.
+    #[serde(default, deserialize_with = "present")]
+    #[validate(length(max = 3))]
+    #[schema(max_items = 3, nullable = false)]
+    proof_required: Option<Vec<ProofKind>>,
+    #[serde(default, deserialize_with = "present")]
+    #[validate(range(min = 0, max = MAX_CASH))]
+    #[schema(value_type = Option<i64>, minimum = 0, maximum = 1_000_000_000_000_i64)]
+    cash_due: Option<Option<i64>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(nullable = false)]
+    on_failure: Option<OnFailure>,
+    /// Refuses the edit if the order's state or rider has changed since this `version`, or a person has edited it.
+    #[expect(dead_code, reason = "it is read as one of the request's circumstances")]
+    if_version: Option<u32>,
 }
 
 /// Edit an order
@@ -65,9 +84,21 @@ pub struct OrderPatch {
 pub async fn patch_dispatch(
     State(app): State<Arc<App>>,
     StaffInOrder(order): StaffInOrder,
-    Json(patch): Json<OrderPatch>,
+    ActionBody(patch, circumstances): ActionBody<OrderPatch>,
 ) -> Result<Json<DispatchView>> {
-    let OrderPatch { pickup, dropoff, ready_at, radius_m, vehicle, tags, details } = patch;
+    let OrderPatch {
+        pickup,
+        dropoff,
+        ready_at,
+        radius_m,
+        vehicle,
+        tags,
+        details,
+        proof_required,
+        cash_due,
+        on_failure,
+        ..
+    } = patch;
     if let Some(pickup) = pickup {
         order.check_pickup(pickup, "pickup")?;
     }
@@ -78,9 +109,21 @@ pub async fn patch_dispatch(
         order.check_not_swapped(pickup.unwrap_or(stored.pickup), dropoff.unwrap_or(stored.dropoff), field)?;
         is_outside_delivery_zones = is_outside_its_restaurants_zones(&app, &stored, dropoff.flatten()).await?;
     }
-    let tags = tags.map(sorted_once);
-    let edit = Edit { pickup, dropoff, is_outside_delivery_zones, ready_at, radius_m, vehicle, tags, details };
-    order.act(Action::Edit(edit), None).await
+    let edit = Edit {
+        pickup,
+        dropoff,
+        is_outside_delivery_zones,
+        ready_at,
+        radius_m,
+        vehicle,
+        tags: tags.map(sorted_once),
+        details,
+        proof_required: proof_required.map(sorted_once),
+        spare_code: Some(DoorCode::random(&mut rand::rng())),
+        cash_due,
+        on_failure,
+    };
+    order.act(Action::Edit(edit), circumstances).await
 }
 
 async fn is_outside_its_restaurants_zones(app: &App, order: &Order, dropoff: Option<Position>) -> Result<bool> {

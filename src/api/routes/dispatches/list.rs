@@ -26,7 +26,7 @@ use crate::{
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct DispatchesQuery {
-    /// Comma-separated states, or `open` for the four that are.
+    /// Comma-separated states, or `open` for the five that are.
     #[serde(default, deserialize_with = "comma_separated")]
     #[param(value_type = Option<String>)]
     state: Vec<String>,
@@ -38,6 +38,8 @@ pub struct DispatchesQuery {
     until: Option<Timestamp>,
     /// Only those that need a person, or only those that do not.
     attention: Option<bool>,
+    /// Only closed ones that still need a person, or only others.
+    review: Option<bool>,
     /// `oldest` unless given.
     #[param(inline)]
     order: Option<ListOrder>,
@@ -78,6 +80,7 @@ pub async fn list_dispatches(
         states: states_named(&query.state)?,
         rider: query.rider_id,
         needs_attention: query.attention,
+        needs_review: query.review,
         since: query.since,
         until: query.until,
         is_newest_first: query.order == Some(ListOrder::Newest),

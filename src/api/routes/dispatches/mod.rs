@@ -1,9 +1,14 @@
 //! Orders: placing, editing, listing, and what riders and staff do to them.
 
 pub mod actions;
+pub mod bodies;
+mod denials;
+pub mod doorstep;
 pub mod edit;
+mod image_check;
 pub mod list;
 pub mod log;
+pub mod pictures;
 pub mod place;
 
 use std::sync::Arc;
@@ -13,6 +18,7 @@ use axum::{
     http::request::Parts,
 };
 
+use self::bodies::Circumstances;
 use crate::{
     api::http::{
         access::{Caller, InPath, Member},
@@ -22,11 +28,13 @@ use crate::{
     },
     app::App,
     catalog::Restaurant,
-    dispatch::{Action, Actor, Applied, Denial, Dispatch, DispatchView, Dispatcher, Eta, Request},
+    dispatch::{
+        Action, Actor, Applied, Denial, Dispatch, DispatchView, Dispatcher, Eta, IfVersion, Request, order::digest,
+    },
     fleet::Fleet,
-    ids::{OrderId, RiderId, Tag},
+    ids::{OrderId, RiderId},
     spatial::{BoundingBox, Position},
-    store,
+    store::json,
     trails::Trails,
 };
 
@@ -66,15 +74,36 @@ impl InOrder {
         self.dispatcher.table.get(&self.id).await?.ok_or_else(|| Problem::not_found("order", &self.id))
     }
 
-    async fn act(&self, action: Action, reason: Option<String>) -> Result<Json<DispatchView>> {
-        let needs_ownership =
-            self.caller.rider().is_some() && matches!(action, Action::Pickup(_) | Action::Complete(_));
-        let request = Request { order_id: self.id.clone(), action, actor: actor_of(&self.caller), reason };
+    async fn act(&self, action: Action, circumstances: Circumstances) -> Result<Json<DispatchView>> {
+        self.show_applied(&self.apply(action, circumstances).await?).await
+    }
+
+    pub async fn apply(&self, action: Action, circumstances: Circumstances) -> Result<Applied> {
+        // A rider whose offer has moved on is told so. Past the offer, a rider without the order is a stranger to it.
+        let may_have_moved_on = matches!(action, Action::Accept(_) | Action::Decline(_) | Action::Release(_));
+        let Circumstances { reason, if_version, offer_id, at: pressed_at, position: pressed_from, request } =
+            circumstances;
+        let (order_id, actor) = (self.id.clone(), actor_of(&self.caller));
+        let if_version = if_version.map(|version| IfVersion { version, digest: digest(json(&(&actor, request))) });
+        let request = Request { order_id, action, actor, reason, if_version, offer_id, pressed_at, pressed_from };
         match self.dispatcher.act(request).await? {
-            Ok(applied) => self.show_applied(&applied).await,
-            Err(Denial::NotTheirs) if needs_ownership => Err(not_their_own()),
-            Err(denial) => Err(self.explain(denial)),
+            Ok(applied) => Ok(applied),
+            Err(Denial::NotTheirs) if self.caller.rider().is_some() && !may_have_moved_on => Err(not_their_own()),
+            Err(denial) => Err(denials::explain(denial, &self.id)),
         }
+    }
+
+    /// The rider who is acting, or for whom staff are. `None` is staff for whoever holds the order.
+    fn acting_rider(&self, named: Option<RiderId>) -> Result<Option<RiderId>> {
+        match (self.caller.rider(), named) {
+            (Some(own), Some(named)) if *own != named => Err(not_their_own()),
+            (Some(own), _) => Ok(Some(own.clone())),
+            (None, named) => self.caller.require_staff().map(|()| named),
+        }
+    }
+
+    fn required_rider(&self, named: Option<RiderId>) -> Result<RiderId> {
+        self.acting_rider(named)?.ok_or_else(|| Problem::invalid("rider_id", "is missing"))
     }
 
     async fn show_applied(&self, applied: &Applied) -> Result<Json<DispatchView>> {
@@ -91,37 +120,6 @@ impl InOrder {
         }
         self.caller.require_staff()?;
         Ok(Json(DispatchView::for_staff(dispatch, eta)))
-    }
-
-    fn explain(&self, denial: Denial) -> Problem {
-        match denial {
-            Denial::NoSuchOrder => Problem::not_found("order", &self.id),
-            Denial::UnreadableOrder => store::Error::malformed("this order's row").into(),
-            Denial::NotTheirs => Problem::conflict("not_this_riders", "the order is not, or no longer, this rider's"),
-            Denial::WrongState(state) => Problem::conflict("wrong_state", format!("the order is {}", state.name())),
-            Denial::AlreadyPickedUp => {
-                Problem::conflict("wrong_state", "the order has been picked up, so its pickup cannot move")
-            }
-            Denial::TooLateToRemake => Problem::conflict(
-                "wrong_state",
-                "the order has moved on since it was taken from this rider: to remake it, name the rider who has it",
-            ),
-            Denial::RiderNotNamed => Problem::conflict(
-                "not_this_riders",
-                "an earlier rider has picked this order up: give the rider_id of the one who has collected it now",
-            ),
-            Denial::AlreadyDone => {
-                Problem::conflict("already_done", "this had been done already, so the new reason was not recorded")
-            }
-            Denial::SharesTrip => {
-                Problem::conflict("wrong_state", "the order shares a trip, so it must keep a dropoff")
-            }
-            Denial::RiderBusy | Denial::RiderUnsuited => {
-                Problem::conflict("rider_busy", "the rider holds another offer or order: reassign that first")
-            }
-            Denial::NoSuchRider => Problem::invalid("rider_id", "the rider has been deleted"),
-            Denial::RiderSuspended => Problem::conflict("rider_suspended", "the rider is suspended: lift that first"),
-        }
     }
 
     /// A mistyped id must not become a rider with an order.
@@ -171,12 +169,6 @@ fn is_outside_delivery_zones(app: &App, restaurant: &Restaurant, dropoff: Option
     let delivers_to =
         |dropoff| app.zones.read().covering(dropoff).iter().any(|zone| restaurant.zone_ids.contains(&zone.id));
     !restaurant.zone_ids.is_empty() && dropoff.is_some_and(|dropoff| !delivers_to(dropoff))
-}
-
-fn sorted_once(mut tags: Vec<Tag>) -> Vec<Tag> {
-    tags.sort();
-    tags.dedup();
-    tags
 }
 
 /// Read a dispatch

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use validator::Validate;
 
-use super::{InOrder, StaffInOrder, actor_of, is_outside_delivery_zones, sorted_once};
+use super::{InOrder, StaffInOrder, actor_of, bodies::MAX_CASH, denials::explain, is_outside_delivery_zones};
 use crate::{
     api::http::{
         body::Json,
@@ -16,8 +16,8 @@ use crate::{
     },
     app::App,
     catalog::Restaurant,
-    dispatch::{Details, Dispatch, DispatchView, Order, Placement},
-    fleet::MAX_RADIUS_M,
+    dispatch::{Details, Dispatch, DispatchView, DoorCode, OnFailure, Order, Placement, order::sorted_once},
+    fleet::{MAX_RADIUS_M, ProofKind},
     ids::{RestaurantId, RiderId, Tag},
     spatial::Position,
 };
@@ -53,6 +53,16 @@ pub struct OrderRequest {
     /// Up to 4 KiB, for addresses, phone numbers and notes. Shown to staff, and to its rider once that has accepted.
     #[schema(value_type = Option<std::collections::HashMap<String, serde_json::Value>>)]
     details: Option<Details>,
+    /// What its rider must give to complete it. The fleet's unless given.
+    #[validate(length(max = 3))]
+    #[schema(max_items = 3)]
+    proof_required: Option<Vec<ProofKind>>,
+    /// What its rider collects, in whole minor units of the fleet's `currency`.
+    #[validate(range(min = 0, max = MAX_CASH))]
+    #[schema(minimum = 0, maximum = 1_000_000_000_000_i64)]
+    cash_due: Option<i64>,
+    /// What becomes of the food if it cannot be delivered. `return` unless given.
+    on_failure: Option<OnFailure>,
 }
 
 impl OrderRequest {
@@ -67,6 +77,10 @@ impl OrderRequest {
             auto_accept: self.auto_accept == Some(true),
             solo: self.solo == Some(true),
             details: self.details.clone(),
+            proof_required: self.proof_required.clone().map(sorted_once),
+            code: Some(DoorCode::random(&mut rand::rng())),
+            cash_due: self.cash_due,
+            on_failure: self.on_failure.unwrap_or_default(),
             ..Order::at(pickup)
         }
     }
@@ -135,7 +149,7 @@ pub async fn put_dispatch(
             at.dispatcher
                 .place(Placement { order_id, order, rider, actor })
                 .await?
-                .map_err(|denial| at.explain(denial))?
+                .map_err(|denial| explain(denial, &at.id))?
         }
         Err(problem) => {
             let dispatch = at.dispatcher.table.get(&at.id).await?.ok_or(problem)?;

@@ -92,7 +92,16 @@ pub async fn get_report(
 fn to_csv(riders: &[RiderWork]) -> anyhow::Result<Vec<u8>> {
     let mut csv =
         csv::WriterBuilder::new().has_headers(false).terminator(csv::Terminator::CRLF).from_writer(Vec::new());
-    csv.write_record(["rider_id", "completed", "declined", "lapsed", "ridden_m", "busy_s"])?;
+    csv.write_record([
+        "rider_id",
+        "completed",
+        "declined",
+        "lapsed",
+        "ridden_m",
+        "busy_s",
+        "failed",
+        "cash_collected",
+    ])?;
     for work in riders {
         csv.serialize((
             as_text(&work.rider_id),
@@ -101,6 +110,8 @@ fn to_csv(riders: &[RiderWork]) -> anyhow::Result<Vec<u8>> {
             work.lapsed,
             work.ridden_m,
             work.busy_s,
+            work.failed,
+            work.cash_collected,
         ))?;
     }
     Ok(csv.into_inner()?)

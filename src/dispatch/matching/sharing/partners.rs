@@ -65,7 +65,7 @@ pub(super) fn partners(round: &Round, orders: &[Dispatch], riders: &[Candidate])
 }
 
 fn delivery(round: &Round, index: usize, order: &Dispatch) -> Option<Delivery> {
-    let dropoff = Point::at(order.order.dropoff.filter(|_| order.can_share())?);
+    let dropoff = Point::at(order.destination().filter(|_| order.can_share())?);
     let (pickup, ready_s) = (Point::at(order.collect_from()), round.seconds_until(order.ready_at()));
     Some(Delivery { order: index, pickup, dropoff, ready_s })
 }

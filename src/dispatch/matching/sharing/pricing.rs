@@ -6,7 +6,7 @@ use crate::{
         matching::{Candidate, Round},
         order::{Dispatch, asking::SPARE_S},
         planner::{Departure, Planner},
-        trip::{Leg, Stop, StopAction},
+        trip::{Leg, Stop},
     },
     travel::Profile,
 };
@@ -74,7 +74,7 @@ pub(super) fn price_trip(
     // Whoever takes an order spends this on it, so it is no part of the cost.
     let carrying_s: f64 = orders
         .iter()
-        .filter_map(|order| Some(ride_s(profile, Leg { from: order.collect_from(), to: order.order.dropoff? })))
+        .filter_map(|order| Some(ride_s(profile, Leg { from: order.collect_from(), to: order.destination()? })))
         .sum();
     let at_stops_s = stop_s * orders.len() as f64;
     let delay_s = after.dropoffs_s - before.dropoffs_s - carrying_s - at_stops_s;
@@ -102,7 +102,7 @@ impl Totals {
             let since_last_s = last_done_s.replace(visit.done_s).map(|last_s| visit.done_s - last_s);
             totals.standing_s += since_last_s.map_or(first_s + stop_s, |since_last_s| since_last_s - visit.ride_s);
             totals.ride_s += visit.ride_s;
-            if planner.stop(index).action == StopAction::Dropoff {
+            if !planner.stop(index).action.collects() {
                 totals.dropoffs_s += visit.done_s;
             }
         }
