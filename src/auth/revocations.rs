@@ -16,7 +16,7 @@ use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
 
 use super::{InvalidToken, Subject, Token};
-use crate::store::{Error, RedisClock, Result, Sql, Transaction};
+use crate::store::{Error, RedisClock, Result, Sql, Transaction, report_unreadable};
 
 /// How far two instances' readings of the shared clock may differ.
 const CLOCK_ERROR_MS: i64 = 50;
@@ -130,8 +130,15 @@ impl Revocations {
         let rows: Vec<(String, String, i64, i64)> =
             sqlx::query_as(select).bind(*version).fetch_all(self.sql.pool()).await?;
         for (group, member, row_version, until_ms) in rows {
-            // A later release may revoke kinds of token that this one does not accept anyway.
-            if let Some(subject) = Subject::from_columns(&group, &member) {
+            let subject = Subject::from_columns(&group, &member);
+            if subject.is_none() {
+                report_unreadable(
+                    "revocations",
+                    &row_version.to_string(),
+                    &Error::malformed("whose tokens it revokes"),
+                );
+            }
+            if let Some(subject) = subject {
                 self.apply(&subject, until_ms);
                 if let Some(issued_ms) = self.missed_token(&subject, until_ms) {
                     self.apply(&subject, issued_ms);

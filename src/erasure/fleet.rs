@@ -9,7 +9,8 @@ use crate::{
     dispatch::State,
     ids::{FleetId, RiderId},
     store::{
-        Lane, Lease, Result, Sql, Transaction, deployment::Deployment, json, keys::FleetKeys, polling::wait_for_pollers,
+        Lane, Lease, Result, Sql, Transaction, deployment::Deployment, json, keys::FleetKeys, parse_or_report,
+        polling::wait_for_pollers,
     },
 };
 
@@ -56,7 +57,7 @@ pub async fn finish_fleet_deletions(deployment: &Deployment) -> Result<()> {
     let sql = deployment.sql();
     let marked = async || -> Result<Vec<FleetId>> {
         let select = sqlx::query_scalar::<_, String>("SELECT id FROM fleets WHERE removal = 'deleting'");
-        Ok(select.fetch_all(sql.pool()).await?.iter().filter_map(|id| id.parse().ok()).collect())
+        Ok(select.fetch_all(sql.pool()).await?.iter().filter_map(|id| parse_or_report("fleets", id)).collect())
     };
     for fleet in Sql::within(PAGE_TIMEOUT, marked()).await? {
         let keys = FleetKeys::new(&fleet);
@@ -104,5 +105,5 @@ async fn delete_some_riders(sql: &Sql, fleet: &FleetId) -> Result<Vec<RiderId>> 
     let delete = sqlx::query_scalar(delete).bind(fleet.as_str()).bind(ROWS_AT_ONCE as i64);
     let ids: Vec<String> = delete.fetch_all(&mut *transaction).await?;
     transaction.commit().await?;
-    Ok(ids.iter().filter_map(|id| id.parse().ok()).collect())
+    Ok(ids.iter().filter_map(|id| parse_or_report("riders", id)).collect())
 }

@@ -52,7 +52,7 @@ impl Retention {
 async fn delete_orders(deployment: &Deployment, closed_before_ms: i64) -> Result<usize> {
     let select = "SELECT fleet, order_id FROM dispatches AS closed WHERE closed_ms < $1
         AND COALESCE((SELECT MAX(id) FROM order_events WHERE fleet = closed.fleet AND order_id = closed.order_id), 0)
-            <= COALESCE((SELECT log_id FROM trail_progress WHERE fleet = closed.fleet), 0)
+            <= COALESCE((SELECT followed_id FROM trail_progress WHERE fleet = closed.fleet), 0)
         ORDER BY closed_ms LIMIT $2";
     let select = sqlx::query_as(select).bind(closed_before_ms).bind(ROWS_AT_ONCE as i64);
     let expired: Vec<(FleetId, String)> = select.fetch_all(deployment.sql().pool()).await?;

@@ -14,7 +14,6 @@ use crate::ids::RiderId;
 /// An order event that is committed to SQL and has yet to be published.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Draft {
-    /// As text, so that a type from a later version is published too.
     pub kind: String,
     pub at_ms: i64,
     /// A JSON object.
@@ -60,7 +59,7 @@ pub struct Event {
     pub id: EventId,
     /// The event before it in its own stream.
     pub(super) after: EventId,
-    /// `None` for a type that only a later version knows, which is passed on as it is.
+    /// `None` if its entry names no known type.
     pub kind: Option<EventKind>,
     /// The name of its type.
     pub name: CompactString,

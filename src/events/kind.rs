@@ -147,7 +147,7 @@ impl FromStr for EventKind {
     }
 }
 
-/// The events that a listener has asked for. A family includes any members that a later version adds to it.
+/// The events that a listener has asked for.
 #[derive(Debug, Clone, Default)]
 pub struct KindFilter {
     kinds: Vec<EventKind>,
@@ -172,7 +172,6 @@ impl KindFilter {
         Ok(filter)
     }
 
-    /// `kind` is `None` for a type that only a later version knows.
     pub fn accepts(&self, kind: Option<EventKind>, family: &str) -> bool {
         let accepts_all = self.kinds.is_empty() && self.families.is_empty();
         let is_named = kind.is_some_and(|kind| kind == EventKind::Gap || self.kinds.contains(&kind));

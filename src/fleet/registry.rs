@@ -5,12 +5,12 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use arc_swap::ArcSwap;
 use tokio::sync::Mutex;
 
-use super::{Fleet, Settings, settings::StoredSettings};
+use super::{Fleet, Settings};
 use crate::{
     events::EventHub,
     ids::FleetId,
     spatial::SharedZones,
-    store::{Error, Result, Sql, deployment::Deployment},
+    store::{Error, Result, Sql, deployment::Deployment, json},
 };
 
 pub struct Fleets {
@@ -62,12 +62,12 @@ impl Fleets {
             Some((_, Some(removal))) if removal == "deleting" => return Err(Error::FleetDeleted),
             _ => None,
         };
-        let stored = StoredSettings::read(before.as_deref().unwrap_or("{}"));
-        let settings = match change(before.is_some().then_some(&stored.settings)) {
+        let before = before.map(|stored| Settings::from_stored(id, &stored));
+        let settings = match change(before.as_ref()) {
             Ok(settings) => settings,
             refused => return Ok(refused),
         };
-        let stored = stored.replaced_by(&settings);
+        let stored = json(&settings);
         let upsert = "INSERT INTO fleets (id, version, scheduled_version, settings) VALUES ($1, $2, $2, $3)
                       ON CONFLICT (id) DO UPDATE SET version = excluded.version, settings = excluded.settings,
                           removal = NULL";
@@ -92,7 +92,7 @@ impl Fleets {
                 tracing::warn!(id, "a fleet with an unusable id is left out");
                 continue;
             };
-            let settings = StoredSettings::read(&settings).settings;
+            let settings = Settings::from_stored(&id, &settings);
             if removal.is_some() {
                 known.remove(&id).inspect(|fleet| fleet.deleted.cancel());
             } else if let Some(fleet) = known.get(&id) {

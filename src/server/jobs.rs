@@ -12,7 +12,7 @@ use crate::{
     dispatch::Job,
     erasure,
     ids::FleetId,
-    store::{Result, deployment::BEAT_PERIOD, polling::POLL_PERIOD, relay},
+    store::{Result, deployment::BEAT_PERIOD, parse_or_report, polling::POLL_PERIOD, relay},
     trails::{self, Trails},
     webhooks::Route,
 };
@@ -85,8 +85,7 @@ async fn relay(app: Arc<App>, topic: String) -> Result<()> {
     if topic == catalog::TOPIC {
         return app.catalog.relay().await;
     }
-    // Any other topic is a later version's.
-    let Ok(id) = topic.parse() else { return Ok(()) };
+    let Some(id) = parse_or_report("changes", &topic) else { return Ok(()) };
     let Some(fleet) = app.fleets.get(&id).await? else { return Ok(()) };
     fleet.relay.flush().await
 }

@@ -57,8 +57,8 @@ impl Deployment {
         replaces: impl Fn(&str) -> bool,
     ) -> anyhow::Result<Self> {
         let mut transaction = sql.begin().await?;
-        let found = "INSERT INTO deployment (only_row, id, secret_fingerprint, last_beat_ms) VALUES (1, $1, $2, 0) \
-                     ON CONFLICT DO NOTHING";
+        let found = "INSERT INTO deployment (only_row, id, secret_fingerprint, last_beat_ms, checks_schema)
+            VALUES (1, $1, $2, 0, 1) ON CONFLICT DO NOTHING";
         let new_id = format!("{:032x}", rand::random::<u128>());
         sqlx::query(found).bind(new_id).bind(&fingerprint).execute(&mut *transaction).await?;
         let read = sqlx::query_as("SELECT id, secret_fingerprint FROM deployment");

@@ -1,14 +1,15 @@
 //! The schema, as the steps that build it.
 
+use anyhow::{Context, ensure};
 use sqlx::{
-    AssertSqlSafe, SqlSafeStr,
+    AnyConnection, AssertSqlSafe, SqlSafeStr,
     migrate::{Migration, MigrationType, Migrator},
 };
 
-use super::dialect::Dialect;
+use super::{deployment::BEAT_PERIOD, dialect::Dialect};
 
 /// Each migration's name and its parts: for both databases, then for SQLite alone, then for PostgreSQL alone.
-/// A released migration never changes, and a new one leaves the schema usable by the release before it.
+/// A released migration never changes.
 const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("fleets", include_str!("../../migrations/1_fleets.sql"), ["", ""]),
     (
@@ -46,17 +47,58 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
         ],
     ),
     ("doorstep", include_str!("../../migrations/18_doorstep.sql"), ["", ""]),
+    (
+        "fence",
+        include_str!("../../migrations/19_fence.sql"),
+        [include_str!("../../migrations/19_fence.sqlite.sql"), include_str!("../../migrations/19_fence.postgres.sql")],
+    ),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();
+
+/// Brings a database up to date, unless it belongs to a later release, or an earlier one is still using it.
+pub async fn migrate(dialect: Dialect, connection: &mut AnyConnection) -> anyhow::Result<()> {
+    // A new database has no such table. Any other failure recurs below.
+    let found = applied_version(connection).await.unwrap_or(0);
+    ensure_not_later(found)?;
+    if (1..SCHEMA_VERSION).contains(&found) && has_a_running_instance(connection).await? {
+        // It may be one of this release that has just migrated the database.
+        ensure!(
+            applied_version(connection).await? == SCHEMA_VERSION,
+            "an instance of an earlier release is using this database: stop them all, then start this one"
+        );
+    }
+    migrator(dialect).run(connection).await.context("migrating it")
+}
+
+pub fn ensure_not_later(applied_version: usize) -> anyhow::Result<()> {
+    ensure!(
+        applied_version <= SCHEMA_VERSION,
+        "a later release of Nearhand has migrated this database: run that one, or restore a backup"
+    );
+    Ok(())
+}
+
+pub const APPLIED_VERSION: &str = "SELECT COALESCE(MAX(version), 0) FROM _sqlx_migrations";
+
+async fn applied_version(connection: &mut AnyConnection) -> sqlx::Result<usize> {
+    let version: i64 = sqlx::query_scalar(APPLIED_VERSION).fetch_one(connection).await?;
+    Ok(version as usize)
+}
+
+async fn has_a_running_instance(connection: &mut AnyConnection) -> sqlx::Result<bool> {
+    let last_beat = || sqlx::query_scalar("SELECT COALESCE(MAX(last_beat_ms), 0) FROM deployment");
+    let before: i64 = last_beat().fetch_one(&mut *connection).await?;
+    // Of several instances, the one that has just stopped may have been the last to write, so 0 proves nothing.
+    tokio::time::sleep(BEAT_PERIOD * 3).await;
+    let after: i64 = last_beat().fetch_one(connection).await?;
+    Ok(after != before && after != 0)
+}
 
 pub fn migrator(dialect: Dialect) -> Migrator {
     let migrations = MIGRATIONS.iter().zip(1..).map(|((name, shared, own), version)| {
         let text = AssertSqlSafe(dialect.translate(shared) + dialect.choose(*own)).into_sql_str();
         Migration::new(version, (*name).into(), MigrationType::Simple, text, false)
     });
-    let mut migrator = Migrator::with_migrations(migrations.collect());
-    // In a rolling upgrade, an older instance may start on a database that a newer one has migrated.
-    migrator.set_ignore_missing(true);
-    migrator
+    Migrator::with_migrations(migrations.collect())
 }

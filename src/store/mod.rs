@@ -12,7 +12,6 @@ pub mod polling;
 pub mod private_redis;
 mod redis;
 pub mod relay;
-mod rewrite;
 mod script;
 mod sql;
 mod subscription;
@@ -31,13 +30,12 @@ pub use self::{
     lease::Lease,
     migrations::SCHEMA_VERSION,
     redis::{Lane, Redis},
-    rewrite::apply_changes,
     script::Script,
     sql::{Column, OnConflict, Sql, TableRow, Transaction, backup, json},
     subscription::Subscription,
     topology::Topology,
     unchecked_text::UncheckedText,
-    unreadable::report_unreadable,
+    unreadable::{parse_or_report, report_unreadable},
     url::SecretUrl,
 };
 pub(crate) use self::{

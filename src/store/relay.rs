@@ -29,8 +29,6 @@ from_row!(Change { id, kind, payload as UncheckedText });
 pub struct Topic {
     sql: Sql,
     name: String,
-    /// The kinds of change that this version applies, or `None` for all.
-    kinds: Option<&'static [&'static str]>,
     drains_begun: AtomicU64,
     /// The number of the last drain that finished. Locked while one runs.
     drained: Mutex<u64>,
@@ -38,13 +36,7 @@ pub struct Topic {
 
 impl Topic {
     pub fn new(sql: Sql, name: &str) -> Self {
-        Self { sql, name: name.to_owned(), kinds: None, drains_begun: AtomicU64::new(0), drained: Mutex::new(0) }
-    }
-
-    /// Leaves changes of any other kind in the table, for the later version that wrote them.
-    #[must_use]
-    pub fn only_kinds(self, kinds: &'static [&'static str]) -> Self {
-        Self { kinds: Some(kinds), ..self }
+        Self { sql, name: name.to_owned(), drains_begun: AtomicU64::new(0), drained: Mutex::new(0) }
     }
 
     /// Adds (kind, payload) rows, to be applied in this order.
@@ -86,10 +78,9 @@ impl Topic {
 
     async fn oldest(&self) -> Result<Vec<Change>> {
         let select = "SELECT id, kind, CAST(payload AS {unchecked}) AS payload FROM changes
-            WHERE topic = $2 AND ($4 = 1 OR kind {in list}) ORDER BY id LIMIT $3";
-        let select = sqlx::query_as(self.sql.dialect(select)).bind(json(self.kinds.unwrap_or_default()));
-        let takes_all = i64::from(self.kinds.is_none());
-        Ok(select.bind(&self.name).bind(SLICE as i64).bind(takes_all).fetch_all(self.sql.pool()).await?)
+            WHERE topic = $1 ORDER BY id LIMIT $2";
+        let select = sqlx::query_as(self.sql.dialect(select)).bind(&self.name).bind(SLICE as i64);
+        Ok(select.fetch_all(self.sql.pool()).await?)
     }
 }
 

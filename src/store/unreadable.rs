@@ -19,3 +19,8 @@ pub fn report_unreadable(table: &'static str, id: &str, error: &Error) {
         tracing::error!(table, id, %error, "a row cannot be read, and was passed over");
     }
 }
+
+/// For an id or a name in a column, where one broken row must not fail the others.
+pub fn parse_or_report<T: std::str::FromStr>(table: &'static str, text: &str) -> Option<T> {
+    text.parse().inspect_err(|_| report_unreadable(table, text, &Error::malformed("an id or a name"))).ok()
+}

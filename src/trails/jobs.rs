@@ -12,7 +12,7 @@ use super::{STEP_TIMEOUT, Trails, writer::BATCHED_FOR_MS};
 use crate::{
     fleet::{Fleet, Fleets},
     ids::FleetId,
-    store::{Result, Sql, deployment::Deployment},
+    store::{Result, Sql, deployment::Deployment, parse_or_report},
 };
 
 /// After this long, measuring and compacting each leave the rest for the next round, so that the buffer never waits.
@@ -28,7 +28,7 @@ fn compact_before_ms(now_ms: i64, kept_for: Duration) -> i64 {
 /// turn, and so reads all of it whenever there is nothing to do.
 const FLEETS_DUE: &str = "SELECT id FROM fleets WHERE removal IS NULL AND (
     (SELECT MAX(id) FROM order_events WHERE fleet = fleets.id)
-        > COALESCE((SELECT log_id FROM trail_progress WHERE fleet = fleets.id), 0)
+        > COALESCE((SELECT followed_id FROM trail_progress WHERE fleet = fleets.id), 0)
     OR (SELECT MIN(until_ms) FROM stints WHERE fleet = fleets.id AND unmeasured = 1) IS NOT NULL
     OR (SELECT MIN(written_ms) FROM trail_batches WHERE fleet = fleets.id) < $1)";
 
@@ -37,7 +37,7 @@ pub async fn fleets_due(deployment: &Deployment, fleets: &Fleets, kept_for: Dura
     let before_ms = compact_before_ms(deployment.clock().now().as_millisecond(), kept_for);
     let select = sqlx::query_scalar(FLEETS_DUE).bind(before_ms);
     let in_sql: Vec<String> = select.fetch_all(deployment.sql().pool()).await?;
-    let mut due: BTreeSet<FleetId> = in_sql.iter().filter_map(|id| id.parse().ok()).collect();
+    let mut due: BTreeSet<FleetId> = in_sql.iter().filter_map(|id| parse_or_report("fleets", id)).collect();
     let buffering = fleets.all().into_iter().filter(|fleet| fleet.ingest.trail_buffer().is_due());
     due.extend(buffering.map(|fleet| fleet.id().clone()));
     Ok(due.into_iter().collect())

@@ -7,7 +7,7 @@ use parking_lot::{Mutex, RwLock};
 use super::{Profile, Source};
 use crate::{
     ids::FleetId,
-    store::{Result, Sql},
+    store::{Result, Sql, parse_or_report},
 };
 
 const LEGS_KEPT: usize = 100;
@@ -62,7 +62,12 @@ impl Paces {
         let select = sqlx::query_as("SELECT fleet, profile, source, legs FROM paces");
         let rows: Vec<(String, String, String, String)> = select.fetch_all(self.sql.pool()).await?;
         let factors = rows.iter().filter_map(|(fleet, profile, source, legs)| {
-            Some(((fleet.parse().ok()?, profile.parse().ok()?, source.parse().ok()?), factor_of(legs)?))
+            let key = (
+                parse_or_report("paces", fleet)?,
+                parse_or_report("paces", profile)?,
+                parse_or_report("paces", source)?,
+            );
+            Some((key, factor_of(legs)?))
         });
         let factors = factors.collect();
         *self.factors.write() = factors;

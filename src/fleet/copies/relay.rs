@@ -27,7 +27,7 @@ pub struct Relay {
 
 impl Relay {
     pub(in crate::fleet) fn new(sql: Sql, fleet: &FleetId, copier: Copier, events: Arc<EventStream>) -> Self {
-        Self { changes: Topic::new(sql, fleet.as_str()).only_kinds(&[PROFILE, EVENT]), copier, events }
+        Self { changes: Topic::new(sql, fleet.as_str()), copier, events }
     }
 
     /// Queues saved profiles and events, to be sent once the transaction has committed.

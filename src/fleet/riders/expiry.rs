@@ -8,7 +8,7 @@ use super::profile::LAST_POSITION_KEPT_MS;
 use crate::{
     fleet::Fleets,
     ids::{FleetId, RiderId},
-    store::Result,
+    store::{Result, parse_or_report},
 };
 
 const RIDERS_AT_ONCE: i64 = 1_000;
@@ -19,7 +19,8 @@ impl Fleets {
         let select = sqlx::query_as(select).bind(self.deployment.clock().now().as_millisecond()).bind(RIDERS_AT_ONCE);
         let rows: Vec<(String, String)> = select.fetch_all(self.deployment.sql().pool()).await?;
         let mut by_fleet: BTreeMap<FleetId, Vec<RiderId>> = BTreeMap::new();
-        for (fleet, rider) in rows.iter().filter_map(|(fleet, id)| Some((fleet.parse().ok()?, id.parse().ok()?))) {
+        let read = |(fleet, id): &(String, String)| parse_or_report("riders", fleet).zip(parse_or_report("riders", id));
+        for (fleet, rider) in rows.iter().filter_map(read) {
             by_fleet.entry(fleet).or_default().push(rider);
         }
         let end_in = async |(id, riders): (FleetId, Vec<RiderId>)| match self.get(&id).await? {

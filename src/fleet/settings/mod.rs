@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use validator::Validate;
 
 pub use self::doorstep::{Currency, ProofKind};
-pub(super) use self::{shared::SharedSettings, stored::StoredSettings};
+pub(super) use self::shared::SharedSettings;
 use super::TrailMode;
 use crate::{roads::Profile, spatial::BoundingBox};
 

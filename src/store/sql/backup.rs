@@ -13,7 +13,12 @@ use jiff::Timestamp;
 use sqlx::{Connection, Executor, SqliteConnection};
 
 use super::sqlite::{connect, lock_schema, path_of};
-use crate::store::{SecretUrl, deployment::MARK_AS_RESTORED, dialect::Dialect, migrations::migrator};
+use crate::store::{
+    SecretUrl,
+    deployment::MARK_AS_RESTORED,
+    dialect::Dialect,
+    migrations::{APPLIED_VERSION, ensure_not_later, migrator},
+};
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 const SQLITE_BUSY: i32 = 5;
@@ -107,6 +112,8 @@ async fn check_and_migrate(connection: &mut SqliteConnection) -> anyhow::Result<
     let our_tables = "SELECT COUNT(*) = 2 FROM sqlite_schema WHERE name IN ('_sqlx_migrations', 'deployment')";
     let is_ours: bool = sqlx::query_scalar(our_tables).fetch_one(&mut *connection).await?;
     ensure!(is_ours, "it is not a Nearhand database");
+    let version: i64 = sqlx::query_scalar(APPLIED_VERSION).fetch_one(&mut *connection).await?;
+    ensure_not_later(version as usize)?;
     migrator(Dialect::Sqlite).run(&mut *connection).await?;
     connection.execute(MARK_AS_RESTORED).await?;
     Ok(())

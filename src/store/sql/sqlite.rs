@@ -17,7 +17,7 @@ use tokio::{
 };
 use url::Url;
 
-use crate::store::{SecretUrl, dialect::Dialect, migrations::migrator};
+use crate::store::{SecretUrl, dialect::Dialect, migrations::migrate};
 
 const READERS: u32 = 4;
 const SETUP: &str = "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL";
@@ -42,7 +42,7 @@ impl Sqlite {
         let mut address = url.expose().clone();
         address.query_pairs_mut().append_pair("mode", "rwc");
         let pool = open_pool(&address, READERS, SETUP).await?;
-        migrator(Dialect::Sqlite).run(&pool).await.context("migrating it")?;
+        migrate(Dialect::Sqlite, &mut *pool.acquire().await?).await?;
         let writer = open_pool(&address, 1, WRITER_SETUP).await?;
         Ok(Self { path, pool, writer, turn_to_write: Arc::default() })
     }

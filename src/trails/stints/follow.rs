@@ -39,7 +39,8 @@ impl StintTable {
 
     /// Returns whether it reached the end of the log.
     async fn follow_some(&self) -> Result<bool> {
-        let select = sqlx::query_scalar("SELECT log_id FROM trail_progress WHERE fleet = $1").bind(self.fleet.as_str());
+        let select =
+            sqlx::query_scalar("SELECT followed_id FROM trail_progress WHERE fleet = $1").bind(self.fleet.as_str());
         let followed_id: i64 = select.fetch_optional(self.sql.pool()).await?.unwrap_or(0);
         let log = OrderLog::new(self.sql.clone(), self.fleet.clone());
         let NextEvents { events, reached_id, is_caught_up, .. } =
@@ -56,7 +57,7 @@ impl StintTable {
             return Ok(followed_meanwhile >= reached_id && is_caught_up);
         }
         self.save(&mut transaction, &changed).await?;
-        let advance = sqlx::query("UPDATE trail_progress SET log_id = $2 WHERE fleet = $1");
+        let advance = sqlx::query("UPDATE trail_progress SET followed_id = $2 WHERE fleet = $1");
         advance.bind(self.fleet.as_str()).bind(reached_id).execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(is_caught_up)

@@ -107,7 +107,7 @@ impl StintTable {
     /// Keeps others from writing the fleet's stints and trails until the commit. Returns the last event followed.
     pub(super) async fn lock(&self, transaction: &mut Transaction) -> Result<i64> {
         let lock = "INSERT INTO trail_progress (fleet) VALUES ($1)
-            ON CONFLICT (fleet) DO UPDATE SET log_id = trail_progress.log_id RETURNING log_id";
+            ON CONFLICT (fleet) DO UPDATE SET followed_id = trail_progress.followed_id RETURNING followed_id";
         Ok(sqlx::query_scalar(lock).bind(self.fleet.as_str()).fetch_one(&mut **transaction).await?)
     }
 

@@ -25,7 +25,7 @@ async fn add_history(stack: &Stack) {
             SELECT 'default', n, n - 1, order_id, 'dispatch.completed', at_ms, rider_id, 'system', '{{}}' FROM {past};
         INSERT INTO stints (fleet, id, order_id, rider_id, from_ms, until_ms, outcome)
             SELECT 'default', n, order_id, rider_id, at_ms, at_ms, 'completed' FROM {past};
-        INSERT INTO trail_progress (fleet, log_id) VALUES ('default', {PAST_ORDERS});
+        INSERT INTO trail_progress (fleet, followed_id) VALUES ('default', {PAST_ORDERS});
         UPDATE fleets SET log_head = {PAST_ORDERS};
         ANALYZE"
     );

@@ -6,12 +6,11 @@ mod pools;
 
 use std::sync::Arc;
 
-use anyhow::Context;
 use sqlx::{AnyPool, Executor};
 use tokio_util::task::AbortOnDropHandle;
 
 use self::{monitor::Monitor, pools::Pools};
-use crate::store::{SecretUrl, dialect::Dialect, migrations::migrator};
+use crate::store::{SecretUrl, dialect::Dialect, migrations::migrate};
 
 pub struct Postgres {
     pools: Arc<Pools>,
@@ -27,8 +26,8 @@ impl Postgres {
         connection.execute("SET lock_timeout = 0").await?;
         // Under a stricter level, a migration that had waited for a table would not see its latest rows.
         connection.execute("SET default_transaction_isolation = 'read committed'").await?;
-        migrator(Dialect::Postgres).run(&mut connection).await.context("migrating it")?;
-        let monitor = Monitor::new(connection).await?;
+        migrate(Dialect::Postgres, &mut connection).await?;
+        let monitor = Monitor { connection };
         let monitor = AbortOnDropHandle::new(tokio::spawn(monitor.run(Arc::clone(&pools))));
         Ok(Self { pools, _monitor: monitor })
     }

@@ -16,16 +16,10 @@ const PERIOD: Duration = Duration::from_millis(500);
 const SILENCE: Duration = Duration::from_secs(2);
 
 pub struct Monitor {
-    connection: AnyConnection,
-    /// The latest migration when the pool was made.
-    schema_version: i64,
+    pub connection: AnyConnection,
 }
 
 impl Monitor {
-    pub async fn new(mut connection: AnyConnection) -> sqlx::Result<Self> {
-        Ok(Self { schema_version: schema_version(&mut connection).await?, connection })
-    }
-
     pub async fn run(mut self, pools: Arc<Pools>) {
         loop {
             sleep(PERIOD).await;
@@ -46,10 +40,6 @@ impl Monitor {
         if pools.current().has_read_only_connection() || is_read_only(&mut self.connection).await? {
             return Err(Cause::ReadOnly);
         }
-        // PostgreSQL refuses a prepared statement whose columns a newer instance's migration has changed.
-        if schema_version(&mut self.connection).await? != self.schema_version {
-            return Err(Cause::Migrated);
-        }
         Ok(())
     }
 
@@ -59,7 +49,7 @@ impl Monitor {
             if is_read_only(&mut connection).await? {
                 return Err(Cause::ReadOnly);
             }
-            Ok(Self::new(connection).await?)
+            Ok(Self { connection })
         })
         .await
     }
@@ -72,16 +62,10 @@ enum Cause {
     Silent,
     #[error("it is read-only")]
     ReadOnly,
-    #[error("its schema has changed")]
-    Migrated,
     #[error(transparent)]
     Failed(#[from] sqlx::Error),
 }
 
 async fn unless_silent<T>(work: impl Future<Output = Result<T, Cause>>) -> Result<T, Cause> {
     timeout(SILENCE, work).await.unwrap_or(Err(Cause::Silent))
-}
-
-async fn schema_version(connection: &mut AnyConnection) -> sqlx::Result<i64> {
-    sqlx::query_scalar("SELECT MAX(version) FROM _sqlx_migrations").fetch_one(connection).await
 }
