@@ -1,12 +1,11 @@
 //! A zone's outline from a centre and a radius.
 
-use std::{f64::consts::PI, ops::RangeInclusive};
+use std::f64::consts::PI;
 
 use geo::{BooleanOps, Coord, LineString, Polygon, Rect, Translate};
 
-use super::{Geometry, InvalidArea, MAX_LATITUDE, METRES_PER_DEGREE, Position};
+use super::{Geometry, InvalidArea, MAX_LATITUDE, METRES_PER_DEGREE, Position, outline::RADII_M};
 
-pub const RADII_M: RangeInclusive<f64> = 10.0..=200_000.0;
 const SIDES: u32 = 256;
 /// Room for the rounding of vertices to about a centimetre.
 const MARGIN_M: f64 = 0.02;

@@ -1,13 +1,16 @@
 //! What makes a geometry a zone's outline, and the checks that look at one ring at a time.
 
+use std::ops::RangeInclusive;
+
 use geo::{Coord, LineString, MultiPolygon, Orient, Polygon, RemoveRepeatedPoints, orient::Direction};
 use wkt::ToWkt;
 
-use super::{
-    area::MAX_LAYERS_AT_A_POINT,
-    circle::RADII_M,
-    geometry::{Geometry, InvalidGeometry, MAX_VERTICES, Rings},
-};
+use super::geometry::{Geometry, InvalidGeometry, MAX_VERTICES, Rings};
+
+/// A point is tested against each layer whose box holds it, so this bounds what a zone can cost a ping.
+pub const MAX_LAYERS_AT_A_POINT: usize = 500;
+/// Of a zone that is a circle.
+pub const RADII_M: RangeInclusive<f64> = 10.0..=200_000.0;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum InvalidArea {

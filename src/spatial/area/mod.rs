@@ -10,10 +10,10 @@ use geo::{BoundingRect, Coord, CoordsIter, Intersects, MultiPolygon, Rect};
 use rstar::{AABB, RTree};
 
 use self::layer::{Layer, Layers};
-use super::{BoundingBox, Geometry, InvalidArea, Position, outline};
-
-/// A point is tested against each layer whose box holds it, so this bounds what a zone can cost a ping.
-pub const MAX_LAYERS_AT_A_POINT: usize = 500;
+use super::{
+    BoundingBox, Geometry, InvalidArea, Position,
+    outline::{self, MAX_LAYERS_AT_A_POINT},
+};
 
 /// The union of one or more polygons, edges included.
 pub struct Area {

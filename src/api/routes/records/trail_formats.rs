@@ -1,4 +1,4 @@
-//! A trail as map programs read it.
+//! A trail as JSON, and as map programs read it.
 
 use std::fmt::Write;
 
@@ -6,7 +6,36 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::trails::{Trail, TrailPoint};
+use crate::fleet::TrailFix;
+
+#[derive(Serialize, ToSchema)]
+pub struct Trail {
+    /// Oldest first, as the phone sent them.
+    pub(super) fixes: Vec<TrailPoint>,
+    /// Of the whole trail and not of this page, without jitter while parked and without impossible jumps.
+    pub(super) distance_m: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) next_cursor: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct TrailPoint {
+    pub(super) lat: f64,
+    pub(super) lon: f64,
+    /// When it was taken.
+    pub(super) at: Timestamp,
+}
+
+impl From<&TrailFix> for TrailPoint {
+    fn from(fix: &TrailFix) -> Self {
+        let position = fix.position();
+        Self {
+            lat: position.lat(),
+            lon: position.lon(),
+            at: Timestamp::from_millisecond(fix.at_ms).unwrap_or_default(),
+        }
+    }
+}
 
 /// A `GeoJSON` Feature.
 #[derive(Serialize, ToSchema)]

@@ -8,13 +8,13 @@ use axum::{
     response::Response,
 };
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
 use super::{
     linked, period,
-    trail_formats::{TrailFeature, to_gpx},
+    trail_formats::{Trail, TrailFeature, TrailPoint, to_gpx},
 };
 use crate::{
     api::{
@@ -27,7 +27,6 @@ use crate::{
         routes::dispatches::StaffInOrder,
     },
     app::App,
-    fleet::TrailFix,
     trails::{PageKey, TrailPage, Trails},
 };
 
@@ -69,35 +68,6 @@ enum TrailFormat {
     Json,
     Geojson,
     Gpx,
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct Trail {
-    /// Oldest first, as the phone sent them.
-    pub(super) fixes: Vec<TrailPoint>,
-    /// Of the whole trail and not of this page, without jitter while parked and without impossible jumps.
-    pub(super) distance_m: i64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) next_cursor: Option<String>,
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct TrailPoint {
-    pub(super) lat: f64,
-    pub(super) lon: f64,
-    /// When it was taken.
-    pub(super) at: Timestamp,
-}
-
-impl From<&TrailFix> for TrailPoint {
-    fn from(fix: &TrailFix) -> Self {
-        let position = fix.position();
-        Self {
-            lat: position.lat(),
-            lon: position.lon(),
-            at: Timestamp::from_millisecond(fix.at_ms).unwrap_or_default(),
-        }
-    }
 }
 
 /// Read where a rider has been
