@@ -23,7 +23,7 @@ export function detailFacts(details) {
 }
 
 /** @param {string} name */
-const sentenceCase = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+export const sentenceCase = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 /**
  * @param {string} name
@@ -40,7 +40,7 @@ function detailValue(name, value) {
  * @param {unknown} value
  * @returns {string}
  */
-function asText(value) {
+export function asText(value) {
   if (Array.isArray(value)) return value.map(asText).join("; ");
   if (typeof value !== "object" || value === null) return String(value ?? "");
   return Object.entries(value)

@@ -14,6 +14,18 @@ import { reason } from "./format.js";
  * @property {(answers: Answers, initial: Answers) => Promise<unknown>} [submit] If it throws, the form stays open.
  */
 
+/** Thrown by a `submit` whose question was about something that has changed since. What was typed stays. */
+export class Outdated extends Error {
+  /**
+   * @param {string} message
+   * @param {Question} [question] The question as it now stands, unless there is nothing left to confirm.
+   */
+  constructor(message, question) {
+    super(message);
+    this.question = question;
+  }
+}
+
 /** What a form's fields hold. */
 export class Answers {
   /** @param {HTMLFormElement} form */
@@ -41,6 +53,23 @@ export class Answers {
       .map((word) => word.trim())
       .filter(Boolean);
   }
+
+  /**
+   * Puts into a form those answers that the user gave, and leaves its other fields alone.
+   * @param {HTMLFormElement} form
+   * @param {Answers} initial What the fields held before the user touched them.
+   */
+  copyChangesTo(form, initial) {
+    for (const input of form.elements) {
+      if (!(input instanceof HTMLInputElement || input instanceof HTMLSelectElement)) continue;
+      const value = this.data.get(input.name);
+      if (value === initial.data.get(input.name)) continue;
+      const isTickable = input instanceof HTMLInputElement && ["checkbox", "radio"].includes(input.type);
+      if (isTickable) input.checked = input.value === value;
+      else input.value = String(value ?? "");
+      input.closest("details")?.setAttribute("open", "");
+    }
+  }
 }
 
 /**
@@ -48,16 +77,44 @@ export class Answers {
  * @param {AbortSignal} signal Closes it.
  * @returns {Promise<boolean>} Whether it was submitted.
  */
-export function ask({ title, content = [], confirm, isDestructive, submit }, signal) {
-  const failure = h("p", { class: "warning", role: "alert", hidden: "" });
+export function ask(question, signal) {
+  const { confirm, isDestructive } = question;
+  const heading = h("h2", {}, question.title);
+  const fields = h("div", { class: "fields" }, ...(question.content ?? []));
+  const failure = h("p", { class: "warning", role: "alert", tabindex: "-1", hidden: "" });
   // Enter, pressed once too often, must not destroy anything.
   const back = h("button", { type: "button", ...(isDestructive && { autofocus: "" }) }, confirm ? "Back" : "Done");
   const send = h("button", { class: isDestructive ? "primary danger" : "primary" }, confirm);
-  const form = h("form", {}, h("h2", {}, title), ...content, failure, h("footer", {}, back, confirm && send));
-  const dialog = h("dialog", { "aria-label": title }, form);
+  const form = h("form", {}, heading, fields, failure, h("footer", {}, back, confirm && send));
+  const dialog = h("dialog", { "aria-label": question.title }, form);
   document.body.append(dialog);
   dialog.showModal();
-  const initial = new Answers(form);
+  let { submit } = question;
+  let initial = new Answers(form);
+
+  /** @param {Question} latest */
+  function askInstead(latest) {
+    const [typed, untouched] = [new Answers(form), initial];
+    heading.textContent = latest.title;
+    dialog.setAttribute("aria-label", latest.title);
+    fields.replaceChildren(...(latest.content ?? []).flatMap((child) => child || []));
+    submit = latest.submit;
+    initial = new Answers(form);
+    typed.copyChangesTo(form, untouched);
+  }
+
+  /** @param {unknown} error */
+  function showFailure(error) {
+    say(failure, reason(error));
+    send.disabled = error instanceof Outdated && !error.question;
+    if (error instanceof Outdated) {
+      if (error.question) askInstead(error.question);
+      // A second Enter, or the second half of a double click, must not confirm what has not been read.
+      failure.focus();
+      send.onclick = (click) => click.detail < 2;
+    }
+    failure.scrollIntoView({ block: "center" });
+  }
 
   return new Promise((resolve) => {
     /** @param {boolean} wasSubmitted */
@@ -78,9 +135,7 @@ export function ask({ title, content = [], confirm, isDestructive, submit }, sig
         await submit?.(new Answers(form), initial);
         finish(true);
       } catch (error) {
-        say(failure, reason(error));
-        failure.scrollIntoView({ block: "center" });
-        send.disabled = false;
+        showFailure(error);
       }
     });
   });
@@ -97,8 +152,24 @@ export const field = (label, name, attributes = {}) =>
 /**
  * @param {string} label
  * @param {string} name
+ * @param {Record<string, string>} [attributes]
  */
-export const tick = (label, name) => h("label", { class: "tick" }, h("input", { type: "checkbox", name }), label);
+export const tick = (label, name, attributes = {}) =>
+  h("label", { class: "tick" }, h("input", { type: "checkbox", name, ...attributes }), label);
+
+/**
+ * Several answers, of which one must be chosen.
+ * @param {string} label
+ * @param {string} name
+ * @param {Record<string, string>} labels By value.
+ * @param {string} [chosen]
+ */
+export function choice(label, name, labels, chosen) {
+  const options = Object.entries(labels).map(([value, text]) =>
+    tick(text, name, { type: "radio", value, required: "", ...(value === chosen && { checked: "" }) }),
+  );
+  return h("fieldset", {}, h("legend", {}, label), ...options);
+}
 
 export const reasonField = () => field("Reason (optional)", "reason", { maxlength: "500" });
 

@@ -1,4 +1,4 @@
-/** @import { Position, State, Status } from "./types.js" */
+/** @import { Cause, Position, Proof, State, Status } from "./types.js" */
 
 /** @type {Record<State | Status, string>} */
 export const LABELS = {
@@ -9,10 +9,31 @@ export const LABELS = {
   offered: "Offered",
   assigned: "Assigned",
   picked_up: "Picked up",
+  returning: "Returning",
   completed: "Delivered",
+  failed: "Failed",
   cancelled: "Cancelled",
   expired: "Expired",
 };
+
+/**
+ * Why a delivery failed.
+ * @type {Record<Cause, string>}
+ */
+export const CAUSES = {
+  nobody_there: "Nobody there",
+  refused: "Customer refused it",
+  wrong_address: "Wrong address",
+  damaged: "Damaged",
+  cancelled: "Cancelled",
+  other: "Something else",
+};
+
+/** @type {Record<Proof, string>} */
+export const PROOFS = { code: "Code", photo: "Photo", signature: "Signature" };
+
+/** @param {Proof[]} proofs */
+export const proofList = (proofs) => proofs.map((proof) => PROOFS[proof]).join(", ");
 
 const numbers = new Intl.NumberFormat("en");
 const times = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });

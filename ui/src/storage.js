@@ -21,13 +21,15 @@ export function memory(kind) {
     /**
      * @param {string} name
      * @param {unknown} value `null` forgets it.
+     * @returns {boolean} Whether the browser had room, and allowed it.
      */
     set(name, value) {
       try {
         if (value === null) globalThis[kind].removeItem(key(name));
         else globalThis[kind].setItem(key(name), JSON.stringify(value));
+        return true;
       } catch {
-        // The page goes on without it.
+        return false;
       }
     },
   };

@@ -6,9 +6,21 @@ export type Position = { lat: number; lon: number };
 /** West, south, east, north. */
 export type Box = [number, number, number, number];
 export type Status = "available" | "busy" | "unavailable";
-export type State = "searching" | "offered" | "assigned" | "picked_up" | "completed" | "cancelled" | "expired";
+export type OpenState = "searching" | "offered" | "assigned" | "picked_up" | "returning";
+export type State = OpenState | "completed" | "failed" | "cancelled" | "expired";
+export type Picture = "photo" | "signature";
+export type Proof = "code" | Picture;
+export type Cause = "nobody_there" | "refused" | "wrong_address" | "damaged" | "cancelled" | "other";
+export type OnFailure = "return" | "discard";
+export type Review = "far_from_door" | "cash_differs" | "failed" | "expired";
 
-export type Fleet = { id: string; service_area: Box | null; profile: string };
+export type Fleet = {
+  id: string;
+  service_area: Box | null;
+  profile: string;
+  currency: string | null;
+  proof_required: Proof[];
+};
 export type Street = { class: string; geometry: { coordinates: [number, number][] } };
 export type MapSettings = { tile_url: string | null; tile_attribution: string | null };
 export type Summary = { riders: Record<Status, number>; dispatches: Partial<Record<State, number>> };
@@ -45,8 +57,9 @@ export type RiderDetail = Partial<Position> & {
   last_refusal?: { at: string; reason: string; overtaken?: boolean } | null;
 };
 
-export type Stop = Position & { order_id: string; action: "pickup" | "dropoff"; eta: string | null };
-export type Attention = "rider_offline" | "no_rider" | "late" | "outside_delivery_zones";
+export type StopAction = "pickup" | "dropoff" | "return";
+export type Stop = Position & { order_id: string; action: StopAction; eta: string | null };
+export type Attention = "rider_offline" | "no_rider" | "late" | "outside_delivery_zones" | "code_locked";
 
 export type Shortage = { near: number; declined: number; busy: number; unavailable: number; filtered: number };
 
@@ -78,7 +91,25 @@ export type Dispatch = {
   offer_expires_at: string | null;
   passed?: { rider_id: string; reason: string }[];
   shortage?: Shortage | null;
+  offer_id?: string | null;
+  arrived_at_pickup: string | null;
+  arrived_at_dropoff: string | null;
+  arrived_at_return: string | null;
+  proof_required: Proof[];
+  pictures: Picture[];
+  code?: string | null;
+  code_tries_left: number | null;
+  proof: { distance_m: number | null; code: boolean; note: string | null; photo: boolean; signature: boolean } | null;
+  cash_due: number | null;
+  cash_collected: number | null;
+  currency: string | null;
+  on_failure: OnFailure;
+  failure: { cause: Cause; at: string; reason?: string | null } | null;
+  review?: Review[];
 };
+
+/** What became of each field that changed. */
+export type Changes = Record<string, { from?: any; to?: any }>;
 
 export type FleetEvent = {
   at?: string;
@@ -88,6 +119,9 @@ export type FleetEvent = {
   zone_id?: string;
   reason?: string;
   attention?: Attention[];
+  stop?: StopAction;
+  cause?: Cause;
+  picture?: Picture;
 };
 
 export type TimelineStep = {
@@ -98,6 +132,10 @@ export type TimelineStep = {
   reason: string | null;
   pass_reason?: string;
   attention?: Attention[];
+  stop?: StopAction;
+  cause?: Cause;
+  picture?: Picture;
+  changes?: Changes;
 };
 
 export type Trail = { fixes: Position[]; distance_m: number };
@@ -108,6 +146,9 @@ export type Progress = {
   pickup: Position;
   dropoff: Position | null;
   rider_position?: Position;
+  code?: string | null;
+  arrived_at_pickup: string | null;
+  arrived_at_dropoff: string | null;
 };
 
 // The console's own.
@@ -117,6 +158,8 @@ export type FleetContext = {
   api: Api;
   /** The fleet's. */
   path: string;
+  /** Its latest settings. */
+  fleet: Fleet;
   centre: () => { lat: number; lng: number };
   pickPosition: () => Promise<Position | null>;
   refreshOrders: () => void;

@@ -19,6 +19,7 @@ import { addZones } from "./map/zones.js";
 import { openBoard } from "./panels/board.js";
 import { openFeed } from "./panels/feed.js";
 import { openInspector } from "./panels/inspector.js";
+import { openReview } from "./panels/review.js";
 import { showTotals } from "./panels/totals.js";
 import { poll } from "./service/poll.js";
 import { follow } from "./service/stream.js";
@@ -44,16 +45,23 @@ export function watch(api, supervisor, fleet, settings) {
   loadScene(map, scene, api, path, supervisor, redraw);
   loadRoutes(scene, api, fleet.profile, supervisor, redraw);
 
+  const refreshBoard = openBoard(api, path, supervisor, (orders) => {
+    scene.openOrders = orders;
+    redraw();
+  });
+  const refreshReview = openReview(api, path, supervisor);
+
   /** @type {FleetContext} */
   const context = {
     api,
     path,
+    fleet,
     pickPosition: addPointer(map, scene, signal, (target) => inspect(target)),
     centre: () => map.getCenter(),
-    refreshOrders: openBoard(api, path, supervisor, (orders) => {
-      scene.openOrders = orders;
-      redraw();
-    }),
+    refreshOrders() {
+      refreshBoard();
+      refreshReview();
+    },
   };
   const inspect = openInspector(context, (highlight, mustBeSeen) => {
     scene.highlight = highlight;
@@ -78,5 +86,8 @@ export function watch(api, supervisor, fleet, settings) {
     showTotals(summary);
     framing.setHasRiders(Object.values(summary.riders).some(Boolean));
   });
-  return framing.setFleet;
+  return (latest) => {
+    context.fleet = latest;
+    framing.setFleet(latest);
+  };
 }

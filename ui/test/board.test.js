@@ -68,6 +68,7 @@ test("an order is placed, edited, moved between riders and delivered, and its ti
 
   await press(page, "Accept for rider");
   await sees(page, "#orders", /Assigned.*ETA \d\d:\d\d/);
+  await sees(page, "#panel", "Assigned since");
   await press(page, "Assign…");
   await answer(page, "Assign", { Rider: "nobody" });
   await sees(page, "dialog[open] .warning", "there is no rider");
@@ -166,17 +167,4 @@ test("while an action awaits its answer, it is not sent twice and another can be
   assert.equal(held.length, 1);
   await held[0].continue();
   await sees(page, "#panel", "Set available");
-});
-
-test("an edit keeps the details that changed while its form was open", async (t) => {
-  const { call, fleet } = rig.service;
-  const { page } = await rig.open(t, await fleet("editing"));
-  const address = "fleets/editing/dispatches/1";
-  await call("PUT", address, { pickup: OSLO, details: { address: "1 Quay", phone: "555 0100" } });
-  await find(page, "1");
-  await press(page, "Edit…");
-  await call("PATCH", address, { details: { address: "2 Quay", phone: "555 0100", items: ["soup"] } });
-  await answer(page, "Save", { Phone: "", Note: "Ring twice" });
-  await sees(page, "#panel", "Ring twice");
-  assert.deepEqual((await call("GET", address)).details, { address: "2 Quay", items: ["soup"], note: "Ring twice" });
 });

@@ -1,56 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { answer, assertReachable, PHONE, PLAIN_HOST, sees, setHidden, setUp, until } from "./browser.js";
+import { answer, assertReachable, PLAIN_HOST, sees, setHidden, setUp, until } from "./browser.js";
 import { startProxy } from "./proxy.js";
+import { goOnDuty, LOCATED, ORDER, tap } from "./rider-page.js";
 
 const rig = setUp();
-const ORDER = {
-  pickup: { lat: 41.39, lon: 2.17 },
-  dropoff: { lat: 41.4, lon: 2.18 },
-  details: { address: "<b>1 Quay</b>", phone: "+34 555 0100" },
-};
-const LOCATED = { geolocation: { latitude: 41.391, longitude: 2.17 }, permissions: ["geolocation"] };
-
-/** Counts the notes that the page plays, and the screen locks that it asks for. */
-function watchDevice() {
-  window.device = { notes: 0, locks: 0 };
-  const { start } = OscillatorNode.prototype;
-  OscillatorNode.prototype.start = function (...when) {
-    window.device.notes += 1;
-    start.apply(this, when);
-  };
-  if (!navigator.wakeLock) return;
-  const request = navigator.wakeLock.request.bind(navigator.wakeLock);
-  navigator.wakeLock.request = (type) => {
-    window.device.locks += 1;
-    return request(type);
-  };
-}
-
-/** Opens the page for `ann` of a new fleet, and goes on duty. */
-async function goOnDuty(t, fleetId, { url = rig.service.url, ...options }) {
-  const { call, fleet } = rig.service;
-  await fleet(fleetId);
-  const { token } = await call("POST", `fleets/${fleetId}/riders/ann/tokens`);
-  const prepare = (page) => page.addInitScript(watchDevice);
-  const opened = await rig.visit(t, `${url}/rider#token=${token}`, { ...PHONE, prepare, ...options });
-  await sees(opened.page, "#work", "You are off duty");
-  await opened.page.getByRole("switch").click();
-  return { ...opened, inFleet: (method, path, body) => call(method, `fleets/${fleetId}/${path}`, body) };
-}
-
-/** The page ignores a tap that comes too soon after the last, so this taps until the button has gone. */
-async function tap(page, name) {
-  const button = page.getByRole("button", { name, exact: true });
-  await button.first().waitFor();
-  await until(`“${name}” to take`, async () => {
-    const [left] = await button.evaluateAll((buttons) => [buttons.length, buttons[0]?.click()]);
-    return left === 0 || (await page.locator("dialog[open]").count());
-  });
-}
 
 test("a rider goes on duty, hears an offer, rides its stops, and stays signed in", async (t) => {
-  const { page, requests, inFleet } = await goOnDuty(t, "shift", LOCATED);
+  const { page, requests, inFleet } = await goOnDuty(rig, t, "shift", LOCATED);
   await sees(page, "#tracking", "Position shared");
   assert.equal(page.url(), `${rig.service.url}/rider`);
   await inFleet("PUT", "dispatches/1", ORDER);
@@ -87,7 +44,7 @@ test("a rider goes on duty, hears an offer, rides its stops, and stays signed in
 });
 
 test("a rider declines, hands back, and is told of what the dispatcher does", async (t) => {
-  const { page, inFleet } = await goOnDuty(t, "changes", LOCATED);
+  const { page, inFleet } = await goOnDuty(rig, t, "changes", LOCATED);
   const passOf = (id) => until("a pass", async () => (await inFleet("GET", `dispatches/${id}`)).passed?.[0]);
   await inFleet("PUT", "dispatches/1", ORDER);
   await tap(page, "Decline");
@@ -109,7 +66,7 @@ test("a rider declines, hands back, and is told of what the dispatcher does", as
 });
 
 test("a shared trip's stops are in riding order, and only the next door's customer sees the rider", async (t) => {
-  const { page, inFleet } = await goOnDuty(t, "sharing", LOCATED);
+  const { page, inFleet } = await goOnDuty(rig, t, "sharing", LOCATED);
   await sees(page, "#tracking", "Position shared");
   await rig.service.call("PATCH", "fleets/sharing", { max_orders: 2 });
   const place = (id, lat, auto_accept) =>
@@ -137,7 +94,7 @@ test("a shared trip's stops are in riding order, and only the next door's custom
 test("in a tunnel the page says so, and what was pressed arrives afterwards", async (t) => {
   const proxy = await startProxy(rig.service.url);
   t.after(proxy.stop);
-  const { page, inFleet } = await goOnDuty(t, "tunnel", { ...LOCATED, url: proxy.url });
+  const { page, inFleet } = await goOnDuty(rig, t, "tunnel", { ...LOCATED, url: proxy.url });
   await sees(page, "#tracking", "Position shared");
   await inFleet("PUT", "dispatches/1", { ...ORDER, auto_accept: true });
   await sees(page, "#work", "Pick up");
@@ -157,7 +114,7 @@ test("in a tunnel the page says so, and what was pressed arrives afterwards", as
 });
 
 test("what is pressed just before another app opens is still sent", async (t) => {
-  const { page, inFleet } = await goOnDuty(t, "away", LOCATED);
+  const { page, inFleet } = await goOnDuty(rig, t, "away", LOCATED);
   await inFleet("PUT", "dispatches/1", { ...ORDER, auto_accept: true });
   await sees(page, "#work", "Pick up");
   await setHidden(page, true);
@@ -166,15 +123,15 @@ test("what is pressed just before another app opens is still sent", async (t) =>
 });
 
 test("the page says when the browser needs permission or HTTPS", async (t) => {
-  const denied = await goOnDuty(t, "denied", { permissions: [] });
+  const denied = await goOnDuty(rig, t, "denied", { permissions: [] });
   await sees(denied.page, "#position-trouble", "Allow this page to use your location");
-  const plain = await goOnDuty(t, "plain", { url: rig.service.url.replace("127.0.0.1", PLAIN_HOST) });
+  const plain = await goOnDuty(rig, t, "plain", { url: rig.service.url.replace("127.0.0.1", PLAIN_HOST) });
   await sees(plain.page, "#position-trouble", "only with an https:// address");
 });
 
 test("a countdown is right on a phone whose clock is not, and staff's token is refused", async (t) => {
   const prepare = (page) => page.clock.setSystemTime(Date.now() + 3_600_000);
-  const { page, inFleet } = await goOnDuty(t, "skewed", { ...LOCATED, prepare });
+  const { page, inFleet } = await goOnDuty(rig, t, "skewed", { ...LOCATED, prepare });
   await inFleet("PUT", "dispatches/1", ORDER);
   await sees(page, "#countdown", /^[56]\d\d s left/);
   await page.goto(`${rig.service.url}/rider#token=${rig.service.admin}`);

@@ -9,6 +9,7 @@ import { parsePosition } from "../src/format.js";
 import { mainExtent, unwrapBox, WORLD, wrapBox } from "../src/map/geometry.js";
 import { Marker } from "../src/map/scene.js";
 import { Backlog } from "../src/panels/backlog.js";
+import { stopsLeft } from "../src/rider/stops.js";
 import { news } from "../src/rider/work.js";
 import { FrameReader } from "../src/service/frames.js";
 import { poll } from "../src/service/poll.js";
@@ -119,4 +120,24 @@ test("a rider is told of an offer that staff have accepted, and not of those tha
   assert.equal(news(offered, assigned, []), "You have been given order 1. You have been given order 2.");
   assert.equal(news(offered, assigned, [{ orderId: "1", verb: "accept" }]), "");
   assert.equal(news(offered, offered, []), "");
+});
+
+test("pressing Arrived does not hide that an order has been taken away", () => {
+  const before = { orders: new Map([["1", { state: "picked_up" }]]) };
+  const after = { orders: new Map(), handingOver: [] };
+  assert.equal(news(before, after, [{ orderId: "1", verb: "arrive" }]), "Order 1 is no longer yours.");
+  assert.equal(news(before, after, [{ orderId: "1", verb: "fail" }]), "");
+});
+
+test("food goes back after the trip's other stops, and from the rider who takes it over", () => {
+  const stops = ["a", "b"].map((order_id) => ({ order_id, action: "dropoff" }));
+  const left = (orders, reports) =>
+    stopsLeft({ orders: new Map(orders.map((order) => [order.order_id, order])), stops }, reports).map(
+      ({ order, action }) => `${action} ${order.order_id}`,
+    );
+  const carried = ["a", "b"].map((order_id) => ({ order_id, state: "picked_up", on_failure: "return" }));
+  assert.deepEqual(left(carried, [{ orderId: "a", verb: "fail" }]), ["dropoff b", "return a"]);
+  const takenOver = [{ order_id: "c", state: "assigned", failure: { cause: "refused" } }];
+  assert.deepEqual(left(takenOver, []), ["pickup c", "return c"]);
+  assert.deepEqual(left(takenOver, [{ orderId: "c", verb: "pickup" }]), ["return c"]);
 });

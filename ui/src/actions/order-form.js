@@ -2,12 +2,16 @@
 
 /** @import { Answers } from "../form.js" */
 /** @import { Dispatch, FleetContext, Position, Restaurant, Target } from "../types.js" */
+/** @import { OrderDialog } from "./order-dialog.js" */
 
 import { h } from "../dom.js";
 import { ask, field, tick } from "../form.js";
 import { toPosition } from "../map/geometry.js";
+import { currencyOf } from "../money.js";
 import { orderPath } from "../service/api.js";
+import { doorFields, doorValues } from "./door-fields.js";
 import { changes, positionField, positionIn, riderField, timeField, timeIn } from "./fields.js";
+import { isOpen } from "./order-dialog.js";
 
 /** The keys of `details` that the form has fields for. Any others are kept as they are. */
 const DETAILS = { address: "Address", phone: "Phone", note: "Note" };
@@ -28,11 +32,14 @@ export function newOrderId() {
  */
 export async function placeOrder(context, { restaurant, pickup } = {}) {
   const near = restaurant ?? pickup ?? toPosition(context.centre());
+  const { currency, proof_required } = context.fleet;
   let id = newOrderId();
   const content = [
     field("Order id", "id", { value: id, required: "" }),
     ...pickupFields(context, near, restaurant, pickup),
-    ...sharedFields(context, {}, [
+    ...sharedFields(context, {}),
+    ...doorFields({ currency, proof_required, cash_due: null, on_failure: "return" }),
+    riderNeeds({}, [
       riderField(context, "Rider (blank for the best)", near),
       tick("Assign it without asking the rider", "auto_accept"),
     ]),
@@ -44,6 +51,7 @@ export async function placeOrder(context, { restaurant, pickup } = {}) {
     return context.api.send("PUT", orderPath(context.path, id), {
       ...(restaurant_id ? { restaurant_id } : { pickup: positionIn(answers, "pickup") }),
       ...sharedValues(answers),
+      ...doorValues(answers, currency),
       details: mergeDetails({}, typedDetails(answers, {})),
       rider_id: answers.text("rider_id"),
       auto_accept: answers.isTicked("auto_accept"),
@@ -55,31 +63,36 @@ export async function placeOrder(context, { restaurant, pickup } = {}) {
   return { kind: "order", id };
 }
 
-/**
- * @param {FleetContext} context
- * @param {Dispatch} order
- */
-export async function editOrder(context, order) {
-  const content = [
-    !order.picked_up_at && positionField(context, "Pickup", "pickup", order.pickup),
-    ...sharedFields(context, order, []),
-  ];
-  const address = orderPath(context.path, order.order_id);
-  /** @param {Answers} answers */
-  const values = (answers) => ({ pickup: positionIn(answers, "pickup"), ...sharedValues(answers) });
-  /** @type {(answers: Answers, initial: Answers) => Promise<unknown>} */
-  const submit = async (answers, initial) => {
-    const change = changes(values(initial), values(answers));
-    const retyped = changes(typedDetails(initial, order), typedDetails(answers, order));
-    if (Object.keys(retyped).length > 0) {
-      // The service replaces `details` whole, and a back end may have changed them while the form was open.
-      const latest = await context.api.get(address);
-      change.details = mergeDetails(latest.details, retyped) ?? null;
-    }
-    return context.api.send("PATCH", address, change);
-  };
-  await ask({ title: `Edit order ${order.order_id}`, content, confirm: "Save", submit }, context.api.signal);
-}
+/** @type {OrderDialog} */
+export const edit = {
+  label: "Edit…",
+  appliesTo: isOpen,
+  question(order, context) {
+    const currency = currencyOf(order, context.fleet);
+    const content = [
+      !order.picked_up_at && positionField(context, "Pickup", "pickup", order.pickup),
+      ...sharedFields(context, order),
+      ...doorFields({ ...order, currency }),
+      riderNeeds(order, []),
+    ];
+    /** @param {Answers} answers */
+    const values = (answers) => ({
+      pickup: positionIn(answers, "pickup"),
+      ...sharedValues(answers),
+      ...doorValues(answers, currency),
+    });
+    /** @type {(answers: Answers, initial: Answers) => Promise<unknown>} */
+    const submit = async (answers, initial) => {
+      const change = changes(values(initial), values(answers));
+      const retyped = changes(typedDetails(initial, order), typedDetails(answers, order));
+      // The service replaces `details` whole.
+      if (Object.keys(retyped).length > 0) change.details = mergeDetails(order.details, retyped) ?? null;
+      const address = orderPath(context.path, order.order_id);
+      return context.api.send("PATCH", address, { ...change, if_version: order.version });
+    };
+    return { title: `Edit order ${order.order_id}`, content, confirm: "Save", submit };
+  },
+};
 
 /**
  * A choice of open restaurants, and a position for when none is chosen.
@@ -110,23 +123,29 @@ function pickupFields(context, near, chosen, pickup) {
 /**
  * @param {FleetContext} context
  * @param {Partial<Dispatch>} order
- * @param {Node[]} riderFields
  */
-function sharedFields(context, order, riderFields) {
-  const needs = [
-    ...riderFields,
-    field("Vehicle", "vehicle", { value: order.vehicle ?? "" }),
-    field("Tags, with commas between", "tags", { value: order.tags?.join(", ") ?? "" }),
-    field("Search radius in metres", "radius_m", { type: "number", step: "any", value: String(order.radius_m ?? "") }),
-  ];
+function sharedFields(context, order) {
   return [
     positionField(context, "Drop-off", "dropoff", order.dropoff),
     ...editableDetails(order).map(([name, label]) =>
       field(label, name, { value: String(order.details?.[name] ?? "") }),
     ),
     timeField("Ready at (blank for now)", "ready_at", order.ready_at),
-    h("details", {}, h("summary", {}, "Which rider"), h("div", { class: "fields" }, ...needs)),
   ];
+}
+
+/**
+ * @param {Partial<Dispatch>} order
+ * @param {Node[]} riderFields
+ */
+function riderNeeds(order, riderFields) {
+  const needs = [
+    ...riderFields,
+    field("Vehicle", "vehicle", { value: order.vehicle ?? "" }),
+    field("Tags, with commas between", "tags", { value: order.tags?.join(", ") ?? "" }),
+    field("Search radius in metres", "radius_m", { type: "number", step: "any", value: String(order.radius_m ?? "") }),
+  ];
+  return h("details", {}, h("summary", {}, "Which rider"), h("div", { class: "fields" }, ...needs));
 }
 
 /** @param {Answers} answers */

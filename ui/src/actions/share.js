@@ -2,11 +2,13 @@
 
 /** @import { Child } from "../dom.js" */
 /** @import { Api } from "../service/api.js" */
+/** @import { OrderDialog } from "./order-dialog.js" */
 
 import { h, say } from "../dom.js";
 import { ask, paragraph } from "../form.js";
 import { sentence } from "../format.js";
 import { warning } from "../panels/parts.js";
+import { act, isOpen } from "./order-dialog.js";
 
 /** In squares, as the standard asks. */
 const QR_MARGIN = 4;
@@ -34,6 +36,19 @@ export async function showCustomerLink(api, orderPath) {
   ];
   await ask({ title: "Customer's link", content }, api.signal);
 }
+
+/** @type {OrderDialog} */
+export const replaceLink = {
+  label: "Replace link…",
+  appliesTo: isOpen,
+  question: (order, context) => ({
+    title: `Replace the customer's link to order ${order.order_id}?`,
+    content: [paragraph(`The old link stops working${order.code ? ", and the code changes" : ""}. Send the new one.`)],
+    confirm: "Replace",
+    isDestructive: true,
+    submit: () => act(context, order, "link", { replace: true }),
+  }),
+};
 
 /**
  * @param {Api} api

@@ -21,25 +21,42 @@ const STATES = {
   offered: { heading: "Finding you a rider", step: 0 },
   assigned: { heading: "A rider is collecting your order", step: 1 },
   picked_up: { heading: "Your order is on its way", step: 2 },
+  returning: { heading: "Your order could not be delivered", step: -1 },
+  failed: { heading: "Your order could not be delivered", step: -1, isClosed: true },
   completed: { heading: "Your order has been delivered", step: 3, isClosed: true },
   cancelled: { heading: "Your order was cancelled", step: -1, isClosed: true },
   expired: { heading: "No rider could be found for your order", step: -1, isClosed: true },
 };
 
 const following = new AbortController();
+/** A closed order is still followed while its link lasts, since a dispatcher may reopen it. */
+let isClosed = false;
 
 /** @param {Progress} progress */
 function show(progress) {
-  const { state, dropoff_eta, dropoff, rider_position } = progress;
-  const { heading, step, isClosed } = STATES[state];
-  say(byId("state"), heading);
-  say(byId("eta"), dropoff_eta ? etaText(dropoff_eta) : "");
-  const gap = state === "picked_up" && rider_position && dropoff && metresBetween(rider_position, dropoff);
-  say(byId("remark"), typeof gap === "number" ? `Your rider is ${distance(gap)} away.` : "");
+  const { state, dropoff_eta, code } = progress;
+  const { heading, step } = STATES[state];
+  isClosed = Boolean(STATES[state].isClosed);
+  const isAtDoor = state === "picked_up" && Boolean(progress.arrived_at_dropoff);
+  const isComing = !isClosed && state !== "returning";
+  say(byId("state"), isAtDoor ? "Your rider has arrived" : heading);
+  say(byId("eta"), dropoff_eta && isComing && !isAtDoor ? etaText(dropoff_eta) : "");
+  say(byId("remark"), remark(progress));
+  say(byId("code"), code ?? "");
+  byId("door").hidden = !code || !isComing;
   patch(byId("steps"), step >= 0 ? [stepBar(STEPS, step)] : []);
-  showPicture(isClosed ? null : progress);
-  if (isClosed) following.abort();
+  showPicture(isComing ? progress : null);
   say(byId("trouble"), "");
+}
+
+/** @param {Progress} progress */
+function remark({ state, dropoff, rider_position, arrived_at_pickup, arrived_at_dropoff }) {
+  if (state === "returning") return "It is on its way back. If you still want it, contact the shop now.";
+  if (state === "failed") return "Contact the shop that you ordered from.";
+  if (state === "assigned" && arrived_at_pickup) return "Your rider is at the pickup.";
+  if (state !== "picked_up") return "";
+  if (arrived_at_dropoff) return `At your address since ${hourAndMinute(arrived_at_dropoff)}.`;
+  return rider_position && dropoff ? `Your rider is ${distance(metresBetween(rider_position, dropoff))} away.` : "";
 }
 
 /** @param {string} eta */
@@ -50,16 +67,18 @@ function etaText(eta) {
 
 function showEnded() {
   following.abort();
+  // How the order ended is worth more to its customer than that the link has.
+  if (isClosed) return;
   say(byId("state"), "This link no longer works");
   say(byId("remark"), "A link ends 15 minutes after its order does. If yours is under way, ask for the link again.");
-  for (const id of ["eta", "trouble", "steps", "picture"]) byId(id).hidden = true;
+  for (const id of ["eta", "door", "trouble", "steps", "picture"]) byId(id).hidden = true;
 }
 
 /** @param {unknown} error */
 function showTrouble(error) {
   if (hasStatus(error, 403)) return showEnded();
   const since = lastAnswerAt() ? ` since ${clock(lastAnswerAt())}` : "";
-  if (error) say(byId("trouble"), `Not updated${since}. Trying again…`);
+  if (error && !isClosed) say(byId("trouble"), `Not updated${since}. Trying again…`);
 }
 
 // Another link, opened in this tab, changes only the fragment.

@@ -20,6 +20,7 @@ export const markRadius = (zoom) => Math.max(2, Math.min(6, (zoom - 9.5) * 0.85)
 
 const LINES = [
   { state: "picked_up", ink: "delivering", dash: [2, 4], width: 1.25 },
+  { state: "returning", ink: "bad", dash: [8, 4], width: 2 },
   { state: "assigned", ink: "busy", dash: [], width: 2 },
   { state: "offered", ink: "searching", dash: [5, 3], width: 2 },
 ];

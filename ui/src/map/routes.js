@@ -14,7 +14,10 @@ const MOST_AT_ONCE = 40;
 const STRAYED_M = 60;
 
 /** @param {Dispatch} order */
-export const nextStop = (order) => (order.state === "picked_up" ? order.dropoff : (order.handover ?? order.pickup));
+export function nextStop({ state, pickup, handover, dropoff }) {
+  if (state === "picked_up") return dropoff;
+  return state === "returning" ? pickup : (handover ?? pickup);
+}
 
 /** @type {(riderId: string, stop: Position) => string} */
 export const routeKey = (riderId, stop) => `${stop.lat},${stop.lon},${riderId}`;

@@ -4,16 +4,16 @@
 /** @import { Supervisor } from "../service/poll.js" */
 /** @import { Dispatch } from "../types.js" */
 
-import { byId, h, patch, say } from "../dom.js";
-import { count, LABELS } from "../format.js";
+import { byId, h, say } from "../dom.js";
+import { CAUSES, count } from "../format.js";
 import { showShortfall } from "../map/legend.js";
 import { poll } from "../service/poll.js";
-import { ageText, attentionText, etaText, whyWaiting } from "./order-words.js";
-import { idText, isPointedAt } from "./parts.js";
+import { MOST_ROWS, orderList } from "./order-list.js";
+import { ageText, attentionText, etaText, stateText, whyWaiting } from "./order-words.js";
+import { idText } from "./parts.js";
 
 const MOST_ORDERS = 5000;
-const MOST_ROWS = 200;
-const STATES_IN_ORDER = ["searching", "offered", "assigned", "picked_up"];
+const STATES_IN_ORDER = ["searching", "offered", "assigned", "picked_up", "returning"];
 
 /**
  * @param {Api} api
@@ -24,8 +24,7 @@ const STATES_IN_ORDER = ["searching", "offered", "assigned", "picked_up"];
  */
 export function openBoard(api, path, supervisor, onLoaded) {
   const list = byId("orders");
-  /** @type {Dispatch[]} */
-  let shown = [];
+  const showRows = orderList(list, row);
 
   supervisor.signal.addEventListener("abort", () => {
     list.replaceChildren();
@@ -36,17 +35,7 @@ export function openBoard(api, path, supervisor, onLoaded) {
     if (supervisor.signal.aborted) return;
     showShortfall("orders", more);
     onLoaded(orders);
-
-    // Rows keep their places under the pointer, or a click would open the wrong order. New ones come below.
-    const latest = new Map(orders.map((order) => [order.order_id, order]));
-    const held = isPointedAt(list) ? shown.map((order) => latest.get(order.order_id) ?? order) : [];
-    const heldIds = new Set(held.map((order) => order.order_id));
-    const others = orders.filter((order) => !heldIds.has(order.order_id)).sort(byUrgency);
-    shown = [...held, ...others].slice(0, MOST_ROWS);
-    patch(
-      list,
-      shown.map((order) => row(order, latest.has(order.order_id))),
-    );
+    showRows([...orders].sort(byUrgency));
     const tooMany = orders.length > MOST_ROWS ? `These are the first ${MOST_ROWS}. Find any other by its id.` : "";
     showCounts(orders, orders.length === 0 ? "No order is open." : tooMany);
   });
@@ -92,7 +81,7 @@ function showCounts(orders, note) {
  * @param {boolean} isOpen
  */
 function row(order, isOpen) {
-  const { order_id, state, rider_id, restaurant_name } = order;
+  const { order_id, state, rider_id, restaurant_name, failure } = order;
   const summary = [rider_id, restaurant_name].filter(Boolean).join(" · ");
   const why = whyWaiting(order);
   const button = h(
@@ -102,11 +91,12 @@ function row(order, isOpen) {
     h(
       "span",
       { class: "pair" },
-      h("span", { class: isOpen ? `state ${state}` : "state" }, isOpen ? LABELS[state] : "Closed"),
+      h("span", { class: isOpen ? `state ${state}` : "state" }, isOpen ? stateText(order) : "Closed"),
       h("span", { class: "grow muted" }, summary),
       h("span", {}, etaText(order)),
     ),
     needsPerson(order) && h("span", { class: "state attention" }, attentionText(order.attention)),
+    failure && h("small", {}, CAUSES[failure.cause]),
     why && h("small", {}, why),
   );
   return h("li", needsPerson(order) ? { class: "urgent" } : {}, button);

@@ -3,7 +3,7 @@
 /** @import { FleetEvent } from "../types.js" */
 
 import { byId, h } from "../dom.js";
-import { clock, count } from "../format.js";
+import { CAUSES, clock, count } from "../format.js";
 import { segment } from "../service/api.js";
 import { Backlog } from "./backlog.js";
 import { stepName } from "./order-words.js";
@@ -91,10 +91,10 @@ function zoneNames(api) {
 function row({ type, data }, zoneName) {
   /** @type {FleetEvent} */
   const event = JSON.parse(data);
-  const { at, order_id, zone_id } = event;
+  const { at, order_id, zone_id, cause } = event;
   const name = type.slice(type.indexOf(".") + 1);
   const rider = event.rider_id ?? event.previous_rider_id;
-  const remark = h("span", { class: "grow muted" }, name === "gap" && "Some events were missed");
+  const remark = h("span", { class: "grow muted" }, name === "gap" && "Some events were missed", cause && CAUSES[cause]);
   if (zone_id) zoneName(zone_id).then((zone) => remark.append(zone));
   return h(
     "li",

@@ -1,8 +1,8 @@
 // What the console says of an order.
 
-/** @import { Attention, Dispatch, FleetEvent, State } from "../types.js" */
+/** @import { Attention, Dispatch, FleetEvent, Review, State, StopAction } from "../types.js" */
 
-import { count, distance, duration, hourAndMinute, LABELS } from "../format.js";
+import { count, distance, duration, hourAndMinute, LABELS, PROOFS } from "../format.js";
 import { msUntil } from "../service/clock.js";
 
 /** @type {Record<Attention, string>} */
@@ -11,7 +11,25 @@ const ATTENTION = {
   no_rider: "No rider",
   late: "Late",
   outside_delivery_zones: "Outside delivery zones",
+  code_locked: "Too many wrong codes",
 };
+
+/** @type {Record<Review, string>} */
+const REVIEWS = {
+  far_from_door: "Closed far from the door",
+  cash_differs: "Cash differs",
+  failed: "Not delivered",
+  expired: "No rider found",
+};
+
+/** @type {Record<StopAction, string>} */
+const ARRIVALS = { pickup: "At the pickup", dropoff: "At the door", return: "Back at the pickup" };
+
+/**
+ * The steps that are not a change of state.
+ * @type {Record<string, string>}
+ */
+const STEP_NAMES = { updated: "Edited", reopened: "Reopened", reviewed: "Reviewed", link_replaced: "Link replaced" };
 
 /**
  * How a rider lost an order.
@@ -29,15 +47,28 @@ export const PASSES = {
 /** @param {Attention[]} attention */
 export const attentionText = (attention) => attention.map((entry) => ATTENTION[entry] ?? entry).join(", ");
 
+/** @param {Dispatch} order */
+export const reviewText = ({ review = [] }) => review.map((entry) => REVIEWS[entry] ?? entry).join(", ");
+
+/** @param {Dispatch} order */
+export function stateText({ state, arrived_at_pickup, arrived_at_dropoff, arrived_at_return }) {
+  if (state === "assigned" && arrived_at_pickup) return ARRIVALS.pickup;
+  if (state === "picked_up" && arrived_at_dropoff) return ARRIVALS.dropoff;
+  if (state === "returning" && arrived_at_return) return ARRIVALS.return;
+  return LABELS[state];
+}
+
 /**
  * An order event, or a step of a timeline, in a word or two.
  * @param {string} name What follows `dispatch.` in its type.
- * @param {Pick<FleetEvent, "reason" | "attention">} event
+ * @param {Pick<FleetEvent, "reason" | "attention" | "stop" | "picture">} event
  */
-export function stepName(name, { reason, attention }) {
-  if (name === "updated") return "Edited";
+export function stepName(name, { reason, attention, stop, picture }) {
+  if (name === "arrived" && stop) return ARRIVALS[stop];
+  if (name === "picture_added" && picture) return `${PROOFS[picture]} added`;
   if (name === "attention") return attention?.length ? "Attention" : "Resolved";
-  return (name === "searching" && PASSES[reason ?? ""]) || (LABELS[/** @type {State} */ (name)] ?? name);
+  const pass = name === "searching" ? PASSES[reason ?? ""] : undefined;
+  return pass ?? STEP_NAMES[name] ?? LABELS[/** @type {State} */ (name)] ?? name;
 }
 
 /**
@@ -74,7 +105,8 @@ function shortageText({ shortage, radius_m, vehicle, tags }) {
  * When it should arrive, or else be picked up.
  * @param {Dispatch} order
  */
-export function etaText({ pickup_eta, dropoff_eta }) {
+export function etaText({ state, pickup_eta, dropoff_eta }) {
+  if (state === "returning") return "";
   if (dropoff_eta) return `ETA ${hourAndMinute(dropoff_eta)}`;
   return pickup_eta ? `Pickup ${hourAndMinute(pickup_eta)}` : "";
 }

@@ -3,13 +3,16 @@
 import { orderActions } from "../actions/order.js";
 import { h } from "../dom.js";
 import { detailFacts, facts, stepBar } from "../facts.js";
-import { distance, LABELS, moment, position } from "../format.js";
+import { CAUSES, distance, LABELS, moment, position } from "../format.js";
+import { currencyOf } from "../money.js";
 import { orderPath } from "../service/api.js";
-import { attentionText, PASSES, stepName, whyWaiting } from "./order-words.js";
+import { changeLines } from "./order-changes.js";
+import { doorFacts, pictureActions } from "./order-door.js";
+import { attentionText, PASSES, reviewText, stepName, whyWaiting } from "./order-words.js";
 import { buttons, link, title, warning } from "./parts.js";
 
 /** @type {State[]} */
-const STEPS = ["searching", "offered", "assigned", "picked_up", "completed"];
+const STEPS_TO_THE_DOOR = ["searching", "offered", "assigned", "picked_up"];
 const HISTORY_EVERY_MS = 10_000;
 const MOST_FIXES = 10_000;
 
@@ -35,29 +38,41 @@ export function orderReader(context, id) {
       history = { version: order.version, readAt: Date.now(), steps, trail };
     }
     const actions = orderActions(context, order);
+    const currency = currencyOf(order, context.fleet);
+    const pictures = pictureActions(context.api, address, order);
     return {
       content: [
         title("Order", id),
-        stepBar(
-          STEPS.map((state) => LABELS[state]),
-          STEPS.indexOf(order.state),
-        ),
+        progressBar(order.state),
         buttons(actions),
         warning(attentionText(order.attention)),
+        warning(reviewText(order) && `To review: ${reviewText(order)}`),
         warning(whyWaiting(order)),
+        doorFacts(order),
+        pictures.length > 0 && buttons(pictures),
         orderFacts(order, history.trail),
         detailFacts(order.details),
         h("h3", {}, "Timeline"),
-        h("ol", { class: "timeline" }, ...history.steps.map(timelineRow)),
+        h("ol", { class: "timeline" }, ...history.steps.map((step) => timelineRow(step, currency))),
       ],
       highlight: {
         at: order.handover ?? order.pickup,
         spokes: order.dropoff ? [order.dropoff] : [],
         trail: history.trail?.fixes,
       },
-      actions,
+      actions: [...actions, ...pictures],
     };
   };
+}
+
+/** @param {State} state */
+function progressBar(state) {
+  /** @type {State[]} */
+  const steps = [...STEPS_TO_THE_DOOR, state === "returning" || state === "failed" ? state : "completed"];
+  return stepBar(
+    steps.map((step) => LABELS[step]),
+    steps.indexOf(state),
+  );
 }
 
 /**
@@ -85,16 +100,22 @@ function orderFacts(order, trail) {
   });
 }
 
-/** @param {TimelineStep} step */
-function timelineRow({ type, at, actor, rider_id, reason, pass_reason, attention }) {
-  const name = stepName(type.slice(type.indexOf(".") + 1), { reason: pass_reason, attention });
+/**
+ * @param {TimelineStep} step
+ * @param {string | null} currency
+ */
+function timelineRow(step, currency) {
+  const { type, at, actor, rider_id, reason, pass_reason, attention, cause, changes } = step;
+  const name = stepName(type.slice(type.indexOf(".") + 1), { ...step, reason: pass_reason });
   const isByStaff = actor.role === "dispatcher" || actor.role === "admin";
   const remarks = [
     rider_id,
+    cause && CAUSES[cause],
     attention && attentionText(attention),
     isByStaff && `by ${actor.name ?? actor.role}`,
     reason && !(reason === pass_reason && reason in PASSES) && `“${reason}”`,
   ];
-  const text = h("span", {}, name, " ", h("small", {}, remarks.filter(Boolean).join(" · ")));
+  const edits = changeLines(changes ?? {}, currency).map((line) => h("small", { class: "change" }, line));
+  const text = h("span", {}, name, " ", h("small", {}, remarks.filter(Boolean).join(" · ")), ...edits);
   return h("li", {}, h("time", {}, moment(at)), text);
 }

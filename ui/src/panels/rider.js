@@ -7,6 +7,8 @@ import { age, distance, hourAndMinute, LABELS, moment, position } from "../forma
 import { riderPath } from "../service/api.js";
 import { buttons, link, title, warning } from "./parts.js";
 
+const STOP_VERBS = { pickup: "Pick up ", dropoff: "Deliver ", return: "Take back " };
+
 /**
  * @param {FleetContext} context
  * @param {string} id
@@ -52,7 +54,7 @@ const stopRow = ({ action, order_id, eta }) =>
   h(
     "li",
     {},
-    action === "pickup" ? "Pick up " : "Deliver ",
+    STOP_VERBS[action],
     link("order", order_id),
     eta && ` · ${hourAndMinute(eta)}`,
   );

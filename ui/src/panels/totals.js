@@ -4,7 +4,7 @@ import { byId, h, patch } from "../dom.js";
 import { count, LABELS } from "../format.js";
 
 const STATUSES = /** @type {const} */ (["available", "busy", "unavailable"]);
-const OPEN_STATES = /** @type {const} */ (["searching", "offered", "assigned", "picked_up"]);
+const OPEN_STATES = /** @type {const} */ (["searching", "offered", "assigned", "picked_up", "returning"]);
 
 /** @param {Summary} [summary] Without one, the totals are blank. */
 export function showTotals(summary) {

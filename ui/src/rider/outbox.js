@@ -1,14 +1,28 @@
 // What the rider has pressed, kept until the service has it. Every action is safe to repeat.
 
 /** @import { Api } from "../service/api.js" */
+/** @import { Position, StopAction } from "../types.js" */
+/** @import { Drafts } from "./drafts.js" */
 
-import { sentence } from "../format.js";
 import { isRefusal, orderPath } from "../service/api.js";
 import { memory } from "../storage.js";
 
-/** @typedef {{orderId: string, verb: string, reason?: string}} Report */
-
-const OFFER_ANSWERS = ["accept", "decline"];
+/**
+ * A press. All but its first three fields are the body of its request.
+ * @typedef {object} Report
+ * @property {string} orderId
+ * @property {string} verb An action, or else `photo` or `signature`, which sends that picture of the order's draft.
+ * @property {string | null} [currency] Of `cash_collected`, to show it if it is refused.
+ * @property {string} [at]
+ * @property {string | null} [offer_id]
+ * @property {StopAction} [stop]
+ * @property {Position} [position]
+ * @property {string} [reason]
+ * @property {string} [cause]
+ * @property {string} [code]
+ * @property {string} [note]
+ * @property {number} [cash_collected]
+ */
 
 export class Outbox {
   #memory = memory("localStorage");
@@ -24,11 +38,15 @@ export class Outbox {
    * @param {Api} api
    * @param {string} path The fleet's.
    * @param {string} name Under which it outlasts a reload.
+   * @param {Drafts} drafts
+   * @param {(report: Report, error: unknown) => void} onRefused
    */
-  constructor(api, path, name) {
+  constructor(api, path, name, drafts, onRefused) {
     this.api = api;
     this.path = path;
     this.name = name;
+    this.drafts = drafts;
+    this.onRefused = onRefused;
     /** @type {Report[]} Oldest first. */
     this.waiting = this.#memory.get(name) ?? [];
   }
@@ -41,39 +59,38 @@ export class Outbox {
   /** @param {Report} report */
   add(report) {
     this.waiting.push(report);
-    this.#save();
+    this.#memory.set(this.name, this.waiting);
   }
 
-  /**
-   * Sends them in order, and throws at the first that gets no answer.
-   * @param {(message: string) => void} onRefused
-   */
-  send(onRefused) {
-    this.#sending ??= this.#sendEach(onRefused).finally(() => (this.#sending = undefined));
+  /** Sends them in order, and throws at the first that gets no answer. */
+  send() {
+    this.#sending ??= this.#sendEach().finally(() => (this.#sending = undefined));
     return this.#sending;
   }
 
-  /** @param {(message: string) => void} onRefused */
-  async #sendEach(onRefused) {
+  async #sendEach() {
     for (let [report] = this.waiting; report; [report] = this.waiting) {
-      const { orderId, verb, reason } = report;
       try {
-        await this.api.send("POST", `${orderPath(this.path, orderId)}/${verb}`, { reason });
+        await this.#sendOne(report);
         this.sent.push(report);
       } catch (error) {
         if (!isRefusal(error)) throw error;
-        onRefused(OFFER_ANSWERS.includes(verb) ? "That offer has gone." : `Order ${orderId}: ${sentence(error)}`);
+        this.onRefused(report, error);
       }
       this.waiting.shift();
-      this.#save();
+      this.#memory.set(this.name, this.waiting);
     }
   }
 
-  /** After a reload, an answer could meet a later offer of the same order, so none is kept. */
-  #save() {
-    this.#memory.set(
-      this.name,
-      this.waiting.filter(({ verb }) => !OFFER_ANSWERS.includes(verb)),
-    );
+  /** @param {Report} report */
+  async #sendOne({ orderId, verb, ...body }) {
+    const address = orderPath(this.path, orderId);
+    if (verb === "photo" || verb === "signature") {
+      const picture = this.drafts.pictureFile(orderId, verb);
+      if (picture) await this.api.send("PUT", `${address}/proof/${verb}`, picture);
+      return;
+    }
+    await this.api.send("POST", `${address}/${verb}`, { ...body, currency: undefined });
+    if (verb === "complete" || verb === "fail") this.drafts.forget(orderId);
   }
 }

@@ -1,14 +1,16 @@
 // The rider's offer and stops.
 
-/** @import { Dispatch, Position, Stop } from "../types.js" */
+/** @import { Dispatch } from "../types.js" */
 /** @import { Report } from "./outbox.js" */
 /** @import { Work } from "./work.js" */
 
 import { byId, h, patch } from "../dom.js";
-import { detailFacts, facts } from "../facts.js";
+import { facts } from "../facts.js";
 import { distance, hourAndMinute, position } from "../format.js";
 import { metresBetween } from "../map/geometry.js";
 import { msUntil } from "../service/clock.js";
+import { button, stopCard } from "./stop-card.js";
+import { stopsLeft } from "./stops.js";
 import { offersIn } from "./work.js";
 
 /**
@@ -17,38 +19,24 @@ import { offersIn } from "./work.js";
  * @param {boolean} isOnDuty
  */
 export function showWork(work, reports, isOnDuty) {
-  /** @type {(orderId: string, ...verbs: string[]) => boolean} */
-  const isReported = (orderId, ...verbs) =>
-    reports.some((report) => report.orderId === orderId && verbs.includes(report.verb));
   const offers = offersIn(work);
-  const isAnswered = offers.some(({ order_id }) => isReported(order_id, "accept", "decline"));
-  const cards = offers[0] ? [offerCard(offers[0], offers, isAnswered)] : [];
-
-  let number = 0;
-  for (const stop of stopsOf(work)) {
-    const order = work.orders.get(stop.order_id);
-    if (!order || order.state === "offered" || isReported(stop.order_id, "release", "complete")) continue;
-    const isCollected = order.state === "picked_up" || isReported(stop.order_id, "pickup");
-    if (stop.action === "pickup" && isCollected) continue;
-    number += 1;
-    cards.push(stopCard(stop, order, number, isCollected));
-  }
+  const isAnswered = offers.some((offer) => reports.some(({ offer_id }) => offer_id === offer.offer_id));
+  const cards = [
+    ...(offers[0] ? [offerCard(offers[0], offers, isAnswered)] : []),
+    ...work.handingOver.map(handoverCard),
+    ...stopsLeft(work, reports).map((stop, index) => stopCard(stop, index + 1)),
+  ];
   patch(byId("work"), cards.length > 0 ? cards : [h("p", { class: "idle" }, idleText(work, isOnDuty))]);
 }
 
-/**
- * The trip's stops, and then any step that it has no stop for: an order with no drop-off is still reported delivered.
- * @param {Work} work
- * @returns {(Pick<Stop, "order_id" | "action"> & Partial<Stop>)[]}
- */
-function stopsOf({ stops, orders }) {
-  const actions = /** @type {const} */ (["pickup", "dropoff"]);
-  const steps = [...orders.keys()].flatMap((order_id) => actions.map((action) => ({ order_id, action })));
-  const unlisted = steps.filter(
-    (step) => !stops.some((stop) => stop.order_id === step.order_id && stop.action === step.action),
+/** @param {string} orderId */
+const handoverCard = (orderId) =>
+  h(
+    "section",
+    { class: "card handover" },
+    h("h2", {}, h("small", {}, `Order ${orderId}`), "Wait to hand it over"),
+    h("p", {}, "Another rider is to collect it from you. Stay where you are: you get no offers until then."),
   );
-  return [...stops, ...unlisted];
-}
 
 /**
  * @param {Work} work
@@ -73,7 +61,7 @@ export const hasOpenOffer = (work) => offersIn(work).some((offer) => secondsLeft
  */
 function offerCard(first, offers, isAnswered) {
   const seconds = secondsLeft(first);
-  const state = isAnswered ? { disabled: "" } : undefined;
+  const state = { "data-offer": first.offer_id ?? "", ...(isAnswered && { disabled: "" }) };
   /** @param {Dispatch} order */
   const summary = ({ restaurant_name, distance_m, handover, pickup, dropoff, ready_at }) =>
     facts({
@@ -99,58 +87,4 @@ function offerCard(first, offers, isAnswered) {
       button("Decline", first.order_id, "decline", state),
     ),
   );
-}
-
-/**
- * @param {Pick<Stop, "action"> & Partial<Stop>} stop
- * @param {Dispatch} order
- * @param {number} number
- * @param {boolean} isCollected
- */
-function stopCard({ action, eta }, order, number, isCollected) {
-  const { order_id: id, handover, ready_at } = order;
-  const isPickup = action === "pickup";
-  const at = isPickup ? (handover ?? order.pickup) : order.dropoff;
-  const source = handover ? "another rider" : order.restaurant_name;
-  const heading = isPickup ? `Pick up${source ? ` from ${source}` : ""}` : "Deliver";
-  const look = { class: number === 1 ? "primary large" : "large" };
-  return h(
-    "section",
-    { class: number === 1 ? "card next" : "card" },
-    h(
-      "div",
-      { class: "about" },
-      h("h2", {}, h("small", {}, `Stop ${number} · order ${id}${eta ? ` · ${hourAndMinute(eta)}` : ""}`), heading),
-      isPickup && ready_at && facts({ Ready: hourAndMinute(ready_at) }),
-      // The details are often the customer's address, which must not be taken for the pickup's.
-      isPickup && order.details && h("h3", {}, "The customer's order"),
-      detailFacts(order.details),
-    ),
-    h(
-      "div",
-      { class: "doing" },
-      h("div", { class: "controls" }, at && navigationLink(at), isPickup && button("Hand back", id, "release")),
-      isPickup && button("Picked up", id, "pickup", look),
-      !isPickup && isCollected && button("Delivered", id, "complete", look),
-    ),
-  );
-}
-
-/**
- * @param {string} label
- * @param {string} orderId
- * @param {string} verb
- * @param {Record<string, string>} [attributes]
- */
-const button = (label, orderId, verb, attributes) =>
-  h("button", { type: "button", "data-order": orderId, "data-verb": verb, ...attributes }, label);
-
-/**
- * Opens the phone's own map app. Apple's has no `geo:` scheme.
- * @param {Position} at
- */
-function navigationLink({ lat, lon }) {
-  const isApple = /iPhone|iPad|Macintosh/.test(navigator.userAgent);
-  const href = isApple ? `maps://?daddr=${lat},${lon}` : `geo:${lat},${lon}?q=${lat},${lon}`;
-  return h("a", { class: "button", href }, "Navigate");
 }

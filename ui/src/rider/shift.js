@@ -1,26 +1,30 @@
 // Joins the rider's screen, the phone and the service.
 
 /** @import { Api } from "../service/api.js" */
+/** @import { Report } from "./outbox.js" */
+/** @import { Shift } from "./presses.js" */
 /** @import { Work } from "./work.js" */
 
 import { byId, say } from "../dom.js";
-import { ask, paragraph, reasonField } from "../form.js";
+import { ask } from "../form.js";
 import { sentence } from "../format.js";
 import { hasStatus, riderPath } from "../service/api.js";
 import { poll } from "../service/poll.js";
 import { follow } from "../service/stream.js";
 import { memory } from "../storage.js";
 import { chime, isMuted, keepScreenAwake } from "./device.js";
+import { Drafts } from "./drafts.js";
 import { Outbox } from "./outbox.js";
+import { press } from "./presses.js";
+import { Refusals } from "./refusals.js";
 import { hasOpenOffer, showWork } from "./screen.js";
+import { guardTaps } from "./taps.js";
 import { addTracking } from "./tracking.js";
 import { news, readWork } from "./work.js";
 
 /** Events bring changes at once, so this only mends what they missed. */
 const READ_EVERY_MS = 10_000;
 const CHIME_EVERY_S = 3;
-/** The next stop's button appears where the last one was, and a second tap must not press it. */
-const TAP_GUARD_MS = 1000;
 
 /**
  * Shows a rider's work until `api.signal` aborts.
@@ -33,25 +37,28 @@ export function startShift(api, { fleet, id }) {
   const path = `v1/fleets/${fleet}`;
   const phoneMemory = memory("localStorage");
   const dutySwitch = byId("duty", HTMLButtonElement);
-  const outbox = new Outbox(api, path, `outbox:${fleet}:${id}`);
-  const setTracking = addTracking(api, riderPath(path, id));
+  const drafts = new Drafts(`drafts:${fleet}:${id}`);
+  const refusals = new Refusals(`refusals:${fleet}:${id}`, signal);
+  const outbox = new Outbox(api, path, `outbox:${fleet}:${id}`, drafts, onRefused);
+  const tracking = addTracking(api, riderPath(path, id));
+  const taps = guardTaps(signal);
   const setAwake = keepScreenAwake(signal);
   /** @type {Work | undefined} */
   let work;
   /** A busy rider's status does not say what it will return to, so the phone remembers. */
   let isOnDuty = phoneMemory.get("duty") ?? true;
   let dutyChanges = 0;
-  let tappedAt = -Infinity;
 
   function show() {
     if (!work) return;
-    const isWorking = isOnDuty || work.orders.size > 0;
+    const isWorking = isOnDuty || work.orders.size > 0 || work.handingOver.length > 0;
     dutySwitch.disabled = false;
     dutySwitch.setAttribute("aria-checked", String(isOnDuty));
     byId("muted").hidden = !isWorking || !isMuted();
-    setTracking(isWorking);
+    tracking.setOn(isWorking);
     setAwake(isWorking);
     showWork(work, outbox.unconfirmed, isOnDuty);
+    taps.notePlaces();
   }
 
   /** @param {boolean} value */
@@ -69,7 +76,7 @@ export function startShift(api, { fleet, id }) {
   }
 
   const refresh = poll({ signal, report: (_, error) => showTrouble(error, outbox) }, READ_EVERY_MS, async () => {
-    await outbox.send(announce);
+    await outbox.send();
     const [dutyChangesBefore, sentBefore] = [dutyChanges, outbox.sent.length];
     const latest = await readWork(api, path, id);
     if (signal.aborted) return;
@@ -84,31 +91,37 @@ export function startShift(api, { fleet, id }) {
   follow(api, `${path}/events`, { signal, report() {} }, refresh);
 
   /**
-   * @param {string} orderId
-   * @param {string} verb
-   * @param {string} [reason]
+   * @param {Report} report
+   * @param {unknown} error
    */
-  function report(orderId, verb, reason) {
-    outbox.add({ orderId, verb, reason });
-    say(byId("news"), "");
-    show();
-    sendNow();
+  function onRefused(report, error) {
+    if (report.offer_id) return announce("That offer has gone.");
+    refusals.add(report, error);
+    chime();
   }
 
   /** The poll rests while the page is hidden, and a rider opens the map app straight after a tap. */
-  function sendNow() {
-    outbox.send(announce).then(refresh, refresh);
-  }
+  const sendNow = () => outbox.send().then(refresh, refresh);
+
+  /** @type {Shift} */
+  const shift = {
+    drafts,
+    refusals,
+    position: tracking.position,
+    send(reports) {
+      for (const report of reports) outbox.add(report);
+      say(byId("news"), "");
+      show();
+      return sendNow();
+    },
+    ask: (question) => ask(question, signal).then(taps.noteUncovered),
+  };
 
   /** @param {MouseEvent} event */
   function onTap({ target }) {
-    const { order, verb } = (target instanceof Element && target.closest("button")?.dataset) || {};
-    if (!order || !verb || performance.now() - tappedAt < TAP_GUARD_MS) return;
-    tappedAt = performance.now();
-    if (verb !== "release") return report(order, verb);
-    const content = [paragraph("It goes to another rider."), reasonField()];
-    const question = { title: `Hand back order ${order}?`, content, confirm: "Hand back", isDestructive: true };
-    ask({ ...question, submit: async (answers) => report(order, verb, answers.text("reason")) }, signal);
+    const button = target instanceof Element ? target.closest("button") : null;
+    const order = work?.orders.get(button?.dataset.order ?? "");
+    if (button && order && taps.isMeant(button)) press(shift, order, button.dataset);
   }
 
   let secondsOffered = 0;
@@ -154,5 +167,6 @@ function showTrouble(error, outbox) {
   const cause = hasStatus(error, 0) ? "No connection." : sentence(error);
   const effect =
     outbox.waiting.length > 0 ? "What you pressed will be sent when it is back." : "This may be out of date.";
-  say(byId("trouble"), error ? `${cause} ${effect}` : "");
+  const caution = outbox.waiting.some(({ code }) => code) ? " The code is not checked until then." : "";
+  say(byId("trouble"), error ? `${cause} ${effect}${caution}` : "");
 }

@@ -1,6 +1,7 @@
 // Sends the phone's position, and says plainly when it is not getting through.
 
 /** @import { Api } from "../service/api.js" */
+/** @import { Position } from "../types.js" */
 
 import { byId, say } from "../dom.js";
 import { clock, distance, sentence } from "../format.js";
@@ -12,6 +13,8 @@ const SEND_EVERY_MS = 4000;
 const WATCH_AGAIN_MS = 10_000;
 /** An older reading would make the rider look live where it may no longer be. */
 const USABLE_FOR_MS = 25_000;
+/** A rougher reading could put a rider who is at the door far from it. */
+const PRESS_ACCURACY_M = 100;
 
 const NEEDS_HTTPS = "This browser shares its position only with an https:// address. Ask your dispatcher for one.";
 const NEEDS_PERMISSION = "Allow this page to use your location, in the browser's settings for this site.";
@@ -20,23 +23,28 @@ const NO_READING = "The phone cannot tell where it is. Turn location on, or go o
 /**
  * @param {Api} api
  * @param {string} path The rider's.
- * @returns {(isOn: boolean) => void}
  */
 export function addTracking(api, path) {
   /** @type {AbortController | undefined} */
   let running;
+  /** @type {ReturnType<typeof track>} */
+  let sensor;
   const stop = () => {
     running?.abort();
-    running = undefined;
+    running = sensor = undefined;
     showTracking("off", "Position not shared");
   };
   api.signal.addEventListener("abort", stop);
   stop();
-  return (isOn) => {
-    if (isOn === Boolean(running) || api.signal.aborted) return;
-    if (!isOn) return stop();
-    running = new AbortController();
-    track(api, path, running.signal);
+  return {
+    /** @param {boolean} isOn */
+    setOn(isOn) {
+      if (isOn === Boolean(running) || api.signal.aborted) return;
+      if (!isOn) return stop();
+      running = new AbortController();
+      sensor = track(api, path, running.signal);
+    },
+    position: () => sensor?.position(),
   };
 }
 
@@ -64,7 +72,10 @@ function track(api, path, signal) {
     const cause = hasStatus(error, 0) ? "" : sentence(error);
     showTracking("failing", "Position not sent", `Your position has not got through${since}. ${cause}`.trim());
   }
-  if (!isSecureContext) return showFailure(NEEDS_HTTPS);
+  if (!isSecureContext) {
+    showFailure(NEEDS_HTTPS);
+    return undefined;
+  }
 
   showTracking("off", "Finding your position…");
   const sensor = watchPosition(signal, () => refresh());
@@ -79,6 +90,7 @@ function track(api, path, signal) {
     sentAt = Date.now();
     if (!signal.aborted) showTracking("sending", "Position shared");
   });
+  return sensor;
 }
 
 /**
@@ -125,6 +137,11 @@ function watchPosition(signal, onNews) {
       if (isUsable()) return latest;
       if (Date.now() - startedAt > WATCH_AGAIN_MS) throw new Error(NO_READING);
       return undefined;
+    },
+    /** @returns {Position | undefined} Where the phone is, if it knows well enough. */
+    position() {
+      if (!latest || !isUsable() || latest.coords.accuracy > PRESS_ACCURACY_M) return undefined;
+      return { lat: latest.coords.latitude, lon: latest.coords.longitude };
     },
   };
 }

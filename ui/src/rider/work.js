@@ -6,7 +6,17 @@
 
 import { hasStatus, isRefusal, orderPath, riderPath } from "../service/api.js";
 
-/** @typedef {{status: Status, isSuspended: boolean, orders: Map<string, Dispatch>, stops: Stop[]}} Work */
+/**
+ * @typedef {object} Work
+ * @property {Status} status
+ * @property {boolean} isSuspended
+ * @property {Map<string, Dispatch>} orders
+ * @property {Stop[]} stops
+ * @property {string[]} handingOver The orders whose food it has, and that another rider is to take over.
+ */
+
+/** The presses after which an order may be gone. */
+const PARTING_VERBS = ["release", "complete", "fail", "return"];
 
 /**
  * @param {Api} api
@@ -20,7 +30,7 @@ export async function readWork(api, path, id) {
     .get(riderPath(path, id))
     .catch((error) => (hasStatus(error, 404) ? null : Promise.reject(error)));
   // A token can be issued before its rider exists.
-  if (!rider) return { status: "unavailable", isSuspended: false, orders: new Map(), stops: [] };
+  if (!rider) return { status: "unavailable", isSuspended: false, orders: new Map(), stops: [], handingOver: [] };
   const stops = rider.stops ?? [];
   const ids = new Set([...(rider.dispatch ? [rider.dispatch] : []), ...stops].map(({ order_id }) => order_id));
   // Only an order's own route has its `details`. It refuses one that has left the rider a moment ago.
@@ -33,6 +43,7 @@ export async function readWork(api, path, id) {
     isSuspended: rider.suspended,
     orders: new Map(orders.filter((order) => !order.closed_at).map((order) => [order.order_id, order])),
     stops,
+    handingOver: rider.handing_over,
   };
 }
 
@@ -40,8 +51,8 @@ export async function readWork(api, path, id) {
 export const offersIn = (work) => [...work.orders.values()].filter((order) => order.state === "offered");
 
 /** @param {Dispatch} order */
-const instructions = ({ pickup, handover, dropoff, ready_at, details }) =>
-  JSON.stringify([pickup, handover, dropoff, ready_at, details]);
+const instructions = ({ pickup, handover, dropoff, ready_at, details, cash_due, proof_required }) =>
+  JSON.stringify([pickup, handover, dropoff, ready_at, details, cash_due, proof_required]);
 
 /**
  * What someone else has done to the rider's orders, in words.
@@ -50,13 +61,14 @@ const instructions = ({ pickup, handover, dropoff, ready_at, details }) =>
  * @param {Report[]} reports What the rider itself did in between.
  */
 export function news(before, after, reports) {
-  const ownDoing = new Set(reports.map(({ orderId }) => orderId));
   const messages = [];
   for (const [id, old] of before.orders) {
-    const order = after.orders.get(id);
     if (old.state === "offered") continue;
-    if (!order && !ownDoing.has(id)) messages.push(`Order ${id} is no longer yours.`);
-    if (order && instructions(order) !== instructions(old)) messages.push(`Order ${id} has changed.`);
+    const order = after.orders.get(id);
+    const pressed = reports.filter(({ orderId }) => orderId === id).map(({ verb }) => verb);
+    if (order) messages.push(changeNews(old, order, pressed));
+    else if (after.handingOver.includes(id)) messages.push(`Order ${id} goes to another rider. Wait to hand it over.`);
+    else if (!pressed.some((verb) => PARTING_VERBS.includes(verb))) messages.push(`Order ${id} is no longer yours.`);
   }
   // Accepting one order accepts all that were offered with it.
   const hasAccepted = reports.some(({ verb }) => verb === "accept");
@@ -65,5 +77,18 @@ export function news(before, after, reports) {
     const isGiven = order.state !== "offered" && (!old || (old.state === "offered" && !hasAccepted));
     if (isGiven) messages.push(`You have been given order ${id}.`);
   }
-  return messages.join(" ");
+  return messages.filter(Boolean).join(" ");
+}
+
+/**
+ * @param {Dispatch} old
+ * @param {Dispatch} order
+ * @param {string[]} pressed The verbs of the rider's own reports on it.
+ */
+function changeNews(old, order, pressed) {
+  const { order_id: id, state } = order;
+  const isTurnedBack = state === "returning" && old.state !== "returning" && !pressed.includes("fail");
+  if (isTurnedBack) return `Do not deliver order ${id}. Take it back.`;
+  if (state === "picked_up" && old.state === "returning") return `Try again to deliver order ${id}.`;
+  return instructions(order) === instructions(old) ? "" : `Order ${id} has changed.`;
 }

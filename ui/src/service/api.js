@@ -3,16 +3,20 @@
 import { noteAnswer } from "./clock.js";
 
 const TIMEOUT_MS = 10_000;
+/** A picture takes far longer than that over a weak signal. */
+const UPLOAD_TIMEOUT_MS = 60_000;
 
 /** A failed request. `status` is 0 when nothing answered. */
 export class Problem extends Error {
   /**
    * @param {number} status
    * @param {string} detail
+   * @param {string} [code] The service's name for it.
    */
-  constructor(status, detail) {
+  constructor(status, detail, code) {
     super(detail);
     this.status = status;
+    this.code = code;
   }
 }
 
@@ -21,6 +25,12 @@ export class Problem extends Error {
  * @param {number} status
  */
 export const hasStatus = (error, status) => error instanceof Problem && error.status === status;
+
+/**
+ * @param {unknown} error
+ * @param {string} code
+ */
+export const hasCode = (error, code) => error instanceof Problem && error.code === code;
 
 /**
  * Whether the service said no, so that asking again would not help.
@@ -90,18 +100,20 @@ export class Api {
   /**
    * @param {string} method
    * @param {string} path
-   * @param {object} [body]
+   * @param {object} [body] A `Blob` goes as it is, and anything else as JSON.
    * @returns {Promise<any>}
    */
   async send(method, path, body) {
+    const isFile = body instanceof Blob;
     const request = new AbortController();
     const abort = () => request.abort();
-    const timer = setTimeout(abort, TIMEOUT_MS);
+    const timer = setTimeout(abort, isFile ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS);
     this.signal.addEventListener("abort", abort);
     try {
       this.signal.throwIfAborted();
-      const headers = body && { "Content-Type": "application/json" };
-      const response = await this.open(path, { method, headers, body: JSON.stringify(body), signal: request.signal });
+      const headers = body && { "Content-Type": isFile ? body.type : "application/json" };
+      const content = isFile ? body : JSON.stringify(body);
+      const response = await this.open(path, { method, headers, body: content, signal: request.signal });
       return response.status === 204 ? undefined : await response.json().catch(unreachable);
     } finally {
       clearTimeout(timer);
@@ -123,7 +135,8 @@ export class Api {
     }
     // A proxy's error page is not JSON.
     const body = await response.json().catch(() => null);
-    const problem = new Problem(response.status, body?.detail ?? `The service answered ${response.status}.`);
+    const detail = body?.detail ?? `The service answered ${response.status}.`;
+    const problem = new Problem(response.status, detail, body?.code);
     if (response.status === 401 && !this.signal.aborted) this.onRefused(problem);
     throw problem;
   }

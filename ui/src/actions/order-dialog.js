@@ -1,0 +1,62 @@
+// A dialog about an order, which acts only on the order as the dialog shows it.
+
+/** @import { Question } from "../form.js" */
+/** @import { Dispatch, FleetContext } from "../types.js" */
+
+import { ask, Outdated } from "../form.js";
+import { currencyOf } from "../money.js";
+import { changeLines, orderChanges } from "../panels/order-changes.js";
+import { hasCode, orderPath } from "../service/api.js";
+
+/**
+ * @typedef {object} OrderDialog
+ * @property {string} label Of the button that opens it.
+ * @property {string} [look]
+ * @property {(order: Dispatch) => boolean} appliesTo
+ * @property {(order: Dispatch, context: FleetContext) => Question} question
+ */
+
+/**
+ * Takes an action, unless the order has changed since it was read.
+ * @param {FleetContext} context
+ * @param {Dispatch} order
+ * @param {string} verb
+ * @param {object} [body]
+ */
+export const act = ({ api, path }, order, verb, body) =>
+  api.send("POST", `${orderPath(path, order.order_id)}/${verb}`, { ...body, if_version: order.version });
+
+/**
+ * If the order changes before the answer, the dialog says how, and asks again about the order as it then is.
+ * @param {FleetContext} context
+ * @param {Dispatch} order
+ * @param {OrderDialog} dialog
+ * @returns {Promise<boolean>} Whether it was submitted.
+ */
+export function askAbout(context, order, dialog) {
+  /**
+   * @param {Dispatch} shown
+   * @returns {Question}
+   */
+  function questionAbout(shown) {
+    const question = dialog.question(shown, context);
+    /** @param {unknown} error */
+    async function explain(error) {
+      if (!hasCode(error, "order_changed")) throw error;
+      /** @type {Dispatch} */
+      const latest = await context.api.get(orderPath(context.path, shown.order_id));
+      const stillApplies = dialog.appliesTo(latest);
+      const lines = [
+        "Nothing was done: the order changed while this was open.",
+        ...changeLines(orderChanges(shown, latest), currencyOf(latest, context.fleet)),
+        stillApplies ? `If you still mean it, press “${question.confirm}” again.` : "This can no longer be done.",
+      ];
+      throw new Outdated(lines.join("\n"), stillApplies ? questionAbout(latest) : undefined);
+    }
+    return { ...question, submit: async (answers, initial) => question.submit?.(answers, initial).catch(explain) };
+  }
+  return ask(questionAbout(order), context.api.signal);
+}
+
+/** @param {Dispatch} order */
+export const isOpen = (order) => !order.closed_at;
