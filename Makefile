@@ -46,7 +46,7 @@ test-examples: examples ## Lint the examples, and have them deliver an order; NE
 
 examples: $(PYTHON_TOOLS) $(RIDER_TOOLS) ## Generate the examples' clients from openapi/openapi.yaml
 	cd examples/backend && . .venv/bin/activate && openapi-python-client generate --path ../../openapi/openapi.yaml \
-		--meta none --output-path nearhand_client --overwrite --fail-on-warning
+		--config generator.yaml --meta none --output-path nearhand_client --overwrite --fail-on-warning
 	cd examples/rider && npm run build
 
 test-deploy: ## Check the Compose file, and the Prometheus configuration and alerts

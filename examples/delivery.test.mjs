@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { startService } from "../ui/test/service.js";
 
@@ -15,7 +16,8 @@ const EXPECTED = [
   "ann is at 37.57, 126.985",
 ];
 
-test("the back end and the rider take an order from placement to delivery", { timeout: 120_000 }, async (t) => {
+/** Starts a service, and gives the means to run the examples against it. */
+async function setUp(t) {
   const service = await startService();
   t.after(service.stop);
 
@@ -26,11 +28,32 @@ test("the back end and the rider take an order from placement to delivery", { ti
   }
   const staffToken = service.token("--role", "dispatcher");
   const backend = (...args) => run(staffToken, "backend/.venv/bin/python", "backend/backend.py", ...args);
+  return { service, run, backend };
+}
 
+test("the back end and the rider take an order from placement to delivery", { timeout: 120_000 }, async (t) => {
+  const { run, backend } = await setUp(t);
   const riderToken = await backend("token", "ann");
   const [printed] = await Promise.all([
     backend("order", "1001"),
     run(riderToken, process.execPath, "rider/generated/rider.js", "ann"),
   ]);
   assert.deepEqual(printed.split(/\s*\n/), EXPECTED);
+});
+
+test("the back end stops following an order whose delivery has failed", { timeout: 120_000 }, async (t) => {
+  const { service, backend } = await setUp(t);
+  const inFleet = (method, path, body) => service.call(method, `fleets/default/${path}`, body);
+  const report = (verb, body) => inFleet("POST", `dispatches/1002/${verb}`, { rider_id: "ann", ...body });
+  await inFleet("POST", "riders/ann/location", { lat: 37.5665, lon: 126.978 });
+
+  async function failIt() {
+    while ((await inFleet("GET", "dispatches")).dispatches.length === 0) await sleep(50, null, { signal: t.signal });
+    await report("assign");
+    await report("pickup");
+    await report("fail", { cause: "nobody_there" });
+    await report("return");
+  }
+  const ending = { stdout: /dispatch\.returning ann\s+dispatch\.failed ann/, stderr: /the order was not delivered/ };
+  await Promise.all([assert.rejects(backend("order", "1002"), ending), failIt()]);
 });

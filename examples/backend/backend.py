@@ -13,6 +13,8 @@ from nearhand_client.models import OrderEvent, OrderEventType, OrderRequest, Pos
 
 FLEET = "default"
 ORDER = OrderRequest(pickup=Position(lat=37.567, lon=126.979), dropoff=Position(lat=37.57, lon=126.985))
+# The other ways in which an order closes.
+NOT_DELIVERED = (OrderEventType.DISPATCH_FAILED, OrderEventType.DISPATCH_CANCELLED, OrderEventType.DISPATCH_EXPIRED)
 
 Answer = TypeVar("Answer")
 
@@ -43,7 +45,7 @@ def deliver(client: AuthenticatedClient, order_id: str) -> str:
             print(event.type_, event.rider_id or "")
             if event.type_ is OrderEventType.DISPATCH_COMPLETED and event.rider_id:
                 return event.rider_id
-            if event.type_ in (OrderEventType.DISPATCH_CANCELLED, OrderEventType.DISPATCH_EXPIRED):
+            if event.type_ in NOT_DELIVERED:
                 sys.exit("the order was not delivered")
     sys.exit("the stream has ended")
 

@@ -37,14 +37,20 @@ async function waitForOffer(): Promise<Dispatch> {
   }
 }
 
-async function report(action: "accept" | "pickup" | "complete", { order_id }: Dispatch): Promise<void> {
+/** Naming the offer keeps an answer that is delayed from accepting a later one. */
+async function accept({ order_id, offer_id }: Dispatch): Promise<void> {
+  const request = { params: { path: { fleet: FLEET, order_id } }, body: { offer_id } };
+  succeeded(await api.POST("/v1/fleets/{fleet}/dispatches/{order_id}/accept", request));
+}
+
+async function report(action: "pickup" | "complete", { order_id }: Dispatch): Promise<void> {
   const request = { params: { path: { fleet: FLEET, order_id } } };
   const dispatch = succeeded(await api.POST(`/v1/fleets/{fleet}/dispatches/{order_id}/${action}`, request));
   console.error(`order ${order_id} is ${dispatch.state}`);
 }
 
 const order = await waitForOffer();
-await report("accept", order);
+await accept(order);
 await ping(order.handover ?? order.pickup);
 await report("pickup", order);
 await ping(order.dropoff ?? order.pickup);
