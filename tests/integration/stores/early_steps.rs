@@ -44,6 +44,8 @@ async fn steps_from_before_the_log_are_stored_once_and_a_held_order_begins_a_sti
             event(1, "logged", "searching", 0),
             order("closed-since", "cancelled", json!({"assigned_at": time(20)})),
             event(2, "closed-since", "cancelled", 50),
+            // The migration is run again, and needs the column under the name that it had then.
+            "ALTER TABLE trail_progress RENAME COLUMN followed_id TO log_id;".into(),
             "INSERT INTO trail_progress (fleet, log_id) VALUES ('default', 2);".into(),
             order("unfollowed", "completed", json!({"picked_up_at": time(30)})),
             event(3, "unfollowed", "completed", 50),
