@@ -25,8 +25,10 @@ pub struct RedisClock {
     /// What Redis's clock read at `origin`.
     origin_us: AtomicI64,
     has_heard_redis: AtomicBool,
-    /// How long after `origin` steady time ceases to lead.
+    /// When steady time ceases to lead, or 0 if it never has led.
     caught_up_us: AtomicI64,
+    /// Its lead just after the last step.
+    longest_lead_us: AtomicI64,
 }
 
 impl Default for RedisClock {
@@ -42,7 +44,13 @@ impl RedisClock {
     }
 
     fn reading(origin_us: i64, origin: Instant) -> Self {
-        Self { origin, origin_us: origin_us.into(), has_heard_redis: false.into(), caught_up_us: 0.into() }
+        Self {
+            origin,
+            origin_us: origin_us.into(),
+            has_heard_redis: false.into(),
+            caught_up_us: 0.into(),
+            longest_lead_us: 0.into(),
+        }
     }
 
     /// To the millisecond, which is how times are stored.
@@ -63,17 +71,20 @@ impl RedisClock {
         let back_us = (self.origin_us.fetch_min(latest, Relaxed) - latest).max(0);
         // The first answer shows only how the host's clock differs.
         if self.has_heard_redis.swap(true, Relaxed) && forward_us.max(back_us) >= SMALLEST_STEP_US {
-            self.change_lead(|lead_us| lead_us + back_us - forward_us);
+            let lead_before_us = self.lead_us_at(self.now_us() + back_us - forward_us);
+            self.set_lead(lead_before_us + back_us - forward_us);
         }
     }
 
-    /// The steady time of a moment that has passed.
+    /// The steady time of a moment that has passed. It is the same whenever it is asked for, so that a fix which reaches
+    /// a trail twice is known for a repeat.
     pub fn steady_ms(&self, at_ms: i64) -> i64 {
-        match self.lead_ms() {
-            0 => at_ms,
-            // A time that is in the future was read before the step.
-            lead_ms => at_ms.min(self.now_us() / 1000) + lead_ms,
+        if self.lead_ms() == 0 {
+            return at_ms;
         }
+        // A time that is in the future was read before the step.
+        let at_ms = at_ms.min(self.now_us() / 1000);
+        at_ms + self.lead_us_at(at_ms.saturating_mul(1000)) / 1000
     }
 
     pub fn steady_now_ms(&self) -> i64 {
@@ -83,7 +94,7 @@ impl RedisClock {
     /// When steady time will cease to lead, which may have passed. `None` if it never has led.
     pub fn caught_up_at_ms(&self) -> Option<i64> {
         let caught_up_us = self.caught_up_us.load(Relaxed);
-        (caught_up_us != 0).then(|| (self.origin_us.load(Relaxed) + caught_up_us) / 1000)
+        (caught_up_us != 0).then_some(caught_up_us / 1000)
     }
 
     /// Takes up steady time where other instances have it, and no earlier than the latest that was recorded.
@@ -91,7 +102,7 @@ impl RedisClock {
         let now_ms = self.now_us() / 1000;
         let resumed_us = ((caught_up_at_ms - now_ms) / CATCH_UP_RATIO).max(recorded_ms - now_ms).saturating_mul(1000);
         if resumed_us >= SMALLEST_STEP_US {
-            self.change_lead(|lead_us| lead_us.max(resumed_us));
+            self.set_lead(resumed_us.max(self.lead_us_at(self.now_us())));
         }
     }
 
@@ -99,18 +110,18 @@ impl RedisClock {
     pub fn lead_ms(&self) -> i64 {
         match self.caught_up_us.load(Relaxed) {
             0 => 0,
-            caught_up_us => lead_us(caught_up_us, self.since_origin_us(Instant::now())) / 1000,
+            _ => self.lead_us_at(self.now_us()) / 1000,
         }
     }
 
-    fn change_lead(&self, change: impl Fn(i64) -> i64) {
-        let elapsed_us = self.since_origin_us(Instant::now());
-        let changed = |caught_up_us| {
-            let new_lead_us = change(lead_us(caught_up_us, elapsed_us));
-            let is_kept = (0..=LONGEST_LEAD_US).contains(&new_lead_us);
-            Some(elapsed_us + if is_kept { new_lead_us * CATCH_UP_RATIO } else { 0 })
-        };
-        _ = self.caught_up_us.fetch_update(Relaxed, Relaxed, changed);
+    fn lead_us_at(&self, at_us: i64) -> i64 {
+        lead_us(self.caught_up_us.load(Relaxed), at_us).min(self.longest_lead_us.load(Relaxed))
+    }
+
+    fn set_lead(&self, lead_us: i64) {
+        let lead_us = if (0..=LONGEST_LEAD_US).contains(&lead_us) { lead_us } else { 0 };
+        self.longest_lead_us.store(lead_us, Relaxed);
+        self.caught_up_us.store(self.now_us() + lead_us * CATCH_UP_RATIO, Relaxed);
     }
 
     fn since_origin_us(&self, instant: Instant) -> i64 {
@@ -118,8 +129,8 @@ impl RedisClock {
     }
 }
 
-fn lead_us(caught_up_us: i64, elapsed_us: i64) -> i64 {
-    (caught_up_us - elapsed_us).max(0) / CATCH_UP_RATIO
+fn lead_us(caught_up_us: i64, at_us: i64) -> i64 {
+    caught_up_us.saturating_sub(at_us).max(0) / CATCH_UP_RATIO
 }
 
 #[cfg(test)]
@@ -137,6 +148,19 @@ mod tests {
         let clock = RedisClock::default();
         let leads = [-30, -10, -50, 20, 100, -5, -600].map(|minutes| step(&clock, minutes));
         assert_eq!(leads, [0, 10, 60, 40, 0, 5, 0]);
+    }
+
+    #[test]
+    fn a_moment_keeps_its_steady_time_as_the_lead_shrinks() {
+        let clock = RedisClock::default();
+        step(&clock, 0);
+        step(&clock, -10);
+        let (at_ms, lead_ms) = (clock.now().as_millisecond(), clock.lead_ms());
+        let steady_ms = clock.steady_ms(at_ms);
+        while clock.lead_ms() > lead_ms - 2 {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        assert_eq!(clock.steady_ms(at_ms), steady_ms);
     }
 
     #[test]

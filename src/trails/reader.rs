@@ -117,7 +117,7 @@ impl Trails {
     /// Where a rider was at a time, if it has a fix within half a minute of that.
     pub async fn position_at(&self, rider: &RiderId, at: Timestamp) -> Result<Option<Position>> {
         const NEAR_MS: i64 = 30_000;
-        let at_ms = at.as_millisecond() + self.fleet.clock().lead_ms();
+        let at_ms = self.fleet.clock().steady_ms(at.as_millisecond());
         let window = Window { from_ms: at_ms - NEAR_MS, until_ms: at_ms + NEAR_MS };
         let buffered = self.fleet.ingest.trail_buffer().of_rider(rider.as_str()).await?;
         let fixes = self.read(rider.as_str(), window, buffered).await?.all().await?;
