@@ -13,12 +13,18 @@ const MOST_SCATTER_MPS: f64 = 2.5;
 /// Two fixes this far apart in time show that a rider has stayed.
 const STAY_MS: i64 = 4_000;
 
-/// The fix since which a rider has stayed in one spot.
+#[derive(Clone, Copy)]
+struct Fix {
+    position: Position,
+    at_ms: i64,
+}
+
+/// A rider's time in one spot, near a stop.
 #[derive(Clone, Copy)]
 struct Stay {
     awaited: AwaitedStop,
-    position: Position,
-    since_ms: i64,
+    first: Fix,
+    latest: Fix,
 }
 
 /// What one look at every order remembers for the next. Losing it only delays an arrival.
@@ -42,19 +48,22 @@ impl Arrivals {
         if !is_there || speed_mps.is_some_and(|speed_mps| speed_mps >= STOPPED_MPS) {
             return None;
         }
-        let has_stayed = |stay: &&Stay| {
-            let seconds = (rider.recorded_ms - stay.since_ms).max(STAY_MS) as f64 / 1000.0;
+        let latest = Fix { position: rider.position, at_ms: rider.recorded_ms };
+        let has_stayed_since = |fix: &Fix| {
+            let seconds = (latest.at_ms - fix.at_ms).max(STAY_MS) as f64 / 1000.0;
             let allowed_m = accuracy_m.clamp(STOPPED_MPS * seconds, MOST_SCATTER_MPS * seconds);
-            stay.awaited == awaited && stay.position.distance_m(rider.position) <= allowed_m
+            fix.position.distance_m(latest.position) <= allowed_m
         };
-        let new_stay = Stay { awaited, position: rider.position, since_ms: rider.recorded_ms };
-        let stay = self.earlier.get(order).filter(has_stayed).copied().unwrap_or(new_stay);
-        self.current.insert(order.clone(), stay);
+        // A stay may have begun with a fix from just before the rider stopped. It then begins again from the last.
+        let earlier = self.earlier.get(order).filter(|stay| stay.awaited == awaited);
+        let first =
+            earlier.and_then(|stay| [stay.first, stay.latest].into_iter().find(has_stayed_since)).unwrap_or(latest);
+        self.current.insert(order.clone(), Stay { awaited, first, latest });
 
         // A tracker that says that it has stopped may send nothing more until it moves.
         let quiet_ms = if speed_mps.is_some() { rider.age_ms as i64 } else { 0 };
-        let stayed_ms = rider.recorded_ms - stay.since_ms + quiet_ms;
-        Timestamp::from_millisecond(stay.since_ms).ok().filter(|_| stayed_ms >= STAY_MS)
+        let stayed_ms = latest.at_ms - first.at_ms + quiet_ms;
+        Timestamp::from_millisecond(first.at_ms).ok().filter(|_| stayed_ms >= STAY_MS)
     }
 }
 
