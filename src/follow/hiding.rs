@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 
@@ -39,7 +40,8 @@ impl Hiding {
 
         // Nobody knows where an erased order's door was, so the rider is hidden until it has been to a pickup since. This
         // is read last, so that an order which is erased meanwhile is found in one place or the other.
-        let picked_up_ms = Some(dispatch.updated_at.as_millisecond()).filter(|_| dispatch.state == State::PickedUp);
+        let picked_up_ms =
+            dispatch.picked_up_at.filter(|_| dispatch.state == State::PickedUp).map(Timestamp::as_millisecond);
         if past.left_erased_order_ms(since_ms).await? > picked_up_ms {
             return Ok(Self::Everywhere);
         }

@@ -176,3 +176,27 @@ async fn erasing_an_order_ends_its_link_at_once_and_does_not_uncover_its_door() 
     act(&api, "next", "pickup").await;
     eventually("she is shown again", async || next.progress().await.get("rider_position").cloned()).await;
 }
+
+#[tokio::test]
+async fn neither_a_retry_nor_a_reopening_shows_the_rider_at_an_erased_door() {
+    let (_stack, api) = fleet_of_ann().await;
+    let erased_door = place(2000.0, 0.0);
+    Customer::orders(&api, "a", Some(erased_door)).await;
+    let second = Customer::orders(&api, "b", Some(place(4000.0, 0.0))).await;
+    for (order, action) in [("a", "pickup"), ("b", "pickup"), ("a", "complete")] {
+        pause_ms(5).await;
+        act(&api, order, action).await;
+    }
+    api.delete("dispatches/a").await.is(204);
+    let undone = [
+        ("fail", json!({"cause": "other"}), "retry", json!({})),
+        ("complete", json!({}), "reopen", json!({"rider_id": "ann"})),
+    ];
+    for (action, body, undoing, undoing_body) in undone {
+        api.post(&format!("dispatches/b/{action}"), body).await.ok();
+        until("the link has that", async || second.progress().await["state"] != "picked_up").await;
+        api.post(&format!("dispatches/b/{undoing}"), undoing_body).await.ok();
+        until("the link has its undoing", async || second.progress().await["state"] == "picked_up").await;
+        assert!(!second.sees("ann", erased_door).await, "after {undoing}");
+    }
+}
