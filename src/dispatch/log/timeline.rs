@@ -37,6 +37,9 @@ pub struct TimelineStep {
     /// In `dispatch.returning` and `dispatch.failed`: why it could not be delivered.
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<FailureCause>,
+    /// In `dispatch.completed`, if the rider collected any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cash_collected: Option<i64>,
     /// In `dispatch.picture_added`: which.
     #[serde(skip_serializing_if = "Option::is_none")]
     picture: Option<PictureKind>,
@@ -54,6 +57,7 @@ impl From<LogEvent> for TimelineStep {
             attention: event.details.attention,
             stop: event.details.stop,
             cause: event.details.cause,
+            cash_collected: event.details.cash_collected,
             picture: event.details.picture,
             changes: event.details.edited,
             reason: event.given_reason.or_else(|| pass_reason.clone()),

@@ -4,7 +4,7 @@ use super::{
     Action, Consent, Context, Denial, Dispatch, Edit, Food, Pass, PassReason, ReviewReason,
     State::{Assigned, Cancelled, Completed, Expired, Failed, Offered, PickedUp, Returning, Searching},
     StopAction, Transition,
-    doorstep::{actions as at_stops, reopening},
+    doorstep::{actions as at_stops, reopening, repeats},
 };
 use crate::{ids::RiderId, spatial::Position};
 
@@ -45,6 +45,7 @@ pub fn apply<'a>(order: &Dispatch, action: &Action, context: &Context<'a>) -> Re
         Action::NoteRider { rider, is_online } => note_rider(order, next, rider, *is_online)?,
         Action::Tick => tick(order, next),
     }
+    repeats::check_not_overtaken(order, next, action)?;
     transition.update_attention();
     Ok(transition)
 }

@@ -262,7 +262,9 @@ impl<'a> Transition<'a> {
             self.note_new_pickup();
         }
         if before.dropoff != self.dispatch.order.dropoff {
-            self.dispatch.doorstep.arrivals.dropoff = None;
+            let doorstep = &mut self.dispatch.doorstep;
+            (doorstep.arrivals.dropoff, doorstep.stop_moved_at) = (None, Some(self.context.now));
+            doorstep.pictures.clear();
         }
         if before.ready_at != self.dispatch.order.ready_at {
             self.extend_search();
@@ -400,6 +402,7 @@ impl<'a> Transition<'a> {
 
     fn note_new_pickup(&mut self) {
         self.dispatch.doorstep.arrivals.pickup = None;
+        self.dispatch.doorstep.stop_moved_at = Some(self.context.now);
         let distance_m = self.distance_m(self.context.holder);
         if let Some(assignment) = &mut self.dispatch.assignment {
             assignment.distance_m = distance_m;

@@ -51,7 +51,9 @@ async fn a_late_repeat_of_a_press_is_not_an_arrival_at_the_next_stop_and_a_moved
     assert!(act(&ann, "1/arrive", json!({"stop": "pickup"})).await.ok()["arrived_at_pickup"].is_string());
     act(&ann, "1/pickup", json!({})).await.ok();
     assert!(act(&ann, "1/arrive", json!({"stop": "pickup"})).await.ok()["arrived_at_dropoff"].is_null());
-    assert!(act(&ann, "1/arrive", json!({})).await.ok()["arrived_at_dropoff"].is_string());
+    let at_the_door = json!({"at": jiff::Timestamp::now()});
+    assert!(act(&ann, "1/arrive", at_the_door.clone()).await.ok()["arrived_at_dropoff"].is_string());
     assert!(api.patch("dispatches/1", json!({"dropoff": north(3000.0)})).await.ok()["arrived_at_dropoff"].is_null());
+    assert_eq!(act(&ann, "1/arrive", at_the_door).await.is(409)["code"], "order_changed");
     assert_eq!(steps(&api, "1", "arrived").await.len(), 2);
 }

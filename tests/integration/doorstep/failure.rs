@@ -84,3 +84,22 @@ async fn an_order_that_is_handed_over_on_its_way_back_goes_on_back() {
     act(&bob, "1/return", json!({})).await.ok();
     assert_eq!([pay(&api, "ann").await, pay(&api, "bob").await], [json!([0, 0, 0, 0]), json!([0, 1, 0, 90])]);
 }
+
+#[tokio::test]
+async fn only_a_request_that_says_so_ends_a_return_and_none_is_dropped_in_silence() {
+    let (_stack, api, ann) = start().await;
+    take_to_the_door(&api, json!({"on_failure": "discard"})).await;
+    let fail = |on_failure| json!({"cause": "refused", "on_failure": on_failure});
+    act(&api, "1/fail", fail("return")).await.ok();
+    assert_eq!(act(&ann, "1/fail", json!({"cause": "refused"})).await.ok()["state"], "returning");
+    act(&api, "1/reassign", json!({"rider_id": "ann"})).await.ok();
+    let shut = json!({"cause": "refused", "on_failure": "discard", "reason": "The shop has shut"});
+    assert_eq!(act(&api, "1/fail", shut.clone()).await.ok()["state"], "failed");
+    act(&api, "1/review", json!({"reason": "Refunded"})).await.ok();
+    act(&api, "1/fail", shut).await.ok();
+
+    give_ann(&api, "2", json!({})).await;
+    act(&ann, "2/pickup", json!({})).await.ok();
+    act(&ann, "2/fail", fail("discard")).await.ok();
+    assert_eq!(act(&api, "2/fail", fail("return")).await.is(409)["code"], "already_done");
+}

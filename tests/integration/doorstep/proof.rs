@@ -1,9 +1,10 @@
 use jiff::{SignedDuration, Timestamp};
+use nearhand::auth::Role;
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{DOOR_M, act, customer, give_ann, north, pay, ride, start, steps, take_to_the_door, to_review};
-use crate::harness::{Reply, jpeg, pause_ms, png, until};
+use crate::harness::{Reply, jpeg, pause_ms, png, token, until};
 
 fn other_than(code: &Value, by: u16) -> String {
     format!("{:04}", (code.as_str().unwrap().parse::<u16>().unwrap() + by) % 10_000)
@@ -57,6 +58,8 @@ async fn replacing_a_link_ends_the_old_one_and_its_code() {
     let stranger = customer(&api, "1").await;
     stranger.get("/v1/follow").await.ok();
     let link = act(&api, "1/link", json!({"replace": true, "if_version": order["version"]})).await.ok();
+    let colleague = api.with_token(token(Role::Dispatcher, None, Some("colleague")));
+    act(&colleague, "1/link", json!({"replace": true, "if_version": order["version"]})).await.is(409);
     let code = api.with_token(link["token"].as_str().unwrap()).get("/v1/follow").await.ok()["code"].clone();
     until("the old link has ended", async || stranger.get("/v1/follow").await.status == 401).await;
     assert_eq!(steps(&api, "1", "link_replaced").await.len(), 1);

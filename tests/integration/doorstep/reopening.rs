@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{act, customer, cycle, give_ann, north, pay, ride, start, steps, stops, to_review};
-use crate::harness::until;
+use crate::harness::{png, until};
 
 #[tokio::test]
 async fn a_wrong_tap_is_undone_in_the_report_the_trail_and_the_link() {
@@ -56,16 +56,43 @@ async fn reopening_gives_no_rider_more_than_it_may_hold_and_a_second_rider_start
 }
 
 #[tokio::test]
-async fn a_late_repeat_of_the_wrong_tap_does_not_close_the_order_again() {
+async fn no_press_from_before_staff_undid_something_does_it_again() {
     let (_stack, api, ann) = start().await;
     give_ann(&api, "1", json!({})).await;
-    let wrong_tap = json!({"at": jiff::Timestamp::now()});
-    act(&ann, "1/complete", wrong_tap.clone()).await.ok();
-    let reopened = act(&api, "1/reopen", json!({"rider_id": "ann"})).await.ok();
-    // A phone's clock may be a few seconds out, so only a press that is the same as the undone one is known for it.
-    assert_eq!(act(&ann, "1/complete", wrong_tap).await.is(409)["code"], "order_changed");
-    assert_eq!(api.get("dispatches/1").await.ok()["state"], reopened["state"]);
-    act(&ann, "1/complete", json!({"at": jiff::Timestamp::now()})).await.ok();
+    act(&ann, "1/pickup", json!({})).await.ok();
+    let (to_ann, discard) = (json!({"rider_id": "ann"}), json!({"cause": "other", "on_failure": "discard"}));
+    let presses = [
+        ("complete", json!({}), "reopen", &to_ann),
+        ("fail", json!({"cause": "other"}), "retry", &json!({})),
+        ("fail", discard.clone(), "reopen", &to_ann),
+        ("fail", json!({"cause": "other"}), "", &json!({})),
+        ("return", json!({}), "reopen", &to_ann),
+        ("fail", discard, "reopen", &to_ann),
+    ];
+    for (action, mut press, undoing, body) in presses {
+        press["at"] = json!(jiff::Timestamp::now());
+        act(&ann, &format!("1/{action}"), press.clone()).await.ok();
+        if !undoing.is_empty() {
+            act(&api, &format!("1/{undoing}"), body.clone()).await.ok();
+            assert_eq!(act(&ann, &format!("1/{action}"), press).await.is(409)["code"], "order_changed", "{action}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_photo_of_the_wrong_door_proves_nothing_afterwards() {
+    let (_stack, api, ann) = start().await;
+    give_ann(&api, "1", json!({"proof_required": ["photo"]})).await;
+    let photo = "dispatches/1/proof/photo";
+    ann.put_bytes(photo, png(1)).await.ok();
+    api.patch("dispatches/1", json!({"dropoff": north(3000.0)})).await.ok();
+    act(&ann, "1/complete", json!({})).await.refuses("photo");
+    ann.put_bytes(photo, png(2)).await.ok();
+    act(&ann, "1/complete", json!({"cash_collected": 5})).await.ok();
+    act(&api, "1/reopen", json!({"rider_id": "ann"})).await.ok();
+    act(&ann, "1/complete", json!({})).await.refuses("photo");
+    api.get(photo).await.is(404);
+    assert_eq!(steps(&api, "1", "completed").await[0]["cash_collected"], 5);
 }
 
 #[tokio::test]

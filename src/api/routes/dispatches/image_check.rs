@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use zune_jpeg::JpegDecoder;
+use zune_jpeg::{JpegDecoder, zune_core::options::DecoderOptions};
 
 /// More would take a dispatcher's browser hundreds of megabytes to show.
 const MAX_PIXELS: usize = 64_000_000;
@@ -30,7 +30,8 @@ fn pixels_of_png(bytes: &[u8]) -> Option<usize> {
 
 fn pixels_of_jpeg(bytes: &[u8]) -> Option<usize> {
     let mut file = Cursor::new(bytes);
-    let mut decoder = JpegDecoder::new(&mut file);
+    let any_shape = DecoderOptions::default().set_max_width(MAX_PIXELS).set_max_height(MAX_PIXELS);
+    let mut decoder = JpegDecoder::new_with_options(&mut file, any_shape);
     decoder.decode_headers().ok()?;
     let (width, height) = decoder.dimensions()?;
     // Some cameras write more after the end.

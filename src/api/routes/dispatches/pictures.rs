@@ -57,7 +57,9 @@ fn check_claim(content_type: &str, found: &str) -> Result<()> {
 }
 
 async fn send(order: &InOrder, kind: PictureKind) -> Result<Response> {
-    let picture = order.dispatcher.pictures.get(&order.id, kind).await?;
+    // One from before a retry or a change of rider may still be stored, and proves nothing.
+    let is_on_record = order.get().await?.doorstep.has_picture(kind);
+    let picture = order.dispatcher.pictures.get(&order.id, kind).await?.filter(|_| is_on_record);
     let picture = picture.ok_or_else(|| Problem::not_found(&format!("{} of order", <&str>::from(kind)), &order.id))?;
     // A file can be a picture and a page at once. These keep a browser from ever treating it as the page.
     let headers = [

@@ -1,14 +1,15 @@
 //! What each action at a stop does to an order. In each list of rules, the first that fits applies.
 
 use super::{
-    Completion, DoorCode, Failure, FailureCause, LastAction, OnFailure, Picture, PictureKind, PictureOnRecord, Proof,
-    Reporter, ReviewReason, StopAction,
+    Completion, DoorCode, Failure, FailureCause, OnFailure, Picture, PictureKind, PictureOnRecord, Proof, Reporter,
+    ReviewReason, StopAction,
+    repeats::{remember, repeat_of, was_last},
 };
 use crate::{
     dispatch::order::{
         Denial, Dispatch,
-        State::{Assigned, Completed, Failed, PickedUp, Returning},
-        StepDetail, Transition, digest,
+        State::{Assigned, Completed, Failed, Offered, PickedUp, Returning, Searching},
+        StepDetail, Transition,
         lifecycle::{Verdict, check_theirs, repeat},
     },
     events::EventKind,
@@ -18,7 +19,6 @@ use crate::{
 
 /// A phone's last fix lags, and a rider parks and walks. So a delivery is far only beyond this many arrival radii.
 const FAR_RADII: f64 = 2.0;
-const PRESSES_REMEMBERED: usize = 4;
 
 /// Without `stop`, it is the order's next.
 pub fn arrive(order: &Dispatch, next: &mut Transition, rider: Option<&RiderId>, stop: Option<StopAction>) -> Verdict {
@@ -66,7 +66,6 @@ pub fn complete(order: &Dispatch, next: &mut Transition, completion: &Completion
         Completed => return repeat_completion(order, next, completion),
         state => return Err(Denial::WrongState(state)),
     }
-    check_not_undone(order, next)?;
     let is_waived =
         matches!(completion.by, Reporter::Staff(_)) && next.given_reason().is_some_and(|why| !why.trim().is_empty());
     if !is_waived && let Err(denial) = check_proof(order, completion) {
@@ -84,7 +83,6 @@ pub fn complete(order: &Dispatch, next: &mut Transition, completion: &Completion
     doorstep.cash_collected = completion.cash_collected;
     doorstep.review = reasons.into_iter().filter(|(_, holds)| *holds).map(|(reason, _)| reason).collect();
     remember(next, "complete");
-    remember_press(next);
     next.close(Completed);
     Ok(())
 }
@@ -135,25 +133,34 @@ pub fn fail(
     on_failure: Option<OnFailure>,
 ) -> Verdict {
     check_theirs(order, next, rider)?;
-    let on_failure = on_failure.unwrap_or(order.order.on_failure);
-    match (order.state, &order.doorstep.failure) {
-        (PickedUp, _) => {
-            check_not_undone(order, next)?;
-            remember_press(next);
-            let (reason, distance_m) = (next.given_reason().map(String::from), next.distance_to_door_m());
-            next.dispatch.doorstep.failure = Some(Failure { cause, at: next.at(), reason, distance_m });
+    let Some(failure) = &order.doorstep.failure else {
+        if order.state != PickedUp {
+            return Err(Denial::WrongState(order.state));
         }
-        (Returning | Failed, Some(failure)) if failure.cause != cause => return Err(Denial::AlreadyDone),
-        // Food that was on its way back need not go back after all.
-        (Returning, Some(_)) if on_failure == OnFailure::Discard => (),
-        (Returning | Failed, Some(failure)) => return repeat(next, failure.reason.as_deref()),
-        (state, _) => return Err(Denial::WrongState(state)),
-    }
+        let (reason, distance_m) = (next.given_reason().map(String::from), next.distance_to_door_m());
+        next.dispatch.doorstep.failure = Some(Failure { cause, at: next.at(), reason, distance_m });
+        match on_failure.unwrap_or(order.order.on_failure) {
+            OnFailure::Return => next.enter(Returning),
+            OnFailure::Discard => close_as_failed(next),
+        }
+        return Ok(());
+    };
+    // Staff can also end a return that is between two riders.
+    let can_end =
+        order.state == Returning || (matches!(order.state, Searching | Offered | Assigned) && rider.is_none());
+    let never_went_back = order.state == Failed && order.doorstep.closed_from == Some(PickedUp);
     match on_failure {
-        OnFailure::Return => next.enter(Returning),
-        OnFailure::Discard => close_as_failed(next),
+        _ if failure.cause != cause => Err(Denial::AlreadyDone),
+        // The order's own `on_failure` does not count here, or a repeat could throw the food away.
+        Some(OnFailure::Discard) if can_end => {
+            remember(next, "discard");
+            close_as_failed(next);
+            Ok(())
+        }
+        Some(OnFailure::Return) if never_went_back => Err(Denial::AlreadyDone),
+        _ if !matches!(order.state, Returning | Failed) => Err(Denial::WrongState(order.state)),
+        _ => repeat(next, failure.reason.as_deref()).or_else(|_| repeat_of(order, next, "discard")),
     }
-    Ok(())
 }
 
 pub fn hand_back_food(order: &Dispatch, next: &mut Transition, rider: Option<&RiderId>) -> Verdict {
@@ -194,8 +201,10 @@ pub fn retry(order: &Dispatch, next: &mut Transition) -> Verdict {
 
 /// The next visit to the door is a new one, and a photo of it shut proves no delivery.
 pub fn forget_failure(next: &mut Transition) {
+    let now = next.now();
     let doorstep = &mut next.dispatch.doorstep;
     if doorstep.failure.take().is_some() {
+        doorstep.undone_at = Some(now);
         (doorstep.arrivals.dropoff, doorstep.arrivals.back_at_pickup) = (None, None);
         doorstep.pictures.clear();
     }
@@ -208,38 +217,10 @@ pub fn replace_link(next: &mut Transition, new_code: DoorCode) {
     doorstep.link_version += 1;
     doorstep.wrong_codes.clear();
     next.record(EventKind::OrderLinkReplaced);
-}
-
-fn check_not_undone(order: &Dispatch, next: &Transition) -> Verdict {
-    let was_undone = next.pressed_at().is_some_and(|at| order.doorstep.presses.contains(&at));
-    if was_undone { Err(Denial::OrderChanged) } else { Ok(()) }
-}
-
-fn remember_press(next: &mut Transition) {
-    let pressed_at = next.pressed_at();
-    let presses = &mut next.dispatch.doorstep.presses;
-    presses.extend(pressed_at);
-    presses.drain(..presses.len().saturating_sub(PRESSES_REMEMBERED));
+    next.dispatch.changed_version = next.dispatch.version;
 }
 
 fn pictures_only(order: &Dispatch, distance_m: Option<f64>) -> Proof {
     let [photo, signature] = [PictureKind::Photo, PictureKind::Signature].map(|kind| order.doorstep.has_picture(kind));
     Proof { distance_m, code: false, note: None, photo, signature }
-}
-
-pub(super) fn remember(next: &mut Transition, name: &str) {
-    next.dispatch.doorstep.last_action =
-        Some(LastAction { name: name.into(), reason: next.given_reason().map(digest) });
-}
-
-pub(super) fn was_last(order: &Dispatch, name: &str) -> bool {
-    order.doorstep.last_action.as_ref().is_some_and(|last| last.name == name)
-}
-
-/// As [`repeat`], for an action whose reason only its events and a digest keep.
-pub(super) fn repeat_of(order: &Dispatch, next: &Transition, name: &str) -> Verdict {
-    let on_record =
-        order.doorstep.last_action.as_ref().filter(|last| last.name == name).and_then(|last| last.reason.as_ref());
-    let has_new_reason = next.given_reason().is_some_and(|reason| Some(&digest(reason)) != on_record);
-    if has_new_reason { Err(Denial::AlreadyDone) } else { Ok(()) }
 }

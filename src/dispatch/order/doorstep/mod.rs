@@ -3,6 +3,7 @@
 pub(super) mod actions;
 mod code;
 pub(super) mod reopening;
+pub(super) mod repeats;
 #[cfg(test)]
 mod tests;
 
@@ -37,11 +38,12 @@ pub struct Doorstep {
     pub review: Vec<ReviewReason>,
     /// The state that it was in just before it closed.
     pub closed_from: Option<State>,
-    /// When the button was pressed for its latest deliveries and failures, as the phone gave it. Once staff have undone
-    /// one, its late repeat must not do it again.
-    pub presses: Vec<Timestamp>,
-    /// The last of the actions that can be told from their repeats by nothing else.
-    pub last_action: Option<LastAction>,
+    /// When staff last undid a delivery or a failure. A button that was pressed before then changes nothing.
+    pub undone_at: Option<Timestamp>,
+    /// When one of its stops last moved. An arrival from before then was at the old place.
+    pub stop_moved_at: Option<Timestamp>,
+    /// The actions that can be told from their repeats by nothing else: the latest of each name, oldest first.
+    pub past_actions: Vec<PastAction>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -139,7 +141,7 @@ pub enum ReviewReason {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct LastAction {
+pub struct PastAction {
     name: String,
     /// A digest, so that erasing whoever wrote the reason need not look here.
     reason: Option<String>,

@@ -4,7 +4,8 @@ use jiff::SignedDuration;
 
 use super::{
     Doorstep,
-    actions::{forget_failure, remember, repeat_of, was_last},
+    actions::forget_failure,
+    repeats::{remember, repeat_of, was_last},
 };
 use crate::{
     dispatch::order::{
@@ -33,9 +34,17 @@ pub fn reopen(order: &Dispatch, next: &mut Transition, rider: Option<&RiderId>) 
     if next.now().duration_since(order.updated_at) > REOPENS_WITHIN {
         return Err(Denial::TooLateToReopen);
     }
+    let undone_at = Some(next.now());
     let Dispatch { doorstep, cancel_reason, .. } = &mut next.dispatch;
-    *doorstep =
-        Doorstep { proof: None, cash_collected: None, review: Vec::new(), closed_from: None, ..doorstep.clone() };
+    *doorstep = Doorstep {
+        proof: None,
+        cash_collected: None,
+        review: Vec::new(),
+        closed_from: None,
+        pictures: Vec::new(),
+        undone_at,
+        ..doorstep.clone()
+    };
     *cancel_reason = None;
     remember(next, action_name(rider));
 
