@@ -9521,6 +9521,12 @@ components:
           - $ref: '#/components/schemas/FailureCause'
             description: 'In `dispatch.returning` and `dispatch.failed`: why it could not be delivered.'
           - type: 'null'
+        cash_collected:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: In `dispatch.completed`, if the rider collected any.
         picture:
           oneOf:
           - $ref: '#/components/schemas/PictureKind'
