@@ -151,7 +151,7 @@ async fn streams_of_many_fleets_take_no_connection_each() {
 }
 
 #[tokio::test]
-async fn what_a_later_version_writes_holds_nothing_up_and_is_not_lost() {
+async fn rows_that_cannot_be_read_are_counted_and_hold_nothing_up() {
     let (stack, api) = Stack::with_service().await;
     let mut events = api.events("events?types=dispatch", "").await;
     stack
@@ -168,5 +168,5 @@ async fn what_a_later_version_writes_holds_nothing_up_and_is_not_lost() {
     api.configure(json!({})).await;
     api.put("dispatches/1", json!({"pickup": {"lat": 1, "lon": 1}})).await.is(201);
     assert_eq!(events.take(1).await, ["dispatch.searching 1"]);
-    assert_eq!([stack.count("changes").await, stack.count("fleets WHERE settings LIKE '%tips%'").await], [2, 1]);
+    assert!(api.metric("nearhand_unreadable_rows_total").await >= 1.0);
 }

@@ -8,10 +8,10 @@ use crate::harness::{png, until};
 #[tokio::test]
 async fn a_failed_delivery_goes_back_is_paid_for_and_counts_as_failed() {
     let (_stack, api, ann) = start().await;
-    give_ann(&api, "1", json!({"cash_due": 700, "dropoff": north(90.0)})).await;
-    ride(&api, "ann", 0.0).await;
+    give_ann(&api, "1", json!({"cash_due": 700, "dropoff": north(180.0)})).await;
     act(&ann, "1/pickup", json!({})).await.ok();
-    cycle(&api, "ann", &[90.0]).await;
+    // Her first fix with the order is at its door, so all that she is paid for is the way back.
+    ride(&api, "ann", 180.0).await;
     let link = customer(&api, "1").await;
     let nobody = json!({"cause": "nobody_there", "reason": "Rang three times"});
     assert_eq!(act(&ann, "1/fail", nobody.clone()).await.ok()["state"], "returning");
@@ -22,7 +22,7 @@ async fn a_failed_delivery_goes_back_is_paid_for_and_counts_as_failed() {
     let progress = link.get("/v1/follow").await.ok();
     assert!(progress["rider_position"].is_null() && progress["dropoff_eta"].is_null());
 
-    cycle(&api, "ann", &[0.0]).await;
+    cycle(&api, "ann", &[90.0, 0.0]).await;
     assert_eq!(act(&ann, "1/return", json!({})).await.ok()["state"], "failed");
     act(&ann, "1/fail", nobody).await.ok();
     assert_eq!(api.get("riders/ann").await.ok()["status"], "available");
