@@ -3401,6 +3401,15 @@ paths:
           enum:
           - oldest
           - newest
+      - name: format
+        in: query
+        description: '`json` unless given. A CSV file holds the whole list, unless there is a `limit`.'
+        required: false
+        schema:
+          type: string
+          enum:
+          - json
+          - csv
       - name: limit
         in: query
         required: false
@@ -3417,11 +3426,14 @@ paths:
           type: string
       responses:
         '200':
-          description: A page
+          description: A page, or a file
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/DispatchList'
+            text/csv:
+              schema:
+                type: string
         '400':
           description: '- `unparsable`: the path or the body cannot be read'
           content:

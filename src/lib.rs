@@ -25,7 +25,7 @@
 //! | [`city`], [`roads`] | a made-up city; the road graph and its searches |
 //! | [`spatial`] | positions, boxes, polygons and the zone index; no I/O |
 //! | [`store`] | Redis, SQL, key names and the change relay |
-//! | `outbound` | which requests may go through a proxy |
+//! | `outbound`, `spreadsheet` | which requests may go through a proxy; CSV that is safe to open |
 //! | [`ids`], `bounded` | names that users choose; lists of a limited length |
 
 pub mod api;
@@ -53,6 +53,7 @@ pub mod roads;
 pub mod server;
 mod simulation;
 pub mod spatial;
+mod spreadsheet;
 pub mod store;
 pub mod telemetry;
 #[cfg(test)]

@@ -122,6 +122,6 @@ async fn the_csv_keeps_ids_as_text() {
     assert!(rows.iter().all(|row| &row[1] == "1"));
     assert_eq!(
         rows.iter().map(|row| &row[0]).collect::<Vec<_>>(),
-        ["\"a\"", "''b", "'+44", "'007", "'1e5", "4716", "'=HYPERLINK(\"x\")", "'@c", "d;'-1"]
+        ["'\"a\"", "''b", "'+44", "'007", "'1e5", "4716", "'=HYPERLINK(\"x\")", "'@c", "d;'-1"]
     );
 }

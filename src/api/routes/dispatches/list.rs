@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
-use axum::extract;
+use axum::{
+    extract,
+    response::{IntoResponse, Response},
+};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{IntoEnumIterator, VariantNames};
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
+use super::export;
 use crate::{
     api::http::{
         access::FleetStaff,
@@ -43,10 +47,12 @@ pub struct DispatchesQuery {
     /// `oldest` unless given.
     #[param(inline)]
     order: Option<ListOrder>,
-    #[serde(default = "default_page")]
+    /// `json` unless given. A CSV file holds the whole list, unless there is a `limit`.
+    #[param(inline)]
+    format: Option<ListFormat>,
     #[validate(range(min = 1, max = 1000))]
     #[param(minimum = 1, maximum = 1000, default = 100)]
-    limit: usize,
+    limit: Option<usize>,
     /// The `next_cursor` of the page before.
     #[param(value_type = Option<String>)]
     cursor: Option<Cursor<(i64, OrderId)>>,
@@ -59,6 +65,13 @@ enum ListOrder {
     Newest,
 }
 
+#[derive(PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum ListFormat {
+    Json,
+    Csv,
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct DispatchList {
     dispatches: Vec<DispatchView>,
@@ -69,13 +82,16 @@ pub struct DispatchList {
 /// List dispatches by when they were created
 #[utoipa::path(
     get, path = "/v1/fleets/{fleet}/dispatches", tag = "dispatch", params(DispatchesQuery),
-    responses((status = OK, description = "A page", body = DispatchList))
+    responses((status = OK, description = "A page, or a file", content(
+        (DispatchList = "application/json"), (String = "text/csv")
+    )))
 )]
 pub async fn list_dispatches(
     extract::State(app): extract::State<Arc<App>>,
     FleetStaff(_caller, fleet): FleetStaff,
     Query(query): Query<DispatchesQuery>,
-) -> Result<Json<DispatchList>> {
+) -> Result<Response> {
+    let limit = query.limit.unwrap_or_else(default_page);
     let wanted = ListQuery {
         states: states_named(&query.state)?,
         rider: query.rider_id,
@@ -85,11 +101,15 @@ pub async fn list_dispatches(
         until: query.until,
         is_newest_first: query.order == Some(ListOrder::Newest),
         after: query.cursor.map(|Cursor((created_ms, id))| (created_ms, id.to_string())),
-        limit: query.limit + 1,
+        limit: limit + 1,
     };
     let dispatcher = app.dispatchers.of(&fleet);
+    if query.format == Some(ListFormat::Csv) {
+        let wanted = ListQuery { limit: query.limit.unwrap_or(usize::MAX), ..wanted };
+        return Ok(export::as_csv(dispatcher.table.clone(), wanted).await?);
+    }
     let mut page = dispatcher.table.list(&wanted).await?;
-    let next_cursor = paginate(&mut page, query.limit, list_key);
+    let next_cursor = paginate(&mut page, limit, list_key);
     let etas = dispatcher.etas(&page).await;
     let orders: Vec<_> = page.iter().map(|dispatch| &dispatch.order_id).collect();
     let distances = StintTable::new(app.sql.clone(), fleet.id().clone()).measured_m(&orders).await?;
@@ -99,7 +119,7 @@ pub async fn list_dispatches(
         view
     };
     let dispatches = page.iter().zip(etas).map(view).collect();
-    Ok(Json(DispatchList { dispatches, next_cursor }))
+    Ok(Json(DispatchList { dispatches, next_cursor }).into_response())
 }
 
 /// With no names, every state.

@@ -5,6 +5,7 @@ pub mod bodies;
 mod denials;
 pub mod doorstep;
 pub mod edit;
+mod export;
 mod image_check;
 pub mod list;
 pub mod log;

@@ -22,6 +22,7 @@ use crate::{
     },
     app::App,
     report::{RiderWork, work_by_rider},
+    spreadsheet::{self, as_text},
 };
 
 /// So that a fleet's payroll is one file.
@@ -84,14 +85,13 @@ pub async fn get_report(
         ReportFormat::Json => linked(Json(WorkReport { riders, next_cursor }), &uri, next.as_deref()),
         ReportFormat::Csv => {
             let csv = to_csv(&riders).expect("writing to memory cannot fail");
-            linked(([(CONTENT_TYPE, "text/csv; charset=utf-8")], csv), &uri, next.as_deref())
+            linked(([(CONTENT_TYPE, spreadsheet::CONTENT_TYPE)], csv), &uri, next.as_deref())
         }
     })
 }
 
 fn to_csv(riders: &[RiderWork]) -> anyhow::Result<Vec<u8>> {
-    let mut csv =
-        csv::WriterBuilder::new().has_headers(false).terminator(csv::Terminator::CRLF).from_writer(Vec::new());
+    let mut csv = spreadsheet::writer();
     csv.write_record([
         "rider_id",
         "completed",
@@ -115,20 +115,4 @@ fn to_csv(riders: &[RiderWork]) -> anyhow::Result<Vec<u8>> {
         ))?;
     }
     Ok(csv.into_inner()?)
-}
-
-/// Puts `'` before an id that a spreadsheet would run as a formula, or would turn into a different number. One that
-/// begins with `'` gets another, so that the id can always be recovered. Some spreadsheets separate cells at `;`, so
-/// each part after one is treated alike.
-fn as_text(id: &str) -> String {
-    let mark = |cell: &str| if needs_mark(cell) { format!("'{cell}") } else { cell.to_owned() };
-    id.split(';').map(mark).collect::<Vec<_>>().join(";")
-}
-
-fn needs_mark(cell: &str) -> bool {
-    let is_formula = cell.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
-    let is_number = cell.trim().parse::<f64>().is_ok_and(f64::is_finite);
-    // Spreadsheets keep 15 digits, and no zero before them.
-    let survives_as_number = cell.len() <= 15 && cell.parse::<u64>().is_ok_and(|number| number.to_string() == cell);
-    is_formula || (is_number && !survives_as_number) || cell.starts_with('\'')
 }
