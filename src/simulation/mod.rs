@@ -1,13 +1,15 @@
 //! Feeds a running service with made-up riders and orders.
 
 mod catalog;
+mod conduct;
+mod customer;
 mod ground;
-mod habits;
+pub mod habits;
 mod orders;
 mod pings;
 mod rider;
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use anyhow::{Context, bail};
 use indicatif::ProgressBar;
@@ -16,8 +18,14 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::time::{Instant, MissedTickBehavior, interval};
 
-use self::{ground::Ground, rider::Rider};
-use crate::{city::City, client::Client, ids::FleetId, roads::Roads, spatial::Position};
+use self::{customer::Customer, ground::Ground, rider::Rider};
+use crate::{
+    city::City,
+    client::Client,
+    ids::{FleetId, OrderId},
+    roads::Roads,
+    spatial::Position,
+};
 
 const TICK: Duration = Duration::from_secs(1);
 /// Each rider pings once in this many ticks.
@@ -86,11 +94,12 @@ pub struct Simulation {
     random: StdRng,
     /// Where orders start, with the id of each place that is in the catalog.
     restaurants: Vec<(Option<String>, Position)>,
+    /// Of the orders that have a rider.
+    customers: HashMap<OrderId, Customer>,
     orders: Orders,
     orders_per_minute: f64,
     fixes: usize,
     placed: usize,
-    accepted: usize,
     delivered: usize,
 }
 
@@ -111,11 +120,11 @@ impl Simulation {
             riders,
             random,
             restaurants,
+            customers: HashMap::new(),
             orders: plan.orders,
             orders_per_minute: plan.orders_per_minute,
             fixes: 0,
             placed: 0,
-            accepted: 0,
             delivered: 0,
         };
         let profiles: Vec<_> = simulation.riders.iter().map(|rider| rider.profile(plan.orders)).collect();

@@ -1,18 +1,18 @@
 //! Places orders, and has the simulated riders answer and deliver them.
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use rand::RngExt;
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 
-use super::{Simulation, TICK, habits::Action};
+use super::{
+    Simulation, TICK,
+    conduct::{Action, CurrentOrder, ORDER_ID_PREFIX, shortened},
+    customer,
+    habits::Habits,
+};
 use crate::client::{CALLS_AT_ONCE, is_refusal};
-
-const ORDER_ID_PREFIX: &str = "sim-";
-/// The kitchen is late with one in this many of the orders that are accepted.
-const ORDERS_PER_LATE_KITCHEN: usize = 15;
-const KITCHEN_DELAY: SignedDuration = SignedDuration::from_mins(3);
 
 /// A request about one order.
 struct Call {
@@ -39,6 +39,7 @@ impl Simulation {
 
     /// Returns the dispatch, unless the offer had lapsed or a dispatcher had stepped in.
     async fn send(&self, Call { order_id, kind, body }: Call) -> anyhow::Result<Option<Value>> {
+        let is_completion = matches!(kind, CallKind::Act(Action::Complete));
         let (method, path): (_, Vec<&str>) = match kind {
             CallKind::Place => (Method::PUT, vec!["dispatches", &order_id]),
             CallKind::Edit => (Method::PATCH, vec!["dispatches", &order_id]),
@@ -46,6 +47,8 @@ impl Simulation {
         };
         match self.client.send(method, self.client.fleet_url(&self.fleet, &path), Some(&body)).await {
             Err(error) if is_refusal(&error, StatusCode::CONFLICT) => Ok(None),
+            // Staff have just changed its code, or what it needs. The rider tries again at its next ping.
+            Err(error) if is_completion && is_refusal(&error, StatusCode::UNPROCESSABLE_ENTITY) => Ok(None),
             answer => answer.map(Some),
         }
     }
@@ -58,10 +61,11 @@ impl Simulation {
             let (id, pickup) = &self.restaurants[self.random.random_range(0..self.restaurants.len())];
             let dropoff = pickup.travel(self.random.random_range(0.0..360.0), self.random.random_range(200.0..1200.0));
             let dropoff = self.ground.on_road(dropoff).unwrap_or(dropoff);
-            let body = match id {
+            let mut body = match id {
                 Some(id) => json!({ "restaurant_id": id, "dropoff": dropoff, "tags": tags }),
                 None => json!({ "pickup": pickup, "dropoff": dropoff, "tags": tags }),
             };
+            customer::add_demands(&mut body, &mut self.random);
             self.placed += 1;
             // Not from the seed, so that a second run does not repeat the first's ids.
             let order_id = format!("{ORDER_ID_PREFIX}{:010x}", rand::random::<u64>() >> 24);
@@ -76,23 +80,26 @@ impl Simulation {
         for (number, order) in self.ping_busy_riders(turn).await? {
             let rider = &mut self.riders[number];
             let Some(action) = rider.follow(&order, self.orders, &mut self.random) else { continue };
-            let (order_id, body) = (order.order_id.to_string(), json!({ "rider_id": rider.id() }));
-            if action == Action::Accept {
-                calls.extend(self.delay_now_and_then(&order_id));
+            let (order_id, mut body) = (order.order_id.to_string(), json!({ "rider_id": rider.id() }));
+            match (action, self.customers.get(&order.order_id)) {
+                (Action::Accept, _) => calls.extend(self.delay_now_and_then(&order)),
+                (Action::Complete, Some(customer)) => customer.add_proof(&mut body),
+                (Action::Fail, _) => customer::add_cause(&mut body, &mut self.random),
+                _ => (),
             }
             calls.push(Call { order_id, kind: CallKind::Act(action), body });
         }
         Ok(calls)
     }
 
-    /// An order that somebody else placed is never edited.
-    fn delay_now_and_then(&mut self, order_id: &str) -> Option<Call> {
-        self.accepted += 1;
-        let is_late = self.accepted.is_multiple_of(ORDERS_PER_LATE_KITCHEN) && order_id.starts_with(ORDER_ID_PREFIX);
+    /// A late kitchen says so only once a rider has accepted.
+    fn delay_now_and_then(&mut self, order: &CurrentOrder) -> Option<Call> {
+        let delay_s = Habits::Real.kitchen_delay_s(&mut self.random);
+        let is_late = delay_s > 0.0 && order.is_made_up();
         is_late.then(|| Call {
-            order_id: order_id.into(),
+            order_id: order.order_id.to_string(),
             kind: CallKind::Edit,
-            body: json!({ "ready_at": Timestamp::now() + KITCHEN_DELAY }),
+            body: json!({ "ready_at": Timestamp::now() + shortened(delay_s) }),
         })
     }
 }

@@ -6,16 +6,20 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 
-use super::{Simulation, TICKS_PER_PING, habits::CurrentOrder, rider::Rider};
+use super::{Simulation, TICKS_PER_PING, conduct::CurrentOrder, customer::Customer, rider::Rider};
 use crate::{
     client::{CALLS_AT_ONCE, is_refusal},
     events::State,
+    ids::OrderId,
 };
 
 #[derive(Deserialize)]
 struct HeldOrder {
+    order_id: OrderId,
     state: State,
     rider_id: String,
+    #[serde(flatten)]
+    customer: Customer,
 }
 
 #[derive(Default, Deserialize)]
@@ -41,7 +45,9 @@ impl Simulation {
             rider.is_busy = false;
         }
         let mut due = BTreeSet::new();
-        for HeldOrder { state, rider_id } in held {
+        self.customers.clear();
+        for HeldOrder { order_id, state, rider_id, customer } in held {
+            self.customers.insert(order_id, customer);
             let Some(number) = Rider::number_of(&rider_id) else { continue };
             let Some(rider) = self.riders.get_mut(number) else { continue };
             rider.is_busy = true;
@@ -70,7 +76,7 @@ impl Simulation {
         let (mut held, mut cursor) = (Vec::new(), None::<String>);
         loop {
             let mut url = self.client.fleet_url(&self.fleet, &["dispatches"]);
-            url.set_query(Some("state=offered,assigned,picked_up&limit=1000"));
+            url.set_query(Some("state=offered,assigned,picked_up,returning&limit=1000"));
             url.query_pairs_mut().extend_pairs(cursor.map(|cursor| ("cursor", cursor)));
             let mut page = self.client.send(Method::GET, url, None).await?;
             held.append(&mut serde_json::from_value(page["dispatches"].take())?);

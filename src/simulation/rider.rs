@@ -5,8 +5,14 @@ use std::time::Duration;
 use rand::{Rng, RngExt};
 use serde_json::{Value, json};
 
-use super::{Orders, ground::Ground, habits::Habit};
+use super::{
+    Orders, TAG,
+    conduct::{Action, Conduct, CurrentOrder},
+    ground::Ground,
+    habits::Habits,
+};
 use crate::{
+    events::State,
     roads::{Profile, Start},
     spatial::Position,
 };
@@ -16,6 +22,9 @@ const VEHICLES: [(&str, f64); 3] = [("bike", 5.0), ("scooter", 9.0), ("car", 11.
 pub struct Rider {
     number: u32,
     vehicle: &'static str,
+    /// Its own, on the whole.
+    usual_mps: f64,
+    /// On this ride.
     speed_mps: f64,
     position: Position,
     heading_deg: f64,
@@ -25,25 +34,25 @@ pub struct Rider {
     pub next_stop: Option<Position>,
     /// It holds an offer or an order, and so pings by itself: the answer to a batch has no `dispatch`.
     pub is_busy: bool,
-    pub habit: Habit,
-    pub silence_left: Duration,
+    conduct: Conduct,
 }
 
 impl Rider {
     pub fn new(number: u32, ground: &Ground, random: &mut impl Rng) -> Self {
-        let (vehicle, speed_mps) = VEHICLES[random.random_range(0..VEHICLES.len())];
+        let (vehicle, vehicle_mps) = VEHICLES[random.random_range(0..VEHICLES.len())];
+        let usual_mps = vehicle_mps / Habits::Real.rider_factor(random);
         let position = ground.place(random);
         Self {
             number,
             vehicle,
-            speed_mps,
+            usual_mps,
+            speed_mps: usual_mps,
             position,
             heading_deg: 0.0,
             way: Vec::new(),
             next_stop: None,
             is_busy: false,
-            habit: Habit::of_rider(number),
-            silence_left: Duration::ZERO,
+            conduct: Conduct::of_rider(number),
         }
     }
 
@@ -55,12 +64,21 @@ impl Rider {
         id.strip_prefix("sim-")?.parse().ok()
     }
 
-    pub fn is_at(&self, place: Position) -> bool {
-        self.position == place
+    pub fn is_silent(&self) -> bool {
+        self.conduct.is_silent()
     }
 
-    pub fn is_silent(&self) -> bool {
-        !self.silence_left.is_zero()
+    /// Heads for the order's stop, and returns anything that there is to report.
+    pub fn follow(&mut self, order: &CurrentOrder, orders: Orders, random: &mut impl Rng) -> Option<Action> {
+        let is_offer = order.state == State::Offered;
+        if orders == Orders::Own && !order.tags.iter().any(|tag| tag == TAG) {
+            return Some(if is_offer { Action::Decline } else { Action::Reassign });
+        }
+        // While it has an offer it keeps its next stop, which may be another order's.
+        if !is_offer {
+            self.next_stop = Some(order.stop());
+        }
+        self.conduct.follow(order, self.position, random)
     }
 
     pub fn profile(&self, orders: Orders) -> Value {
@@ -82,13 +100,13 @@ impl Rider {
     }
 
     pub fn ride(&mut self, time: Duration, ground: &Ground, random: &mut impl Rng) {
-        self.silence_left = self.silence_left.saturating_sub(time);
         let destination = self.next_stop.or(self.way.first().copied());
         let destination = destination.unwrap_or_else(|| self.somewhere_near(ground, random));
         if self.way.first() != Some(&destination) {
             let profile = Profile::of_vehicle(self.vehicle).unwrap_or_default();
             let start = Start { position: self.position, heading_deg: Some(self.heading_deg as f32), profile };
             self.way = ground.way(&start, destination);
+            self.speed_mps = self.usual_mps / Habits::Real.ride_factor(random);
         }
         let mut left_m = self.speed_mps * time.as_secs_f64();
         while let Some(&next) = self.way.last() {
