@@ -3,32 +3,77 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
+use rstar::{RTree, primitives::GeomWithData};
 
-use super::{courier::Courier, instance::distance_m, service::Service};
+use super::{courier::Courier, service::Service};
 use crate::{
     dispatch::{
         Dispatch,
-        matching::{Candidate, FreeRiders, RiderSource, UnderWay},
+        matching::{Candidate, FreeRiders, MAX_FINISHING, RiderSource, Round, UnderWay},
+        trip::Trip,
     },
-    fleet::{Region, Search},
-    spatial::Position,
+    fleet::{Region, RiderProfile, Search},
+    spatial::chord_m,
     store::Result,
 };
 
-/// Stands in for Redis and SQL.
+/// Stands in for Redis and SQL, for one round.
 pub struct OnShift<'a> {
-    free: Vec<(&'a Courier<'a>, Position)>,
-    busy: Vec<(&'a Courier<'a>, Position)>,
+    pub free: Vec<Candidate>,
+    busy: Vec<Busy<'a>>,
+    /// Of the free, made when it is first needed.
+    index: Option<Index>,
     service: &'a Service,
+    round: &'a Round,
     adds_to_trips: bool,
 }
 
+struct Busy<'a> {
+    courier: &'a Courier<'a>,
+    profile: &'a RiderProfile,
+    trip: &'a Trip,
+}
+
+/// The places in a list of riders, by where those riders are.
+struct Index(RTree<GeomWithData<[f64; 3], usize>>);
+
+impl Index {
+    fn of(riders: &[Candidate]) -> Self {
+        let points =
+            riders.iter().enumerate().map(|(index, rider)| GeomWithData::new(rider.position.in_space(), index));
+        Self(RTree::bulk_load(points.collect()))
+    }
+
+    /// Nearest first.
+    fn find(&self, riders: &[Candidate], Search { region, limit, filter }: &Search) -> Vec<usize> {
+        let Region::Circle { centre, radius_m } = *region else { return Vec::new() };
+        let reach_squared = chord_m(radius_m).powi(2);
+        let nearest = self.0.nearest_neighbor_iter_with_distance_2(centre.in_space());
+        let within = nearest.take_while(|(_, squared)| *squared <= reach_squared).map(|(point, _)| point.data);
+        let is_allowed = |index: &usize| {
+            let rider = &riders[*index];
+            !filter.exclude.contains(&rider.id) && rider.traits.satisfy(filter.vehicle.as_ref(), &filter.tags)
+        };
+        within.filter(is_allowed).take(*limit).collect()
+    }
+}
+
 impl<'a> OnShift<'a> {
-    pub fn at(now_s: i64, couriers: &'a [Courier<'a>], service: &'a Service, adds_to_trips: bool) -> Self {
-        let on_shift = couriers.iter().filter(|courier| (courier.shift.on_s..courier.shift.off_s).contains(&now_s));
-        let located = on_shift.map(|courier| (courier, courier.position_at(now_s)));
-        let (free, busy) = located.partition(|(courier, _)| !service.set.trips.contains_key(&courier.id));
-        Self { free, busy, service, adds_to_trips }
+    pub fn new(
+        couriers: impl Iterator<Item = &'a Courier<'a>>,
+        service: &'a Service,
+        round: &'a Round,
+        adds_to_trips: bool,
+    ) -> Self {
+        let (mut free, mut busy) = (Vec::new(), Vec::new());
+        for courier in couriers.filter(|courier| !courier.is_silent) {
+            let Some(profile) = service.set.riders.get(&courier.id).filter(|own| own.takes_offers()) else { continue };
+            match service.set.trips.get(&courier.id) {
+                Some(trip) => busy.push(Busy { courier, profile, trip }),
+                None => free.push(as_candidate(courier, profile, round.now)),
+            }
+        }
+        Self { free, busy, index: None, service, round, adds_to_trips }
     }
 
     pub fn can_anyone_be_asked(&self) -> bool {
@@ -36,53 +81,48 @@ impl<'a> OnShift<'a> {
     }
 }
 
-/// The indices of those that a search finds, nearest first.
-fn nearest(couriers: &[(&Courier, Position)], search: &Search) -> Vec<usize> {
-    let Region::Circle { centre, .. } = search.region else { return Vec::new() };
-    let allowed = couriers.iter().enumerate().filter(|(_, (courier, _))| !search.filter.exclude.contains(&courier.id));
-    let mut found: Vec<_> = allowed.map(|(index, (_, position))| (distance_m(centre, *position), index)).collect();
-    let nearer = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
-    if found.len() > search.limit {
-        found.select_nth_unstable_by(search.limit, nearer);
-        found.truncate(search.limit);
-    }
-    found.sort_unstable_by(nearer);
-    found.into_iter().map(|(_, index)| index).collect()
-}
-
-fn as_candidate((courier, position): (&Courier, Position)) -> Candidate {
-    Candidate { available_until: courier.shift_end(), ..Candidate::free(courier.id.clone(), position) }
+fn as_candidate(courier: &Courier, profile: &RiderProfile, now: Timestamp) -> Candidate {
+    let located = Candidate::free(courier.id.clone(), courier.position_at(now.as_second()));
+    Candidate { traits: profile.traits.clone(), ..located }.with_profile(profile, now)
 }
 
 impl RiderSource for OnShift<'_> {
     async fn free(&mut self, searches: Vec<(&Dispatch, Search)>) -> Result<Vec<FreeRiders>> {
+        let index = self.index.get_or_insert_with(|| Index::of(&self.free));
         let answer =
-            |search| nearest(&self.free, search).into_iter().map(|index| as_candidate(self.free[index])).collect();
+            |search| index.find(&self.free, search).into_iter().map(|found| self.free[found].clone()).collect();
         Ok(searches.iter().map(|(_, search)| Some(answer(search))).collect())
     }
 
     async fn finishing(&mut self, [from, to]: [Timestamp; 2]) -> Result<Vec<Candidate>> {
-        let when_finished = |(courier, _): &(&Courier, _)| {
-            let rider = Candidate::finishing(courier.id.clone(), self.service.set.trips.get(&courier.id)?)?;
-            Some(Candidate { available_until: courier.shift_end(), ..rider })
+        let now = self.round.now;
+        let mut due: Vec<_> =
+            self.busy.iter().filter(|own| (Some(from)..=Some(to)).contains(&own.trip.free_at)).collect();
+        due.sort_by_key(|own| own.trip.free_at);
+        let when_finished = |&Busy { courier, profile, trip }: &Busy| {
+            let rider =
+                Candidate::finishing(courier.id.clone(), trip, courier.position_at(now.as_second()), self.round)?;
+            Some(Candidate { traits: profile.traits.clone(), ..rider }.with_profile(profile, now))
         };
-        let finishing = self.busy.iter().filter_map(when_finished);
-        Ok(finishing.filter(|rider| (Some(from)..=Some(to)).contains(&rider.free_at)).collect())
+        Ok(due.into_iter().take(MAX_FINISHING).filter_map(when_finished).collect())
     }
 
     async fn under_way(&mut self, searches: Vec<Search>) -> Result<Vec<Candidate>> {
-        if !self.adds_to_trips {
+        if !self.adds_to_trips || searches.is_empty() {
             return Ok(Vec::new());
         }
-        let found: BTreeSet<_> = searches.iter().flat_map(|search| nearest(&self.busy, search)).collect();
-        let with_trip = |(courier, position): (&Courier, Position)| Candidate {
-            trip: self.service.set.trips.get(&courier.id).map(|trip| UnderWay {
-                trip: trip.clone(),
-                orders: self.service.set.orders_of(&courier.id).into_iter().cloned().collect(),
-            }),
-            ..as_candidate((courier, position))
+        let now = self.round.now;
+        let riders: Vec<_> = self.busy.iter().map(|own| as_candidate(own.courier, own.profile, now)).collect();
+        let index = Index::of(&riders);
+        let found: BTreeSet<_> = searches.iter().flat_map(|search| index.find(&riders, search)).collect();
+        let with_trip = |found: usize| {
+            let Busy { courier, profile, trip } = self.busy[found];
+            let has_room = trip.order_ids.len() < self.round.settings.room(profile.capacity);
+            (has_room && !courier.is_finishing_last_stop(now.as_second())).then(|| {
+                let orders = self.service.set.orders_of(&courier.id).into_iter().cloned().collect();
+                Candidate { trip: Some(UnderWay { trip: trip.clone(), orders }), ..riders[found].clone() }
+            })
         };
-        let found = found.into_iter().map(|index| self.busy[index]);
-        Ok(found.filter(|(courier, _)| !courier.is_finishing_last_stop()).map(with_trip).collect())
+        Ok(found.into_iter().filter_map(with_trip).collect())
     }
 }

@@ -53,8 +53,8 @@ enum Command {
     Replay(replay::Args),
     /// Feed a simulated city to a running service
     Simulate(simulate::Args),
-    /// Play a day of orders through both matching policies, on a simulated clock
-    Backtest(backtest::Args),
+    /// Play a day of orders on a simulated clock, to see how many riders it needs
+    Backtest(Box<backtest::Args>),
     /// Copy the SQLite database to a new file, even while it is being served
     Backup(backup::Args),
     /// Put a backup in the SQLite database's place, keeping the old one beside it

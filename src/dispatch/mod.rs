@@ -37,7 +37,7 @@ pub use self::{
     dispatcher::{Dispatcher, Dispatchers},
     estimates::Eta,
     etas::{Etas, Patience, Whereabouts},
-    jobs::Job,
+    jobs::{Job, missing_legs},
     ledger::{Applied, DispatchTable, ListKey, ListQuery, list_key},
     log::{BareEvents, LogCursor, LogEvent, LostCursor, NextEvents, OrderLog, TimelineStep},
     order::{

@@ -41,9 +41,9 @@ pub fn number(field: &str, cell: &str) -> Result<f64, String> {
     }
     // A spreadsheet's apostrophe says that the cell is text.
     let text: String = cell.trim_start_matches('\'').chars().filter_map(in_ascii).collect();
-    let (plus, minus): (&[char], &[char]) = match field {
-        "lat" => (&['N', 'n'], &['S', 's']),
-        "lon" => (&['E', 'e'], &['W', 'w']),
+    let (plus, minus): (&[char], &[char]) = match field.rsplit('_').next() {
+        Some("lat") => (&['N', 'n'], &['S', 's']),
+        Some("lon") => (&['E', 'e'], &['W', 'w']),
         _ => (&[], &[]),
     };
     let parsed = match text.trim_matches(minus) {

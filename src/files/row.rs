@@ -69,9 +69,20 @@ impl Row {
             None if self.cells.iter().all(|(field, _)| *field != "lat") => return Err("geometry is missing".into()),
             None => (self.required_number("lat")?, self.required_number("lon")?),
         };
-        Position::reported(lat, lon).map_err(|error| {
-            let looks_swapped = error == InvalidPosition::Latitude && Position::new(lon, lat).is_ok();
-            error.sentence() + if looks_swapped { ": see --swap-axes" } else { "" }
-        })
+        checked(lat, lon)
     }
+
+    /// For a table that has several places in a row.
+    pub fn position_in(&self, lat_field: &str, lon_field: &str) -> Result<Position, String> {
+        let (lat_field, lon_field) = if self.swap_axes { (lon_field, lat_field) } else { (lat_field, lon_field) };
+        let (lat, lon) = (self.required_number(lat_field)?, self.required_number(lon_field)?);
+        checked(lat, lon).map_err(|reason| format!("{lat_field} and {lon_field}: {reason}"))
+    }
+}
+
+fn checked(lat: f64, lon: f64) -> Result<Position, String> {
+    Position::reported(lat, lon).map_err(|error| {
+        let looks_swapped = error == InvalidPosition::Latitude && Position::new(lon, lat).is_ok();
+        error.sentence() + if looks_swapped { ": see --swap-axes" } else { "" }
+    })
 }

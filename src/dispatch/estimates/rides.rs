@@ -40,6 +40,13 @@ impl Speeds {
         Self { has_roads: PerProfile::from_fn(|_| true), ..self }
     }
 
+    /// Every rider keeps to the speeds of a map that has roads for all of them.
+    pub fn by_road(settings: &Settings) -> Self {
+        let line_mps = |profile: Profile| settings.speed_mps.unwrap_or(profile.line_mps());
+        let timings = PerProfile::from_fn(|profile| Timing { road_factor: 1.0, line_mps: line_mps(profile) });
+        Self { timings, ..Self::by_line(settings).with_roads() }
+    }
+
     pub fn has_any_roads(&self) -> bool {
         self.has_roads.values().any(|has_roads| *has_roads)
     }

@@ -9,7 +9,7 @@ use super::slow_searches::SlowSearches;
 use crate::{
     dispatch::{
         ledger::{Ledger, RiderTrip},
-        matching::{Candidate, FreeRiders, RiderSource, Round, UnderWay, search_for},
+        matching::{Candidate, FreeRiders, MAX_FINISHING, RiderSource, Round, UnderWay, has_waited_long, search_for},
         order::{Dispatch, Shortage},
         rules::Sightings,
     },
@@ -20,11 +20,11 @@ use crate::{
 
 /// Pings queue behind these, so they are few.
 const SEARCHES_AT_ONCE: usize = 32;
-const MAX_FINISHING: usize = 1_000;
 const SHORTAGE_SAMPLE: usize = 1_000;
 
 pub struct LiveRiders<'a> {
     pub ledger: &'a Ledger,
+    pub round: &'a Round,
     pub slow_searches: &'a mut SlowSearches,
     /// Every rider that a search has found.
     pub sightings: Sightings,
@@ -33,18 +33,24 @@ pub struct LiveRiders<'a> {
 impl LiveRiders<'_> {
     /// The profiles that say more of these riders than Redis does.
     async fn limits_of(&self, ids: HashSet<&RiderId>) -> Result<HashMap<RiderId, RiderProfile>> {
-        let profiles = self.ledger.fleet.profiles.limited_among(&ids.into_iter().collect::<Vec<_>>()).await?;
-        Ok(profiles.into_iter().map(|profile| (profile.id.clone(), profile)).collect())
+        Ok(by_id(self.ledger.fleet.profiles.limited_among(&ids.into_iter().collect::<Vec<_>>()).await?))
+    }
+
+    /// Every profile, which also says when a rider last worked.
+    async fn profiles_of(&self, ids: HashSet<&RiderId>) -> Result<HashMap<RiderId, RiderProfile>> {
+        Ok(by_id(self.ledger.fleet.profiles.changed_among(&ids.into_iter().cloned().collect::<Vec<_>>()).await?))
     }
 
     fn with_limits(&self, candidate: Candidate, profile: Option<&RiderProfile>) -> Candidate {
-        Candidate {
-            missed_offers: profile.map_or(0, |profile| profile.recent_misses(self.ledger.fleet.now())),
-            available_until: profile.and_then(RiderProfile::available_until),
-            capacity: profile.and_then(|profile| profile.capacity),
-            ..candidate
+        match profile {
+            Some(profile) => candidate.with_profile(profile, self.round.now),
+            None => candidate,
         }
     }
+}
+
+fn by_id(profiles: Vec<RiderProfile>) -> HashMap<RiderId, RiderProfile> {
+    profiles.into_iter().map(|profile| (profile.id.clone(), profile)).collect()
 }
 
 impl RiderSource for LiveRiders<'_> {
@@ -57,11 +63,13 @@ impl RiderSource for LiveRiders<'_> {
             });
         }
         let quick: Vec<Option<Vec<Found>>> = stream::iter(attempts).buffered(SEARCHES_AT_ONCE).try_collect().await?;
+        let does_idling_matter = searches.iter().any(|(order, _)| has_waited_long(self.round, order));
         let answers = searches.into_iter().zip(quick);
         let answers: Vec<_> =
             answers.map(|((order, search), found)| found.or_else(|| self.slow_searches.poll(order, search))).collect();
 
-        let limits = self.limits_of(answers.iter().flatten().flatten().map(|found| &found.rider.id).collect()).await?;
+        let ids = answers.iter().flatten().flatten().map(|found| &found.rider.id).collect();
+        let limits = if does_idling_matter { self.profiles_of(ids).await? } else { self.limits_of(ids).await? };
         let mut as_candidate = |Found { rider, .. }| {
             let candidate = self.with_limits(as_seen(&rider), limits.get(&rider.id));
             self.sightings.insert(rider.id.clone(), Some(rider));
@@ -81,8 +89,9 @@ impl RiderSource for LiveRiders<'_> {
         )?;
         let online: HashMap<_, _> = online.iter().map(|rider| (&rider.id, rider)).collect();
         let as_candidate = |RiderTrip { rider, trip }: RiderTrip| {
-            let (traits, profile) = (online.get(&rider)?.traits.clone(), limits.get(&rider));
-            Some(self.with_limits(Candidate { traits, ..Candidate::finishing(rider, &trip)? }, profile))
+            let (seen, profile) = (online.get(&rider)?, limits.get(&rider));
+            let finishing = Candidate::finishing(rider, &trip, seen.position, self.round)?;
+            Some(self.with_limits(Candidate { traits: seen.traits.clone(), ..finishing }, profile))
         };
         Ok(trips.into_iter().filter_map(as_candidate).collect())
     }
@@ -94,9 +103,8 @@ impl RiderSource for LiveRiders<'_> {
             found.into_iter().flatten().flatten().map(|found| (found.rider.id.clone(), found.rider)).collect();
 
         let settings = self.ledger.fleet.settings();
-        let profiles = self.ledger.fleet.profiles.changed_among(&found.keys().cloned().collect::<Vec<_>>()).await?;
-        let willing = profiles.into_iter().filter(RiderProfile::takes_offers);
-        let willing: HashMap<_, _> = willing.map(|profile| (profile.id.clone(), profile)).collect();
+        let mut willing = self.profiles_of(found.keys().collect()).await?;
+        willing.retain(|_, profile| profile.takes_offers());
         let mut trips = self.ledger.trips.get(&willing.keys().collect::<Vec<_>>()).await?;
         trips.retain(|own| own.trip.order_ids.len() < settings.room(willing[&own.rider].capacity));
         let order_ids: Vec<_> = trips.iter().flat_map(|own| &own.trip.order_ids).collect();

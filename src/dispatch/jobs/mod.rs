@@ -14,7 +14,7 @@ use strum::IntoStaticStr;
 use tokio::sync::Notify;
 
 use self::rounds::Rounds;
-pub use self::routing::route_changed_trips;
+pub use self::routing::{missing_legs, route_changed_trips};
 use super::ledger::Ledger;
 use crate::{
     fleet::Fleets,

@@ -1,14 +1,11 @@
 //! Runs rounds of matching for one fleet, on one instance at a time.
-//!
-//! An order that a round has looked at, and not offered, joins the backlog. Each round takes the orders that are new,
-//! and fills up with the next page of the backlog, so a long backlog delays no new order.
 
 use std::{
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use tokio::time::{sleep, timeout};
 
 use super::{
@@ -19,8 +16,8 @@ use super::{
 use crate::{
     dispatch::{
         estimates::Speeds,
-        ledger::{BacklogPage, ListKey},
-        matching::{self, ORDERS_PER_SOLVE, Round, RoundResult, StillWaiting, Thread},
+        ledger::{BacklogPage, DispatchTable, ListKey},
+        matching::{self, Backlog, ORDERS_PER_ROUND, OrderSource, Round, RoundResult, StillWaiting, Thread},
         order::{Dispatch, Shortage, WaitingReason},
         rules::{Command, Sightings},
     },
@@ -49,6 +46,20 @@ pub struct Rounds<'a> {
     backlog_due_at: Instant,
 }
 
+impl OrderSource for DispatchTable {
+    type Cursor = ListKey;
+
+    async fn new_orders(&self, now: Timestamp, limit: usize) -> Result<Vec<Dispatch>> {
+        self.new_to_matcher(now, limit).await
+    }
+
+    async fn backlog_page(&self, cursor: &mut ListKey, limit: usize) -> Result<Vec<Dispatch>> {
+        let BacklogPage { orders, next } = self.backlog(cursor, limit).await?;
+        *cursor = next.unwrap_or_default();
+        Ok(orders)
+    }
+}
+
 impl<'a> Rounds<'a> {
     pub fn new(worker: Worker<'a>) -> Self {
         let slow_searches = SlowSearches::new(Arc::clone(&worker.ledger.fleet));
@@ -61,7 +72,7 @@ impl<'a> Rounds<'a> {
         while Instant::now() < self.backlog_due_at + IDLE_LIMIT {
             let started = Instant::now();
             let orders = Sql::within(ROUND_TIMEOUT, self.next_orders(was_woken)).await?;
-            let was_full = orders.len() == ORDERS_PER_SOLVE;
+            let was_full = orders.len() == ORDERS_PER_ROUND;
             let mut made_offers = false;
             if !orders.is_empty() {
                 made_offers = Sql::within(ROUND_TIMEOUT, self.round(orders)).await?;
@@ -80,20 +91,10 @@ impl<'a> Rounds<'a> {
         Ok(())
     }
 
-    /// Oldest first. The backlog is read with any new order, so that this cannot take a rider from an older one.
     async fn next_orders(&mut self, was_woken: bool) -> Result<Vec<Dispatch>> {
-        let table = &self.worker.ledger.dispatches;
-        let mut orders = table.new_to_matcher(self.worker.ledger.fleet.now(), ORDERS_PER_SOLVE).await?;
-        let room = ORDERS_PER_SOLVE - orders.len();
-        if room > 0 && (was_woken || !orders.is_empty() || self.backlog_due_at <= Instant::now()) {
-            let BacklogPage { orders: page, next } = table.backlog(&self.backlog_cursor, room).await?;
-            self.backlog_cursor = next.unwrap_or_default();
-            orders.extend(page);
-        }
-        // Each may have moved between the two reads.
-        orders.sort_by(|a, b| (a.created_at, &a.order_id).cmp(&(b.created_at, &b.order_id)));
-        orders.dedup_by(|a, b| a.order_id == b.order_id);
-        Ok(orders)
+        let ledger = self.worker.ledger;
+        let backlog = if was_woken || self.backlog_due_at <= Instant::now() { Backlog::Due } else { Backlog::NotDue };
+        matching::next_orders(&ledger.dispatches, &mut self.backlog_cursor, ledger.fleet.now(), backlog).await
     }
 
     /// Returns whether it made any offer.
@@ -101,7 +102,8 @@ impl<'a> Rounds<'a> {
         let ledger = self.worker.ledger;
         let round = Round::new(ledger.fleet.settings(), ledger.fleet.now(), Speeds::of(&ledger.fleet, &ledger.travel));
         self.slow_searches.forget_unused();
-        let mut source = LiveRiders { ledger, slow_searches: &mut self.slow_searches, sightings: Sightings::new() };
+        let mut source =
+            LiveRiders { ledger, round: &round, slow_searches: &mut self.slow_searches, sightings: Sightings::new() };
         let RoundResult { mut commands, waiting } =
             matching::run(&round, orders, &mut source, &*ledger.travel, Thread::Blocking).await?;
         let sightings = source.sightings;

@@ -77,7 +77,8 @@ async fn route(ledger: &Ledger, trips: Vec<RiderTrip>) -> Result<()> {
     Ok(())
 }
 
-fn missing_legs(trip: &Trip, rider: &Rider, speeds: &Speeds) -> LegsToRoute {
+/// What the roads have yet to say of a trip, now that its rider is there.
+pub fn missing_legs(trip: &Trip, rider: &Rider, speeds: &Speeds) -> LegsToRoute {
     let rides = RideTimes::along(&trip.itinerary, speeds);
     let legs = match trip.unrouted {
         Some(Unrouted::Plan) => rides.unrouted(legs_among(rider.position, trip.stops())),

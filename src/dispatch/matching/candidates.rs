@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Round, pairing::Pairing};
+use super::{Round, pairing::Pairing, point::Point};
 use crate::{
     dispatch::{
+        estimates::Schedule,
         order::{Dispatch, Eligibility, State, Waiting, WaitingReason, asking::SLOW_ANSWER_S},
         seconds::shifted,
         trip::Trip,
     },
-    fleet::{Filter, Policy, Readings, Region, Search, Settings, Status, Traits},
+    fleet::{Filter, Policy, Readings, Region, RiderProfile, Search, Settings, Status, Traits},
     ids::RiderId,
     spatial::Position,
     store::Result,
@@ -21,6 +22,8 @@ use crate::{
 const FINISHING: [SignedDuration; 2] = [SignedDuration::from_mins(-2), SignedDuration::from_mins(10)];
 /// The same when trips are shared. They last longer, and an order that cannot see its rider coming joins a poor one.
 const FINISHING_SHARED: [SignedDuration; 2] = [FINISHING[0], SignedDuration::from_mins(25)];
+/// A round considers this many of them, those who should be free first.
+pub const MAX_FINISHING: usize = 1_000;
 /// An order considers this many riders, and one more for each order that competes for them from close by.
 const CANDIDATES: usize = 10;
 const MAX_CANDIDATES: usize = 100;
@@ -43,6 +46,8 @@ pub struct Candidate {
     pub free_at: Option<Timestamp>,
     /// How many offers in a row it has let lapse.
     pub missed_offers: u32,
+    /// When it last took a step with an order, if that is known.
+    pub last_worked_at: Option<Timestamp>,
     pub available_until: Option<Timestamp>,
     pub capacity: Option<u8>,
     /// For a busy rider who is at `position` now, and might be given more.
@@ -78,15 +83,34 @@ impl Candidate {
             traits: Traits::default(),
             free_at: None,
             missed_offers: 0,
+            last_worked_at: None,
             available_until: None,
             capacity: None,
             trip: None,
         }
     }
 
-    /// A busy rider as it will be once it has finished, if that is known.
-    pub fn finishing(id: RiderId, trip: &Trip) -> Option<Self> {
-        Some(Self { free_at: Some(trip.free_at?), ..Self::free(id, trip.stops().last()?.position) })
+    /// A busy rider as it will be once it has finished, if that is known. `position` is where it is now.
+    pub fn finishing(id: RiderId, trip: &Trip, position: Position, round: &Round) -> Option<Self> {
+        let planned_at = trip.free_at?;
+        // The plan is as old as the rider's last action, and knows nothing of a late kitchen or a slow ride since.
+        let latest_at = Schedule::of(&trip.itinerary, position, &round.conditions()).ends_at?;
+        // A position does not show how much of a stop is over.
+        let earliest_at = shifted(latest_at, -2.0 * f64::from(round.settings.handover_s));
+        let free_at = planned_at.clamp(earliest_at, latest_at);
+        Some(Self { free_at: Some(free_at), ..Self::free(id, trip.stops().last()?.position) })
+    }
+
+    /// With what has been decided about it.
+    #[must_use]
+    pub fn with_profile(self, profile: &RiderProfile, now: Timestamp) -> Self {
+        Self {
+            missed_offers: profile.recent_misses(now),
+            last_worked_at: Timestamp::from_millisecond(profile.last_seen_ms).ok(),
+            available_until: profile.available_until(),
+            capacity: profile.capacity,
+            ..self
+        }
     }
 
     /// False if it must first finish its trip, or answer another offer.
@@ -131,16 +155,16 @@ pub(super) struct Wanted {
 }
 
 pub(super) fn wanted(orders: &[Dispatch]) -> Vec<Wanted> {
-    let wanted_by = |own: &Dispatch| {
-        let is_close = |other: &&Dispatch| own.collect_from().distance_m(other.collect_from()) <= CLOSE_BY_M;
-        let rivals = orders.iter().filter(is_close).count();
+    let pickups: Vec<_> = orders.iter().map(|order| Point::at(order.collect_from())).collect();
+    let wanted_at = |own: &Point| {
+        let rivals = pickups.iter().filter(|other| own.distance_squared(**other) <= CLOSE_BY_M * CLOSE_BY_M).count();
         Wanted { rivals, count: MAX_CANDIDATES.min(CANDIDATES - 1 + rivals) }
     };
-    orders.iter().map(wanted_by).collect()
+    pickups.iter().map(wanted_at).collect()
 }
 
-pub(super) fn worth_timing(round: &Round, wanted: Wanted) -> usize {
-    wanted.count + if round.speeds.has_any_roads() { MORE_BY_ROAD } else { 0 }
+pub(super) fn worth_timing(round: &Round, wanted: usize) -> usize {
+    wanted + if round.speeds.has_any_roads() { MORE_BY_ROAD } else { 0 }
 }
 
 pub(super) async fn gather(round: &Round, orders: &[Dispatch], source: &mut impl RiderSource) -> Result<Candidates> {
@@ -154,7 +178,7 @@ pub(super) async fn gather(round: &Round, orders: &[Dispatch], source: &mut impl
     let mut free = BTreeMap::new();
     let mut found_nobody = vec![false; orders.len()];
     let mut limits: Vec<(usize, usize)> =
-        wanted.iter().map(|wanted| worth_timing(round, *wanted)).enumerate().collect();
+        wanted.iter().map(|wanted| worth_timing(round, wanted.count)).enumerate().collect();
     while !limits.is_empty() {
         let searches = limits.iter().map(|&(order, limit)| (&orders[order], search_for(round, &orders[order], limit)));
         let answers = source.free(searches.collect()).await?;

@@ -1,10 +1,12 @@
 //! Who should be offered what: a function of orders, riders, travel times and the time.
 //!
-//! [`run`] is one whole round. The service and the backtest differ only in the [`RiderSource`] and the router that they
-//! give it, and both hand its commands to the same rules.
+//! [`run`] is one whole round. The service and the backtest differ only in the [`OrderSource`], the
+//! [`RiderSource`] and the router that they give it, and both hand its commands to the same rules.
 
+mod assignment;
 mod candidates;
-mod missed_offers;
+mod idle_riders;
+mod intake;
 mod pairing;
 mod point;
 mod round;
@@ -17,13 +19,13 @@ mod tests;
 mod times;
 
 pub use self::{
-    candidates::{Candidate, FreeRiders, RiderSource, UnderWay, search_for},
+    candidates::{Candidate, FreeRiders, MAX_FINISHING, RiderSource, UnderWay, search_for},
+    idle_riders::has_waited_long,
+    intake::{Backlog, ORDERS_PER_ROUND, OrderSource, next_orders},
+    pairing::could_have,
     round::{Decision, Offering, Pickups, Round, TripLimits},
     run::{RoundResult, StillWaiting, Thread, run},
     sharing::plan_sharing,
     single::plan,
     times::TravelTimes,
 };
-
-/// Solving takes time that grows with the cube of this.
-pub const ORDERS_PER_SOLVE: usize = 200;

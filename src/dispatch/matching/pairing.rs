@@ -1,6 +1,6 @@
 //! Whether an order could have a rider, and what counts against that.
 
-use super::{Candidate, Round, missed_offers};
+use super::{Candidate, Round};
 use crate::{
     dispatch::{
         estimates,
@@ -12,6 +12,8 @@ use crate::{
 /// This costs more than any ride, and less than going without a rider.
 const LAST_RESORT_S: f64 = 2e6;
 const EACH_TURN_S: f64 = 2e4;
+/// Each missed offer in a row doubles the risk of asking, up to this many times.
+const MOST_DOUBLINGS: u32 = 5;
 
 /// A rider that an order could have.
 #[derive(Debug, Clone, Copy)]
@@ -55,7 +57,7 @@ impl Pairing {
             Eligibility::LastResort { turn } => Preference::LastResort { turn },
             Eligibility::Open => Preference::Usual,
         };
-        Some(Self { rider: index, ride_s, preference, risk_s: missed_offers::risk_s(round, rider) })
+        Some(Self { rider: index, ride_s, preference, risk_s: risk_s(round, rider) })
     }
 
     /// Whether nothing counts against the rider.
@@ -70,6 +72,17 @@ impl Pairing {
             Preference::LastResort { turn } => self.risk_s + LAST_RESORT_S + turn as f64 * EACH_TURN_S,
         }
     }
+}
+
+/// Whether the matcher would offer an order to this rider, were there no better one.
+pub fn could_have(round: &Round, order: &Dispatch, rider: &Candidate) -> bool {
+    Pairing::of(round, order, 0, rider).is_some()
+}
+
+/// An offer that lapses wastes one `offer_ttl_s`. A run of them suggests a phone that nobody is looking at.
+fn risk_s(round: &Round, rider: &Candidate) -> f64 {
+    let Some(doublings) = rider.missed_offers.checked_sub(1) else { return 0.0 };
+    f64::from(round.settings.offer_ttl_s) * f64::from(1_u32 << doublings.min(MOST_DOUBLINGS))
 }
 
 pub fn is_within_shift(round: &Round, order: &Dispatch, rider: &Candidate, ride_s: f64) -> bool {

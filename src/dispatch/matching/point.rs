@@ -12,7 +12,13 @@ impl Point {
     }
 
     pub fn distance_m(self, other: Self) -> f64 {
-        self.0.iter().zip(other.0).map(|(own, other)| (own - other).powi(2)).sum::<f64>().sqrt()
+        self.distance_squared(other).sqrt()
+    }
+
+    /// It ranks as the distance does, and is quicker.
+    pub fn distance_squared(self, other: Self) -> f64 {
+        let [x, y, z] = [self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2]];
+        x * x + y * y + z * z
     }
 
     pub fn to_nearest_m(self, others: &[Self]) -> f64 {
@@ -20,11 +26,21 @@ impl Point {
     }
 }
 
-/// Of indices that each have a gap, those with the least, in no order.
-pub fn closest(mut gaps: Vec<(f64, usize)>, count: usize) -> Vec<usize> {
-    if gaps.len() > count {
-        gaps.select_nth_unstable_by(count, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        gaps.truncate(count);
+/// Of indices that each have a gap, those with the least, the least first.
+pub fn closest(gaps: impl Iterator<Item = (f64, usize)>, count: usize) -> Vec<usize> {
+    let nearer = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+    let (mut kept, mut too_far) = (Vec::new(), f64::INFINITY);
+    for gap in gaps {
+        // Most are passed over here, once a few near ones are known.
+        if gap.0 > too_far {
+            continue;
+        }
+        kept.push(gap);
+        if kept.len() > 2 * count {
+            too_far = kept.select_nth_unstable_by(count, nearer).1.0;
+            kept.truncate(count);
+        }
     }
-    gaps.into_iter().map(|(_, index)| index).collect()
+    kept.sort_unstable_by(nearer);
+    kept.into_iter().take(count).map(|(_, index)| index).collect()
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::Candidate;
 use crate::{
     dispatch::{
-        estimates::Speeds,
+        estimates::{Conditions, Speeds},
         order::{
             Dispatch, Waiting,
             asking::{self, SPARE_S},
@@ -19,6 +19,10 @@ use crate::{
     fleet::{Policy, Settings},
     travel::Profile,
 };
+
+/// The more that a busy rider has left to do, the more can hold it up. This share of that time is added, up to a limit.
+const SLIP_SHARE: f64 = 0.5;
+const MOST_SLIP_S: f64 = 300.0;
 
 #[derive(Clone)]
 pub struct Round {
@@ -82,6 +86,10 @@ impl Round {
         Self::new(Arc::new(settings.clone()), now, Speeds::by_line(settings))
     }
 
+    pub fn conditions(&self) -> Conditions<'_> {
+        Conditions { now: self.now, settings: &self.settings, speeds: &self.speeds }
+    }
+
     pub fn may_share(&self) -> bool {
         self.settings.matching == Policy::Optimal && self.settings.max_orders > 1
     }
@@ -104,7 +112,8 @@ impl Round {
 
     /// The time to allow until a rider is free.
     pub(super) fn busy_s(&self, rider: &Candidate) -> f64 {
-        rider.free_at.map_or(0.0, |_| self.seconds_until(rider.free_at) + SPARE_S)
+        let expected_s = self.seconds_until(rider.free_at);
+        rider.free_at.map_or(0.0, |_| expected_s + SPARE_S + (SLIP_SHARE * expected_s).min(MOST_SLIP_S))
     }
 
     /// Whether the next round would be too late to ask a rider who is this many seconds away.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Candidate, Decision, Round, TravelTimes, missed_offers, pairing::Pairing, solve};
+use super::{Candidate, Decision, Round, TravelTimes, idle_riders, pairing::Pairing, solve};
 use crate::{
     dispatch::order::{Dispatch, Waiting},
     fleet::Policy,
@@ -17,7 +17,7 @@ pub fn plan(round: &Round, orders: &[Dispatch], riders: &[Candidate], times: &Tr
     };
     let decide_for = |order: usize| decide(round, &orders[order], &shortlists[order], chosen[order], riders);
     let mut decisions: Vec<_> = (0..orders.len()).map(decide_for).collect();
-    missed_offers::ask_again_rather_than_wait(round, &mut decisions, &shortlists, riders);
+    idle_riders::ask_rather_than_wait(round, orders, &mut decisions, &shortlists, riders);
     decisions
 }
 

@@ -1,10 +1,10 @@
 //! The `optimal` policy: the assignment of riders to orders that costs least in all.
 
-use std::collections::BTreeMap;
-
-use pathfinding::{kuhn_munkres::kuhn_munkres_min, matrix::Matrix};
-
-use super::{Candidate, Round, pairing::Pairing};
+use super::{
+    Candidate, Round,
+    assignment::{Options, cheapest},
+    pairing::Pairing,
+};
 use crate::dispatch::order::{Dispatch, asking::allowance_s};
 
 /// A second of empty riding costs this much beside a second of delay, since it delays the rider's next order.
@@ -14,15 +14,6 @@ const EMPTY_RIDE_SHARE: f64 = 0.5;
 const PATIENCE_S: f64 = 600.0;
 
 const UNSERVED_S: f64 = 1e7;
-const FORBIDDEN: i64 = 1 << 50;
-
-/// The riders that an order, or a bundle of orders, could have.
-pub(super) struct Options {
-    /// Each rider once, with its cost.
-    pub costs_s: Vec<(usize, f64)>,
-    /// The cost of having none.
-    pub unserved_s: f64,
-}
 
 /// A pairing from each shortlist, or none.
 pub(super) fn least_cost(
@@ -57,30 +48,4 @@ pub(super) fn urgency_s(round: &Round, dispatch: &Dispatch) -> f64 {
     let since = dispatch.when_ready_from(dispatch.created_at);
     let waited_s = round.now.duration_since(since).as_secs_f64().max(0.0);
     (waited_s + waited_s * waited_s / PATIENCE_S).min(UNSERVED_S)
-}
-
-/// For each, the place in `costs_s` of the rider that it gets. Each row has a spare column, which stands for going without.
-pub(super) fn cheapest(options: &[Options]) -> Vec<Option<usize>> {
-    let mut columns = BTreeMap::new();
-    for (rider, _) in options.iter().flat_map(|options| &options.costs_s) {
-        let next = columns.len();
-        columns.entry(*rider).or_insert(next);
-    }
-    let mut chosen = vec![None; options.len()];
-    let rows: Vec<usize> = (0..options.len()).filter(|&index| !options[index].costs_s.is_empty()).collect();
-    if rows.is_empty() {
-        return chosen;
-    }
-    let in_ms = |seconds: f64| (seconds * 1000.0) as i64;
-    let mut costs = Matrix::new(rows.len(), columns.len() + rows.len(), FORBIDDEN);
-    for (row, &index) in rows.iter().enumerate() {
-        for (rider, cost_s) in &options[index].costs_s {
-            costs[(row, columns[rider])] = in_ms(*cost_s);
-        }
-        costs[(row, columns.len() + row)] = in_ms(options[index].unserved_s);
-    }
-    for (index, column) in rows.into_iter().zip(kuhn_munkres_min(&costs).1) {
-        chosen[index] = options[index].costs_s.iter().position(|(rider, _)| columns[rider] == column);
-    }
-    chosen
 }

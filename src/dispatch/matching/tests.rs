@@ -5,7 +5,10 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::{
-    dispatch::order::{Dispatch, Pass, PassReason, Waiting, WaitingReason, tests::order_at},
+    dispatch::{
+        order::{Dispatch, Pass, PassReason, Waiting, WaitingReason, tests::order_at},
+        trip::Trip,
+    },
     fleet::{Policy, Search, Settings},
     spatial::Position,
     store,
@@ -221,4 +224,25 @@ async fn a_rider_who_finishes_during_a_round_is_still_considered() {
     let candidates = candidates::gather(&Round::by_line(&settings, second(0)), &orders, &mut source).await.unwrap();
     let considered: Vec<_> = candidates.riders.iter().map(|rider| (rider.id.as_str(), rider.free_at)).collect();
     assert_eq!(considered, [("10", None)]);
+}
+
+#[test]
+fn an_order_that_has_waited_long_takes_a_rider_who_has_been_idle_as_long() {
+    let offers = |now_s, last_worked_s| {
+        let nearly_free = Candidate { free_at: Some(second(now_s + 10)), ..free(10.0) };
+        let far = Candidate { last_worked_at: Some(second(last_worked_s)), ..free(2000.0) };
+        plan(Policy::Optimal, now_s, &[order_at(street(0.0))], &[nearly_free, far])
+    };
+    assert_eq!([offers(400, 0), offers(590, 400)], [[], []]);
+    assert_eq!(offers(590, 0), [(0, 1)]);
+}
+
+#[test]
+fn a_rider_who_has_fallen_behind_its_plan_is_expected_later() {
+    let mut order = order_at(street(0.0));
+    order.order.dropoff = Some(street(600.0));
+    let trip = Trip { free_at: Some(second(600)), ..Trip::of_one(&order) };
+    let round = Round::by_line(&Settings { speed_mps: Some(1.0), ..Settings::default() }, second(400));
+    let still_at_the_kitchen = Candidate::finishing("ann".parse().unwrap(), &trip, street(0.0), &round).unwrap();
+    assert!((999..=1000).contains(&still_at_the_kitchen.free_at.unwrap().as_second()));
 }

@@ -7,20 +7,30 @@ use super::{
 };
 use crate::dispatch::order::Dispatch;
 
+/// The nearest of the busy riders are often not those who could come first, so an order considers more of them.
+const FINISHING_PER_FREE: usize = 2;
+
 /// For each order, the riders that it could have and how long each would take to reach it.
 pub struct TravelTimes(Vec<Row>);
 
 struct Row {
     pairings: Vec<Pairing>,
-    /// How many free riders go on to be solved for, and how many that are finishing.
-    wanted: usize,
+    /// How many go on to be solved for.
+    wanted: Counts,
+}
+
+#[derive(Clone, Copy)]
+struct Counts {
+    free: usize,
+    finishing: usize,
 }
 
 /// A rider, in the form that is quickest to rank.
 struct Located {
     rider: usize,
     point: Point,
-    line_mps: f64,
+    /// The square of the seconds that it takes for a metre.
+    pace_squared: f64,
 }
 
 impl TravelTimes {
@@ -30,14 +40,17 @@ impl TravelTimes {
         let located = without_trip.map(|(index, rider)| Located {
             rider: index,
             point: Point::at(rider.position),
-            line_mps: round.speeds.line_mps(round.profile_of(rider)),
+            pace_squared: round.speeds.line_mps(round.profile_of(rider)).powi(-2),
         });
         let (free, finishing): (Vec<_>, Vec<_>) = located.partition(|own| riders[own.rider].free_at.is_none());
         let row = |(order, wanted): (&Dispatch, candidates::Wanted)| {
-            let count = candidates::worth_timing(round, wanted);
-            let pairings =
-                [&free, &finishing].into_iter().flat_map(|among| pair_nearest(round, order, riders, among, count));
-            Row { pairings: best(pairings, riders, count), wanted: wanted.count }
+            let wanted = Counts { free: wanted.count, finishing: FINISHING_PER_FREE * wanted.count };
+            let [free_count, finishing_count] =
+                [wanted.free, wanted.finishing].map(|count| candidates::worth_timing(round, count));
+            let mut pairings = pair_nearest(round, order, riders, &free, free_count);
+            pairings.extend(pair_nearest(round, order, riders, &finishing, finishing_count));
+            let timed = Counts { free: free_count, finishing: finishing_count };
+            Row { pairings: best(pairings.into_iter(), riders, timed), wanted }
         };
         Self(orders.iter().zip(candidates::wanted(orders)).map(row).collect())
     }
@@ -77,25 +90,32 @@ fn pair_nearest(
     count: usize,
 ) -> Vec<Pairing> {
     let pickup = Point::at(order.collect_from());
-    let pair = |rider: usize| Pairing::of(round, order, rider, &riders[rider]);
-    let rides_s = among.iter().map(|own| (pickup.distance_m(own.point) / own.line_mps, own.rider));
-    let nearest: Vec<_> = closest(rides_s.collect(), 2 * count).into_iter().filter_map(pair).collect();
-    let has_enough = nearest.iter().filter(|pairing| pairing.is_usual()).count() >= count;
-    if has_enough || among.len() <= 2 * count {
-        return nearest;
+    let (mut pairings, mut usual, mut looked_at) = (Vec::new(), 0, 0);
+    while looked_at < among.len() {
+        let rides_squared = among.iter().map(|own| (pickup.distance_squared(own.point) * own.pace_squared, own.rider));
+        let nearest = closest(rides_squared, (2 * count).max(8 * looked_at));
+        for &rider in &nearest[looked_at..] {
+            let Some(pairing) = Pairing::of(round, order, rider, &riders[rider]) else { continue };
+            pairings.push(pairing);
+            usual += usize::from(pairing.is_usual());
+            if usual == count {
+                return pairings;
+            }
+        }
+        looked_at = nearest.len();
     }
-    among.iter().filter_map(|own| pair(own.rider)).collect()
+    pairings
 }
 
 /// The best free riders, best first, then the best that are finishing.
-fn best(pairings: impl Iterator<Item = Pairing>, riders: &[Candidate], count: usize) -> Vec<Pairing> {
+fn best(pairings: impl Iterator<Item = Pairing>, riders: &[Candidate], counts: Counts) -> Vec<Pairing> {
     let (mut free, mut finishing): (Vec<_>, Vec<_>) =
         pairings.partition(|pairing| riders[pairing.rider].free_at.is_none());
     let better = |a: &Pairing, b: &Pairing| {
         let by_time = (a.ride_s + a.risk_s).total_cmp(&(b.ride_s + b.risk_s));
         a.preference.cmp(&b.preference).then(by_time).then(a.rider.cmp(&b.rider))
     };
-    for list in [&mut free, &mut finishing] {
+    for (list, count) in [(&mut free, counts.free), (&mut finishing, counts.finishing)] {
         if list.len() > count {
             list.select_nth_unstable_by(count, better);
             list.truncate(count);

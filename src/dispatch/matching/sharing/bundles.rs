@@ -10,8 +10,9 @@ use super::{
 use crate::dispatch::{
     matching::{
         Candidate, Round,
+        assignment::{Options, cheapest},
         pairing::Pairing,
-        solve::{self, Options, cheapest},
+        solve,
     },
     order::Dispatch,
 };

@@ -16,7 +16,7 @@ use self::{
     bundles::{Bundle, Bundler},
     pricing::{RideSeconds, price_trip},
 };
-use super::{Candidate, Decision, Offering, Round, TravelTimes, missed_offers, single::decide};
+use super::{Candidate, Decision, Offering, Round, TravelTimes, idle_riders, single::decide};
 use crate::dispatch::{
     order::{Dispatch, Waiting, asking::SPARE_S},
     trip::{Leg, Proposal, SeenOrder, Stop},
@@ -62,7 +62,7 @@ pub fn plan_sharing(
             plan.decisions[order] = decision;
         }
     }
-    missed_offers::ask_again_rather_than_wait(round, &mut plan.decisions, &shortlists, riders);
+    idle_riders::ask_rather_than_wait(round, orders, &mut plan.decisions, &shortlists, riders);
     plan
 }
 

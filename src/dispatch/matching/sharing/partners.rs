@@ -57,8 +57,8 @@ pub(super) fn partners(round: &Round, orders: &[Dispatch], riders: &[Candidate])
             (2.0 * own.pickup.to_nearest_m(&trip.places) + own.dropoff.to_nearest_m(&trip.dropoffs), trip.rider)
         };
         partners[own.order] = Partners {
-            orders: closest(deliveries.iter().filter_map(gap_to_order_s).collect(), ORDERS_PRICED),
-            trips: closest(trips.iter().map(gap_to_trip_m).collect(), TRIPS_PRICED),
+            orders: closest(deliveries.iter().filter_map(gap_to_order_s), ORDERS_PRICED),
+            trips: closest(trips.iter().map(gap_to_trip_m), TRIPS_PRICED),
         };
     }
     partners

@@ -67,7 +67,7 @@ pub(super) fn price_trip(
         return None;
     }
 
-    let late_s = if rider.free_at.is_some() { 2.0 * SPARE_S } else { SPARE_S };
+    let late_s = SPARE_S + round.busy_s(rider) - round.seconds_until(rider.free_at);
     let stop_s = 2.0 * f64::from(settings.handover_s);
     let totals_of = |sequence: &[usize]| Totals::of(&planner, sequence, late_s, stop_s);
     let (before, after) = (totals_of(&planner.kept), totals_of(&sequence));

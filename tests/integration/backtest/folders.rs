@@ -1,4 +1,4 @@
-//! `nearhand backtest`, on a day small enough to work out by hand.
+//! A day in Grubhub's format, small enough to work out by hand.
 
 use serde_json::{Value, json};
 
@@ -51,7 +51,8 @@ fn one_courier_delivers_two_orders_on_one_trip() {
         (line["delay_min"].as_f64().unwrap(), line["ridden_m"].as_f64().unwrap().round() as u32)
     };
     // Only the second courier is kept. It rides 940 m to the restaurant, and spends 4 minutes at each stop.
-    assert_eq!(optimal("1"), (15.0, 2070));
+    // Alone it takes the first order first, and is back for the second 28 minutes later.
+    assert_eq!(optimal("1"), (14.0, 2020));
     assert_eq!(optimal("2"), (2.0, 1020));
 }
 

@@ -1,0 +1,52 @@
+//! Which orders a round takes.
+//!
+//! An order that a round has looked at, and not offered, joins the backlog. Each round takes the orders that are new,
+//! and fills up with the next page of the backlog, so a long backlog delays no new order.
+
+use jiff::Timestamp;
+
+use crate::{dispatch::order::Dispatch, store::Result};
+
+/// The most orders in one round, which bounds the time that it takes.
+pub const ORDERS_PER_ROUND: usize = 200;
+
+/// Where the orders that are searching are kept.
+pub trait OrderSource {
+    /// A place in the backlog. The default is its start.
+    type Cursor: Default;
+
+    /// Those whose time to be looked at has come, and that are not in the backlog.
+    fn new_orders(&self, now: Timestamp, limit: usize) -> impl Future<Output = Result<Vec<Dispatch>>> + Send;
+
+    /// The next orders of the backlog, oldest first. It moves the cursor past them, or to the start after the last.
+    fn backlog_page(
+        &self,
+        cursor: &mut Self::Cursor,
+        limit: usize,
+    ) -> impl Future<Output = Result<Vec<Dispatch>>> + Send;
+}
+
+/// Whether the backlog is worth a round of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Backlog {
+    Due,
+    NotDue,
+}
+
+/// Oldest first. The backlog is read with any new order, so that this cannot take a rider from an older one.
+pub async fn next_orders<Source: OrderSource>(
+    source: &Source,
+    cursor: &mut Source::Cursor,
+    now: Timestamp,
+    backlog: Backlog,
+) -> Result<Vec<Dispatch>> {
+    let mut orders = source.new_orders(now, ORDERS_PER_ROUND).await?;
+    let room = ORDERS_PER_ROUND - orders.len();
+    if room > 0 && (backlog == Backlog::Due || !orders.is_empty()) {
+        orders.extend(source.backlog_page(cursor, room).await?);
+    }
+    // Each may have moved between the two reads.
+    orders.sort_by(|a, b| (a.created_at, &a.order_id).cmp(&(b.created_at, &b.order_id)));
+    orders.dedup_by(|a, b| a.order_id == b.order_id);
+    Ok(orders)
+}

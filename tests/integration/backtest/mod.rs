@@ -1,0 +1,5 @@
+//! `nearhand backtest`
+
+mod export;
+mod folders;
+mod tables;
