@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 
 use crate::{
     fleet::Fleet,
-    store::{Result, deployment::Deployment, from_row},
+    ids::FleetId,
+    store::{Result, Sql, deployment::Deployment, from_row},
     trails::{Trails, Window},
 };
 
@@ -42,6 +43,17 @@ pub async fn work_by_rider(
 ) -> Result<Vec<RiderWork>> {
     let trails = Trails::new(deployment, fleet);
     trails.exclusively(trails.catch_up()).await?;
+    sum_stints(deployment.sql(), fleet.id(), period, after_rider, limit).await
+}
+
+/// The same, from the stints as they stand.
+pub(crate) async fn sum_stints(
+    sql: &Sql,
+    fleet: &FleetId,
+    period: Window,
+    after_rider: &str,
+    limit: usize,
+) -> Result<Vec<RiderWork>> {
     // The rider is compared as an expression, so that the period's index is used and not the riders'.
     let select = "SELECT rider_id,
             COUNT(CASE WHEN outcome = 'completed' THEN 1 END) AS completed,
@@ -54,6 +66,6 @@ pub async fn work_by_rider(
         FROM (SELECT rider_id || '' AS rider_id, outcome, credited_m, credited_ms, cash_collected FROM stints
             WHERE fleet = $1 AND until_ms BETWEEN $2 AND $3) AS ended
         WHERE rider_id > $4 GROUP BY rider_id ORDER BY rider_id LIMIT $5";
-    let select = sqlx::query_as(select).bind(fleet.id().as_str()).bind(period.from_ms).bind(period.until_ms);
-    Ok(select.bind(after_rider).bind(limit as i64).fetch_all(deployment.sql().pool()).await?)
+    let select = sqlx::query_as(select).bind(fleet.as_str()).bind(period.from_ms).bind(period.until_ms);
+    Ok(select.bind(after_rider).bind(limit as i64).fetch_all(sql.pool()).await?)
 }

@@ -12,10 +12,13 @@
 //! | `rounds`, `neglect` | when matching runs, and what it leaves undone |
 //! | `play` | the clock |
 //! | `figures`, `hours`, `page`, `solution` | what came of it |
+//! | `evenings` | the test in which all features meet |
 
 mod actions;
 mod courier;
 mod day;
+#[cfg(test)]
+mod evenings;
 mod figures;
 mod ground;
 mod hours;

@@ -64,7 +64,7 @@ impl OrderLog {
     }
 
     /// Writes steps to the log, and returns the same events for the stream.
-    pub(super) async fn append(
+    pub(crate) async fn append(
         &self,
         transaction: &mut Transaction,
         steps: &[Recorded],
