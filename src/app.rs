@@ -16,9 +16,9 @@ use crate::{
     auth::{Revocations, Secret, Signer},
     catalog::Catalog,
     dispatch::Dispatchers,
-    erasure::Retention,
     fleet::{Fleet, Fleets},
     follow::Following,
+    records::{erasure::Retention, trails},
     spatial::SharedZones,
     store::{
         Redis, SecretUrl, Sql, Topology,
@@ -26,7 +26,7 @@ use crate::{
         private_redis::PrivateRedis,
         vetting::{Purpose, check_redis},
     },
-    telemetry, trails,
+    telemetry,
     travel::{Sources, Travel},
     webhooks::{WebhookConfig, Webhooks},
 };

@@ -5,17 +5,14 @@
 //! | Module | Job |
 //! | --- | --- |
 //! | [`cli`] | arguments, and what commands print |
-//! | `import`, `replay`, `simulation`, `backtest` | the work of the commands of those names |
-//! | `files`, `client` | reads users' files as rows; calls a running service |
+//! | `commands` | the work of the commands other than `serve` |
 //! | [`server`] | connections, background jobs and shutdown |
 //! | [`api`] | the only code that knows HTTP |
 //! | [`app`], [`telemetry`] | opens the stores and wires the rest together; logs and metrics |
 //! | [`follow`] | what a customer sees of an order |
 //! | [`auth`] | tokens and their revocation |
+//! | [`records`] | trails, the report and erasure |
 //! | [`webhooks`] | sends events to the operator's URLs |
-//! | [`erasure`] | deleting things for good, from every table and key |
-//! | [`report`], [`trails`] | each rider's work in a period; where riders have been |
-//! | `whereabouts` | the doors and handovers in an order's events |
 //! | [`dispatch`] | the order lifecycle, and matching |
 //! | [`travel`] | travel times, from straight lines, the road graph or OSRM |
 //! | [`fleet`] | ingest, search, sweep and rider profiles |
@@ -31,34 +28,26 @@
 pub mod api;
 pub mod app;
 pub mod auth;
-mod backtest;
 mod bounded;
 pub mod cache;
 pub mod catalog;
 pub mod city;
 pub mod cli;
-mod client;
+mod commands;
 pub mod dispatch;
-pub mod erasure;
 pub mod events;
-mod files;
 pub mod fleet;
 pub mod follow;
 pub mod ids;
-mod import;
 mod outbound;
-mod replay;
-pub mod report;
+pub mod records;
 pub mod roads;
 pub mod server;
-mod simulation;
 pub mod spatial;
 mod spreadsheet;
 pub mod store;
 pub mod telemetry;
 #[cfg(test)]
 mod test_support;
-pub mod trails;
 pub mod travel;
 pub mod webhooks;
-mod whereabouts;

@@ -14,10 +14,12 @@ use super::{
 use crate::{
     app::{App, Config},
     auth::{Claims, Role, Secret},
-    client::Client,
+    commands::{
+        client::Client,
+        simulation::{Orders, Plan, Simulation},
+    },
     ids::FleetId,
     server,
-    simulation::{Orders, Plan, Simulation},
     travel::Sources,
 };
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 
 use super::service;
-use crate::client;
+use crate::commands::client;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,8 +8,10 @@ use super::{
 };
 use crate::{
     catalog::Kind,
-    files::Source,
-    import::{self, Contents},
+    commands::{
+        files::Source,
+        import::{self, Contents},
+    },
 };
 
 #[derive(clap::Args)]

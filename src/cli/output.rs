@@ -11,7 +11,7 @@ use anyhow::{anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 
-use crate::files::Place;
+use crate::commands::files::Place;
 
 /// Drawn only on a terminal.
 pub fn progress_bar(length: usize, unit: &'static str) -> ProgressBar {

@@ -8,10 +8,12 @@ use super::{
     service, source,
 };
 use crate::{
-    client::Client,
-    files::{Place, Source},
+    commands::{
+        client::Client,
+        files::{Place, Source},
+        replay::{Replay, TAG, Trace},
+    },
     ids::{FleetId, RiderId},
-    replay::{Replay, TAG, Trace},
 };
 
 /// How many ids a message lists.

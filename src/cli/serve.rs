@@ -12,7 +12,7 @@ use tokio::{
 use crate::{
     app::{App, Config},
     auth::{Secret, Signer},
-    erasure::Retention,
+    records::erasure::Retention,
     server,
     store::{SecretUrl, Topology},
 };

@@ -3,7 +3,7 @@
 use anyhow::Context;
 use url::Url;
 
-use crate::client::Client;
+use crate::commands::client::Client;
 
 #[derive(clap::Args)]
 #[group(id = "service")]

@@ -5,8 +5,8 @@ use jiff::SignedDuration;
 
 use super::service;
 use crate::{
+    commands::simulation::{OWN_FLEET, Orders, Plan, Simulation},
     ids::FleetId,
-    simulation::{OWN_FLEET, Orders, Plan, Simulation},
     spatial::Position,
 };
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use encoding_rs::Encoding;
 
-use crate::files::Source;
+use crate::commands::files::Source;
 
 #[derive(clap::Args)]
 #[group(id = "source")]

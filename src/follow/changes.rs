@@ -12,8 +12,8 @@ use tokio::sync::Mutex;
 
 use crate::{
     dispatch::{BareEvents, LogEvent, OrderLog},
-    erasure,
     ids::{FleetId, OrderId, RiderId},
+    records::erasure,
     store::{Result, Sql},
 };
 

@@ -9,9 +9,9 @@ use sqlx::AnyConnection;
 use crate::{
     dispatch::{Dispatch, State},
     ids::{FleetId, RiderId},
+    records::whereabouts::Whereabouts,
     spatial::{Position, Vicinity},
     store::{Result, Sql},
-    whereabouts::Whereabouts,
 };
 
 /// The longest that a rider is thought to wait at a door for its next order.

@@ -10,10 +10,12 @@ use crate::{
     cache::Sampler,
     catalog,
     dispatch::Job,
-    erasure,
     ids::FleetId,
+    records::{
+        erasure,
+        trails::{self, Trails},
+    },
     store::{Result, deployment::BEAT_PERIOD, parse_or_report, polling::POLL_PERIOD, relay},
-    trails::{self, Trails},
     webhooks::Route,
 };
 

@@ -12,7 +12,7 @@ use tokio::{
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{api, app::App, trails};
+use crate::{api, app::App, records::trails};
 
 /// How long requests under way may take to finish.
 const GRACE: Duration = Duration::from_secs(6);

@@ -19,9 +19,9 @@ use crate::{
     },
     app::App,
     auth::Subject,
-    erasure,
     fleet::{Fleet, Settings},
     ids::FleetId,
+    records::erasure,
 };
 
 #[derive(Serialize, ToSchema)]

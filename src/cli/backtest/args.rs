@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use crate::{
     cli::{roads, source},
-    simulation::habits::Habits,
+    commands::simulation::habits::Habits,
 };
 
 #[derive(clap::Args)]

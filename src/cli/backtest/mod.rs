@@ -18,10 +18,12 @@ use self::{
 };
 use super::output::{print_json_lines, printable, progress_bar, with_printable_error};
 use crate::{
-    backtest::{Day, Figures, Outcome, Roster, Run, Scenario, page},
-    files::Source,
+    commands::{
+        backtest::{Day, Figures, Outcome, Roster, Run, Scenario, page},
+        files::Source,
+        simulation::habits::Habits,
+    },
     fleet::Policy,
-    simulation::habits::Habits,
 };
 
 /// One playing of a day.

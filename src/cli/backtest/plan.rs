@@ -6,12 +6,14 @@ use anyhow::{bail, ensure};
 
 use super::args::Options;
 use crate::{
-    backtest::{Day, Ground, Roster, Scenario, Trips, read_folder, read_orders, read_shifts, with_setting},
     cli::output::{report_notes, report_refusals},
-    files::{Remarks, Source},
+    commands::{
+        backtest::{Day, Ground, Roster, Scenario, Trips, read_folder, read_orders, read_shifts, with_setting},
+        files::{Remarks, Source},
+        simulation::habits::Habits,
+    },
     fleet::{Policy, Settings},
     roads::{Profile, Roads},
-    simulation::habits::Habits,
 };
 
 const TABLE_ROUNDS_S: [i64; 1] = [10];

@@ -2,9 +2,11 @@
 
 use super::{args::Options, plan::Plan};
 use crate::{
-    backtest::{Day, FIGURE_COLUMNS, Figures, Ground, Roster, Scenario},
+    commands::{
+        backtest::{Day, FIGURE_COLUMNS, Figures, Ground, Roster, Scenario},
+        simulation::habits::Habits,
+    },
     fleet::{Policy, Settings},
-    simulation::habits::Habits,
 };
 
 /// What sets one run apart from the others in the plan.

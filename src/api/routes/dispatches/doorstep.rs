@@ -15,7 +15,7 @@ use crate::{
     api::http::{body::Json, problem::Result},
     app::App,
     dispatch::{Action, Completion, DispatchView, Reporter},
-    trails::Trails,
+    records::trails::Trails,
 };
 
 /// A rider may have left the door by the time that a press this old arrives.

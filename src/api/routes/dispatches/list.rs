@@ -23,7 +23,7 @@ use crate::{
     app::App,
     dispatch::{Dispatch, DispatchView, ListQuery, State, list_key},
     ids::{OrderId, RiderId},
-    trails::StintTable,
+    records::trails::StintTable,
 };
 
 #[derive(Deserialize, Validate, IntoParams)]

@@ -34,9 +34,9 @@ use crate::{
     },
     fleet::Fleet,
     ids::{OrderId, RiderId},
+    records::trails::Trails,
     spatial::{BoundingBox, Position},
     store::json,
-    trails::Trails,
 };
 
 /// The order in the path, for staff or a rider of its fleet.

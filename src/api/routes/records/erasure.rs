@@ -18,8 +18,8 @@ use crate::{
     },
     app::App,
     auth::Subject,
-    erasure::{self, OrderErasure},
     ids::RiderId,
+    records::erasure::{self, OrderErasure},
 };
 
 /// Erase a closed order

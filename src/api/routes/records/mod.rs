@@ -14,7 +14,7 @@ use url::form_urlencoded;
 
 use crate::{
     api::http::problem::{Problem, Result},
-    trails::Window,
+    records::trails::Window,
 };
 
 fn period(since: Option<Timestamp>, until: Option<Timestamp>) -> Result<Window> {

@@ -21,7 +21,7 @@ use crate::{
         query::{Cursor, Query, after, paginate},
     },
     app::App,
-    report::{RiderWork, work_by_rider},
+    records::report::{RiderWork, work_by_rider},
     spreadsheet::{self, as_text},
 };
 

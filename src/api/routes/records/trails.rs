@@ -27,7 +27,7 @@ use crate::{
         routes::dispatches::StaffInOrder,
     },
     app::App,
-    trails::{PageKey, TrailPage, Trails},
+    records::trails::{PageKey, TrailPage, Trails},
 };
 
 /// A day at one fix in two seconds fits.

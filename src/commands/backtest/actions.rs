@@ -1,0 +1,40 @@
+//! The commands that a day's customers and riders send.
+
+use super::{
+    day::Day,
+    ids::{at, numbered},
+};
+use crate::{
+    commands::simulation::habits::Reply,
+    dispatch::{Action, Actor, Completion, Order, Placement, Reporter, StopAction, rules::Command, trip::Stop},
+    ids::{OrderId, RiderId},
+};
+
+pub fn placement(day: &Day, number: usize) -> Placement {
+    let meal = &day.orders[number];
+    let order = Order {
+        restaurant_id: meal.restaurant.clone(),
+        dropoff: Some(meal.dropoff),
+        ready_at: meal.ready_s.map(|_| at(meal.due_s())),
+        radius_m: day.radius_m,
+        ..Order::at(meal.pickup)
+    };
+    Placement { order_id: numbered(number), order, rider: None, actor: Actor::system() }
+}
+
+pub fn answer(rider: &RiderId, order: &OrderId, reply: Reply) -> Command {
+    let action = match reply {
+        Reply::Accept => Action::Accept(rider.clone()),
+        Reply::Decline => Action::Decline(rider.clone()),
+    };
+    Command::by_system(order.clone(), action)
+}
+
+pub fn report(rider: &RiderId, stop: &Stop) -> Command {
+    let action = match stop.action {
+        StopAction::Pickup => Action::Pickup(Some(rider.clone())),
+        StopAction::Dropoff => Action::Complete(Completion::by(Reporter::Rider(rider.clone()))),
+        StopAction::Return => Action::Return(Some(rider.clone())),
+    };
+    Command::by_system(stop.order_id.clone(), action)
+}
