@@ -20,6 +20,7 @@
 //! | [`cache`] | a stampede-proof read-through cache |
 //! | [`events`] | each fleet's stream and its fan-out |
 //! | [`city`], [`roads`] | a made-up city; the road graph and its searches |
+//! | [`extract`] | reads OpenStreetMap files |
 //! | [`spatial`] | positions, boxes, polygons and the zone index; no I/O |
 //! | [`store`] | Redis, SQL, key names and the change relay |
 //! | `outbound`, `spreadsheet` | which requests may go through a proxy; CSV that is safe to open |
@@ -36,6 +37,7 @@ pub mod cli;
 mod commands;
 pub mod dispatch;
 pub mod events;
+pub mod extract;
 pub mod fleet;
 pub mod follow;
 pub mod ids;

@@ -5,7 +5,9 @@ use std::{ffi::OsStr, path::PathBuf, sync::Arc};
 use clap::builder::TypedValueParser;
 
 use crate::{
-    roads::{self, Profile, Roads},
+    extract::Extract,
+    roads::{Map, Profile, Roads},
+    spatial::BoundingBox,
     store::SecretUrl,
     travel::Sources,
 };
@@ -26,6 +28,9 @@ pub struct Files {
     /// An OpenStreetMap extract to time journeys on. Repeatable
     #[arg(long, env = "NEARHAND_ROADS", value_name = "FILE.osm.pbf")]
     roads: Vec<PathBuf>,
+    /// Keeps only this part of the extracts, so that a whole country's file can be given
+    #[arg(long, env = "NEARHAND_ROADS_AREA", value_name = "W,S,E,N", requires = "roads", allow_hyphen_values = true)]
+    roads_area: Option<BoundingBox>,
 }
 
 impl Args {
@@ -39,7 +44,12 @@ impl Files {
         if self.roads.is_empty() {
             return Ok(None);
         }
-        Ok(Some(Arc::new(Roads::new(roads::read(&self.roads)?))))
+        let mut map = Map::default();
+        for path in &self.roads {
+            let extract = Extract::open(path, self.roads_area)?;
+            map.add_extract(&extract)?;
+        }
+        Ok(Some(Arc::new(Roads::new(map))))
     }
 }
 

@@ -1,6 +1,8 @@
 //! Ways and nodes, as they are gathered from files or made up.
 
-use foldhash::HashMap;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::{
     PerProfile, RoadClass, Tags,
@@ -20,6 +22,8 @@ pub struct Map {
     pub(super) attribution: Option<&'static str>,
     /// Extracts that overlap share their nodes. The position tells apart unrelated files that use the same ids.
     node_indexes: HashMap<(i64, [i32; 2]), NodeIndex>,
+    /// So that the ways of one street share its name.
+    names: HashSet<Arc<str>>,
 }
 
 pub(super) struct Node {
@@ -32,6 +36,7 @@ pub(super) struct Way {
     pub file: u16,
     pub nodes: Vec<NodeIndex>,
     pub road: Road,
+    pub name: Option<Arc<str>>,
 }
 
 /// What a way's tags come to.
@@ -59,27 +64,46 @@ impl Road {
     }
 }
 
+pub(super) fn controls_of(tags: Tags) -> PerProfile<Control> {
+    PerProfile::from_fn(|profile| rules::of(profile).control(tags))
+}
+
 impl Map {
+    /// A node that was added before keeps its tags, unless this has some.
     pub fn add_node(&mut self, id: i64, position: Position, tags: Tags) -> NodeIndex {
+        let index = self.add_plain_node(id, position);
+        if !tags.0.is_empty() {
+            self.nodes[index as usize].controls = controls_of(tags);
+        }
+        index
+    }
+
+    pub(super) fn add_plain_node(&mut self, id: i64, position: Position) -> NodeIndex {
         let e7 = position.to_e7();
         *self.node_indexes.entry((id, e7)).or_insert_with(|| {
-            let controls = PerProfile::from_fn(|profile| rules::of(profile).control(tags));
-            self.nodes.push(Node { e7, controls });
+            self.nodes.push(Node { e7, controls: PerProfile::default() });
             self.nodes.len() as NodeIndex - 1
         })
     }
 
     pub fn add_way(&mut self, id: i64, nodes: Vec<NodeIndex>, tags: Tags) {
         if let Some(road) = Road::of(tags) {
-            self.add_road(id, nodes, road);
+            self.add_road(id, nodes, road, tags.get("name"));
         }
     }
 
-    pub(super) fn add_road(&mut self, id: i64, mut nodes: Vec<NodeIndex>, road: Road) {
+    pub(super) fn add_road(&mut self, id: i64, mut nodes: Vec<NodeIndex>, road: Road, name: Option<&str>) {
         nodes.dedup();
         if nodes.len() >= 2 {
-            self.ways.push(Way { id, file: self.file, nodes, road });
+            let name = name.map(|name| self.shared_name(name));
+            self.ways.push(Way { id, file: self.file, nodes, road, name });
         }
+    }
+
+    fn shared_name(&mut self, name: &str) -> Arc<str> {
+        let shared = self.names.get(name).cloned().unwrap_or_else(|| name.into());
+        self.names.insert(Arc::clone(&shared));
+        shared
     }
 
     pub fn add_restriction(&mut self, from_way: i64, via: NodeIndex, to_way: i64, tags: Tags) {

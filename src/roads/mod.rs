@@ -1,4 +1,4 @@
-//! Travel times over the roads of an OpenStreetMap extract. Only [`read`] does any I/O.
+//! Travel times over the roads of an OpenStreetMap extract. It does no I/O of its own.
 //!
 //! A [`Map`] of ways is cut into segments at its junctions, once for all profiles. Each profile then has a graph whose
 //! vertices are edges (a segment in one direction) and whose arcs are turns, so that a turn can cost time or be banned.
@@ -15,10 +15,10 @@ mod labels;
 mod lists;
 mod map;
 mod network;
-mod pbf;
 mod plane;
 mod profile;
 mod quickest;
+mod read;
 mod route;
 mod rules;
 mod snap;
@@ -36,14 +36,15 @@ use self::{
 };
 pub use self::{
     map::{Map, NodeIndex},
-    pbf::{ReadError, read},
     profile::{PerProfile, Profile},
     quickest::{RankQuery, Ranking, Timing},
+    read::read,
     route::Route,
-    rules::{RoadClass, Tags},
+    rules::RoadClass,
     snap::MAX_SNAP_M,
     streets::Street,
 };
+pub use crate::extract::Tags;
 use crate::spatial::{BoundingBox, Position};
 
 /// Where a journey begins, and how it is made.

@@ -1,5 +1,7 @@
 //! The shape of the roads, which all profiles share: ways cut into segments at their junctions.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use static_aabb2d_index::hilbert_xy_to_index;
 
@@ -28,6 +30,7 @@ pub struct Segment {
     pub ends: [JunctionIndex; 2],
     pub length_m: f32,
     pub road: Road,
+    pub name: Option<Arc<str>>,
 }
 
 pub struct Junction {
@@ -87,7 +90,14 @@ impl Network {
         self.shapes.push(shape);
         let pieces = self.shapes.get(self.segments.len() as u32).windows(2);
         let length_m = pieces.map(|piece| plane::piece_m(piece[0], piece[1])).sum::<f64>() as f32;
-        self.segments.push(Segment { way: way.id, file: way.file, ends, length_m, road: way.road });
+        self.segments.push(Segment {
+            way: way.id,
+            file: way.file,
+            ends,
+            length_m,
+            road: way.road,
+            name: way.name.clone(),
+        });
     }
 
     pub fn edge_count(&self) -> u32 {

@@ -1,10 +1,13 @@
 //! The streets in a box, for drawing.
 
+use std::sync::Arc;
+
 use super::{RoadClass, box_index::BoxIndex, network::Network, plane::Point};
 use crate::spatial::{BoundingBox, Position};
 
 pub struct Street {
     pub class: RoadClass,
+    pub name: Option<Arc<str>>,
     pub points: Vec<Position>,
 }
 
@@ -34,7 +37,7 @@ impl StreetIndex {
                 found.push(segments[entry]);
             }
             found.sort_unstable();
-            add_joined(&mut streets, *class, found.into_iter().map(|segment| network.shapes.get(segment)));
+            add_joined(&mut streets, *class, network, &found);
         }
         (streets, false)
     }
@@ -49,14 +52,16 @@ fn corners(bbox: BoundingBox) -> Vec<[Point; 2]> {
 }
 
 /// Makes one street of shapes that follow on from each other, as the segments of a way do.
-fn add_joined<'a>(streets: &mut Vec<Street>, class: RoadClass, shapes: impl Iterator<Item = &'a [Point]>) {
-    for shape in shapes {
+fn add_joined(streets: &mut Vec<Street>, class: RoadClass, network: &Network, segments: &[u32]) {
+    for &segment in segments {
+        let (shape, name) = (network.shapes.get(segment), &network.segments[segment as usize].name);
+        let is_same_street = |street: &Street| street.class == class && street.name == *name;
         let points = shape.iter().map(|&point| Position::from_e7(point));
         match streets.last_mut() {
-            Some(last) if last.class == class && last.points.last() == Some(&Position::from_e7(shape[0])) => {
+            Some(last) if is_same_street(last) && last.points.last() == Some(&Position::from_e7(shape[0])) => {
                 last.points.extend(points.skip(1));
             }
-            _ => streets.push(Street { class, points: points.collect() }),
+            _ => streets.push(Street { class, name: name.clone(), points: points.collect() }),
         }
     }
 }

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 pub use self::tables::Rules;
 use self::tables::{Barriers, OneWays};
-use super::Profile;
+use super::{Profile, Tags};
 
 const REFUSALS: [&str; 10] =
     ["no", "private", "agricultural", "forestry", "emergency", "psv", "bus", "military", "permit", "use_sidepath"];
@@ -21,20 +21,6 @@ pub fn of(profile: Profile) -> &'static Rules {
         Profile::Scooter => &tables::SCOOTER,
         Profile::Bicycle => &tables::BICYCLE,
         Profile::Foot => &tables::FOOT,
-    }
-}
-
-/// The keys and values of a node, a way or a relation.
-#[derive(Clone, Copy)]
-pub struct Tags<'a>(pub &'a [(&'a str, &'a str)]);
-
-impl<'a> Tags<'a> {
-    pub fn get(self, key: &str) -> Option<&'a str> {
-        self.0.iter().find(|(own, _)| *own == key).map(|(_, value)| *value)
-    }
-
-    fn first_of(self, keys: &[&str]) -> Option<&'a str> {
-        keys.iter().find_map(|key| self.get(key))
     }
 }
 
