@@ -17,11 +17,20 @@ let liveAt = 0;
  * @param {string} [banner]
  */
 export function showConnection(state, label, banner = "") {
+  const isBack = state === "live" && document.body.dataset.connection === "down";
   document.body.dataset.connection = state;
+  if (isBack) document.dispatchEvent(new Event("reconnected"));
   document.title = state === "live" ? "Nearhand" : `${label} · Nearhand`;
   say(byId("connection"), label);
   say(byId("banner"), banner);
 }
+
+/**
+ * The service may have restarted meanwhile with other options, so what is seldom asked for must be asked for again.
+ * @param {() => void} listener
+ * @param {AbortSignal} signal
+ */
+export const onReconnection = (listener, signal) => document.addEventListener("reconnected", listener, { signal });
 
 /** @param {unknown} error */
 function showFailure(error) {

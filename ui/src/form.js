@@ -60,6 +60,7 @@ export class Answers {
    * @param {Answers} initial What the fields held before the user touched them.
    */
   copyChangesTo(form, initial) {
+    const changed = [];
     for (const input of form.elements) {
       if (!(input instanceof HTMLInputElement || input instanceof HTMLSelectElement)) continue;
       const value = this.data.get(input.name);
@@ -68,7 +69,10 @@ export class Answers {
       if (isTickable) input.checked = input.value === value;
       else input.value = String(value ?? "");
       input.closest("details")?.setAttribute("open", "");
+      changed.push(input);
     }
+    // Some fields show more than their text, and follow others.
+    for (const input of changed) input.dispatchEvent(new Event("input"));
   }
 }
 

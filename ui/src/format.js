@@ -52,16 +52,6 @@ export const distance = (metres) => (metres < 999.5 ? `${Math.round(metres)} m` 
 /** @param {Position} at */
 export const position = (at) => `${at.lat.toFixed(5)}, ${at.lon.toFixed(5)}`;
 
-/**
- * Reads "latitude, longitude", as map sites copy it.
- * @param {string} text
- * @returns {Position | null}
- */
-export function parsePosition(text) {
-  const [, lat, lon] = text.match(/^\(?\s*(-?\d+(?:\.\d+)?)\s*[,;\s]\s*(-?\d+(?:\.\d+)?)\s*\)?$/) ?? [];
-  return lat && lon ? { lat: Number(lat), lon: Number(lon) } : null;
-}
-
 /** @param {string} time */
 export const hourAndMinute = (time) => shortTimes.format(new Date(time));
 

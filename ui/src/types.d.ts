@@ -21,8 +21,12 @@ export type Fleet = {
   currency: string | null;
   proof_required: Proof[];
 };
-export type Street = { class: string; geometry: { coordinates: [number, number][] } };
-export type MapSettings = { tile_url: string | null; tile_attribution: string | null };
+type Line = [lon: number, lat: number][];
+export type Street = { class: string; name?: string | null; geometry: { coordinates: Line } };
+export type Water = { geometry: { type: "LineString"; coordinates: Line } | { type: "Polygon"; coordinates: Line[] } };
+/** The place field adds `typed`, which is the text that found it. */
+export type FoundPlace = Position & { label: string; kind: "address" | "street" | "place"; typed?: string };
+export type MapSettings = { tile_url: string | null; tile_attribution: string | null; bbox: Box | null };
 export type Summary = { riders: Record<Status, number>; dispatches: Partial<Record<State, number>> };
 export type Cell = { bbox: Box; count: number; available: number; busy: number };
 export type Zone = { id: string; name: string; active: boolean; bbox: Box; geometry?: GeoJSON.Geometry };
@@ -151,6 +155,17 @@ export type Progress = {
   arrived_at_dropoff: string | null;
 };
 
+/** What the place field needs of its page. */
+export type PlaceSource = {
+  api: Api;
+  /** Whether the service has an extract. */
+  hasSearch: () => boolean;
+  /** Among equal matches, those nearest to this come first. */
+  near: () => Position;
+  /** Asks for a click on the page's map, if it has one. `from` is the place as it stands. */
+  pick?: (from?: Position) => Promise<Position | null>;
+};
+
 // The console's own.
 
 /** What panels and forms need of the fleet that is on the screen. */
@@ -160,21 +175,21 @@ export type FleetContext = {
   path: string;
   /** Its latest settings. */
   fleet: Fleet;
-  centre: () => { lat: number; lng: number };
-  pickPosition: () => Promise<Position | null>;
+  places: PlaceSource;
   refreshOrders: () => void;
 };
 
 export type Choice = { kind: "rider" | "order" | "restaurant"; id: string; label: string };
 
-/** What the details panel is about. `id` is typed by the user, and may be a rider's or an order's. */
+/** What the details panel is about. `search` is typed by the user, and may be an id or a place. */
 export type Target =
-  | { kind: Choice["kind"] | "id"; id: string }
-  | { kind: "spot"; at: Position }
+  | { kind: Choice["kind"]; id: string }
+  | { kind: "search"; text: string }
+  | { kind: "spot"; at: Position | FoundPlace }
   | { kind: "choices"; choices: Choice[] };
 
-/** What the map rings, the places that it joins to it, and the way that was ridden. */
-export type Highlight = { at: Place; spokes?: Place[]; trail?: Position[] };
+/** What the map rings, the places that it joins to it, and the way that was ridden. It closes in on an address. */
+export type Highlight = { at: Place; spokes?: Place[]; trail?: Position[]; isAddress?: boolean };
 /** A rider's place follows its marker. */
 export type Place = Position & { riderId?: string };
 

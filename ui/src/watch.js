@@ -6,10 +6,12 @@
 
 import { placeOrder } from "./actions/order-form.js";
 import { addRider } from "./actions/rider.js";
+import { onReconnection } from "./connection.js";
 import { byId } from "./dom.js";
 import { createMap, offerStreets, reveal } from "./map/base.js";
 import { addCanvas } from "./map/canvas.js";
 import { addFraming } from "./map/framing.js";
+import { toPosition } from "./map/geometry.js";
 import { loadScene } from "./map/load.js";
 import { addPointer } from "./map/pointer.js";
 import { loadRoutes } from "./map/routes.js";
@@ -23,6 +25,9 @@ import { openReview } from "./panels/review.js";
 import { showTotals } from "./panels/totals.js";
 import { poll } from "./service/poll.js";
 import { follow } from "./service/stream.js";
+
+/** They change only when the service restarts. */
+const SETTINGS_EVERY_MS = 600_000;
 
 /**
  * Shows a fleet until `api.signal` aborts, and then leaves nothing of it on the page.
@@ -38,7 +43,7 @@ export function watch(api, supervisor, fleet, settings) {
   const map = createMap(signal);
   const scene = new Scene();
   const redraw = addCanvas(map, scene, signal);
-  const framing = addFraming(map, api, path, fleet, supervisor);
+  const framing = addFraming(map, api, path, fleet, settings.bbox, supervisor);
   offerStreets(map, settings, signal);
   addStreets(map, api, supervisor);
   addZones(map, api, supervisor);
@@ -56,8 +61,12 @@ export function watch(api, supervisor, fleet, settings) {
     api,
     path,
     fleet,
-    pickPosition: addPointer(map, scene, signal, (target) => inspect(target)),
-    centre: () => map.getCenter(),
+    places: {
+      api,
+      hasSearch: () => Boolean(settings.bbox),
+      near: () => toPosition(map.getCenter()),
+      pick: addPointer(map, scene, signal, (target) => inspect(target)),
+    },
     refreshOrders() {
       refreshBoard();
       refreshReview();
@@ -66,7 +75,7 @@ export function watch(api, supervisor, fleet, settings) {
   const inspect = openInspector(context, (highlight, mustBeSeen) => {
     scene.highlight = highlight;
     redraw();
-    if (highlight && mustBeSeen) reveal(map, highlight.at, scene.mode === "cells");
+    if (highlight && mustBeSeen) reveal(map, highlight.at, highlight.isAddress || scene.mode === "cells");
   });
   follow(api, `${path}/events`, supervisor, openFeed(api));
 
@@ -78,6 +87,12 @@ export function watch(api, supervisor, fleet, settings) {
     const createAndOpen = () => create(context).then((created) => created && inspect(created, true));
     byId(id).addEventListener("click", createAndOpen, { signal });
   }
+
+  const refreshSettings = poll(supervisor, SETTINGS_EVERY_MS, async () => {
+    settings = await api.get("v1/map");
+    framing.setExtract(settings.bbox);
+  });
+  onReconnection(refreshSettings, signal);
 
   showTotals();
   signal.addEventListener("abort", () => showTotals());

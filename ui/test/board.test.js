@@ -138,7 +138,7 @@ test("orders that need a person come first, and each says why it waits or expire
   await sees(page, "#panel", /It found no rider in time.*Expired since/);
 });
 
-test("a search offers both a rider and an order, and does not repeat an invalid id", async (t) => {
+test("a search offers both a rider and an order, and does not ask for an id that cannot be", async (t) => {
   const { call, fleet } = rig.service;
   const at = { lat: 60.17, lon: 24.94 };
   const { page, requests } = await rig.open(t, await fleet("search", { 42: at }));
@@ -149,9 +149,9 @@ test("a search offers both a rider and an order, and does not repeat an invalid 
   await sees(page, "#panel h2", "Order42");
 
   await find(page, "a,b");
-  await sees(page, "#panel", "must not hold a comma");
+  await sees(page, "#panel", /no rider or order “a,b”.*--roads/);
   for (let readings = 0; readings < 3; readings++) await page.waitForResponse(/summary/);
-  assert.equal(requests.filter((url) => url.includes("riders/a%2Cb")).length, 1);
+  assert.equal(requests.filter((url) => url.includes("riders/a%2Cb")).length, 0);
 });
 
 test("while an action awaits its answer, it is not sent twice and another can be begun", async (t) => {

@@ -5,7 +5,6 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { changes } from "../src/actions/fields.js";
-import { parsePosition } from "../src/format.js";
 import { mainExtent, unwrapBox, WORLD, wrapBox } from "../src/map/geometry.js";
 import { Marker } from "../src/map/scene.js";
 import { Backlog } from "../src/panels/backlog.js";
@@ -90,12 +89,6 @@ test("a poll never overlaps itself, rests in a hidden tab, and stops when told",
   stop.abort();
   runs[2]();
   assert.equal(await runsAfterAMinute(), 3);
-});
-
-test("a position is read as map sites copy it, and a decimal comma is no position", () => {
-  for (const text of ["51.5, -0.12", "(51.5,-0.12)", "51.5 -0.12"])
-    assert.deepEqual(parsePosition(text), { lat: 51.5, lon: -0.12 });
-  for (const text of ["51,5 -0,12", "High Street 12", "51.5"]) assert.equal(parsePosition(text), null);
 });
 
 test("an edit sends only what changed, and null for what was cleared", () => {

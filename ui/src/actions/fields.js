@@ -1,53 +1,14 @@
-// The console's fields for positions, times and riders.
+// The console's fields for times and riders.
 
 /** @import { Answers } from "../form.js" */
 /** @import { FleetContext, Position, Rider } from "../types.js" */
 
 import { h } from "../dom.js";
 import { field } from "../form.js";
-import { distance, parsePosition, position } from "../format.js";
+import { distance } from "../format.js";
 
 const SUGGESTED_RIDERS = 20;
 const SUGGEST_WITHIN_M = 50_000;
-
-/**
- * A position that can be typed, pasted, or clicked on the map.
- * @param {FleetContext} context
- * @param {string} label
- * @param {string} name
- * @param {Position | null} [at]
- */
-export function positionField(context, label, name, at) {
-  const value = at ? position(at) : "";
-  const input = h("input", {
-    name,
-    value,
-    placeholder: "latitude, longitude",
-    autocomplete: "off",
-    "aria-label": label,
-  });
-  const pick = h("button", { type: "button" }, "Pick on map");
-  pick.addEventListener("click", async () => {
-    const dialog = pick.closest("dialog");
-    dialog?.close();
-    const picked = await context.pickPosition();
-    if (picked) input.value = position(picked);
-    if (dialog?.isConnected) dialog.showModal();
-  });
-  return h("div", { class: "field" }, label, h("div", { class: "beside" }, input, pick));
-}
-
-/**
- * @param {Answers} answers
- * @param {string} name
- */
-export function positionIn(answers, name) {
-  const text = answers.text(name);
-  if (text === undefined) return undefined;
-  const at = parsePosition(text);
-  if (!at) throw new Error(`“${text}” is not a position. Give latitude and longitude, like 51.5072, -0.1276.`);
-  return at;
-}
 
 /**
  * @param {string} label

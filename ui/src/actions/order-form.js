@@ -1,16 +1,17 @@
 // Placing and editing an order.
 
 /** @import { Answers } from "../form.js" */
-/** @import { Dispatch, FleetContext, Position, Restaurant, Target } from "../types.js" */
+/** @import { Dispatch, FleetContext, FoundPlace, Position, Restaurant, Target } from "../types.js" */
 /** @import { OrderDialog } from "./order-dialog.js" */
 
 import { h } from "../dom.js";
 import { ask, field, tick } from "../form.js";
-import { toPosition } from "../map/geometry.js";
 import { currencyOf } from "../money.js";
+import { addressField } from "../places/address-field.js";
+import { PlaceField, positionIn } from "../places/place-field.js";
 import { orderPath } from "../service/api.js";
 import { doorFields, doorValues } from "./door-fields.js";
-import { changes, positionField, positionIn, riderField, timeField, timeIn } from "./fields.js";
+import { changes, riderField, timeField, timeIn } from "./fields.js";
 import { isOpen } from "./order-dialog.js";
 
 /** The keys of `details` that the form has fields for. Any others are kept as they are. */
@@ -27,17 +28,17 @@ export function newOrderId() {
 
 /**
  * @param {FleetContext} context
- * @param {{restaurant?: Restaurant, pickup?: Position}} [from]
+ * @param {{restaurant?: Restaurant, pickup?: Position, dropoff?: Position | FoundPlace}} [from]
  * @returns {Promise<Target | undefined>} The order, if it was placed.
  */
-export async function placeOrder(context, { restaurant, pickup } = {}) {
-  const near = restaurant ?? pickup ?? toPosition(context.centre());
+export async function placeOrder(context, { restaurant, pickup, dropoff } = {}) {
+  const near = restaurant ?? pickup ?? dropoff ?? context.places.near();
   const { currency, proof_required } = context.fleet;
   let id = newOrderId();
   const content = [
     field("Order id", "id", { value: id, required: "" }),
     ...pickupFields(context, near, restaurant, pickup),
-    ...sharedFields(context, {}),
+    ...sharedFields(context, {}, dropoff),
     ...doorFields({ currency, proof_required, cash_due: null, on_failure: "return" }),
     riderNeeds({}, [
       riderField(context, "Rider (blank for the best)", near),
@@ -70,7 +71,7 @@ export const edit = {
   question(order, context) {
     const currency = currencyOf(order, context.fleet);
     const content = [
-      !order.picked_up_at && positionField(context, "Pickup", "pickup", order.pickup),
+      !order.picked_up_at && new PlaceField(context.places, "Pickup", "pickup", order.pickup).element,
       ...sharedFields(context, order),
       ...doorFields({ ...order, currency }),
       riderNeeds(order, []),
@@ -105,7 +106,7 @@ function pickupFields(context, near, chosen, pickup) {
   /** @param {Restaurant} restaurant */
   const option = ({ id, name }) => h("option", { value: id }, name);
   const select = h("select", { name: "restaurant_id" }, chosen && option(chosen), h("option", { value: "" }, "None"));
-  const place = positionField(context, "Pickup", "pickup", pickup);
+  const place = new PlaceField(context.places, "Pickup", "pickup", pickup).element;
   const showPlace = () => (place.hidden = Boolean(select.value));
   select.addEventListener("change", showPlace);
   showPlace();
@@ -123,15 +124,17 @@ function pickupFields(context, near, chosen, pickup) {
 /**
  * @param {FleetContext} context
  * @param {Partial<Dispatch>} order
+ * @param {Position | FoundPlace} [to] Where a new order goes, if that is known.
  */
-function sharedFields(context, order) {
-  return [
-    positionField(context, "Drop-off", "dropoff", order.dropoff),
-    ...editableDetails(order).map(([name, label]) =>
-      field(label, name, { value: String(order.details?.[name] ?? "") }),
-    ),
-    timeField("Ready at (blank for now)", "ready_at", order.ready_at),
-  ];
+function sharedFields({ places }, order, to) {
+  const dropoff = new PlaceField(places, "Drop-off", "dropoff", order.dropoff);
+  const details = editableDetails(order).map(([name, label]) => {
+    const value = String(order.details?.[name] ?? "");
+    return name === "address" ? addressField(places, dropoff, label, name, value) : field(label, name, { value });
+  });
+  if (to && "label" in to) dropoff.choose(to);
+  else if (to) dropoff.moveTo(to);
+  return [dropoff.element, ...details, timeField("Ready at (blank for now)", "ready_at", order.ready_at)];
 }
 
 /**

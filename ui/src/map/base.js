@@ -51,7 +51,7 @@ export function showBox(map, box) {
  * Brings a position into view.
  * @param {L.Map} map
  * @param {Position} position
- * @param {boolean} mustZoom Whether the map is too far out to draw single riders.
+ * @param {boolean} mustZoom Whether to close in on it, as far as shows single doors and riders.
  */
 export function reveal(map, { lat, lon }, mustZoom) {
   const at = L.latLng(lat, nearLon(lon, map.getCenter().lng));

@@ -2,7 +2,7 @@
 
 /** @import { Api } from "../service/api.js" */
 /** @import { Supervisor } from "../service/poll.js" */
-/** @import { Fleet } from "../types.js" */
+/** @import { Box, Fleet } from "../types.js" */
 
 import { byId, say } from "../dom.js";
 import { poll } from "../service/poll.js";
@@ -20,9 +20,10 @@ const NOTICE_MS = 5000;
  * @param {Api} api
  * @param {string} path The fleet's.
  * @param {Fleet} fleet
+ * @param {Box | null} extract What the service's extracts cover.
  * @param {Supervisor} supervisor
  */
-export function addFraming(map, api, path, fleet, supervisor) {
+export function addFraming(map, api, path, fleet, extract, supervisor) {
   const { signal } = supervisor;
   const viewName = `view:${fleet.id}`;
   const savedView = tabMemory.get(viewName);
@@ -38,7 +39,7 @@ export function addFraming(map, api, path, fleet, supervisor) {
     // Taken before looking, so that a change which comes meanwhile earns another look.
     const taken = wanted;
     wanted = "no";
-    const found = await locate(api, path, fleet).catch((error) => {
+    const found = await locate(api, path, fleet, extract).catch((error) => {
       if (wanted !== "by-user") wanted = taken;
       throw error;
     });
@@ -91,6 +92,12 @@ export function addFraming(map, api, path, fleet, supervisor) {
       fleet = latest;
       if (!hasMoved) return;
       drawServiceArea();
+      lookAgain();
+    },
+    /** @param {Box | null} latest */
+    setExtract(latest) {
+      if (String(latest) === String(extract)) return;
+      extract = latest;
       lookAgain();
     },
   };

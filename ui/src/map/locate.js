@@ -7,15 +7,16 @@ import { mainExtent, unwrapBox, WORLD, wrapBox } from "./geometry.js";
 const span = ([west, south, east, north]) => Math.max(east - west, north - south);
 
 /**
- * Finds where to look: at the riders, or else at the service area, the zones or the restaurants.
+ * Finds where to look: at the riders, or else at the service area, the zones, the restaurants or the extracts.
  * @param {Api} api
  * @param {string} path The fleet's.
  * @param {Fleet} fleet
+ * @param {Box | null} extract
  * @returns {Promise<{box: Box, isOfRiders: boolean} | null>} The box is unwrapped.
  */
-export async function locate(api, path, fleet) {
+export async function locate(api, path, fleet, extract) {
   const riders = await locateRiders(api, path);
-  const box = riders ?? (await locatePlaces(api, fleet));
+  const box = riders ?? (await locatePlaces(api, fleet)) ?? (extract && unwrapBox(extract, 0));
   return box && { box, isOfRiders: Boolean(riders) };
 }
 

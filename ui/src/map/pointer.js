@@ -5,8 +5,9 @@
 
 import { byId, h } from "../dom.js";
 import { count, LABELS, riders } from "../format.js";
+import { reveal } from "./base.js";
 import { markRadius, ORDER_RING_PX } from "./draw.js";
-import { toPosition } from "./geometry.js";
+import { nearLon, toPosition } from "./geometry.js";
 import { View } from "./view.js";
 
 const REACH_PX = matchMedia("(pointer: coarse)").matches ? 14 : 8;
@@ -18,17 +19,19 @@ const RESTAURANT_HEAD_START_PX = 3;
  * @param {Scene} scene
  * @param {AbortSignal} signal
  * @param {(target: Target) => void} inspect
- * @returns {() => Promise<Position | null>} Asks the user to click a position.
+ * @returns {(from?: Position) => Promise<Position | null>} Asks the user to click a position, in place of `from`.
  */
 export function addPointer(map, scene, signal, inspect) {
   const tooltip = L.tooltip({ direction: "top", offset: [0, -6], opacity: 1 });
   /** @type {((at: Position | null) => void) | undefined} */
   let onPicked;
+  const pin = L.marker([0, 0], { icon: L.divIcon({ className: "pin", iconSize: [14, 14] }), interactive: false });
 
   /** @param {Position | null} at */
   function finishPicking(at) {
     onPicked?.(at);
     onPicked = undefined;
+    pin.remove();
     byId("picking").hidden = true;
   }
 
@@ -56,8 +59,12 @@ export function addPointer(map, scene, signal, inspect) {
   byId("stop-picking").addEventListener("click", () => finishPicking(null), { signal });
   signal.addEventListener("abort", () => finishPicking(null));
 
-  return () => {
+  return (from) => {
     finishPicking(null);
+    if (from) {
+      reveal(map, from, true);
+      pin.setLatLng([from.lat, nearLon(from.lon, map.getCenter().lng)]).addTo(map);
+    }
     byId("picking").hidden = false;
     return new Promise((resolve) => (onPicked = resolve));
   };

@@ -1,26 +1,20 @@
-// The service's own streets, drawn under everything else whenever no tiles are shown.
+// The service's own streets and water, drawn under everything else whenever no tiles are shown.
 
 /** @import { Api } from "../service/api.js" */
 /** @import { Supervisor } from "../service/poll.js" */
-/** @import { Street } from "../types.js" */
+/** @import { Position } from "../types.js" */
 
+import { onReconnection } from "../connection.js";
 import { h } from "../dom.js";
 import { poll } from "../service/poll.js";
 import { viewBox } from "./base.js";
-import { colour } from "./draw.js";
-import { nearLon } from "./geometry.js";
+import { paintStreets } from "./street-picture.js";
+import { View } from "./view.js";
 
 /** A short pan finds streets already there. */
 const MARGIN = 0.2;
 /** Streets change only when the service restarts. */
 const REST_MS = 600_000;
-/** The least important first, so that it lies underneath. Widths are in pixels at zoom 15. */
-const CLASSES = [
-  { name: "path", ink: "raised", width: 0.75 },
-  { name: "street", ink: "border", width: 1.25 },
-  { name: "main", ink: "border", width: 2.5 },
-  { name: "major", ink: "road", width: 3 },
-];
 
 /**
  * @param {L.Map} map
@@ -29,25 +23,38 @@ const CLASSES = [
  */
 export function addStreets(map, api, supervisor) {
   // Under the zones. The tiles' own pane is filtered to suit a dark page.
-  map.createPane("streets").style.zIndex = "250";
-  const renderer = L.canvas({ pane: "streets", padding: MARGIN });
-  /** @type {L.Layer | undefined} */
-  let shown;
+  const pane = map.createPane("streets");
+  pane.style.zIndex = "250";
+  const canvas = L.DomUtil.create("canvas", "streets", pane);
+  let picture = { streets: [], water: [] };
+  let credit = "";
+
+  function paint() {
+    const margin = map.getSize().multiplyBy(MARGIN).round();
+    const size = map.getSize().add(margin.multiplyBy(2));
+    Object.assign(canvas.style, { width: `${size.x}px`, height: `${size.y}px` });
+    L.DomUtil.setPosition(canvas, map.containerPointToLayerPoint(margin.multiplyBy(-1)));
+    const view = new View(map);
+    const point = (/** @type {Position} */ at) => view.point(at).add(margin);
+    paintStreets(canvas, { size, zoom: view.zoom, point }, hasTiles(map) ? { streets: [] } : picture);
+  }
 
   const refresh = poll(supervisor, REST_MS, async () => {
-    const { streets, attribution } = await api.get("v1/streets", { bbox: viewBox(map, MARGIN) });
-    shown?.remove();
-    shown = undefined;
-    if (streets.length === 0) return;
-    // Leaflet takes an attribution only as markup.
-    const credit = attribution ? new XMLSerializer().serializeToString(h("span", {}, attribution)) : undefined;
-    // Over tiles the credit is still due, for the riders' routes.
-    const lines = hasTiles(map) ? [] : CLASSES.map((style) => linesOf(map, streets, style, renderer));
-    shown = L.layerGroup(lines, { attribution: credit }).addTo(map);
+    const { attribution, ...found } = await api.get("v1/streets", { bbox: viewBox(map, MARGIN) });
+    if (supervisor.signal.aborted) return;
+    picture = found;
+    paint();
+    map.attributionControl.removeAttribution(credit);
+    // Leaflet takes an attribution only as markup. Over tiles it is still due, for the riders' routes.
+    credit = attribution ? new XMLSerializer().serializeToString(h("span", {}, attribution)) : "";
+    if (found.streets.length > 0) map.attributionControl.addAttribution(credit);
   });
 
+  // A pan carries the canvas along, but a zoom or a jump does not.
+  map.on("zoom viewreset", paint);
   map.on("moveend", refresh);
-  map.on("layeradd layerremove", ({ layer }) => layer instanceof L.TileLayer && refresh());
+  map.on("layeradd layerremove", ({ layer }) => layer instanceof L.TileLayer && paint());
+  onReconnection(refresh, supervisor.signal);
 }
 
 /** @param {L.Map} map */
@@ -55,20 +62,4 @@ function hasTiles(map) {
   let found = false;
   map.eachLayer((layer) => (found ||= layer instanceof L.TileLayer));
   return found;
-}
-
-/**
- * One layer for all the streets of a class, which is far quicker to draw than one for each.
- * @param {L.Map} map
- * @param {Street[]} streets
- * @param {typeof CLASSES[number]} style
- * @param {L.Renderer} renderer
- */
-function linesOf(map, streets, { name, ink, width }, renderer) {
-  const middle = map.getCenter().lng;
-  const lines = streets
-    .filter((street) => street.class === name)
-    .map(({ geometry }) => geometry.coordinates.map(([lon, lat]) => L.latLng(lat, nearLon(lon, middle))));
-  const weight = width * Math.max(0.5, 1.4 ** (map.getZoom() - 15));
-  return L.polyline(lines, { renderer, color: colour(ink), weight, interactive: false });
 }

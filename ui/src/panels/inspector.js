@@ -12,7 +12,7 @@ import { choicePanel, isPointedAt, note } from "./parts.js";
 import { restaurantReader } from "./restaurant.js";
 import { readRider } from "./rider.js";
 import { searchReader } from "./search.js";
-import { readSpot } from "./spot.js";
+import { spotReader } from "./spot.js";
 
 const HINT = "Click an order, a rider or a restaurant for its details, or any other spot for its nearest riders.";
 
@@ -96,17 +96,18 @@ export function openInspector(context, mark) {
 
   /** @param {MouseEvent} event */
   function onClick({ target, detail: clicks }) {
-    const { kind, id, action } = (target instanceof Element && target.closest("button")?.dataset) || {};
+    const { kind, id, action, place } = (target instanceof Element && target.closest("button")?.dataset) || {};
     // The second half of a double click could land on the button that has replaced the first.
     if (action && clicks < 2) act(action);
     else if (kind && id) inspect(/** @type {Target} */ ({ kind, id }), true);
+    else if (place) inspect({ kind: "spot", at: JSON.parse(place) }, true);
   }
 
   /** @param {SubmitEvent} event */
   function onFind(event) {
     event.preventDefault();
-    const id = field.value.trim();
-    if (id) inspect({ kind: "id", id }, true);
+    const text = field.value.trim();
+    if (text) inspect({ kind: "search", text }, true);
     field.value = "";
   }
 
@@ -132,15 +133,15 @@ export function openInspector(context, mark) {
 function reader(context, target) {
   switch (target.kind) {
     case "spot":
-      return () => readSpot(context, target.at);
+      return spotReader(context, target.at);
     case "rider":
       return () => readRider(context, target.id);
     case "order":
       return orderReader(context, target.id);
     case "restaurant":
       return restaurantReader(context, target.id);
-    case "id":
-      return searchReader(context, target.id);
+    case "search":
+      return searchReader(context, target.text);
     case "choices":
       return async () => ({ ...choicePanel("At this spot", target.choices), isFinal: true });
   }

@@ -1,29 +1,51 @@
-/** @import { FleetContext, Panel, PanelAction, Position, Rider, Zone } from "../types.js" */
+/** @import { FleetContext, FoundPlace, Panel, PanelAction, Position, Rider, Zone } from "../types.js" */
 
 import { placeOrder } from "../actions/order-form.js";
 import { h } from "../dom.js";
 import { facts } from "../facts.js";
 import { distance, position } from "../format.js";
+import { placeAt } from "../places/lookup.js";
 import { buttons, idText, note, title } from "./parts.js";
 
 const RADIUS_M = 10_000;
+const PLACE_HEADINGS = { address: "Address", street: "Street", place: "Place" };
 
 /**
- * A point on the map: the zones that cover it, and who is nearest.
+ * A point on the map: its address, the zones that cover it, and who is nearest.
  * @param {FleetContext} context
- * @param {Position} at
+ * @param {Position | FoundPlace} spot
+ * @returns {() => Promise<Panel>}
+ */
+export function spotReader(context, spot) {
+  /** @type {{place?: FoundPlace} | undefined} */
+  let known;
+  return async () => {
+    known ??= { place: "label" in spot ? spot : await placeAt(context.places, spot) };
+    return readSpot(context, spot, known.place);
+  };
+}
+
+/**
+ * @param {FleetContext} context
+ * @param {Position | FoundPlace} spot
+ * @param {FoundPlace} [place]
  * @returns {Promise<Panel>}
  */
-export async function readSpot(context, at) {
+async function readSpot(context, spot, place) {
+  const at = { lat: spot.lat, lon: spot.lon };
   const [nearest, covering] = await Promise.all([readNearest(context, at, 5), context.api.list("v1/zones", at, 100)]);
   /** @type {Zone[]} */
   const zones = covering.items;
   const names = zones.map((zone) => zone.name).join(", ") + (covering.more ? ", …" : "");
   /** @type {PanelAction[]} */
-  const actions = [{ label: "New order from here", run: () => placeOrder(context, { pickup: at }) }];
+  const actions = [
+    { label: "New order from here", run: () => placeOrder(context, { pickup: at }) },
+    { label: "New order to here", run: () => placeOrder(context, { dropoff: spot }) },
+  ];
+  const about = facts({ ...(place && { [PLACE_HEADINGS[place.kind]]: place.label }), Zones: names || "None" });
   return {
-    content: [title("Spot", position(at)), buttons(actions), facts({ Zones: names || "None" }), ...nearest.content],
-    highlight: nearest.highlight,
+    content: [title("Spot", position(at)), buttons(actions), about, ...nearest.content],
+    highlight: { ...nearest.highlight, at, isAddress: true },
     actions,
   };
 }
