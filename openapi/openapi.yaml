@@ -2384,6 +2384,61 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/follow/map:
+    get:
+      tags:
+      - dispatch
+      summary: Read the streets around a customer's order, and its route
+      description: Takes only a link's token. It depends on the pickup and the drop-off alone, so ask again only if those move.
+      operationId: get_order_map
+      responses:
+        '200':
+          description: What to draw
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OrderMap'
+        '401':
+          description: |-
+            - `unauthorized`: the token is missing, invalid, expired or revoked
+            - `link_ended`: the order closed over 15 minutes ago or has been erased, or its link has been replaced
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/fleets:
     get:
       tags:
@@ -3130,8 +3185,8 @@ paths:
       - riders
       summary: Revoke every token issued to a rider so far
       description: |-
-        Holds on every instance within a second, and closes the rider's event streams. The answer takes about a second, and
-        a token issued after it works.
+        Holds on every instance within a second, and ends the rider's event streams and pushes. The answer takes about a
+        second, and a token issued after it works.
       operationId: revoke_tokens
       parameters:
       - name: fleet
@@ -3263,6 +3318,259 @@ paths:
             - `redis_full`: Redis is out of memory
             - `rebuilding`: Redis is being refilled from the database
             - `database_unavailable`: the database cannot be reached
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/riders/{id}/work:
+    get:
+      tags:
+      - riders
+      summary: Read all that a rider's screen shows
+      description: A rider that does not exist yet is off duty, and holds nothing.
+      operationId: get_work
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      - name: after
+        in: query
+        description: The `cursor` of the last answer. Without it there is no `news`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The rider's work
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Work'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/riders/{id}/push:
+    put:
+      tags:
+      - riders
+      summary: Have a rider's offers and changes pushed to a browser
+      description: |-
+        Subscribe with the `push_key` of the rider's `work`. A rider has one subscription, which this replaces. It ends when
+        the token that made it expires, or the rider's tokens are revoked.
+      operationId: put_push_subscription
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PushSubscription'
+        required: true
+      responses:
+        '204':
+          description: Subscribed
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - riders
+      summary: Stop pushing to a rider's browser
+      operationId: delete_push_subscription
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      responses:
+        '204':
+          description: It has no subscription now
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
               schema:
@@ -5063,7 +5371,7 @@ paths:
     post:
       tags:
       - dispatch
-      summary: Clear a closed order's `review`
+      summary: Clear a closed order's `review`, or an open one's attention `press_refused`
       operationId: review_order
       parameters:
       - name: fleet
@@ -5121,6 +5429,97 @@ paths:
             - `wrong_state`: the order's state does not allow it
             - `already_done`: it had been done, and not with this `reason`, note or cash
             - `order_changed`: the order has changed since `if_version`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/refused_press:
+    post:
+      tags:
+      - dispatch
+      summary: Tell staff that a press which waited for a signal was refused
+      description: |-
+        For any rider who has had the order. It gets `press_refused`, in `attention` while it is open and in `review` once it
+        has closed, until staff send `review`. Its state stays as it is.
+      operationId: report_refused_press
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RefusedPressReport'
+        required: true
+      responses:
+        '204':
+          description: Recorded
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
           content:
             application/problem+json:
               schema:
@@ -6458,7 +6857,9 @@ paths:
       tags:
       - record
       summary: Add up each rider's work in a period
-      description: A rider's time with an order counts in the period in which it ended, so periods that meet count nothing twice.
+      description: |-
+        A rider's time with an order counts in the period in which it ended, so periods that meet count nothing twice. A
+        rider's token gets that rider's row alone.
       operationId: get_report
       parameters:
       - name: fleet
@@ -6762,6 +7163,7 @@ components:
       - late
       - outside_delivery_zones
       - code_locked
+      - press_refused
     Batch:
       type: object
       required:
@@ -7868,6 +8270,22 @@ components:
           type:
           - string
           - 'null'
+    MapStreet:
+      type: object
+      required:
+      - class
+      - points
+      properties:
+        class:
+          $ref: '#/components/schemas/RoadClass'
+        points:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+          description: Pairs of longitude and latitude.
     Measure:
       type: string
       enum:
@@ -7934,6 +8352,36 @@ components:
         truncated:
           type: boolean
           description: There, and true, if a rider beyond the 10,000 nearest could have been quicker.
+    News:
+      type: object
+      description: Something that staff or the service did to an order that the rider had.
+      required:
+      - kind
+      - order_id
+      - at
+      properties:
+        kind:
+          $ref: '#/components/schemas/NewsKind'
+        order_id:
+          $ref: '#/components/schemas/OrderId'
+        at:
+          type: string
+          format: date-time
+    NewsKind:
+      type: string
+      description: '`missed` and `withdrawn` are of an offer. `offline`: `release_after_s` ran out. `completed` and `failed`: by staff.'
+      enum:
+      - offered
+      - missed
+      - withdrawn
+      - given
+      - changed
+      - turned_back
+      - cancelled
+      - reassigned
+      - offline
+      - completed
+      - failed
     OnFailure:
       type: string
       description: What becomes of the food of a delivery that fails.
@@ -8033,6 +8481,11 @@ components:
             - $ref: '#/components/schemas/StopAction'
               description: 'In `dispatch.arrived`: where.'
             - type: 'null'
+          press:
+            oneOf:
+            - $ref: '#/components/schemas/RefusedPress'
+              description: In `dispatch.press_refused`.
+            - type: 'null'
           picture:
             oneOf:
             - $ref: '#/components/schemas/PictureKind'
@@ -8081,6 +8534,7 @@ components:
             - dispatch.arrived
             - dispatch.picture_added
             - dispatch.link_replaced
+            - dispatch.press_refused
             - dispatch.reopened
             - dispatch.reviewed
           at:
@@ -8090,6 +8544,30 @@ components:
     OrderId:
       type: string
       description: An order within its fleet, spelt like a rider's id.
+    OrderMap:
+      type: object
+      required:
+      - streets
+      - route
+      properties:
+        streets:
+          type: array
+          items:
+            $ref: '#/components/schemas/MapStreet'
+          description: The most important first. There are none without `serve --roads`, and a long ride leaves out the lesser classes.
+        route:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+          description: From the pickup to the drop-off, as pairs of longitude and latitude. Empty if the roads give none.
+        attribution:
+          type:
+          - string
+          - 'null'
+          description: The credit that must be shown wherever they are drawn, if any.
     OrderPatch:
       type: object
       description: A field that is left out keeps its value, and `null` takes it away.
@@ -8387,6 +8865,14 @@ components:
           format: double
           maximum: 180
           minimum: -180
+    PressedAction:
+      type: string
+      enum:
+      - pickup
+      - release
+      - complete
+      - fail
+      - return
     Problem:
       type: object
       required:
@@ -8519,6 +9005,43 @@ components:
         purged:
           type: boolean
           description: Always true.
+    PushKeys:
+      type: object
+      description: In base64url.
+      required:
+      - p256dh
+      - auth
+      properties:
+        p256dh:
+          type: string
+        auth:
+          type: string
+      additionalProperties: false
+    PushSubscription:
+      type: object
+      description: A browser's `PushSubscription`, as `JSON.stringify` writes it.
+      required:
+      - endpoint
+      - keys
+      properties:
+        endpoint:
+          type: string
+          description: At a major browser's push service, or an origin given to `serve --push-host`.
+          maxLength: 2048
+        expirationTime:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Ignored.
+        keys:
+          $ref: '#/components/schemas/PushKeys'
+      additionalProperties: false
+      example:
+        endpoint: https://push.example.com/f3a1
+        keys:
+          auth: BTBZMqHH6r4Tts7J_aSIgg
+          p256dh: BCVxsr7N_eNgVRqvHtD0zTZsEc6-VV-JvLexhqUzORcxaOzi6-AYWXvTBHm4bjyPjs7Vd8pZGH6SRpkNtoIAiw4
     QrPicture:
       type: object
       required:
@@ -8598,6 +9121,55 @@ components:
         overtaken:
           type: boolean
           description: Whether a later fix has been applied, so that this no longer explains anything.
+    RefusedPress:
+      type: object
+      description: What a rider pressed, to no effect.
+      required:
+      - action
+      - pressed_at
+      properties:
+        action:
+          $ref: '#/components/schemas/PressedAction'
+        pressed_at:
+          type: string
+          format: date-time
+        cash_collected:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: What the rider says that it took. The report does not count it.
+    RefusedPressReport:
+      type: object
+      required:
+      - action
+      - pressed_at
+      properties:
+        action:
+          $ref: '#/components/schemas/PressedAction'
+        pressed_at:
+          type: string
+          format: date-time
+          description: The `at` of the request that was refused.
+        cash_collected:
+          type:
+          - integer
+          - 'null'
+          format: int64
+          description: In whole minor units.
+          maximum: 1000000000000
+          minimum: 0
+        reason:
+          type:
+          - string
+          - 'null'
+          description: The note or the reason that went with it.
+          maxLength: 500
+      additionalProperties: false
+      example:
+        action: complete
+        cash_collected: 1250
+        pressed_at: 2027-01-01T12:00:00Z
     Reopening:
       type: object
       properties:
@@ -8672,6 +9244,21 @@ components:
           lat: 37.5665
           lon: 126.978
           name: Tacos
+    RestaurantContact:
+      type: object
+      required:
+      - id
+      properties:
+        id:
+          $ref: '#/components/schemas/RestaurantId'
+        address:
+          type:
+          - string
+          - 'null'
+        phone:
+          type:
+          - string
+          - 'null'
     RestaurantFields:
       type: object
       description: '`latitude`, `longitude` and `lng` are accepted too.'
@@ -8765,6 +9352,7 @@ components:
       - cash_differs
       - failed
       - expired
+      - press_refused
     RiderAction:
       type: object
       properties:
@@ -9447,6 +10035,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Tag'
+    Takeover:
+      type: object
+      description: An order that is changing hands between two riders.
+      required:
+      - order_id
+      properties:
+        order_id:
+          $ref: '#/components/schemas/OrderId'
+        rider_id:
+          oneOf:
+          - $ref: '#/components/schemas/RiderId'
+            description: The other rider. Null until one has agreed to take it.
+          - type: 'null'
+        eta:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When they should meet.
     TimeChange:
       type: object
       properties:
@@ -9539,6 +10146,11 @@ components:
           - 'null'
           format: int64
           description: In `dispatch.completed`, if the rider collected any.
+        press:
+          oneOf:
+          - $ref: '#/components/schemas/RefusedPress'
+            description: In `dispatch.press_refused`.
+          - type: 'null'
         picture:
           oneOf:
           - $ref: '#/components/schemas/PictureKind'
@@ -9805,6 +10417,70 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/DestinationStatus'
+    Work:
+      type: object
+      required:
+      - on_duty
+      - suspended
+      - orders
+      - stops
+      - handing_over
+      - taking_over
+      - restaurants
+      - news
+      - cursor
+      - push_key
+      - subscribed
+      properties:
+        on_duty:
+          type: boolean
+          description: Whether the `status` that was last chosen for it is `available`, even while it is busy.
+        suspended:
+          type: boolean
+        orders:
+          type: array
+          items:
+            $ref: '#/components/schemas/Dispatch'
+          description: Its offers and orders, as it may read them.
+        stops:
+          type: array
+          items:
+            $ref: '#/components/schemas/Stop'
+          description: Where it has yet to go, in riding order.
+        handing_over:
+          type: array
+          items:
+            $ref: '#/components/schemas/Takeover'
+          description: The orders whose food it has, and that another rider is to take over.
+        taking_over:
+          type: array
+          items:
+            $ref: '#/components/schemas/Takeover'
+          description: The orders that it is to collect from another rider.
+        restaurants:
+          type: array
+          items:
+            $ref: '#/components/schemas/RestaurantContact'
+          description: Those that its orders name.
+        news:
+          type: array
+          items:
+            $ref: '#/components/schemas/News'
+          description: What has been done to its orders since `after`, oldest first. It is never older than the other fields.
+        cursor:
+          type: string
+          description: What to pass as `after` next.
+        currency:
+          oneOf:
+          - $ref: '#/components/schemas/Currency'
+            description: The fleet's.
+          - type: 'null'
+        push_key:
+          type: string
+          description: The `applicationServerKey` for Web Push, in base64url.
+        subscribed:
+          type: boolean
+          description: Whether it has a Web Push subscription.
     WorkReport:
       type: object
       required:

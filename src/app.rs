@@ -18,6 +18,7 @@ use crate::{
     dispatch::Dispatchers,
     fleet::{Fleet, Fleets},
     follow::Following,
+    push::Push,
     records::{erasure::Retention, trails},
     spatial::SharedZones,
     store::{
@@ -55,6 +56,8 @@ pub struct Config {
     pub allowed_origins: Vec<String>,
     pub roads: Sources,
     pub webhooks: Option<WebhookConfig>,
+    /// The origins of push services, beside the major browsers'.
+    pub push_hosts: Vec<url::Url>,
 }
 
 /// Street tiles for the map.
@@ -78,6 +81,7 @@ pub struct App {
     pub travel: Arc<Travel>,
     pub dispatchers: Dispatchers,
     pub webhooks: Webhooks,
+    pub push: Push,
     pub retention: Retention,
     pub tiles: Option<Tiles>,
     /// Other origins whose pages may call the API.
@@ -122,6 +126,7 @@ impl App {
             catalog,
             dispatchers: Dispatchers::new(&deployment, Arc::clone(&travel)),
             webhooks: Webhooks::new(deployment.clone(), config.webhooks)?,
+            push: Push::open(deployment.clone(), config.push_hosts).await?,
             retention: config.retention,
             tiles: config.tiles,
             allowed_origins: config.allowed_origins,
@@ -202,6 +207,7 @@ impl Config {
             allowed_origins: Vec::new(),
             roads: Sources::default(),
             webhooks: None,
+            push_hosts: Vec::new(),
         }
     }
 

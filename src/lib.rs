@@ -10,6 +10,7 @@
 //! | [`api`] | the only code that knows HTTP |
 //! | [`app`], [`telemetry`] | opens the stores and wires the rest together; logs and metrics |
 //! | [`follow`] | what a customer sees of an order |
+//! | [`push`] | Web Push to riders' phones |
 //! | [`auth`] | tokens and their revocation |
 //! | [`records`] | trails, the report and erasure |
 //! | [`webhooks`] | sends events to the operator's URLs |
@@ -42,6 +43,7 @@ pub mod fleet;
 pub mod follow;
 pub mod ids;
 mod outbound;
+pub mod push;
 pub mod records;
 pub mod roads;
 pub mod server;

@@ -116,6 +116,11 @@ const METRICS: &[(&str, Kind, &str)] = &[
     ),
     ("nearhand_catalog_unusable_rows_total", PLAIN, "Rows written by other programs that Nearhand cannot use"),
     (
+        "nearhand_pushes_total",
+        Kind::Counter("outcome", &["delivered", "gone", "refused", "unavailable", "dropped"]),
+        "Pushes to riders' phones, by how each ended",
+    ),
+    (
         "nearhand_webhook_attempts_total",
         Kind::Counter("outcome", &["delivered", "refused", "unavailable"]),
         "Requests to webhook destinations",

@@ -23,8 +23,8 @@ use self::{
     routes::{
         catalog, coverage,
         dispatches::{self, actions, doorstep, pictures},
-        events, fleets, follow, locations, map, operations, pages, records, restaurants, riders, roads, search, tokens,
-        track, webhooks, zones,
+        events, fleets, follow, locations, map, operations, pages, push, records, restaurants, riders, roads, search,
+        tokens, track, webhooks, work, zones,
     },
 };
 use crate::app::App;
@@ -51,6 +51,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(zones::list_zones))
         .routes(routes!(zones::get_zone));
     let customers = Routes::new().routes(routes!(follow::follow_order));
+    let customers_maps = Routes::new().routes(routes!(follow::get_order_map));
     let uploads = Routes::new()
         .routes(routes!(locations::post_locations))
         .routes(routes!(track::post_osmand, track::get_osmand))
@@ -62,6 +63,8 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(riders::get_rider, riders::patch_rider))
         .routes(routes!(tokens::issue_token, tokens::revoke_tokens))
         .routes(routes!(tokens::revoke_staff_tokens))
+        .routes(routes!(work::get_work))
+        .routes(routes!(push::put_push_subscription, push::delete_push_subscription))
         .routes(routes!(coverage::get_summary))
         .routes(routes!(dispatches::list::list_dispatches))
         .routes(routes!(dispatches::place::put_dispatch, dispatches::get_dispatch, dispatches::edit::patch_dispatch))
@@ -78,6 +81,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(doorstep::retry_order))
         .routes(routes!(doorstep::reopen_order))
         .routes(routes!(doorstep::review_order))
+        .routes(routes!(dispatches::refused_press::report_refused_press))
         .routes(routes!(actions::release_order))
         .routes(routes!(actions::cancel_order))
         .routes(routes!(actions::assign_order))
@@ -116,6 +120,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         (uploads, all, 60),
         (cached, all, 8),
         (customers, all, 8),
+        (customers_maps, few, 8),
         (durable, all, 5),
         (durable_uploads, all, 30),
         (proofs, all, 60),

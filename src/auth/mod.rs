@@ -15,5 +15,5 @@ pub use self::{
     revocations::Revocations,
     secret::Secret,
     subject::Subject,
-    token::{InvalidToken, Signer, Token},
+    token::{InvalidToken, Lifetime, Signer, Token},
 };

@@ -15,8 +15,11 @@ use std::{
 use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
 
-use super::{InvalidToken, Subject, Token};
-use crate::store::{Error, RedisClock, Result, Sql, Transaction, report_unreadable};
+use super::{Identity, InvalidToken, Lifetime, Subject, Token};
+use crate::{
+    ids::{FleetId, RiderId},
+    store::{Error, RedisClock, Result, Sql, Transaction, report_unreadable},
+};
 
 /// How far two instances' readings of the shared clock may differ.
 const CLOCK_ERROR_MS: i64 = 50;
@@ -69,6 +72,12 @@ impl Revocations {
             self.note_postdated(subject, Postdated { issued_ms: token.issued_ms, first_used_ms: now_ms });
         }
         Ok(())
+    }
+
+    /// The same, for a rider's token of which only the lifetime has been kept.
+    pub fn admits_rider(&self, fleet: &FleetId, id: &RiderId, Lifetime { issued_ms, expires_ms }: Lifetime) -> bool {
+        let identity = Identity::Rider { fleet: fleet.clone(), id: id.clone() };
+        self.admit(&Token { identity, issued_ms, not_before_ms: 0, expires_ms }).is_ok()
     }
 
     /// The time to put in a new token: now, but after any revocation.

@@ -34,7 +34,18 @@ pub enum InvalidToken {
     Revoked,
 }
 
+/// All that is needed to tell later whether a token that was valid still is.
+#[derive(Debug, Clone, Copy)]
+pub struct Lifetime {
+    pub issued_ms: i64,
+    pub expires_ms: i64,
+}
+
 impl Token {
+    pub fn lifetime(&self) -> Lifetime {
+        Lifetime { issued_ms: self.issued_ms, expires_ms: self.expires_ms }
+    }
+
     pub(super) fn check_time(&self, now_ms: i64) -> Result<(), InvalidToken> {
         if now_ms >= self.expires_ms {
             return Err(InvalidToken::Expired);

@@ -1,4 +1,4 @@
-//! The other origins whose pages may call `serve`.
+//! The other origins whose pages may call `serve`, and those to which it may push.
 
 use url::Url;
 
@@ -8,6 +8,15 @@ pub struct Args {
     /// Let pages on this origin, such as `https://shop.example.com`, call the API (CORS); repeatable
     #[arg(long, env = "NEARHAND_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
     pub allow_origin: Vec<String>,
+    /// Accept Web Push subscriptions at this origin, beside the major browsers' push services; repeatable
+    #[arg(long, env = "NEARHAND_PUSH_HOST", value_name = "ORIGIN", value_delimiter = ',', value_parser = web_origin)]
+    pub push_host: Vec<Url>,
+}
+
+fn web_origin(text: &str) -> Result<Url, &'static str> {
+    let url = origin(text).ok().and_then(|origin| Url::parse(&origin).ok());
+    url.filter(|url| matches!(url.scheme(), "http" | "https"))
+        .ok_or("must be http:// or https:// and a host, like https://push.example.com, with no path or wildcard")
 }
 
 /// Spelt as a browser sends it, since the two are compared as text. An app's web view may have a scheme of its own.

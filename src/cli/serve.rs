@@ -131,6 +131,7 @@ impl Args {
             },
             tiles: self.tiles.tiles()?,
             allowed_origins: self.origins.allow_origin,
+            push_hosts: self.origins.push_host,
             webhooks: self.webhooks.config()?,
             roads: self.roads.load()?,
             previous_secret: Secret::from_env("NEARHAND_PREVIOUS_SECRET")?,

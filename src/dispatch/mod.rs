@@ -39,7 +39,7 @@ pub use self::{
     etas::{Etas, Patience, Whereabouts},
     jobs::{Job, missing_legs},
     ledger::{Applied, DispatchTable, ListKey, ListQuery, list_key},
-    log::{BareEvents, LogCursor, LogEvent, LostCursor, NextEvents, OrderLog, TimelineStep},
+    log::{BareEvents, LogCursor, LogEvent, LostCursor, News, NewsKind, NextEvents, OrderLog, TimelineStep},
     order::{
         Action, Attention, Completion, Consent, Denial, Details, Dispatch, DoorCode, Edit, FailureCause, Food,
         OnFailure, Order, PassReason, Picture, PictureKind, Reporter, State,

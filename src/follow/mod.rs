@@ -6,6 +6,7 @@
 
 mod changes;
 mod hiding;
+mod map;
 mod snapshot;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub use self::map::OrderMap;
 use self::snapshot::{FRESH_FOR, Snapshot, SnapshotOrigin, cache_key};
 use crate::{
     auth::Link,

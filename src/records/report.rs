@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::{
     fleet::Fleet,
-    ids::FleetId,
+    ids::{FleetId, RiderId},
     records::trails::{Trails, Window},
     store::{Result, Sql, deployment::Deployment, from_row},
 };
@@ -33,6 +33,24 @@ pub struct RiderWork {
 
 from_row!(RiderWork { rider_id, completed, declined, lapsed, ridden_m, busy_s, failed, cash_collected });
 
+/// A statement that gives rows of [`RiderWork`] from some stints.
+macro_rules! select_sums {
+    ($stints:literal) => {
+        concat!(
+            "SELECT rider_id,
+            COUNT(CASE WHEN outcome = 'completed' THEN 1 END) AS completed,
+            COUNT(CASE WHEN outcome = 'declined' THEN 1 END) AS declined,
+            COUNT(CASE WHEN outcome = 'lapsed' THEN 1 END) AS lapsed,
+            CAST(SUM(credited_m) AS BIGINT) AS ridden_m,
+            (CAST(SUM(credited_ms) AS BIGINT) + 500) / 1000 AS busy_s,
+            COUNT(CASE WHEN outcome = 'failed' THEN 1 END) AS failed,
+            CAST(SUM(cash_collected) AS BIGINT) AS cash_collected
+            FROM ",
+            $stints
+        )
+    };
+}
+
 /// The riders whose ids come after `after_rider`, in the order of their ids.
 pub async fn work_by_rider(
     deployment: &Deployment,
@@ -46,7 +64,22 @@ pub async fn work_by_rider(
     sum_stints(deployment.sql(), fleet.id(), period, after_rider, limit).await
 }
 
-/// The same, from the stints as they stand.
+/// `None` if the rider did nothing in the period.
+pub async fn work_of_rider(
+    deployment: &Deployment,
+    fleet: &Arc<Fleet>,
+    period: Window,
+    rider: &RiderId,
+) -> Result<Option<RiderWork>> {
+    let trails = Trails::new(deployment, fleet);
+    trails.exclusively(trails.catch_up()).await?;
+    let select =
+        select_sums!("stints WHERE fleet = $1 AND rider_id = $2 AND until_ms BETWEEN $3 AND $4 GROUP BY rider_id");
+    let select = sqlx::query_as(select).bind(fleet.id()).bind(rider).bind(period.from_ms).bind(period.until_ms);
+    Ok(select.fetch_optional(deployment.sql().pool()).await?)
+}
+
+/// As [`work_by_rider`], from the stints as they stand.
 pub(crate) async fn sum_stints(
     sql: &Sql,
     fleet: &FleetId,
@@ -55,17 +88,11 @@ pub(crate) async fn sum_stints(
     limit: usize,
 ) -> Result<Vec<RiderWork>> {
     // The rider is compared as an expression, so that the period's index is used and not the riders'.
-    let select = "SELECT rider_id,
-            COUNT(CASE WHEN outcome = 'completed' THEN 1 END) AS completed,
-            COUNT(CASE WHEN outcome = 'declined' THEN 1 END) AS declined,
-            COUNT(CASE WHEN outcome = 'lapsed' THEN 1 END) AS lapsed,
-            CAST(SUM(credited_m) AS BIGINT) AS ridden_m,
-            (CAST(SUM(credited_ms) AS BIGINT) + 500) / 1000 AS busy_s,
-            COUNT(CASE WHEN outcome = 'failed' THEN 1 END) AS failed,
-            CAST(SUM(cash_collected) AS BIGINT) AS cash_collected
-        FROM (SELECT rider_id || '' AS rider_id, outcome, credited_m, credited_ms, cash_collected FROM stints
+    let select = select_sums!(
+        "(SELECT rider_id || '' AS rider_id, outcome, credited_m, credited_ms, cash_collected FROM stints
             WHERE fleet = $1 AND until_ms BETWEEN $2 AND $3) AS ended
-        WHERE rider_id > $4 GROUP BY rider_id ORDER BY rider_id LIMIT $5";
+        WHERE rider_id > $4 GROUP BY rider_id ORDER BY rider_id LIMIT $5"
+    );
     let select = sqlx::query_as(select).bind(fleet.as_str()).bind(period.from_ms).bind(period.until_ms);
     Ok(select.bind(after_rider).bind(limit as i64).fetch_all(sql.pool()).await?)
 }

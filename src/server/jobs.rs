@@ -73,6 +73,8 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
     spawn!(app => for_each_due("rider_webhooks", POLL_PERIOD * 2, || async { Ok(app.webhooks.routes_of_rider_events(&app.fleets)) }, |route| send_rider_events(Arc::clone(&app), route)));
     spawn!(app => repeat("webhook_backlog", Duration::from_secs(5), || briefly(app.webhooks.measure_backlog())));
     spawn!(app => repeat("webhook_tidying", Duration::from_secs(2), || briefly(app.webhooks.tidy())));
+    spawn!(app => for_each_due("push", POLL_PERIOD, || app.push.subscriptions.fleets_due(), |id| push(Arc::clone(&app), id)));
+    spawn!(app => repeat("push_expiry", Duration::from_mins(1), || briefly(app.push.forget_expired())));
     let sampler = Sampler::new(Arc::clone(app.catalog.cache()));
     jobs.spawn(async move { repeat("cache_sampler", Duration::from_secs(2), || sampler.sample()).await });
     jobs
@@ -104,6 +106,11 @@ async fn send_order_events(app: Arc<App>, route: Route) -> Result<()> {
 async fn send_rider_events(app: Arc<App>, route: Route) -> Result<()> {
     let Some(fleet) = app.fleets.get(&route.fleet).await? else { return Ok(()) };
     app.webhooks.send_rider_events(&route, &fleet, &app.draining).await
+}
+
+async fn push(app: Arc<App>, id: FleetId) -> Result<()> {
+    let Some(fleet) = app.fleets.get(&id).await? else { return Ok(()) };
+    app.push.follow_log(&fleet, &app.revocations).await
 }
 
 async fn write_trails(app: Arc<App>, id: FleetId) -> Result<()> {

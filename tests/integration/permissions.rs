@@ -21,6 +21,7 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET /v1/map", Staff),
     ("POST /v1/qr", Staff),
     ("GET /v1/follow", Customers),
+    ("GET /v1/follow/map", Customers),
     ("GET /v1/route", Staff),
     ("GET /v1/streets", Staff),
     ("DELETE /v1/staff/{name}/tokens", Admins),
@@ -42,6 +43,9 @@ const ROUTES: &[(&str, Who)] = &[
     ("POST F/riders/{id}/location", RiderOrStaff),
     ("POST F/riders/{id}/tokens", FleetStaff),
     ("DELETE F/riders/{id}/tokens", FleetStaff),
+    ("GET F/riders/{id}/work", RiderOrStaff),
+    ("PUT F/riders/{id}/push", RiderOrStaff),
+    ("DELETE F/riders/{id}/push", RiderOrStaff),
     // Trackers
     ("GET /v1/track/osmand", Riders),
     ("POST /v1/track/osmand", Riders),
@@ -61,7 +65,7 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET F/log", FleetStaff),
     ("GET D/trail", FleetStaff),
     ("GET F/riders/{id}/trail", RiderOrStaff),
-    ("GET F/report", FleetStaff),
+    ("GET F/report", FleetMembers),
     ("DELETE D", FleetStaff),
     ("GET D", RiderOrStaff),
     ("POST D/accept", RiderOrStaff),
@@ -72,6 +76,7 @@ const ROUTES: &[(&str, Who)] = &[
     ("POST D/arrive", RiderOrStaff),
     ("POST D/fail", RiderOrStaff),
     ("POST D/return", RiderOrStaff),
+    ("POST D/refused_press", OrdersRider),
     ("POST D/retry", FleetStaff),
     ("POST D/reopen", FleetStaff),
     ("POST D/review", FleetStaff),
@@ -221,7 +226,11 @@ async fn call(api: &Api, token: &str, route: &str, id: &str) -> (u16, Value) {
     let (method, path) = route.split_once(' ').unwrap();
     let path = path.replace('D', "F/dispatches/{id}").replace('F', "/v1/fleets/default");
     let path = path.replace("{id}", id).replace("{name}", "nobody");
-    let body = if route.ends_with("/fail") { r#"{"cause": "other"}"# } else { "{}" };
+    let body = match route {
+        "POST D/fail" => r#"{"cause": "other"}"#,
+        "POST D/refused_press" => r#"{"action": "pickup", "pressed_at": "2027-01-01T12:00:00Z"}"#,
+        _ => "{}",
+    };
     let response = api.with_token(token).request(method.parse().unwrap(), &path).body(body).send().await.unwrap();
     let status = response.status();
     // The body of a success may be a stream that never ends.

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     app::App,
-    auth::{Identity, Role, Scope, Token},
+    auth::{Identity, Lifetime, Role, Scope, Token},
     fleet::Fleet,
     ids::{FleetId, RiderId},
 };
@@ -67,6 +67,10 @@ impl Caller {
     /// a deletion waits.
     pub fn require_still_valid(&self, app: &App) -> Result<()> {
         Ok(app.revocations.admit(&self.token)?)
+    }
+
+    pub fn lifetime(&self) -> Lifetime {
+        self.token.lifetime()
     }
 
     pub fn identity(&self) -> &Identity {

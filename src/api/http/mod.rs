@@ -6,6 +6,7 @@ pub mod cached;
 pub mod caller;
 pub mod capacity;
 pub mod cors;
+pub mod gzip;
 pub mod json_object;
 pub mod observe;
 pub mod phone;

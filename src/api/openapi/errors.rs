@@ -28,7 +28,7 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
         401,
         "link_ended",
         "the order closed over 15 minutes ago or has been erased, or its link has been replaced",
-        Only(&["follow_order"]),
+        Only(&["follow_order", "get_order_map"]),
     ),
     (403, "forbidden", "this token may not do this", WithToken),
     (404, "not_found", "something that the request names does not exist", FindingById),
@@ -120,7 +120,8 @@ impl Routes {
         let is_tracker = path.starts_with("/v1/track/");
         let has_body = operation.request_body.is_some() || is_tracker;
         let has_id = path.contains('{');
-        let is_action = has_body && path.contains("{order_id}/") && !path.contains("/proof/");
+        let only_records = path.contains("/proof/") || path.ends_with("/refused_press");
+        let is_action = has_body && path.contains("{order_id}/") && !only_records;
         match self {
             // An operation has security of its own only to opt out of the document's.
             WithToken => operation.security.is_none(),

@@ -17,15 +17,18 @@ use super::dispatches::{
 };
 use crate::{
     api::http::{
-        body::Json,
+        body::{Json, json_response},
         caller::{bearer_token, missing_token},
+        gzip::Coding,
         problem::{Problem, Result},
         query::NoQuery,
     },
     app::App,
     auth::Link,
     dispatch::{Action, DoorCode},
-    follow::Progress,
+    fleet::Fleet,
+    follow::{OrderMap, Progress},
+    store::{json, off_thread},
 };
 
 #[derive(Serialize, ToSchema)]
@@ -69,12 +72,45 @@ pub async fn make_link(
     responses((status = OK, description = "The order's progress", body = Progress))
 )]
 pub async fn follow_order(State(app): State<Arc<App>>, headers: HeaderMap, _: NoQuery) -> Result<Response> {
-    let link = link_in(&headers, &app)?;
+    let Followed { progress, .. } = follow_link(&headers, &app).await?;
+    Ok(never_stored(Json(progress).into_response()))
+}
+
+/// Read the streets around a customer's order, and its route
+///
+/// Takes only a link's token. It depends on the pickup and the drop-off alone, so ask again only if those move.
+#[utoipa::path(
+    get, path = "/v1/follow/map", tag = "dispatch",
+    responses((status = OK, description = "What to draw", body = OrderMap))
+)]
+pub async fn get_order_map(
+    State(app): State<Arc<App>>,
+    headers: HeaderMap,
+    coding: Coding,
+    _: NoQuery,
+) -> Result<Response> {
+    let Followed { fleet, progress } = follow_link(&headers, &app).await?;
+    let profile = fleet.settings().profile;
+    let map = OrderMap::around(&progress, profile, &app.travel).await;
+    let body = off_thread(move || coding.encode(json(&map).as_bytes())).await;
+    Ok(never_stored(coding.label(json_response(body))))
+}
+
+struct Followed {
+    fleet: Arc<Fleet>,
+    progress: Progress,
+}
+
+async fn follow_link(headers: &HeaderMap, app: &App) -> Result<Followed> {
+    let link = link_in(headers, app)?;
     let fleet = app.fleets.get(&link.fleet).await?.ok_or_else(link_ended)?;
     let progress = app.following.read(&link, &fleet, app.dispatchers.of(&fleet)).await?.ok_or_else(link_ended)?;
-    let mut response = Json(progress).into_response();
+    Ok(Followed { fleet, progress })
+}
+
+fn never_stored(mut response: Response) -> Response {
     response.headers_mut().typed_insert(CacheControl::new().with_no_store());
-    Ok(response)
+    response
 }
 
 fn link_in(headers: &HeaderMap, app: &App) -> Result<Link> {

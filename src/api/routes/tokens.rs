@@ -54,8 +54,8 @@ pub async fn issue_token(
 
 /// Revoke every token issued to a rider so far
 ///
-/// Holds on every instance within a second, and closes the rider's event streams. The answer takes about a second, and
-/// a token issued after it works.
+/// Holds on every instance within a second, and ends the rider's event streams and pushes. The answer takes about a
+/// second, and a token issued after it works.
 #[utoipa::path(
     delete, path = "/v1/fleets/{fleet}/riders/{id}/tokens", tag = "riders",
     responses((status = NO_CONTENT, description = "Revoked"))
@@ -66,7 +66,8 @@ pub async fn revoke_tokens(
     InPath(id): InPath<RiderId, 1>,
     _: NoQuery,
 ) -> Result<StatusCode> {
-    app.revocations.revoke(&Subject::Rider(fleet.id().clone(), id)).await?;
+    app.revocations.revoke(&Subject::Rider(fleet.id().clone(), id.clone())).await?;
+    app.push.subscriptions.delete(fleet.id(), &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

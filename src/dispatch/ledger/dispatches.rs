@@ -156,6 +156,14 @@ impl DispatchTable {
         Ok(readable(&self.rows(self.sql.pool(), ids).await?))
     }
 
+    /// A rider's offers and open orders.
+    pub async fn held_by(&self, rider: &RiderId) -> Result<Vec<Dispatch>> {
+        let select = sqlx::query_as("SELECT order_id, body FROM dispatches WHERE fleet = $1 AND holder = $2");
+        let mut orders = readable(&select.bind(&self.fleet).bind(rider).fetch_all(self.sql.pool()).await?);
+        orders.sort_by_key(list_key);
+        Ok(orders)
+    }
+
     pub async fn list(&self, query: &super::ListQuery) -> Result<Vec<Dispatch>> {
         Ok(readable(&query.run(&self.sql, &self.fleet).await?))
     }

@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 
 use crate::{
     dispatch::{
-        Actor, Attention, FailureCause, OrderChange, PassReason, PictureKind, State, StopAction, order::Edited,
+        Actor, Attention, FailureCause, OrderChange, PassReason, PictureKind, State, StopAction,
+        order::{Edited, RefusedPress},
     },
     events::EventKind,
     ids::{OrderId, RiderId},
@@ -64,6 +65,9 @@ pub struct EventDetails {
     pub picture: Option<PictureKind>,
     pub cash_collected: Option<i64>,
     pub edited: Option<Box<Edited>>,
+    pub press: Option<RefusedPress>,
+    pub offer_id: Option<String>,
+    pub offer_expires_at: Option<Timestamp>,
 }
 
 pub(super) struct EventRow {
@@ -156,6 +160,9 @@ impl LogEvent {
                 cause: typed_field(id, &change, "cause"),
                 picture: typed_field(id, &change, "picture"),
                 cash_collected: typed_field(id, &change, "cash_collected"),
+                press: typed_field(id, &change, "press"),
+                offer_id: typed_field(id, &change, "offer_id"),
+                offer_expires_at: typed_field(id, &change, "offer_expires_at"),
                 edited: row.edits.and_then(|edits| or_logged(id, "edits", serde_json::from_str(&edits))),
             },
             name: row.name,

@@ -20,6 +20,7 @@ mod cursor;
 mod event;
 mod follow;
 mod new_event;
+mod news;
 mod timeline;
 
 use jiff::Timestamp;
@@ -30,6 +31,7 @@ pub use self::{
     cursor::{LogCursor, LostCursor},
     event::LogEvent,
     follow::{BareEvents, NextEvents},
+    news::{News, NewsKind},
     timeline::TimelineStep,
 };
 use super::rules::Recorded;

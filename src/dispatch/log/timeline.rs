@@ -6,7 +6,10 @@ use utoipa::ToSchema;
 
 use super::LogEvent;
 use crate::{
-    dispatch::{Actor, Attention, FailureCause, PictureKind, StopAction, order::Edited},
+    dispatch::{
+        Actor, Attention, FailureCause, PictureKind, StopAction,
+        order::{Edited, RefusedPress},
+    },
     spatial::Position,
 };
 
@@ -40,6 +43,9 @@ pub struct TimelineStep {
     /// In `dispatch.completed`, if the rider collected any.
     #[serde(skip_serializing_if = "Option::is_none")]
     cash_collected: Option<i64>,
+    /// In `dispatch.press_refused`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    press: Option<RefusedPress>,
     /// In `dispatch.picture_added`: which.
     #[serde(skip_serializing_if = "Option::is_none")]
     picture: Option<PictureKind>,
@@ -59,6 +65,7 @@ impl From<LogEvent> for TimelineStep {
             cause: event.details.cause,
             cash_collected: event.details.cash_collected,
             picture: event.details.picture,
+            press: event.details.press,
             changes: event.details.edited,
             reason: event.given_reason.or_else(|| pass_reason.clone()),
             pass_reason,

@@ -1,6 +1,8 @@
 //! What can be asked of an order, what each action needs, and why it may be refused.
 
-use super::{Completion, DoorCode, Edit, FailureCause, OnFailure, Picture, Shortage, State, StopAction, Waiting};
+use super::{
+    Completion, DoorCode, Edit, FailureCause, OnFailure, Picture, RefusedPress, Shortage, State, StopAction, Waiting,
+};
 use crate::{fleet::ProofKind, ids::RiderId, spatial::Position};
 
 #[derive(Debug, Clone)]
@@ -57,6 +59,8 @@ pub enum Action {
     /// For this rider, or with `None` for whichever the matcher finds.
     Reopen(Option<RiderId>),
     Review,
+    /// From a rider who has had the order, and may no longer.
+    NoteRefusedPress(RefusedPress),
     /// With the code that the new link shows.
     ReplaceLink(DoorCode),
     Cancel,
@@ -135,9 +139,13 @@ impl Action {
             | Self::NoteRider { rider, .. }
             | Self::NoteArrival { rider, .. } => (Named(rider), None, ThisOrder),
             Self::Reopen(rider) => (Unnamed, rider.as_ref(), ThisOrder),
-            Self::Wait { .. } | Self::Cancel | Self::Edit(_) | Self::Retry | Self::Review | Self::ReplaceLink(_) => {
-                (Unnamed, None, ThisOrder)
-            }
+            Self::Wait { .. }
+            | Self::Cancel
+            | Self::Edit(_)
+            | Self::Retry
+            | Self::Review
+            | Self::ReplaceLink(_)
+            | Self::NoteRefusedPress(_) => (Unnamed, None, ThisOrder),
             Self::Tick => (Unnamed, None, WholeOffer),
         };
         Needs { holder, chosen, reach }

@@ -27,6 +27,7 @@ pub(super) fn attention_at(order: &Dispatch, now: Timestamp, settings: &Settings
         (Attention::Late, has_come(late_from(order, settings))),
         (Attention::OutsideDeliveryZones, order.order.is_outside_delivery_zones),
         (Attention::CodeLocked, is_code_locked),
+        (Attention::PressRefused, order.doorstep.has_unreviewed_press),
     ];
     let holding = conditions.into_iter().filter(|(_, holds)| *holds && order.state.is_open());
     holding.map(|(attention, _)| attention).collect()

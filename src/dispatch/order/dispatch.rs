@@ -165,6 +165,7 @@ pub enum Attention {
     Late,
     OutsideDeliveryZones,
     CodeLocked,
+    PressRefused,
 }
 
 /// The riders within `radius_m`, up to the nearest 1,000, each counted under the first reason that applies.

@@ -4,7 +4,7 @@ use super::{
     Action, Consent, Context, Denial, Dispatch, Edit, Food, Pass, PassReason, ReviewReason,
     State::{Assigned, Cancelled, Completed, Expired, Failed, Offered, PickedUp, Returning, Searching},
     StopAction, Transition,
-    doorstep::{actions as at_stops, reopening, repeats},
+    doorstep::{actions as at_stops, refused_press, reopening, repeats},
 };
 use crate::{ids::RiderId, spatial::Position};
 
@@ -38,6 +38,7 @@ pub fn apply<'a>(order: &Dispatch, action: &Action, context: &Context<'a>) -> Re
         Action::ReplaceLink(code) => at_stops::replace_link(next, *code),
         Action::Reopen(rider) => reopening::reopen(order, next, rider.as_ref())?,
         Action::Review => reopening::review(order, next)?,
+        Action::NoteRefusedPress(press) => refused_press::note(order, next, press),
         Action::Cancel => cancel(order, next)?,
         Action::Reassign { rider, food } => reassign(order, next, rider, *food)?,
         Action::Edit(changes) => edit(order, next, changes)?,

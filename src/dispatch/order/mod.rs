@@ -27,6 +27,7 @@ pub use self::{
     doorstep::{
         Completion, DoorCode, Doorstep, Failure, FailureCause, OnFailure, Picture, PictureKind, Proof, Reporter,
         ReviewReason, StopAction,
+        refused_press::{PressedAction, RefusedPress},
     },
     edited::Edited,
     terms::Terms,

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::{
     Assignment, Attention, Consent, Denial, Dispatch, Doorstep, Edited, Eligibility, Food, Handover, Order, Pass,
-    PassReason, Picture, Shortage, State, StopAction, Terms, Waiting, WaitingReason, asking, deadlines,
-    doorstep::actions::forget_failure,
+    PassReason, Picture, RefusedPress, Shortage, State, StopAction, Terms, Waiting, WaitingReason, asking, deadlines,
+    doorstep::{actions::forget_failure, refused_press},
 };
 use crate::{
     dispatch::seconds::shifted,
@@ -79,6 +79,7 @@ pub enum StepDetail {
     Stop(StopAction),
     Picture(Picture),
     Edit(Box<Edited>),
+    Press(RefusedPress),
 }
 
 impl Step {
@@ -310,6 +311,7 @@ impl<'a> Transition<'a> {
         if state == State::Cancelled {
             self.dispatch.cancel_reason = self.context.given_reason.map(String::from);
         }
+        refused_press::list_for_review(&mut self.dispatch);
         self.dispatch.doorstep.closed_from = Some(self.dispatch.state);
         self.enter(state);
     }

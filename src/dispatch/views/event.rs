@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 use super::dispatch::HandoverView;
 use crate::{
     dispatch::order::{
-        Attention, FailureCause, PassReason, PictureKind, ReviewReason, State, Step, StepDetail, StopAction,
+        Attention, FailureCause, PassReason, PictureKind, RefusedPress, ReviewReason, State, Step, StepDetail,
+        StopAction,
     },
     events::EventKind,
     ids::{OrderId, RiderId},
@@ -37,6 +38,9 @@ pub struct OrderChange {
     /// In `dispatch.arrived`: where.
     #[serde(skip_serializing_if = "Option::is_none")]
     stop: Option<StopAction>,
+    /// In `dispatch.press_refused`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    press: Option<RefusedPress>,
     /// In `dispatch.picture_added`: which.
     #[serde(skip_serializing_if = "Option::is_none")]
     picture: Option<PictureKind>,
@@ -91,7 +95,7 @@ impl OrderChange {
         let (stop, picture) = match &step.detail {
             StepDetail::Stop(stop) => (Some(*stop), None),
             StepDetail::Picture(picture) => (None, Some(picture.kind)),
-            StepDetail::None | StepDetail::Edit(_) => (None, None),
+            StepDetail::None | StepDetail::Edit(_) | StepDetail::Press(_) => (None, None),
         };
         let enters = |wanted: fn(State) -> bool| matches!(step.kind, EventKind::OrderState(state) if wanted(state));
         let is_failure = enters(|state| matches!(state, State::Returning | State::Failed));
@@ -106,6 +110,7 @@ impl OrderChange {
             attention: (step.kind == EventKind::OrderAttention).then(|| dispatch.attention.clone()),
             stop,
             picture,
+            press: if let StepDetail::Press(press) = &step.detail { Some(press.clone()) } else { None },
             cause: dispatch.doorstep.failure.as_ref().filter(|_| is_failure).map(|failure| failure.cause),
             cash_collected: closed.and_then(|doorstep| doorstep.cash_collected),
             review: closed.map(|doorstep| doorstep.review.clone()).filter(|review| !review.is_empty()),

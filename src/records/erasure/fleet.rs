@@ -19,6 +19,8 @@ const TABLES: &[(&str, &str, &str)] = &[
     // The cursors go first, since a sender that has no cursor can save no more retries.
     ("webhook_cursors", "fleet", "fleet, destination"),
     ("webhook_retries", "fleet", "fleet, destination, event_id"),
+    ("push_subscriptions", "fleet", "fleet, rider_id"),
+    ("push_cursors", "fleet", "fleet"),
     ("order_events", "fleet", "fleet, id"),
     ("pictures", "fleet", "fleet, order_id, kind"),
     ("dispatches", "fleet", "fleet, order_id"),

@@ -3,6 +3,7 @@
 mod arrival;
 mod failure;
 mod proof;
+mod refused_press;
 mod reopening;
 mod two_people;
 

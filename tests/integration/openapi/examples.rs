@@ -148,7 +148,9 @@ fn body_example<'a>(document: &'a Value, operation: &'a Value) -> Option<&'a Val
 
 #[tokio::test]
 async fn every_example_succeeds_and_every_refusal_on_the_way_is_listed() {
-    let (_stack, admin) = Stack::with_service().await;
+    let stack = Stack::new().await;
+    // The example subscribes before its fleet has an order, and none follows, so nothing is pushed.
+    let admin = stack.serve_with(&["--push-host", "https://push.example.com"]).await;
     let document = document();
     let examples = operations(&document).map(|(method, path, operation)| Example {
         method,

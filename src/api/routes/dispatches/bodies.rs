@@ -59,7 +59,7 @@ impl<S: Sync, T: DeserializeOwned + Validate> FromRequest<S> for ActionBody<T> {
 }
 
 /// PostgreSQL's text cannot hold a NUL.
-fn usable_text(text: &str) -> Result<(), ValidationError> {
+pub(super) fn usable_text(text: &str) -> Result<(), ValidationError> {
     if text.chars().count() <= MAX_TEXT_CHARS && !text.contains('\0') {
         return Ok(());
     }

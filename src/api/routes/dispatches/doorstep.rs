@@ -129,7 +129,7 @@ pub async fn reopen_order(
     Trails::new(&app.deployment, &order.fleet).exclusively(Box::pin(reopen)).await?
 }
 
-/// Clear a closed order's `review`
+/// Clear a closed order's `review`, or an open one's attention `press_refused`
 #[utoipa::path(
     post, path = "/v1/fleets/{fleet}/dispatches/{order_id}/review", tag = "dispatch", request_body = Option<StaffAction>,
     responses((status = OK, description = "The dispatch", body = DispatchView))

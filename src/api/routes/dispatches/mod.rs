@@ -11,6 +11,7 @@ pub mod list;
 pub mod log;
 pub mod pictures;
 pub mod place;
+pub mod refused_press;
 
 use std::sync::Arc;
 

@@ -94,6 +94,8 @@ pub async fn delete_rider(
         app.revocations.anonymize(&subject).await?;
     }
     fleet.riders.finish_deletion(&id).await?;
+    // By now no instance takes its tokens, so its phone cannot subscribe again.
+    app.push.subscriptions.delete(fleet.id(), &id).await?;
     if query.erase {
         was_known |= Box::pin(erasure::erase_rider(&app.deployment, &fleet, &id)).await?;
     }

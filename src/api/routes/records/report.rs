@@ -15,13 +15,13 @@ use validator::Validate;
 use super::{linked, period};
 use crate::{
     api::http::{
-        access::FleetStaff,
+        access::Member,
         body::Json,
         problem::Result,
         query::{Cursor, Query, after, paginate},
     },
     app::App,
-    records::report::{RiderWork, work_by_rider},
+    records::report::{RiderWork, work_by_rider, work_of_rider},
     spreadsheet::{self, as_text},
 };
 
@@ -64,7 +64,8 @@ pub struct WorkReport {
 
 /// Add up each rider's work in a period
 ///
-/// A rider's time with an order counts in the period in which it ended, so periods that meet count nothing twice.
+/// A rider's time with an order counts in the period in which it ended, so periods that meet count nothing twice. A
+/// rider's token gets that rider's row alone.
 #[utoipa::path(
     get, path = "/v1/fleets/{fleet}/report", tag = "record", params(ReportQuery),
     responses((status = OK, description = "The riders who did anything", content(
@@ -73,12 +74,17 @@ pub struct WorkReport {
 )]
 pub async fn get_report(
     State(app): State<Arc<App>>,
-    FleetStaff(_caller, fleet): FleetStaff,
+    Member(caller, fleet): Member,
     Query(query): Query<ReportQuery>,
     uri: Uri,
 ) -> Result<Response> {
     let (period, limit) = (period(query.since, query.until)?, query.limit.unwrap_or(MAX_RIDERS));
-    let mut riders = work_by_rider(&app.deployment, &fleet, period, after(query.cursor.as_ref()), limit + 1).await?;
+    let mut riders = if let Some(rider) = caller.rider() {
+        Vec::from_iter(work_of_rider(&app.deployment, &fleet, period, rider).await?)
+    } else {
+        caller.require_staff()?;
+        work_by_rider(&app.deployment, &fleet, period, after(query.cursor.as_ref()), limit + 1).await?
+    };
     let next_cursor = paginate(&mut riders, limit, |work| work.rider_id.clone());
     let next = next_cursor.clone();
     Ok(match query.format.unwrap_or(ReportFormat::Json) {

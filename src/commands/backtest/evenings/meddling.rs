@@ -16,7 +16,11 @@ use crate::{
     },
     dispatch::{
         Action, Actor, Completion, Consent, Dispatch, DoorCode, Edit, FailureCause, Food, IfVersion, OnFailure, Order,
-        PictureKind, Placement, Reporter, Request, RiderChange, State, order::Holder, rules::Command, seconds::shifted,
+        PictureKind, Placement, Reporter, Request, RiderChange, State,
+        order::Holder,
+        order::{PressedAction, RefusedPress},
+        rules::Command,
+        seconds::shifted,
     },
     fleet::{ProofKind, RiderProfile, Traits},
     ids::{OrderId, RiderId},
@@ -94,6 +98,10 @@ const OF_ORDERS: &[OrderMeddling] = &[
     ("cancel", &[State::Offered, State::Returning], |_| Action::Cancel),
     ("reopen", CLOSED, |it| Action::Reopen(it.rider_or_staff())),
     ("review", CLOSED, |_| Action::Review),
+    ("tell of a refused press", &[State::PickedUp, State::Cancelled], |it| {
+        let press = RefusedPress { action: PressedAction::Complete, pressed_at: at(it.now_s), cash_collected: None };
+        Action::NoteRefusedPress(press)
+    }),
     ("replace the link", OPEN, |it| Action::ReplaceLink(DoorCode::random(it.random))),
     ("move the pickup", OPEN, |it| Action::Edit(Edit { pickup: Some(scene::place(it.random)), ..Edit::default() })),
     ("move the door", OPEN, |it| {

@@ -2,6 +2,7 @@
 
 pub(super) mod actions;
 mod code;
+pub(super) mod refused_press;
 pub(super) mod reopening;
 pub(super) mod repeats;
 #[cfg(test)]
@@ -44,6 +45,12 @@ pub struct Doorstep {
     pub stop_moved_at: Option<Timestamp>,
     /// The actions that can be told from their repeats by nothing else: the latest of each name, oldest first.
     pub past_actions: Vec<PastAction>,
+    /// Digests of the refused presses that its riders have told of, so that a repeat adds none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refused_presses: Vec<String>,
+    /// Whether one of those has come since staff last sent `review`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_unreviewed_press: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -138,6 +145,7 @@ pub enum ReviewReason {
     CashDiffers,
     Failed,
     Expired,
+    PressRefused,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -95,13 +95,14 @@ fn start_afresh(next: &mut Transition, rider: Option<&RiderId>) {
 }
 
 pub fn review(order: &Dispatch, next: &mut Transition) -> Verdict {
-    if order.state.is_open() {
+    if order.state.is_open() && order.doorstep.refused_presses.is_empty() {
         return Err(Denial::WrongState(order.state));
     }
-    if order.doorstep.review.is_empty() {
+    if order.doorstep.review.is_empty() && !order.doorstep.has_unreviewed_press {
         return repeat_of(order, next, "review");
     }
     next.dispatch.doorstep.review.clear();
+    next.dispatch.doorstep.has_unreviewed_press = false;
     remember(next, "review");
     next.record(EventKind::OrderReviewed);
     Ok(())
