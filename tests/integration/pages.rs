@@ -4,7 +4,7 @@ use nearhand::auth::Role;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Api, Reply, Stack, eventually, token};
+use crate::harness::{Api, Reply, Stack, eventually, in_town, river_town, token};
 
 fn order() -> Value {
     json!({"pickup": {"lat": 1, "lon": 1}, "dropoff": {"lat": 1.02, "lon": 1}, "details": {"phone": "555 0100"}})
@@ -64,6 +64,47 @@ async fn a_link_opens_its_own_order_and_nothing_else() {
     let (other_order, own_signature) =
         (second.token.split_once('.').unwrap().0, first.token.split_once('.').unwrap().1);
     api.with_token(format!("{other_order}.{own_signature}")).get("/v1/follow").await.is(401);
+}
+
+#[tokio::test]
+async fn a_customers_map_is_around_its_order_and_the_same_wherever_the_rider_is() {
+    let (stack, town) = (Stack::new().await, river_town());
+    let api = stack.serve_with(&["--roads", town.arg()]).await;
+    let customer_at = async |id: &str, dropoff| {
+        api.put(&format!("dispatches/{id}"), json!({"pickup": in_town(0.0, 0.0), "dropoff": dropoff})).await.is(201);
+        api.with_token(api.post(&format!("dispatches/{id}/link"), json!({})).await.ok()["token"].as_str().unwrap())
+    };
+    let (across, near) = (customer_at("1", in_town(0.0, 100.0)).await, customer_at("2", in_town(200.0, 0.0)).await);
+    let map = across.get("/v1/follow/map").await.ok();
+    let lons = map["route"].as_array().unwrap().iter().map(|point| point[0].as_f64().unwrap());
+    assert!((lons.fold(-180.0, f64::max) - in_town(2000.0, 0.0).lon()).abs() < 1e-4, "it must cross the bridge: {map}");
+    let points = |map: &Value| -> usize {
+        map["streets"].as_array().unwrap().iter().map(|street| street["points"].as_array().unwrap().len()).sum()
+    };
+    let near_map = near.get("/v1/follow/map").await.ok();
+    assert!((1..points(&map)).contains(&points(&near_map)), "the bridge is far from this one: {near_map}");
+
+    api.place_with_vehicle("ann", "car", in_town(900.0, 100.0)).await;
+    api.post("dispatches/1/assign", json!({"rider_id": "ann"})).await.ok();
+    api.post("dispatches/1/pickup", json!({})).await.ok();
+    progress_in(&across, "picked_up").await;
+    assert_eq!(across.get("/v1/follow/map").await.ok(), map);
+    api.post("dispatches/1/link", json!({"replace": true})).await.ok();
+    eventually("the old link ends", async || (across.get("/v1/follow/map").await.status == 401).then_some(())).await;
+}
+
+#[tokio::test]
+async fn a_phones_page_is_one_small_file() {
+    let (_stack, api) = Stack::with_service().await;
+    for path in ["/rider", "/follow"] {
+        let page = api.get(path).await.ok();
+        assert!(
+            !page.as_str().unwrap().contains("<script type=\"module\" src") && page.to_string().contains("<style>")
+        );
+        let compressed = api.request(Method::GET, path).header("accept-encoding", "br, gzip").send().await.unwrap();
+        assert_eq!(compressed.headers()["content-encoding"], "gzip");
+        assert!(compressed.bytes().await.unwrap().len() < 50_000);
+    }
 }
 
 #[tokio::test]
