@@ -9244,21 +9244,6 @@ components:
           lat: 37.5665
           lon: 126.978
           name: Tacos
-    RestaurantContact:
-      type: object
-      required:
-      - id
-      properties:
-        id:
-          $ref: '#/components/schemas/RestaurantId'
-        address:
-          type:
-          - string
-          - 'null'
-        phone:
-          type:
-          - string
-          - 'null'
     RestaurantFields:
       type: object
       description: '`latitude`, `longitude` and `lng` are accepted too.'
@@ -10426,9 +10411,9 @@ components:
       - stops
       - handing_over
       - taking_over
-      - restaurants
       - news
       - cursor
+      - arrival_radius_m
       - push_key
       - subscribed
       properties:
@@ -10457,11 +10442,6 @@ components:
           items:
             $ref: '#/components/schemas/Takeover'
           description: The orders that it is to collect from another rider.
-        restaurants:
-          type: array
-          items:
-            $ref: '#/components/schemas/RestaurantContact'
-          description: Those that its orders name.
         news:
           type: array
           items:
@@ -10475,6 +10455,10 @@ components:
           - $ref: '#/components/schemas/Currency'
             description: The fleet's.
           - type: 'null'
+        arrival_radius_m:
+          type: number
+          format: double
+          description: The fleet's.
         push_key:
           type: string
           description: The `applicationServerKey` for Web Push, in base64url.
