@@ -148,7 +148,7 @@ impl App {
         self.heartbeat().await?;
         self.revocations.refresh().await?;
         self.fleets.refresh().await?;
-        self.travel.paces.exchange().await?;
+        self.travel.paces.read_new().await?;
         self.catalog.warm_up().await?;
         let make_ready = async |fleet: Arc<Fleet>| {
             // One shard that is down must not keep the other fleets from being served.

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 pub use super::order::StopAction;
 use super::order::{Dispatch, State};
 use crate::{
-    ids::{OrderId, RiderId},
+    ids::{OrderId, RestaurantId, RiderId},
     spatial::Position,
-    travel::Profile,
+    travel::{Profile, pace::RiderPace},
 };
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -20,8 +20,8 @@ pub struct Trip {
     pub itinerary: Itinerary,
     /// When the rider should be free at its last stop. It is not known while an offer is open, or without a drop-off.
     pub free_at: Option<Timestamp>,
-    /// What was estimated at pickup, while the rider is taking one order straight to its door.
-    pub delivery: Option<Ride>,
+    /// Set while the rider is going straight from its last stop to a door.
+    pub ride: Option<Ride>,
     pub unrouted: Option<Unrouted>,
 }
 
@@ -33,19 +33,57 @@ pub struct Itinerary {
     /// When the rider last reported a stop.
     #[serde(rename = "last_handover_at")]
     pub last_stop_at: Option<Timestamp>,
+    /// When it should then have reached the next, for as long as that stays the next.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_stop_due_at: Option<Timestamp>,
+    /// Set while it is at a stop that it has yet to make.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arrival: Option<Arrival>,
     #[serde(default)]
     pub profile: Profile,
+    /// What had been learnt of the rider when the trip last changed.
+    #[serde(default, skip_serializing_if = "RiderPace::is_usual")]
+    pub pace: RiderPace,
     /// What the roads have said of the ways to these stops, for that profile.
     #[serde(default)]
     pub routed: Vec<RoutedLeg>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Arrival {
+    pub place: Position,
+    pub at: Timestamp,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Stop {
     pub order_id: OrderId,
     pub action: StopAction,
     pub position: Position,
+    /// The order does not change hands before this.
     pub ready_at: Option<Timestamp>,
+    /// `ready_at` is no kitchen's guess.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_certain: bool,
+    /// Whose kitchen it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub restaurant_id: Option<RestaurantId>,
+}
+
+impl Stop {
+    pub fn new(order_id: OrderId, action: StopAction, position: Position) -> Self {
+        Self { order_id, action, position, ready_at: None, is_certain: false, restaurant_id: None }
+    }
+}
+
+/// Whether a plan that has the one still holds for the other.
+impl PartialEq for Stop {
+    fn eq(&self, other: &Self) -> bool {
+        // An order's restaurant never changes.
+        let Self { order_id, action, position, ready_at, is_certain, restaurant_id: _ } = self;
+        (action, position, order_id) == (&other.action, &other.position, &other.order_id)
+            && (ready_at, is_certain) == (&other.ready_at, &other.is_certain)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -72,10 +110,13 @@ pub enum Way {
 /// An estimate of one leg, kept to be compared with what it took.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Ride {
-    pub seconds: f64,
+    pub to: Position,
+    /// When the stop before it was made.
+    pub since: Timestamp,
     pub profile: Profile,
-    /// The learnt pace that `seconds` includes. `None` if the leg has nothing to teach.
-    pub pace: Option<f64>,
+    pub estimate_s: f64,
+    /// The time by the map or by straight line, before anything learnt. `None` if the leg has nothing to teach.
+    pub source_s: Option<f64>,
 }
 
 /// What was worked out from straight lines, and is to be worked out again once the roads have been asked.
@@ -114,9 +155,13 @@ impl SeenOrder {
 
 /// Where a rider has yet to go for an order, in turn.
 pub fn stops_of(order: &Dispatch) -> impl Iterator<Item = Stop> + use<> {
-    let stop = |action, position, ready_at| Stop { order_id: order.order_id.clone(), action, position, ready_at };
-    let pickup = || stop(StopAction::Pickup, order.collect_from(), order.ready_at());
-    let last = order.destination().map(|position| stop(order.last_stop(), position, None));
+    let stop = |action, position| Stop::new(order.order_id.clone(), action, position);
+    let pickup = || Stop {
+        ready_at: order.ready_at(),
+        restaurant_id: order.collected_at_restaurant().cloned(),
+        ..stop(StopAction::Pickup, order.collect_from())
+    };
+    let last = order.destination().map(|position| stop(order.last_stop(), position));
     let stops = match order.state {
         State::Searching | State::Offered | State::Assigned => [Some(pickup()), last],
         State::PickedUp | State::Returning => [last, None],

@@ -53,6 +53,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
         [include_str!("../../migrations/19_fence.sqlite.sql"), include_str!("../../migrations/19_fence.postgres.sql")],
     ),
     ("push", include_str!("../../migrations/20_push.sql"), ["", ""]),
+    ("lessons", include_str!("../../migrations/21_lessons.sql"), ["", ""]),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

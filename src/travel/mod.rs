@@ -7,8 +7,7 @@ mod estimate;
 mod graph;
 mod nearest;
 mod osrm;
-mod pace;
-mod paces;
+pub mod pace;
 
 use std::sync::Arc;
 
@@ -18,8 +17,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 pub use self::{
     estimate::{Estimate, Fallback, Table},
     nearest::{Quickest, Timed},
-    pace::Pace,
-    paces::Paces,
+    pace::{Pace, Paces},
 };
 use self::{graph::Graph, osrm::Osrm};
 pub use crate::roads::{PerProfile, Profile, Route, Start};
@@ -41,12 +39,20 @@ pub struct Sources {
 }
 
 /// Where a profile's times come from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[schema(as = TravelSource)]
 pub enum Source {
     Line,
     Graph,
     Osrm,
+}
+
+impl Source {
+    /// As the crow flies, before anything is learnt. With no roads at all, nothing says that profiles differ.
+    pub fn usual_line_mps(self, profile: Profile) -> f64 {
+        if self == Self::Line { Settings::USUAL_SPEED_MPS } else { profile.line_mps() }
+    }
 }
 
 pub struct Travel {
@@ -86,8 +92,11 @@ impl Travel {
 
     /// The fleet's `speed_mps` if it has set one, and otherwise what its legs have shown.
     pub fn pace_of(&self, fleet: &Fleet) -> Pace {
-        let learnt = || PerProfile::from_fn(|profile| self.paces.factor(fleet.id(), profile, self.source(profile)));
-        fleet.settings().speed_mps.map_or_else(|| Pace::Learnt(learnt()), |line_mps| Pace::Set { line_mps })
+        if let Some(line_mps) = fleet.settings().speed_mps {
+            return Pace::Set { line_mps };
+        }
+        let learnt = self.paces.of(fleet.id());
+        Pace::Learnt(PerProfile::from_fn(|profile| learnt.rides(profile, self.source(profile)).overall_factor))
     }
 
     /// The embedded graph.
@@ -176,11 +185,7 @@ impl Travel {
     }
 
     pub fn timings(&self, pace: &Pace) -> PerProfile<Timing> {
-        PerProfile::from_fn(|profile| {
-            let usual_mps =
-                if self.source(profile) == Source::Line { Settings::USUAL_SPEED_MPS } else { profile.line_mps() };
-            pace.timing(profile, usual_mps)
-        })
+        PerProfile::from_fn(|profile| pace.timing(profile, self.source(profile).usual_line_mps(profile)))
     }
 }
 

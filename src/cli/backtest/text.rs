@@ -49,9 +49,11 @@ pub fn assumptions(day: &Day, plan: &Plan, options: &Options, figures: &Figures)
         Habits::Willing => format!("Riders accept at once. {luck}"),
         Habits::Ideal => "Riders accept at once, and every kitchen and ride is on time.".into(),
     };
+    let stops =
+        settings.handover_s.map_or("learns how long stops take".into(), |seconds| format!("handover_s={seconds}"));
     let fleet = format!(
-        "The fleet has max_orders={} and handover_s={}, and an order is undelivered after search_timeout_s={}.",
-        settings.max_orders, settings.handover_s, settings.search_timeout_s
+        "The fleet has max_orders={} and {stops}, and an order is undelivered after search_timeout_s={}.",
+        settings.max_orders, settings.search_timeout_s
     );
     let credit = if let Ground::Roads(roads) = &day.ground { roads.attribution() } else { None };
     [shifts, rides, habits, fleet].into_iter().chain(credit.map(|credit| format!("Roads: {credit}."))).collect()

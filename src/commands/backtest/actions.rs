@@ -6,7 +6,9 @@ use super::{
 };
 use crate::{
     commands::simulation::habits::Reply,
-    dispatch::{Action, Actor, Completion, Order, Placement, Reporter, StopAction, rules::Command, trip::Stop},
+    dispatch::{
+        Action, Actor, Completion, Order, Placement, Reporter, Request, StopAction, rules::Command, trip::Stop,
+    },
     ids::{OrderId, RiderId},
 };
 
@@ -30,11 +32,20 @@ pub fn answer(rider: &RiderId, order: &OrderId, reply: Reply) -> Command {
     Command::by_system(order.clone(), action)
 }
 
-pub fn report(rider: &RiderId, stop: &Stop) -> Command {
+pub fn arrival(rider: &RiderId, stop: &Stop) -> Command {
+    let note = Action::NoteArrival { rider: rider.clone(), stop: stop.action, position: stop.position };
+    Command::by_system(stop.order_id.clone(), note)
+}
+
+/// The order changed hands at `done_s`.
+pub fn report(rider: &RiderId, stop: &Stop, done_s: i64) -> Command {
     let action = match stop.action {
         StopAction::Pickup => Action::Pickup(Some(rider.clone())),
         StopAction::Dropoff => Action::Complete(Completion::by(Reporter::Rider(rider.clone()))),
         StopAction::Return => Action::Return(Some(rider.clone())),
     };
-    Command::by_system(stop.order_id.clone(), action)
+    Command::Act(Request {
+        pressed_at: Some(at(done_s)),
+        ..Request::new(stop.order_id.clone(), action, Actor::system())
+    })
 }

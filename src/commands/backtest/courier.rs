@@ -51,6 +51,7 @@ pub struct Call {
     pub action: StopAction,
     /// When the courier left for it. `None` if it was there already.
     pub set_off_s: Option<i64>,
+    pub arrived_s: i64,
     pub done_s: i64,
 }
 
@@ -83,10 +84,10 @@ impl Errand {
         let collects = stop.action.collects();
         // Orders from one kitchen are collected in one visit.
         let there_since_s = from.collected_s.filter(|_| collects && stop.position == from.place);
-        let after_riding_s = from.leaves_s + ride.seconds.round() as i64 + stop_s / 2;
-        let done_s = there_since_s.unwrap_or(after_riding_s).max(earliest_s);
+        let arrived_s = there_since_s.unwrap_or(from.leaves_s + ride.seconds.round() as i64);
+        let done_s = there_since_s.unwrap_or(arrived_s + stop_s / 2).max(earliest_s);
         let set_off_s = there_since_s.is_none().then_some(from.leaves_s);
-        let call = Call { order: number_of(stop.order_id.as_str()), action: stop.action, set_off_s, done_s };
+        let call = Call { order: number_of(stop.order_id.as_str()), action: stop.action, set_off_s, arrived_s, done_s };
         let onward =
             Departure { place: stop.position, leaves_s: done_s + stop_s / 2, collected_s: collects.then_some(done_s) };
         Self { stop: stop.clone(), ride, call, onward }
@@ -125,6 +126,12 @@ impl<'a> Courier<'a> {
         let ridden_s = (now_s - self.departure.leaves_s) as f64;
         let under_way = self.errand.as_ref().filter(|_| ridden_s > 0.0);
         under_way.map_or(0.0, |errand| (ridden_s / errand.ride.seconds.round()).min(1.0))
+    }
+
+    /// When it will reach its next stop, and that stop, unless it is there already.
+    pub fn next_arrival(&self) -> Option<(i64, &Stop)> {
+        let errand = self.errand.as_ref().filter(|errand| errand.call.set_off_s.is_some())?;
+        Some((errand.call.arrived_s, &errand.stop))
     }
 
     /// When it will report its next stop. It reports its last as it leaves, since it is free only then.

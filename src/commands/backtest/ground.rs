@@ -46,7 +46,7 @@ impl<'a> Rides<'a> {
     pub fn new(ground: &'a Ground, settings: &Settings) -> Self {
         let speeds = match ground {
             Ground::Plane { .. } | Ground::StraightLines => Speeds::by_line(settings),
-            Ground::Roads(_) => Speeds::by_road(settings),
+            Ground::Roads(_) => Speeds::by_line(settings).with_roads(),
         };
         Self { ground, speeds, known: Mutex::default() }
     }

@@ -58,6 +58,7 @@ enum Happening {
     ShiftEnds(usize),
     OrderPlaced(usize),
     Deadline(usize),
+    StopReached(usize),
     StopReported(usize),
     OfferAnswered(usize),
     Matching,
@@ -114,7 +115,7 @@ impl<'a> Play<'a> {
         }
         Self {
             now_s: agenda.first().map_or(0, |(time_s, _)| *time_s),
-            service: Service::new(world.scenario.settings.clone(), world.rides.speeds, orders.len()),
+            service: Service::new(world.scenario.settings.clone(), world.rides.speeds.clone(), orders.len()),
             couriers: roster
                 .shifts
                 .iter()
@@ -135,7 +136,11 @@ impl<'a> Play<'a> {
 
     /// Lets the next thing happen. Returns whether there was one.
     pub fn step(&mut self) -> bool {
-        self.step_with(|play, rider, stop| play.insist(&actions::report(rider, stop)))
+        self.step_with(|play, rider, stop| {
+            let calls = &play.couriers[number_of(rider.as_str())].work.calls;
+            let done_s = calls.last().map_or(play.now_s, |call| call.done_s);
+            play.insist(&actions::report(rider, stop, done_s));
+        })
     }
 
     /// The same, where `at_stop` does what a rider does at a stop. It must leave the rider done with that stop.
@@ -151,6 +156,7 @@ impl<'a> Play<'a> {
                 self.insist(&Command::Place(actions::placement(self.world.day, order)));
             }
             Happening::Deadline(order) => self.insist(&Command::by_system(numbered(order), Action::Tick)),
+            Happening::StopReached(courier) => self.report_arrival(courier),
             Happening::StopReported(courier) => self.report_stop(courier, at_stop),
             Happening::OfferAnswered(courier) => self.answer_offer(courier),
             Happening::Matching => self.match_orders(),
@@ -173,6 +179,15 @@ impl<'a> Play<'a> {
         profile.traits = Traits::new(shift.vehicle.as_ref().map(Tag::as_str), []);
         self.service.set.riders.insert(id.clone(), profile);
         self.on_shift.insert(number);
+    }
+
+    /// What the service tells from the rider's fixes.
+    fn report_arrival(&mut self, number: usize) {
+        let courier = &self.couriers[number];
+        let due = courier.next_arrival().filter(|(arrives_s, _)| *arrives_s == self.now_s && !courier.is_silent);
+        if let Some((_, stop)) = due {
+            self.insist(&actions::arrival(&courier.id, stop));
+        }
     }
 
     fn report_stop(&mut self, number: usize, at_stop: impl FnOnce(&mut Self, &RiderId, &Stop)) {
@@ -298,6 +313,10 @@ impl<'a> Play<'a> {
         let is_empty = set.orders_of(rider).iter().all(|order| order.is_yet_to_be_collected());
         let courier = &mut self.couriers[number];
         courier.follow(&stops, if is_empty { Load::Empty } else { Load::Carrying }, self.now_s);
+        let arrival_to_come = courier.next_arrival().filter(|(arrives_s, _)| *arrives_s >= self.now_s);
+        let is_news = |stop: &Stop| set.orders[&stop.order_id].doorstep.arrivals.at(stop.action).is_none();
+        let arrives_s = arrival_to_come.filter(|(_, stop)| is_news(stop)).map(|(arrives_s, _)| arrives_s);
+        self.agenda.extend(arrives_s.map(|arrives_s| (arrives_s, Happening::StopReached(number))));
         self.agenda
             .extend(courier.reports_s().map(|reports_s| (reports_s.max(self.now_s), Happening::StopReported(number))));
     }

@@ -74,7 +74,7 @@ impl<'a> Rounds<'a> {
         let round = Round {
             interval_s: round_s as f64 * all_pages.div_ceil(pages) as f64,
             limits: self.trip_limits(),
-            ..Round::new(Arc::clone(&service.settings), at(now_s), service.speeds)
+            ..Round::new(Arc::clone(&service.settings), at(now_s), service.speeds.clone())
         };
         Turn { round, pages, covers_all_orders: pages == all_pages }
     }

@@ -25,10 +25,11 @@ pub enum Trips {
 }
 
 impl Scenario {
-    /// A new fleet's, but for what whoever runs it would know of the day: its speed, and how long a stop takes.
+    /// A new fleet's, which learns how long things take, but for what the day's own rules fix.
     pub fn usual_settings(day: &Day, habits: Habits) -> Settings {
-        let stop_s = day.stops.map(|stops| (stops.pickup_s + stops.dropoff_s) as f64 / 2.0).or(habits.mean_stop_s());
-        let settings = Settings { handover_s: (stop_s.unwrap_or(0.0) / 2.0) as u32, ..Settings::default() };
+        let fixed_stop_s = day.stops.map(|stops| (stops.pickup_s + stops.dropoff_s) as u32 / 2);
+        let stop_s = fixed_stop_s.or((habits == Habits::Ideal).then_some(0));
+        let settings = Settings { handover_s: stop_s.map(|stop_s| stop_s / 2), ..Settings::default() };
         match day.ground {
             // There an order searches all day.
             Ground::Plane { metres_per_minute } => {

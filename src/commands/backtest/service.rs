@@ -16,6 +16,7 @@ use crate::{
     fleet::Settings,
     ids::OrderId,
     store,
+    travel::pace::OrderLesson,
 };
 
 pub struct Service {
@@ -76,6 +77,9 @@ impl Service {
         let changes = std::mem::take(&mut self.set.changes);
         for id in &changes.orders {
             self.index(id);
+        }
+        for OrderLesson { lesson, .. } in &changes.lessons {
+            self.speeds.learn(lesson);
         }
         Applied { outcome, changes }
     }

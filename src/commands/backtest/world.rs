@@ -62,7 +62,7 @@ impl<'a> World<'a> {
         let Scenario { habits, settings, seed, .. } = scenario;
         let alike = |stop_s: i64| StopTimes { pickup_s: stop_s, dropoff_s: stop_s };
         let stops = habits.mean_stop_s().map(|stop_s| alike(stop_s as i64)).or(day.stops);
-        let stops = stops.unwrap_or(alike(2 * i64::from(settings.handover_s)));
+        let stops = stops.unwrap_or(alike(2 * i64::from(settings.handover_s.unwrap_or(0))));
         let [pickup, dropoff] = [stops.pickup_s, stops.dropoff_s].map(|stop_s| StopLuck { ride_factor: 1.0, stop_s });
 
         let mut random = Random::seed_from_u64(*seed);

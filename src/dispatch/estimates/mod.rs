@@ -6,6 +6,8 @@
 mod clock;
 mod rides;
 mod router;
+mod speeds;
+mod stops;
 #[cfg(test)]
 mod tests;
 
@@ -13,12 +15,14 @@ use jiff::Timestamp;
 
 pub use self::{
     clock::{Clock, Visit},
-    rides::{RideTimes, Speeds},
+    rides::RideTimes,
     router::{LegsToRoute, NoRoads, Router, route_legs, way_of},
+    speeds::Speeds,
+    stops::StopTimes,
 };
 use super::{
     order::Dispatch,
-    seconds::{seconds_until, shifted},
+    seconds::shifted,
     trip::{Itinerary, Leg, Stop, StopAction, legs_along},
 };
 use crate::{fleet::Settings, ids::OrderId, spatial::Position};
@@ -58,12 +62,15 @@ pub struct Eta {
 impl Schedule {
     /// For a rider who is at `position` now.
     pub fn of(itinerary: &Itinerary, position: Position, conditions: &Conditions) -> Self {
-        let Conditions { now, settings, speeds } = *conditions;
-        let rides = RideTimes::along(itinerary, speeds);
-        let mut clock = Clock::starting_at(seconds_until(leaves_at(itinerary, settings), now), settings);
+        let (now, rides) = (conditions.now, RideTimes::along(itinerary, conditions.speeds));
+        let mut clock = Clock::along(itinerary, position, conditions);
         let mut stops = Vec::with_capacity(itinerary.stops.len());
         for (stop, leg) in itinerary.stops.iter().zip(legs_along(position, &itinerary.stops)) {
-            let visit = clock.visit(stop, seconds_until(stop.ready_at, now), rides.seconds(leg));
+            let mut ride_s = rides.seconds(leg);
+            if stops.is_empty() {
+                ride_s += further_delay_s(itinerary, ride_s, now);
+            }
+            let visit = clock.visit(stop, conditions.times_at(stop, itinerary.pace), ride_s);
             let eta = shifted(now, visit.done_s);
             // Rounding must not put it just before the order is ready.
             let eta = stop.ready_at.map_or(eta, |ready_at| ready_at.max(eta));
@@ -83,14 +90,19 @@ impl Schedule {
     }
 }
 
-/// When the rider sets off from the stop that it last reported.
-pub fn leaves_at(itinerary: &Itinerary, settings: &Settings) -> Option<Timestamp> {
-    itinerary.last_stop_at.map(|at| shifted(at, settings.handover_s))
+/// A rider who has fallen well behind on the way to its next stop is likely to go on losing time. So the time that is
+/// left to ride grows while a rider stalls, up to double.
+fn further_delay_s(itinerary: &Itinerary, ride_left_s: f64, now: Timestamp) -> f64 {
+    const USUAL_LUCK_S: f64 = 120.0;
+    const SHARE_LOST_AGAIN: f64 = 0.5;
+    let Some(due_at) = itinerary.next_stop_due_at else { return 0.0 };
+    let behind_s = now.duration_since(due_at).as_secs_f64() + ride_left_s;
+    (SHARE_LOST_AGAIN * (behind_s - USUAL_LUCK_S)).clamp(0.0, ride_left_s)
 }
 
 /// When a rider who sets off then, and rides straight there for this long, has the order in hand.
-pub fn direct_pickup_at(order: &Dispatch, sets_off_at: Timestamp, ride_s: f64, settings: &Settings) -> Timestamp {
-    order.when_ready_from(shifted(sets_off_at, ride_s + f64::from(settings.handover_s)))
+pub fn direct_pickup_at(order: &Dispatch, sets_off_at: Timestamp, ride_s: f64, conditions: &Conditions) -> Timestamp {
+    order.when_ready_from(shifted(sets_off_at, ride_s + conditions.wait_for_s(order)))
 }
 
 /// The legs of a [`Schedule`] from here that the roads could time better.

@@ -1,10 +1,9 @@
 //! How long a leg takes: by road if that is known, and otherwise by straight line.
 
+use super::Speeds;
 use crate::{
-    dispatch::trip::{Itinerary, Leg, Ride, RoutedLeg, Way},
-    fleet::{Fleet, Settings},
-    roads::Timing,
-    travel::{Pace, PerProfile, Profile, Source, Travel},
+    dispatch::trip::{Itinerary, Leg, RoutedLeg, Way},
+    travel::Profile,
 };
 
 /// A route still holds for a rider who is this near to where it began, or within this share of its straight length. So a time
@@ -12,99 +11,51 @@ use crate::{
 const SAME_START_M: f64 = 50.0;
 const SAME_START_SHARE: f64 = 0.05;
 
-/// How fast one fleet's riders are.
-#[derive(Debug, Clone, Copy)]
-pub struct Speeds {
-    timings: PerProfile<Timing>,
-    has_roads: PerProfile<bool>,
-    pace: Pace,
-}
-
-impl Speeds {
-    pub fn of(fleet: &Fleet, travel: &Travel) -> Self {
-        let pace = travel.pace_of(fleet);
-        let has_roads = PerProfile::from_fn(|profile| travel.source(profile) != Source::Line);
-        Self { timings: travel.timings(&pace), has_roads, pace }
-    }
-
-    /// Every rider goes straight, at the fleet's `speed_mps`.
-    pub fn by_line(settings: &Settings) -> Self {
-        let line_mps = settings.speed_mps.unwrap_or(Settings::USUAL_SPEED_MPS);
-        let timings = PerProfile::from_fn(|_| Timing { road_factor: 1.0, line_mps });
-        Self { timings, has_roads: PerProfile::default(), pace: Pace::Set { line_mps } }
-    }
-
-    /// The same speeds, where every profile has roads.
-    #[must_use]
-    pub fn with_roads(self) -> Self {
-        Self { has_roads: PerProfile::from_fn(|_| true), ..self }
-    }
-
-    /// Every rider keeps to the speeds of a map that has roads for all of them.
-    pub fn by_road(settings: &Settings) -> Self {
-        let line_mps = |profile: Profile| settings.speed_mps.unwrap_or(profile.line_mps());
-        let timings = PerProfile::from_fn(|profile| Timing { road_factor: 1.0, line_mps: line_mps(profile) });
-        Self { timings, ..Self::by_line(settings).with_roads() }
-    }
-
-    pub fn has_any_roads(&self) -> bool {
-        self.has_roads.values().any(|has_roads| *has_roads)
-    }
-
-    /// As the crow flies.
-    pub fn line_mps(&self, profile: Profile) -> f64 {
-        self.timings[profile].line_mps
-    }
-
-    pub fn line_s(&self, profile: Profile, leg: Leg) -> f64 {
-        leg.from.distance_m(leg.to) / self.line_mps(profile)
-    }
-
-    /// Where no road goes, a rider who is sent anyway is timed by straight line.
-    pub fn seconds(&self, profile: Profile, routed: &RoutedLeg) -> f64 {
-        match routed.way {
-            Way::ByRoad(map_s) => map_s * self.timings[profile].road_factor,
-            Way::OffMap | Way::NoRoute => self.line_s(profile, routed.leg),
-        }
-    }
-}
-
 /// The times of one rider's legs.
 pub struct RideTimes<'a> {
     speeds: &'a Speeds,
     profile: Profile,
+    rider_factor: f64,
     routed: &'a [RoutedLeg],
 }
 
 impl<'a> RideTimes<'a> {
+    /// For a rider who is neither quick nor slow.
     pub fn new(speeds: &'a Speeds, profile: Profile, routed: &'a [RoutedLeg]) -> Self {
-        Self { speeds, profile, routed }
+        Self { speeds, profile, rider_factor: 1.0, routed }
     }
 
     pub fn along(itinerary: &'a Itinerary, speeds: &'a Speeds) -> Self {
-        Self::new(speeds, itinerary.profile, &itinerary.routed)
+        Self { rider_factor: itinerary.pace.ride, ..Self::new(speeds, itinerary.profile, &itinerary.routed) }
+    }
+
+    pub fn seconds(&self, leg: Leg) -> f64 {
+        self.speeds.fit(self.profile).seconds(self.base_s(leg)) * self.rider_factor
     }
 
     /// A route from nearby stands in for the leg's own, with the difference between the two timed by straight line.
-    pub fn seconds(&self, leg: Leg) -> f64 {
-        let by_line_s = self.speeds.line_s(self.profile, leg);
+    fn base_s(&self, leg: Leg) -> f64 {
+        let by_line_s = self.speeds.base_line_s(self.profile, leg);
         let Some(routed) = self.nearest_route(leg) else { return by_line_s };
-        let farther_s = by_line_s - self.speeds.line_s(self.profile, routed.leg);
-        (self.speeds.seconds(self.profile, routed) + farther_s).max(0.0)
+        let farther_s = by_line_s - self.speeds.base_line_s(self.profile, routed.leg);
+        (self.speeds.base_s(self.profile, routed) + farther_s).max(0.0)
     }
 
-    /// The same, as an estimate that the pace can be learnt from.
-    pub fn ride(&self, leg: Leg) -> Ride {
-        // A straight line that stands in for a road says nothing of how riders compare with the map.
-        let is_by_road = self.own_route(leg).is_some_and(|routed| matches!(routed.way, Way::ByRoad(_)));
-        let can_teach = is_by_road || !self.speeds.has_roads[self.profile];
-        let pace = self.speeds.pace.factor(self.profile).filter(|_| can_teach);
-        Ride { seconds: self.seconds(leg), profile: self.profile, pace }
+    /// The source's own time for a leg, which is what rides are learnt against. `None` where a straight line stands in
+    /// for a road, since that says nothing of how riders compare with the map.
+    pub fn source_s(&self, leg: Leg) -> Option<f64> {
+        if !self.speeds.has_roads(self.profile) {
+            return Some(leg.from.distance_m(leg.to) / self.speeds.source(self.profile).usual_line_mps(self.profile));
+        }
+        match self.own_route(leg)?.way {
+            Way::ByRoad(map_s) => Some(map_s),
+            Way::OffMap | Way::NoRoute => None,
+        }
     }
 
     /// Those of these legs that the roads could time better.
     pub fn unrouted(&self, legs: impl IntoIterator<Item = Leg>) -> Vec<Leg> {
-        if !self.speeds.has_roads[self.profile] {
+        if !self.speeds.has_roads(self.profile) {
             return Vec::new();
         }
         legs.into_iter().filter(|leg| leg.from != leg.to && self.own_route(*leg).is_none()).collect()

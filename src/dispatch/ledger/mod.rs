@@ -25,7 +25,7 @@ use super::{
     estimates::{Conditions, Speeds},
     log::OrderLog,
     order::{Denial, Dispatch, StepDetail},
-    rules::{self, Command, FinishedLeg, Named, Recorded, Sightings, WorkingSet},
+    rules::{self, Command, FinishedRide, Named, Recorded, Sightings, WorkingSet},
     trip::Itinerary,
     views::ping_copy,
 };
@@ -136,21 +136,12 @@ impl Ledger {
     /// What follows a commit, and can be lost with no harm.
     fn follow_up(&self, set: &WorkingSet) {
         set.changes.events.iter().for_each(count);
-        set.changes.finished_legs.iter().for_each(|leg| self.learn(leg));
+        set.changes.finished_rides.iter().for_each(record_error);
+        set.changes.lessons.iter().for_each(|lesson| self.travel.paces.note(self.fleet.id(), lesson));
         let is_unrouted = |rider: &&RiderId| set.trips.get(*rider).is_some_and(|trip| trip.unrouted.is_some());
         for rider in set.changes.trips.iter().filter(is_unrouted) {
             // Nobody is listening once the fleet has been deleted.
             drop(self.needs_routes.send(rider.clone()));
-        }
-    }
-
-    fn learn(&self, &FinishedLeg { estimate, taken_s }: &FinishedLeg) {
-        let (profile, error_s) = (estimate.profile, taken_s - estimate.seconds);
-        let labels = [("profile", profile.into()), ("side", if error_s > 0.0 { "late" } else { "early" })];
-        metrics::histogram!("nearhand_eta_error_seconds", &labels).record(error_s.abs());
-        if let Some(pace) = estimate.pace {
-            let key = (self.fleet.id().clone(), profile, self.travel.source(profile));
-            self.travel.paces.note_leg(key, estimate.seconds / pace, taken_s);
         }
     }
 }
@@ -183,4 +174,9 @@ fn count(Recorded { step, waited_s, .. }: &Recorded) {
     if let Some(waited_s) = waited_s {
         metrics::histogram!("nearhand_dispatch_wait_seconds").record(*waited_s);
     }
+}
+
+fn record_error(&FinishedRide { profile, error_s }: &FinishedRide) {
+    let labels = [("profile", profile.into()), ("side", if error_s > 0.0 { "late" } else { "early" })];
+    metrics::histogram!("nearhand_eta_error_seconds", &labels).record(error_s.abs());
 }

@@ -23,16 +23,16 @@ table_row! {
         free_ms: Option<i64>,
         unrouted: Option<String>,
         itinerary: String,
-        delivery: Option<String>,
+        ride: Option<String>,
     }
 }
 
-from_row!(TripRow { rider_id, version, order_ids, offer_id, free_ms, unrouted, itinerary, delivery });
+from_row!(TripRow { rider_id, version, order_ids, offer_id, free_ms, unrouted, itinerary, ride });
 
 macro_rules! select_trips {
     ($rest:literal) => {
         concat!(
-            "SELECT rider_id, trips.version, order_ids, offer_id, free_ms, unrouted, itinerary, delivery FROM trips ",
+            "SELECT rider_id, trips.version, order_ids, offer_id, free_ms, unrouted, itinerary, ride FROM trips ",
             $rest
         )
     };
@@ -53,7 +53,7 @@ impl TripRow {
             free_ms: trip.free_at.map(Timestamp::as_millisecond),
             unrouted: trip.unrouted.map(|unrouted| <&str>::from(unrouted).into()),
             itinerary: json(&trip.itinerary),
-            delivery: trip.delivery.as_ref().map(json),
+            ride: trip.ride.as_ref().map(json),
         }
     }
 
@@ -72,7 +72,7 @@ impl TripRow {
             order_ids: ids::split(&self.order_ids).map_err(Error::malformed)?,
             itinerary: itinerary.unwrap_or_default(),
             free_at: self.free_ms.map(Timestamp::from_millisecond).transpose().map_err(Error::malformed)?,
-            delivery: self.delivery.as_deref().map(serde_json::from_str).transpose().map_err(Error::malformed)?,
+            ride: self.ride.as_deref().map(serde_json::from_str).transpose().map_err(Error::malformed)?,
             unrouted: self.unrouted.as_deref().map(str::parse::<Unrouted>).transpose().map_err(Error::malformed)?,
         };
         Ok(RiderTrip { rider: self.rider_id, trip })

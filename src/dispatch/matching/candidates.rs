@@ -16,6 +16,7 @@ use crate::{
     ids::RiderId,
     spatial::Position,
     store::Result,
+    travel::pace::RiderPace,
 };
 
 /// A busy rider is waited for if it should be free between these times from now. One that is later has stalled.
@@ -50,6 +51,7 @@ pub struct Candidate {
     pub last_worked_at: Option<Timestamp>,
     pub available_until: Option<Timestamp>,
     pub capacity: Option<u8>,
+    pub pace: RiderPace,
     /// For a busy rider who is at `position` now, and might be given more.
     pub trip: Option<UnderWay>,
 }
@@ -86,6 +88,7 @@ impl Candidate {
             last_worked_at: None,
             available_until: None,
             capacity: None,
+            pace: RiderPace::default(),
             trip: None,
         }
     }
@@ -96,7 +99,7 @@ impl Candidate {
         // The plan is as old as the rider's last action, and knows nothing of a late kitchen or a slow ride since.
         let latest_at = Schedule::of(&trip.itinerary, position, &round.conditions()).ends_at?;
         // A position does not show how much of a stop is over.
-        let earliest_at = shifted(latest_at, -2.0 * f64::from(round.settings.handover_s));
+        let earliest_at = shifted(latest_at, -round.whole_stop_s());
         let free_at = planned_at.clamp(earliest_at, latest_at);
         Some(Self { free_at: Some(free_at), ..Self::free(id, trip.stops().last()?.position) })
     }
@@ -202,6 +205,9 @@ pub(super) async fn gather(round: &Round, orders: &[Dispatch], source: &mut impl
         riders.extend(under_way.into_iter().filter(|rider| !free.contains_key(&rider.id)));
     }
     riders.extend(free.into_values());
+    for rider in &mut riders {
+        rider.pace = round.speeds.pace_of(&rider.id);
+    }
     Ok(Candidates { riders, found_nobody })
 }
 

@@ -48,7 +48,7 @@ impl Pairing {
         if rider.free_at.is_some() && !can_wait_for(round, dispatch, rider) {
             return None;
         }
-        let ride_s = distance_m / round.speeds.line_mps(round.profile_of(rider));
+        let ride_s = round.speeds.straight_s(round.profile_of(rider), distance_m) * rider.pace.ride;
         if !is_within_shift(round, dispatch, rider, ride_s) {
             return None;
         }
@@ -87,7 +87,7 @@ fn risk_s(round: &Round, rider: &Candidate) -> f64 {
 
 pub fn is_within_shift(round: &Round, order: &Dispatch, rider: &Candidate, ride_s: f64) -> bool {
     let sets_off_at = rider.free_at.map_or(round.now, |free_at| free_at.max(round.now));
-    let pickup_at = || estimates::direct_pickup_at(order, sets_off_at, ride_s, &round.settings);
+    let pickup_at = || estimates::direct_pickup_at(order, sets_off_at, ride_s, &round.conditions());
     rider.available_until.is_none_or(|shift_end| pickup_at() <= shift_end)
 }
 

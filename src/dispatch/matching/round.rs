@@ -118,6 +118,17 @@ impl Round {
 
     /// Whether the next round would be too late to ask a rider who is this many seconds away.
     pub(super) fn must_leave(&self, order: &Dispatch, ride_s: f64) -> bool {
-        asking::ask_at(order, ride_s, &self.settings) <= shifted(self.now, self.interval_s)
+        asking::ask_at(order, ride_s + self.wait_s(order), &self.settings) <= shifted(self.now, self.interval_s)
+    }
+
+    /// The time to allow at an order's pickup.
+    pub(super) fn wait_s(&self, order: &Dispatch) -> f64 {
+        let wait_s = self.conditions().wait_for_s(order);
+        if self.settings.handover_s.is_some() { wait_s } else { wait_s.min(asking::LONGEST_WAIT_ALLOWED_S) }
+    }
+
+    /// From reaching a door to leaving it.
+    pub(super) fn whole_stop_s(&self) -> f64 {
+        self.conditions().door_s() + self.conditions().leaving_s()
     }
 }

@@ -128,11 +128,12 @@ async fn time_approaches(problem: &Arc<Problem>, router: &impl Router, thread: T
     let answers = router.route_pairs(&starts, &ends, &cells).await;
     times.fill(cells.into_iter().zip(answers).map(|((rider, order), answer)| {
         let (profile, leg) = (starts[rider].profile, Leg { from: starts[rider].position, to: ends[order] });
-        match estimates::way_of(&answer) {
-            Some(Way::NoRoute) => None,
-            Some(way) => Some(speeds.seconds(profile, &RoutedLeg { leg, way })),
-            None => Some(speeds.line_s(profile, leg)),
-        }
+        let usual_s = match estimates::way_of(&answer) {
+            Some(Way::NoRoute) => return None,
+            Some(way) => speeds.seconds(profile, &RoutedLeg { leg, way }),
+            None => speeds.line_s(profile, leg),
+        };
+        Some(usual_s * problem.riders[rider].pace.ride)
     }));
     times
 }

@@ -5,7 +5,7 @@ use super::{
     assignment::{Options, cheapest},
     pairing::Pairing,
 };
-use crate::dispatch::order::{Dispatch, asking::allowance_s};
+use crate::dispatch::order::{Dispatch, asking::SPARE_S};
 
 /// A second of empty riding costs this much beside a second of delay, since it delays the rider's next order.
 const EMPTY_RIDE_SHARE: f64 = 0.5;
@@ -33,7 +33,7 @@ pub(super) fn least_cost(
 }
 
 pub(super) fn cost_s(round: &Round, dispatch: &Dispatch, rider: &Candidate, pairing: &Pairing, ride_share: f64) -> f64 {
-    let until_there_s = round.busy_s(rider) + allowance_s(pairing.ride_s, &round.settings);
+    let until_there_s = round.busy_s(rider) + pairing.ride_s + SPARE_S + round.wait_s(dispatch);
     let until_pickup_s = until_there_s.max(round.seconds_until(dispatch.ready_at()));
     until_pickup_s + ride_share * pairing.ride_s + pairing.reluctance_s()
 }

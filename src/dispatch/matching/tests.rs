@@ -28,7 +28,7 @@ fn free(metres: f64) -> Candidate {
 }
 
 fn decisions(matching: Policy, now_s: i64, orders: &[Dispatch], riders: &[Candidate]) -> Vec<Decision> {
-    let settings = Settings { matching, speed_mps: Some(1.0), ..Settings::default() };
+    let settings = Settings { matching, speed_mps: Some(1.0), handover_s: Some(0), ..Settings::default() };
     let round = Round::by_line(&settings, second(now_s));
     super::plan(&round, orders, riders, &TravelTimes::by_line(&round, orders, riders))
 }
@@ -47,7 +47,7 @@ fn passed(rider: &Candidate, reason: PassReason, at_s: i64) -> Pass {
 
 #[test]
 fn the_table_decides_and_a_rider_with_no_route_or_no_time_is_passed_over() {
-    let settings = Settings::default();
+    let settings = Settings { handover_s: Some(0), ..Settings::default() };
     let round = Round::by_line(&settings, second(0));
     let going_home = Candidate { available_until: Some(second(60)), ..free(20.0) };
     let (orders, riders) = ([order_at(street(0.0))], [free(10.0), going_home, free(30.0), free(900.0)]);
@@ -242,7 +242,8 @@ fn a_rider_who_has_fallen_behind_its_plan_is_expected_later() {
     let mut order = order_at(street(0.0));
     order.order.dropoff = Some(street(600.0));
     let trip = Trip { free_at: Some(second(600)), ..Trip::of_one(&order) };
-    let round = Round::by_line(&Settings { speed_mps: Some(1.0), ..Settings::default() }, second(400));
+    let round =
+        Round::by_line(&Settings { speed_mps: Some(1.0), handover_s: Some(0), ..Settings::default() }, second(400));
     let still_at_the_kitchen = Candidate::finishing("ann".parse().unwrap(), &trip, street(0.0), &round).unwrap();
     assert!((999..=1000).contains(&still_at_the_kitchen.free_at.unwrap().as_second()));
 }

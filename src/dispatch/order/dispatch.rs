@@ -8,7 +8,7 @@ use super::{Doorstep, Order, State, StopAction, Terms};
 use crate::{
     dispatch::seconds::shifted,
     fleet::Settings,
-    ids::{OrderId, RiderId},
+    ids::{OrderId, RestaurantId, RiderId},
     spatial::Position,
 };
 
@@ -249,6 +249,11 @@ impl Dispatch {
     /// Where its next rider collects it.
     pub fn collect_from(&self) -> Position {
         self.handover.as_ref().map_or(self.order.pickup, |handover| handover.position)
+    }
+
+    /// The restaurant there, unless it is collected from another rider.
+    pub fn collected_at_restaurant(&self) -> Option<&RestaurantId> {
+        self.order.restaurant_id.as_ref().filter(|_| self.handover.is_none())
     }
 
     /// Where its food is to be left: at its drop-off, or back at its pickup if it could not be delivered.

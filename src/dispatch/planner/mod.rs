@@ -13,26 +13,25 @@ use jiff::Timestamp;
 
 pub use self::revision::{Cause, TripRider, revise};
 use super::{
-    estimates::{Clock, Visit},
+    estimates::{Clock, Conditions, StopTimes, Visit},
     order::Dispatch,
-    seconds::seconds_until,
     trip::{Leg, Stop, StopAction, stops_of},
 };
-use crate::{fleet::Settings, spatial::Position};
+use crate::{spatial::Position, travel::pace::RiderPace};
 
 /// A second of riding costs this much beside a second by which an order is later.
 const RIDE_SHARE: f64 = 1.0;
 /// Sums of the same times in another order differ by less than this.
 const ROUNDING_S: f64 = 1e-3;
 
-/// Where and when a rider sets off.
+/// A rider as it sets off.
 #[derive(Clone, Copy)]
 pub struct Departure<'a> {
     pub position: Position,
-    pub leaves_at: Option<Timestamp>,
+    pub clock: Clock,
+    pub pace: RiderPace,
     pub shift_end: Option<Timestamp>,
-    pub now: Timestamp,
-    pub settings: &'a Settings,
+    pub conditions: Conditions<'a>,
 }
 
 /// Which sequences are allowed.
@@ -48,7 +47,7 @@ pub enum Shape {
 /// A stop, and the times between which it may be made.
 struct Window {
     stop: Stop,
-    ready_s: f64,
+    times: StopTimes,
     /// A drop-off after this breaks `max_detour_s`, and a pickup after it is past the rider's shift.
     latest_s: f64,
 }
@@ -78,8 +77,8 @@ impl Planner {
         let (mut windows, mut ranges) = (Vec::with_capacity(2 * orders.len()), Vec::with_capacity(orders.len()));
         for order in orders {
             let first = windows.len();
-            let as_window =
-                |stop: Stop| Window { ready_s: seconds_until(stop.ready_at, departure.now), latest_s: f64::MAX, stop };
+            let times_at = |stop: &Stop| departure.conditions.times_at(stop, departure.pace);
+            let as_window = |stop: Stop| Window { times: times_at(&stop), latest_s: f64::MAX, stop };
             windows.extend(stops_of(order).map(as_window));
             ranges.push(first..windows.len());
         }
@@ -88,21 +87,20 @@ impl Planner {
         for from in ends.clone().chain([departure.position]) {
             rides_s.extend(ends.clone().map(|to| if from == to { 0.0 } else { ride_s(Leg { from, to }) }));
         }
-        let clock = Clock::starting_at(seconds_until(departure.leaves_at, departure.now), departure.settings);
         let kept = still_in_order(&windows, &ranges, planned);
-        let mut planner = Self { windows, orders: ranges, rides_s, clock, kept };
+        let mut planner = Self { windows, orders: ranges, rides_s, clock: departure.clock, kept };
         planner.set_limits(departure, orders);
         planner
     }
 
     fn set_limits(&mut self, departure: &Departure, orders: &[&Dispatch]) {
-        let from_now_s = |time: Timestamp| time.duration_since(departure.now).as_secs_f64();
+        let from_now_s = |time: Timestamp| time.duration_since(departure.conditions.now).as_secs_f64();
         for (index, order) in orders.iter().enumerate() {
             let alone_s = order.sharing().map_or_else(|| self.alone_s(index), |sharing| from_now_s(sharing.alone_at));
             for window in &mut self.windows[self.orders[index].clone()] {
                 window.latest_s = match window.stop.action {
                     StopAction::Pickup => departure.shift_end.map_or(f64::MAX, from_now_s),
-                    StopAction::Dropoff => alone_s + f64::from(departure.settings.max_detour_s),
+                    StopAction::Dropoff => alone_s + f64::from(departure.conditions.settings.max_detour_s),
                     StopAction::Return => f64::MAX,
                 };
             }
@@ -122,6 +120,10 @@ impl Planner {
         &self.windows[index].stop
     }
 
+    pub fn times_at(&self, index: usize) -> StopTimes {
+        self.windows[index].times
+    }
+
     pub fn stops(&self, sequence: &[usize]) -> Vec<Stop> {
         sequence.iter().map(|&index| self.stop(index).clone()).collect()
     }
@@ -138,7 +140,7 @@ impl Planner {
         clock.leaves_s += late_s;
         sequence.iter().map(move |&to| {
             let ride_s = self.rides_s[std::mem::replace(&mut from, to) * self.windows.len() + to];
-            (to, clock.visit(&self.windows[to].stop, self.windows[to].ready_s, ride_s))
+            (to, clock.visit(&self.windows[to].stop, self.windows[to].times, ride_s))
         })
     }
 

@@ -5,13 +5,13 @@ use jiff::Timestamp;
 use super::{Departure, Planner, Shape};
 use crate::{
     dispatch::{
-        estimates::{self, Conditions, RideTimes, Schedule},
+        estimates::{self, Clock, Conditions, RideTimes, Schedule},
         order::{Attention, Dispatch, Sharing, State},
         seconds::shifted,
-        trip::{Leg, Proposal, Ride, StopAction, Trip, Unrouted, legs_among, stops_of},
+        trip::{Leg, Proposal, Ride, Stop, StopAction, Trip, Unrouted, legs_among, stops_of},
     },
     spatial::Position,
-    travel::Profile,
+    travel::{Profile, pace::RiderPace},
 };
 
 /// Why a trip is revised.
@@ -21,8 +21,8 @@ pub enum Cause<'a> {
     Proposed(&'a Proposal),
     /// An order was given to the rider, or its offer has ended. The other stops stay in order.
     Offer,
-    /// The rider has reported a stop. Unless that was the next, the rest are planned again.
-    StopMade,
+    /// The rider has made a stop at this place and time. Unless that was the next, the rest are planned again.
+    StopMade(Position, Timestamp),
     /// An order was edited or taken away. The rest are planned again.
     Disruption,
     /// Its orders are as they were, and more is known of how long its legs take.
@@ -35,6 +35,7 @@ pub struct TripRider {
     /// Where it is, or was last seen.
     pub position: Option<Position>,
     pub profile: Profile,
+    pub pace: RiderPace,
     pub shift_end: Option<Timestamp>,
 }
 
@@ -52,29 +53,27 @@ pub fn revise(trip: &mut Trip, orders: &mut [Dispatch], cause: Cause, rider: &Tr
 
     trip.order_ids = orders.iter().map(|order| order.order_id.clone()).collect();
     trip.itinerary.set_profile(rider.profile);
-    if cause == Cause::StopMade {
-        trip.itinerary.last_stop_at = Some(conditions.now);
+    trip.itinerary.pace = rider.pace;
+    if let Cause::StopMade(_, at) = cause {
+        trip.itinerary.last_stop_at = Some(at);
     }
     if let Cause::Proposed(proposal) = cause {
         trip.itinerary.add_routed(&proposal.routed);
     }
     if is_shared {
-        let Conditions { now, settings, .. } = *conditions;
-        let leaves_at = estimates::leaves_at(&trip.itinerary, settings);
-        let departure = Departure { position, leaves_at, shift_end: rider.shift_end, now, settings };
+        let clock = Clock::along(&trip.itinerary, position, conditions);
+        let departure =
+            Departure { position, clock, pace: rider.pace, shift_end: rider.shift_end, conditions: *conditions };
         plan_shared(trip, orders, cause, &departure, conditions);
     } else {
         trip.itinerary.stops = stops_of(first).collect();
         trip.unrouted = None;
     }
     trip.itinerary.forget_legs_to_past_stops();
+    follow_next_stop(trip, stops_before.first(), cause, conditions);
 
     let moves_expectations = if cause == Cause::NewTimes { was_unrouted.is_some() } else { is_shared };
     record_times(trip, orders, position, moves_expectations, conditions);
-    if cause != Cause::NewTimes {
-        // A rider who has other stops, or is sent elsewhere on the way, will not have ridden the leg that was estimated.
-        trip.delivery = delivery(trip, &orders[0], conditions).filter(|_| cause == Cause::StopMade && !is_shared);
-    }
     // A rider who has only moved leaves nothing to work out again.
     let may_be_rough = cause != Cause::NewTimes || was_unrouted.is_some();
     if may_be_rough && !estimates::unrouted_legs(&trip.itinerary, position, conditions.speeds).is_empty() {
@@ -105,7 +104,7 @@ fn plan_shared(trip: &mut Trip, orders: &mut [Dispatch], cause: Cause, departure
     let mut sequence = planner.complete(Shape::Any).unwrap_or_default();
     let plans_again = match cause {
         Cause::Proposed(_) | Cause::Offer | Cause::NewTimes => false,
-        Cause::StopMade => !trip.stops().ends_with(&planner.stops(&sequence)),
+        Cause::StopMade(..) => !trip.stops().ends_with(&planner.stops(&sequence)),
         Cause::Disruption => true,
     };
     if plans_again || can_mend_plan {
@@ -146,7 +145,24 @@ fn record_times(
     }
 }
 
-fn delivery(trip: &Trip, order: &Dispatch, conditions: &Conditions) -> Option<Ride> {
-    let leg = Leg { from: order.collect_from(), to: order.order.dropoff.filter(|_| order.state == State::PickedUp)? };
-    Some(RideTimes::along(&trip.itinerary, conditions.speeds).ride(leg))
+/// Keeps what the trip knows of the way to its next stop, for as long as the rider is going there.
+fn follow_next_stop(trip: &mut Trip, was_next: Option<&Stop>, cause: Cause, conditions: &Conditions) {
+    let next = trip.stops().first().cloned();
+    let next_place = next.as_ref().map(|stop| stop.position);
+    let is_same_way = was_next.map(|stop| stop.position) == next_place;
+    let has_same_profile = trip.ride.is_none_or(|ride| ride.profile == trip.itinerary.profile);
+    trip.itinerary.arrival.take_if(|arrival| Some(arrival.place) != next_place);
+    if !is_same_way || !has_same_profile || matches!(cause, Cause::StopMade(..)) {
+        (trip.ride, trip.itinerary.next_stop_due_at) = (None, None);
+    }
+    // A rider who is early for a kitchen has no reason to hurry, so only the way to a door shows its pace.
+    let (Cause::StopMade(from, since), Some(door)) = (cause, next.filter(|stop| !stop.action.collects())) else {
+        return;
+    };
+    let (rides, leg) = (RideTimes::along(&trip.itinerary, conditions.speeds), Leg { from, to: door.position });
+    let (estimate_s, is_routed) = (rides.seconds(leg), rides.unrouted([leg]).is_empty());
+    trip.ride =
+        Some(Ride { to: leg.to, since, profile: trip.itinerary.profile, estimate_s, source_s: rides.source_s(leg) });
+    let due_at = shifted(since, conditions.leaving_s() + estimate_s);
+    trip.itinerary.next_stop_due_at = is_routed.then(|| door.ready_at.map_or(due_at, |ready_at| ready_at.max(due_at)));
 }

@@ -17,7 +17,7 @@ fn street(metres: f64) -> Position {
 }
 
 fn settings() -> Settings {
-    Settings { speed_mps: Some(1.0), handover_s: 10, max_orders: 5, ..Settings::default() }
+    Settings { speed_mps: Some(1.0), handover_s: Some(10), max_orders: 5, ..Settings::default() }
 }
 
 fn assigned(id: &str, from_m: f64, to_m: f64) -> Dispatch {
@@ -69,7 +69,7 @@ fn a_stop_made_out_of_turn_has_the_rest_planned_again() {
     revise_at(&mut trip, &mut orders, Cause::Offer, 0.0);
     assert_eq!(spelt(&trip), "abc");
     let version = trip.version;
-    revise_at(&mut trip, &mut orders[..2], Cause::StopMade, 300.0);
+    revise_at(&mut trip, &mut orders[..2], Cause::StopMade(street(300.0), NOW), 300.0);
     assert_eq!((spelt(&trip), trip.version), ("ba".into(), version + 1));
 }
 

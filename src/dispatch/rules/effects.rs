@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{Actor, FinishedLeg, Recorded, Routes, WorkingSet};
+use super::{Actor, Recorded, Routes, WorkingSet, lessons};
 use crate::{
     dispatch::{
         estimates::Conditions,
-        order::{Denial, Dispatch, PassReason, State, Step},
+        order::{Denial, Dispatch, PassReason, State, Step, StepDetail},
         planner::{self, Cause, TripRider},
-        trip::{Proposal, stops_of},
+        trip::{Arrival, Proposal, stops_of},
     },
     fleet::{LastPosition, RiderProfile},
     ids::{OrderId, RiderId},
@@ -54,10 +54,11 @@ impl Change {
         if before.state == after.state && after.is_held_by(rider) {
             return stops_of(before).ne(stops_of(after)).then_some(Cause::Disruption);
         }
+        let made_at = |place| Cause::StopMade(place, after.updated_at);
         Some(match after.state {
             _ if before.state == State::Offered => Cause::Offer,
-            State::PickedUp | State::Returning if before.state == State::Assigned => Cause::StopMade,
-            State::Completed | State::Failed => Cause::StopMade,
+            State::PickedUp | State::Returning if before.state == State::Assigned => made_at(before.collect_from()),
+            State::Completed | State::Failed => made_at(before.destination().unwrap_or(before.collect_from())),
             // Any other change alters its stops, as turning back and being turned round again do.
             State::Searching
             | State::Offered
@@ -66,6 +67,14 @@ impl Change {
             | State::Returning
             | State::Cancelled
             | State::Expired => Cause::Disruption,
+        })
+    }
+
+    /// The arrival that it records.
+    pub fn arrival(&self) -> Option<Arrival> {
+        self.steps.iter().find_map(|step| match step.detail {
+            StepDetail::Stop(stop) => Some(Arrival { place: self.after.place_of(stop)?, at: step.at }),
+            StepDetail::None | StepDetail::Picture(_) | StepDetail::Edit(_) => None,
         })
     }
 
@@ -84,7 +93,8 @@ pub fn enact(set: &mut WorkingSet, changes: Vec<Change>, origin: &Origin, condit
         if let Some(rider) = change.after.holder().filter(|_| change.after.doorstep != change.before.doorstep) {
             set.change_rider(rider);
         }
-        note_finished_leg(set, change, conditions);
+        lessons::draw_from(set, change, origin, conditions);
+        note_arrival(set, change);
         note_handover(set, change);
     }
     if let Some(first) = changes.first().filter(|first| !first.steps.is_empty()) {
@@ -151,6 +161,7 @@ fn trip_rider(set: &WorkingSet, rider: &RiderId, conditions: &Conditions) -> Tri
     TripRider {
         position: set.facts_of(rider).position,
         profile: conditions.settings.profile_of(profile.and_then(|profile| profile.traits.vehicle())),
+        pace: conditions.speeds.pace_of(rider),
         shift_end: profile.and_then(RiderProfile::available_until),
     }
 }
@@ -183,15 +194,15 @@ fn note_handover(set: &mut WorkingSet, Change { before, after, .. }: &Change) {
     }
 }
 
-fn note_finished_leg(set: &mut WorkingSet, Change { before, after, .. }: &Change, conditions: &Conditions) {
-    let is_delivery = (before.state, after.state) == (State::PickedUp, State::Completed);
-    let Some(estimate) = before.holder().filter(|_| is_delivery).and_then(|rider| set.trips.get(rider)?.delivery)
-    else {
-        return;
-    };
-    let at_stops_s = 2.0 * f64::from(conditions.settings.handover_s);
-    let taken_s = after.updated_at.duration_since(before.updated_at).as_secs_f64() - at_stops_s;
-    set.changes.finished_legs.push(FinishedLeg { estimate, taken_s });
+/// From then on the time at the stop counts from the arrival.
+fn note_arrival(set: &mut WorkingSet, change: &Change) {
+    let Some((rider, arrival)) = change.after.holder().zip(change.arrival()) else { return };
+    let Some(trip) = set.trips.get_mut(rider) else { return };
+    let is_next_stop = trip.stops().first().is_some_and(|next| next.position == arrival.place);
+    if is_next_stop && trip.itinerary.arrival.is_none() {
+        trip.itinerary.arrival = Some(arrival);
+        set.changes.trips.insert(rider.clone());
+    }
 }
 
 fn record_events(set: &mut WorkingSet, Change { before, steps, .. }: Change, origin: &Origin, conditions: &Conditions) {

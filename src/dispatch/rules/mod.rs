@@ -8,10 +8,12 @@
 //! | `preconditions` | refuses a request about an order as it no longer is |
 //! | `room` | refuses changes that would give a rider what it may not have |
 //! | `effects` | carries changes through to trips, riders and events |
+//! | `lessons` | what changes show of how long rides and stops take |
 //! | `offers` | whether an open offer still suits its rider |
 
 mod command;
 mod effects;
+mod lessons;
 mod offers;
 mod orders;
 mod preconditions;
@@ -22,7 +24,7 @@ mod working_set;
 
 pub use self::{
     command::{Actor, Command, IfVersion, Named, Placement, Request, RiderChange, Routes},
-    working_set::{Changes, FinishedLeg, Recorded, Sightings, WorkingSet},
+    working_set::{Changes, FinishedRide, Recorded, Sightings, WorkingSet},
 };
 use super::{estimates::Conditions, order::Denial};
 

@@ -40,7 +40,8 @@ pub fn is_spoilt_by_edit(set: &WorkingSet, before: &Dispatch, after: &Dispatch, 
     let is_too_early = new.ready_at > old.ready_at && {
         let rides = set.trips.get(&rider.id).map(|trip| RideTimes::along(&trip.itinerary, conditions.speeds));
         let approach_s = rides.map_or(0.0, |rides| rides.seconds(approach));
-        asking::ask_at(after, approach_s, conditions.settings) > shifted(conditions.now, MAX_EARLY_S)
+        let until_in_hand_s = approach_s + conditions.wait_for_s(after);
+        asking::ask_at(after, until_in_hand_s, conditions.settings) > shifted(conditions.now, MAX_EARLY_S)
     };
     changes_shared_trip
         || (needs_other_traits && lacks_traits(rider, after))

@@ -6,11 +6,12 @@ use super::Actor;
 use crate::{
     dispatch::{
         order::{Dispatch, RiderFacts, State, Step},
-        trip::{Ride, Trip},
+        trip::Trip,
     },
     fleet::{Rider, RiderProfile},
     ids::{OrderId, RiderId},
     spatial::Position,
+    travel::{Profile, pace::OrderLesson},
 };
 
 /// What Redis said of riders just before: each one's last fix, or `None` if it has none. Of a rider who is not listed,
@@ -39,7 +40,8 @@ pub struct Changes {
     /// Those whose profile, trip or orders have changed.
     pub riders: BTreeSet<RiderId>,
     pub events: Vec<Recorded>,
-    pub finished_legs: Vec<FinishedLeg>,
+    pub lessons: Vec<OrderLesson>,
+    pub finished_rides: Vec<FinishedRide>,
 }
 
 /// A step, with what the record keeps of how it came about.
@@ -54,11 +56,12 @@ pub struct Recorded {
     pub waited_s: Option<f64>,
 }
 
-/// A leg that has been ridden to its drop-off.
+/// A ride to a door that has ended.
 #[derive(Debug, Clone, Copy)]
-pub struct FinishedLeg {
-    pub estimate: Ride,
-    pub taken_s: f64,
+pub struct FinishedRide {
+    pub profile: Profile,
+    /// How much longer than its estimate it took.
+    pub error_s: f64,
 }
 
 impl WorkingSet {

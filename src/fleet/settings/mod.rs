@@ -68,10 +68,10 @@ pub struct Settings {
     #[validate(range(min = 0.1, max = 1000.0))]
     #[schema(minimum = 0.1, maximum = 1000)]
     pub speed_mps: Option<f64>,
-    /// The time from reaching a stop to handing over, and again from then to leaving.
+    /// The time from reaching a stop to handing over, and again from then to leaving. Without it, stops are learnt.
     #[validate(range(max = 3600))]
     #[schema(maximum = 3600)]
-    pub handover_s: u32,
+    pub handover_s: Option<u32>,
     /// A rider who stops this near to its stop has arrived. A delivery from over twice as far is put up for review.
     #[validate(range(min = 1.0, max = 10_000.0))]
     #[schema(minimum = 1, maximum = 10_000)]
@@ -108,7 +108,7 @@ impl Default for Settings {
             max_detour_s: 600,
             profile: Profile::Bicycle,
             speed_mps: None,
-            handover_s: 0,
+            handover_s: None,
             arrival_radius_m: 75.0,
             proof_required: Vec::new(),
             currency: None,
@@ -126,6 +126,11 @@ impl Settings {
     /// A rough time for a straight distance, when nothing is known of the rider or the roads.
     pub fn rough_travel_s(&self, distance_m: f64) -> f64 {
         distance_m / self.speed_mps.unwrap_or(Self::USUAL_SPEED_MPS)
+    }
+
+    /// How far from a stop a rider may be while it makes it. A phone's last fix lags, and a rider parks and walks.
+    pub fn stop_radius_m(&self) -> f64 {
+        2.0 * self.arrival_radius_m
     }
 
     /// How many orders a rider with this `capacity` may hold at once.

@@ -11,6 +11,7 @@ use crate::{
     ids::{FleetId, RiderId},
     records::trails::{Trails, Window},
     store::{Result, Sql, Transaction, deployment::Deployment, json},
+    travel::Paces,
 };
 
 const ORDERS_AT_ONCE: usize = 100;
@@ -55,6 +56,10 @@ pub async fn erase_rider(deployment: &Deployment, fleet: &Arc<Fleet>, rider: &Ri
         remove_from_events(sql, &mut transaction, fleet.id(), rider, orders).await?;
         transaction.commit().await?;
     }
+    let mut transaction = sql.begin().await?;
+    sql.lock_fleet(&mut transaction, fleet.id()).await?;
+    Paces::forget_rider(&mut transaction, fleet.id(), rider).await?;
+    transaction.commit().await?;
     fleet.forget_rider(sql, rider).await?;
     Ok(had_trail)
 }

@@ -26,7 +26,7 @@ pub fn make_stop(play: &mut Play, rider: &RiderId, stop: &Stop, random: &mut Ran
         done.insert("arrive at a stop");
     }
     if stop.action != StopAction::Dropoff {
-        play.insist(&actions::report(rider, stop));
+        play.insist(&actions::report(rider, stop, play.now_s));
     } else if random.random_bool(0.15) {
         let on_failure = *[None, Some(OnFailure::Return), Some(OnFailure::Discard)].choose(random).unwrap();
         play.insist(&act(Action::Fail { rider: Some(rider.clone()), cause: FailureCause::NobodyThere, on_failure }));

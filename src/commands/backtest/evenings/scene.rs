@@ -46,7 +46,7 @@ pub fn draw(random: &mut Random) -> (Day, Roster, Scenario) {
     let settings = Settings {
         matching: if random.random_bool(0.8) { Policy::Optimal } else { Policy::Nearest },
         max_orders: random.random_range(1..=4),
-        handover_s: *[0, 120].choose(random).unwrap(),
+        handover_s: *[None, Some(0), Some(120)].choose(random).unwrap(),
         offer_ttl_s: *[10, 20, 90].choose(random).unwrap(),
         search_timeout_s: *[600, 1800].choose(random).unwrap(),
         release_after_s: random.random_bool(0.5).then_some(60),

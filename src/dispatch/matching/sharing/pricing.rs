@@ -2,7 +2,7 @@
 
 use crate::{
     dispatch::{
-        estimates,
+        estimates::{Clock, StopTimes},
         matching::{Candidate, Round},
         order::{Dispatch, asking::SPARE_S},
         planner::{Departure, Planner},
@@ -52,13 +52,18 @@ pub(super) fn price_trip(
     if all.len() > round.settings.room(rider.capacity) {
         return None;
     }
-    let (leaves_at, planned) = match &rider.trip {
-        Some(under_way) => (estimates::leaves_at(&under_way.trip.itinerary, &round.settings), under_way.trip.stops()),
-        None => (rider.free_at, &[][..]),
+    let conditions = round.conditions();
+    let (clock, planned) = match &rider.trip {
+        Some(under_way) => {
+            (Clock::along(&under_way.trip.itinerary, rider.position, &conditions), under_way.trip.stops())
+        }
+        None => (Clock::starting_at(round.seconds_until(rider.free_at)), &[][..]),
     };
-    let (now, settings, profile) = (round.now, &*round.settings, round.profile_of(rider));
-    let departure = Departure { position: rider.position, leaves_at, shift_end: rider.available_until, now, settings };
-    let planner = Planner::new(&departure, &all, planned, |leg| ride_s(profile, leg));
+    let departure =
+        Departure { position: rider.position, clock, pace: rider.pace, shift_end: rider.available_until, conditions };
+    let profile = round.profile_of(rider);
+    let own_ride_s = |leg| ride_s(profile, leg) * rider.pace.ride;
+    let planner = Planner::new(&departure, &all, planned, own_ride_s);
     if !planner.is_timed() {
         return None;
     }
@@ -68,18 +73,16 @@ pub(super) fn price_trip(
     }
 
     let late_s = SPARE_S + round.busy_s(rider) - round.seconds_until(rider.free_at);
-    let stop_s = 2.0 * f64::from(settings.handover_s);
-    let totals_of = |sequence: &[usize]| Totals::of(&planner, sequence, late_s, stop_s);
+    let totals_of = |sequence: &[usize]| Totals::of(&planner, sequence, late_s);
     let (before, after) = (totals_of(&planner.kept), totals_of(&sequence));
-    // Whoever takes an order spends this on it, so it is no part of the cost.
-    let carrying_s: f64 = orders
-        .iter()
-        .filter_map(|order| Some(ride_s(profile, Leg { from: order.collect_from(), to: order.destination()? })))
-        .sum();
-    let at_stops_s = stop_s * orders.len() as f64;
-    let delay_s = after.dropoffs_s - before.dropoffs_s - carrying_s - at_stops_s;
+    // Whoever takes an order spends these on it, so they are no part of the cost.
+    let own_leg = |order: &&Dispatch| Some(Leg { from: order.collect_from(), to: order.destination()? });
+    let carrying_s: f64 = orders.iter().filter_map(own_leg).map(own_ride_s).sum();
+    let leaving_and_door_s = round.whole_stop_s() * orders.len() as f64;
+    let at_kitchens_s: f64 = orders.iter().map(|order| conditions.wait_for_s(order) + conditions.leaving_s()).sum();
+    let delay_s = after.dropoffs_s - before.dropoffs_s - carrying_s - leaving_and_door_s;
     let extra_ride_s = after.ride_s - before.ride_s - carrying_s;
-    let extra_standing_s = after.standing_s - before.standing_s - 2.0 * at_stops_s;
+    let extra_standing_s = after.standing_s - before.standing_s - at_kitchens_s - leaving_and_door_s;
     Some(PricedTrip { planner, sequence, delay_s, extra_ride_s, extra_standing_s })
 }
 
@@ -94,13 +97,15 @@ struct Totals {
 }
 
 impl Totals {
-    fn of(planner: &Planner, sequence: &[usize], late_s: f64, stop_s: f64) -> Self {
+    fn of(planner: &Planner, sequence: &[usize], late_s: f64) -> Self {
         let (mut totals, mut last_done_s) = (Self::default(), None);
         for (index, visit) in planner.visits(sequence, late_s) {
             // A free rider sets off no sooner than it must, so it does not wait at its first stop.
             let first_s = if planner.kept.is_empty() { 0.0 } else { visit.done_s - visit.earliest_s };
+            let StopTimes { before_s, after_s, .. } = planner.times_at(index);
             let since_last_s = last_done_s.replace(visit.done_s).map(|last_s| visit.done_s - last_s);
-            totals.standing_s += since_last_s.map_or(first_s + stop_s, |since_last_s| since_last_s - visit.ride_s);
+            totals.standing_s +=
+                since_last_s.map_or(first_s + before_s + after_s, |since_last_s| since_last_s - visit.ride_s);
             totals.ride_s += visit.ride_s;
             if !planner.stop(index).action.collects() {
                 totals.dropoffs_s += visit.done_s;

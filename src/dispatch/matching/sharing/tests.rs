@@ -27,7 +27,7 @@ fn place([east_m, north_m]: [f64; 2]) -> Position {
 }
 
 fn settings() -> Settings {
-    Settings { speed_mps: Some(SPEED_MPS), max_orders: 3, ..Settings::default() }
+    Settings { speed_mps: Some(SPEED_MPS), max_orders: 3, handover_s: Some(0), ..Settings::default() }
 }
 
 fn order(id: usize, from: [f64; 2], to: [f64; 2]) -> Dispatch {
@@ -123,7 +123,7 @@ proptest! {
         ways in prop::collection::vec([[0.0..600.0, 0.0..600.0], [0.0..2000.0, 0.0..2000.0]], 2..12),
         max_detour_s in 0_u32..500,
     ) {
-        let settings = Settings { max_orders: 5, max_detour_s, handover_s: 15, ..settings() };
+        let settings = Settings { max_orders: 5, max_detour_s, handover_s: Some(15), ..settings() };
         let orders: Vec<_> = ways.into_iter().enumerate().map(|(id, [from, to])| order(id, from, to)).collect();
         let mut ann = free("ann", 0.0);
         for wave in orders.chunks(2) {

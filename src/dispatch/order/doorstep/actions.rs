@@ -17,9 +17,6 @@ use crate::{
     ids::RiderId,
 };
 
-/// A phone's last fix lags, and a rider parks and walks. So a delivery is far only beyond this many arrival radii.
-const FAR_RADII: f64 = 2.0;
-
 /// Without `stop`, it is the order's next.
 pub fn arrive(order: &Dispatch, next: &mut Transition, rider: Option<&RiderId>, stop: Option<StopAction>) -> Verdict {
     check_theirs(order, next, rider)?;
@@ -73,7 +70,7 @@ pub fn complete(order: &Dispatch, next: &mut Transition, completion: &Completion
     }
 
     let distance_m = next.distance_to_door_m();
-    let is_far = distance_m.is_some_and(|distance_m| distance_m > FAR_RADII * next.settings().arrival_radius_m);
+    let is_far = distance_m.is_some_and(|distance_m| distance_m > next.settings().stop_radius_m());
     let cash_differs = completion.cash_collected.unwrap_or(0) != order.order.cash_due.unwrap_or(0);
     let reasons = [(ReviewReason::FarFromDoor, is_far), (ReviewReason::CashDiffers, cash_differs)];
     let is_code_right = completion.code.is_some() && completion.code == order.order.code_in_use();

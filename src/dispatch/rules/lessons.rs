@@ -1,0 +1,81 @@
+//! What a change to an order shows of how long rides and stops take.
+
+use jiff::Timestamp;
+
+use super::{
+    FinishedRide, WorkingSet,
+    effects::{Change, Origin},
+};
+use crate::{
+    dispatch::{
+        estimates::Conditions,
+        order::{Dispatch, State},
+        seconds::shifted,
+        trip::Arrival,
+    },
+    travel::pace::{Kitchen, Lesson, OrderLesson, Timed},
+};
+
+/// A pickup that is reported from farther away than this was made some time ago.
+const FAR_FROM_KITCHEN_M: f64 = 500.0;
+
+fn seconds_between(earlier: Timestamp, later: Timestamp) -> f64 {
+    later.duration_since(earlier).as_secs_f64()
+}
+
+/// Call it before the rider's trip is revised.
+pub fn draw_from(set: &mut WorkingSet, change: &Change, origin: &Origin, conditions: &Conditions) {
+    let Change { before, after, .. } = change;
+    if let Some(arrival) = change.arrival() {
+        finish_ride(set, before, arrival, conditions);
+    }
+    match (before.state, after.state) {
+        (State::Assigned, State::PickedUp) if before.handover.is_none() => {
+            let position = origin.position.or_else(|| Some(set.sighting_of(before.holder()?)?.position));
+            if position.is_none_or(|position| position.distance_m(before.order.pickup) <= FAR_FROM_KITCHEN_M) {
+                time_kitchen(set, before, after.updated_at);
+            }
+        }
+        (State::PickedUp, State::Completed) => time_door(set, before, after.updated_at, conditions),
+        _ => (),
+    }
+}
+
+fn teach(set: &mut WorkingSet, order: &Dispatch, timed: Timed, seconds: f64) {
+    let lesson = Lesson { rider: order.holder().cloned(), timed, seconds };
+    set.changes.lessons.push(OrderLesson { order_id: order.order_id.clone(), lesson });
+}
+
+fn finish_ride(set: &mut WorkingSet, order: &Dispatch, arrival: Arrival, conditions: &Conditions) {
+    let Some(rider) = order.holder() else { return };
+    let ride = set.trips.get_mut(rider).and_then(|trip| trip.ride.take_if(|ride| ride.to == arrival.place));
+    let Some(ride) = ride else { return };
+    set.changes.trips.insert(rider.clone());
+    let taken_s = seconds_between(ride.since, arrival.at) - conditions.leaving_s();
+    set.changes.finished_rides.push(FinishedRide { profile: ride.profile, error_s: taken_s - ride.estimate_s });
+    if let Some(base_s) = ride.source_s {
+        let source = conditions.speeds.source(ride.profile);
+        teach(set, order, Timed::Ride { profile: ride.profile, source, base_s }, taken_s);
+    }
+}
+
+fn time_kitchen(set: &mut WorkingSet, order: &Dispatch, picked_up_at: Timestamp) {
+    let Some(arrived_at) = order.doorstep.arrivals.pickup else { return };
+    let kitchen = Kitchen::of(order.collected_at_restaurant(), order.order.pickup);
+    match order.ready_at().filter(|ready_at| arrived_at < *ready_at) {
+        None => teach(set, order, Timed::Wait(kitchen), seconds_between(arrived_at, picked_up_at)),
+        Some(ready_at) => teach(set, order, Timed::Lateness(kitchen), seconds_between(ready_at, picked_up_at)),
+    }
+}
+
+fn time_door(set: &mut WorkingSet, order: &Dispatch, completed_at: Timestamp, conditions: &Conditions) {
+    match (order.doorstep.arrivals.dropoff, order.order.dropoff) {
+        (Some(arrived_at), _) => teach(set, order, Timed::Door, seconds_between(arrived_at, completed_at)),
+        // With no arrival, the door is taken to have been as quick as usual.
+        (None, Some(place)) => {
+            let at = shifted(completed_at, -conditions.door_s());
+            finish_ride(set, order, Arrival { place, at }, conditions);
+        }
+        (None, None) => (),
+    }
+}
