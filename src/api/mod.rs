@@ -23,8 +23,8 @@ use self::{
     routes::{
         catalog, coverage,
         dispatches::{self, actions, doorstep, pictures},
-        events, fleets, follow, locations, map, operations, pages, push, records, restaurants, riders, roads, search,
-        tokens, track, webhooks, work, zones,
+        events, fleets, follow, locations, map, operations, pace, pages, push, records, restaurants, riders, roads,
+        search, tokens, track, webhooks, work, zones,
     },
 };
 use crate::app::App;
@@ -43,6 +43,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(search::viewport::find_in_viewport))
         .routes(routes!(coverage::get_density))
         .routes(routes!(map::draw_qr_code))
+        .routes(routes!(pace::get_pace))
         .routes(routes!(coverage::list_supply));
     let routing = Routes::new().routes(routes!(roads::find_route)).routes(routes!(roads::list_streets));
     let cached = Routes::new()
@@ -52,6 +53,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(zones::get_zone));
     let customers = Routes::new().routes(routes!(follow::follow_order));
     let customers_maps = Routes::new().routes(routes!(follow::get_order_map));
+    let quotes = Routes::new().routes(routes!(dispatches::quote::quote_order));
     let uploads = Routes::new()
         .routes(routes!(locations::post_locations))
         .routes(routes!(track::post_osmand, track::get_osmand))
@@ -73,6 +75,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(follow::make_link))
         .routes(routes!(actions::accept_offer))
         .routes(routes!(actions::decline_offer))
+        .routes(routes!(actions::mark_ready))
         .routes(routes!(actions::pick_up_order))
         .routes(routes!(doorstep::report_arrival))
         .routes(routes!(doorstep::complete_order))
@@ -121,6 +124,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         (cached, all, 8),
         (customers, all, 8),
         (customers_maps, few, 8),
+        (quotes, all, 5),
         (durable, all, 5),
         (durable_uploads, all, 30),
         (proofs, all, 60),

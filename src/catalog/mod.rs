@@ -112,6 +112,11 @@ impl Catalog {
         self.tables.restaurants(&[id.as_str()]).await?.pop().transpose()
     }
 
+    /// As lists have it, which is from memory.
+    pub fn listed_restaurant(&self, id: &RestaurantId) -> Option<Restaurant> {
+        self.restaurants.read().get(id).cloned()
+    }
+
     pub fn find_restaurants(&self, query: &RestaurantQuery) -> Vec<Listed> {
         let delivering = query
             .point

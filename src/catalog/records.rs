@@ -26,6 +26,13 @@ pub struct Restaurant {
     pub tags: Vec<Tag>,
     /// The zones that it delivers to.
     pub zone_ids: Vec<ZoneId>,
+    /// How long it takes to make an order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prep_s: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phone: Option<String>,
 }
 
 /// `latitude`, `longitude` and `lng` are accepted too.
@@ -59,11 +66,23 @@ pub struct RestaurantFields {
     #[validate(length(max = 256))]
     #[schema(max_items = 256)]
     pub zone_ids: Vec<ZoneId>,
+    /// How long it takes to make an order. It gives a `ready_at` to an order that has none.
+    #[validate(range(max = 86_400))]
+    #[schema(maximum = 86_400)]
+    pub prep_s: Option<u32>,
+    /// Its orders show this to their riders.
+    #[validate(length(max = 500), custom(function = storable))]
+    #[schema(max_length = 500)]
+    pub address: Option<String>,
+    /// And this.
+    #[validate(length(max = 100), custom(function = storable))]
+    #[schema(max_length = 100)]
+    pub phone: Option<String>,
 }
 
 impl RestaurantFields {
     pub fn into_restaurant(self, id: RestaurantId) -> Result<Restaurant, InvalidPosition> {
-        let Self { name, lat, lon, open, rating, tags, zone_ids, .. } = self;
+        let Self { name, lat, lon, open, rating, tags, zone_ids, prep_s, address, phone, .. } = self;
         Ok(Restaurant {
             id,
             name,
@@ -72,6 +91,9 @@ impl RestaurantFields {
             rating,
             tags,
             zone_ids,
+            prep_s,
+            address,
+            phone,
         })
     }
 }

@@ -85,6 +85,10 @@ impl RestaurantIndex {
         self.points.insert(id, point);
     }
 
+    pub fn get(&self, id: &RestaurantId) -> Option<&Restaurant> {
+        Some(&self.points.get(id)?.data.restaurant)
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = &RestaurantId> {
         self.points.keys()
     }
@@ -200,6 +204,9 @@ mod tests {
                 rating: Some(random.random_range(0.0..5.0)),
                 tags: Vec::new(),
                 zone_ids: vec![zone(random.random())],
+                prep_s: None,
+                address: None,
+                phone: None,
             };
             all.insert(restaurant.id.clone(), restaurant.clone());
             index.insert(restaurant);

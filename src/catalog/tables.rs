@@ -25,9 +25,12 @@ struct RestaurantRow {
     rating: Option<f64>,
     tags: UncheckedText,
     zone_ids: UncheckedText,
+    prep_s: Option<i32>,
+    address: Option<UncheckedText>,
+    phone: Option<UncheckedText>,
 }
 
-from_row!(RestaurantRow { id, name, lat, lon, open, rating, tags, zone_ids });
+from_row!(RestaurantRow { id, name, lat, lon, open, rating, tags, zone_ids, prep_s, address, phone });
 
 struct ZoneRow {
     id: String,
@@ -64,6 +67,9 @@ impl RestaurantRow {
             rating: self.rating,
             tags: ids::split(&tags).map_err(|error| row.unusable("tags", error))?,
             zone_ids: ids::split(&zone_ids).map_err(|error| row.unusable("zone_ids", error))?,
+            prep_s: self.prep_s.map(u32::try_from).transpose().map_err(|error| row.unusable("prep_s", error))?,
+            address: self.address.map(|address| row.text("address", address)).transpose()?,
+            phone: self.phone.map(|phone| row.text("phone", phone)).transpose()?,
         })
     }
 }
@@ -97,7 +103,8 @@ impl Tables {
 
     pub async fn restaurants(&self, ids: &[&str]) -> Result<Vec<Result<Restaurant>>> {
         let select = "SELECT id, CAST(name AS {unchecked}) AS name, lat, lon, CAST(open AS INTEGER) AS open, rating,
-                CAST(tags AS {unchecked}) AS tags, CAST(zone_ids AS {unchecked}) AS zone_ids
+                CAST(tags AS {unchecked}) AS tags, CAST(zone_ids AS {unchecked}) AS zone_ids,
+                CAST(prep_s AS INTEGER) AS prep_s, CAST(address AS {unchecked}) AS address, CAST(phone AS {unchecked}) AS phone
             FROM restaurants WHERE id {in list}";
         let rows = sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).fetch_all(self.sql.pool()).await?;
         Ok(rows.into_iter().map(RestaurantRow::parse).collect())
@@ -113,15 +120,18 @@ impl Tables {
 
     pub async fn put_restaurants(&self, restaurants: &[Restaurant]) -> Result<()> {
         let rows = last_of_each(restaurants, |restaurant| restaurant.id.as_str()).map(|restaurant| {
-            let Restaurant { id, name, position, open, rating, tags, zone_ids } = restaurant;
-            (id, name, position.lat(), position.lon(), u8::from(*open), rating, ids::join(tags), ids::join(zone_ids))
+            let Restaurant { id, name, position, open, rating, tags, zone_ids, prep_s, address, phone } = restaurant;
+            let (tags, zone_ids) = (ids::join(tags), ids::join(zone_ids));
+            (id, name, position.lat(), position.lon(), u8::from(*open), rating, tags, zone_ids, prep_s, address, phone)
         });
-        let upsert = "INSERT INTO restaurants (id, name, lat, lon, open, rating, tags, zone_ids)
+        let upsert = "INSERT INTO restaurants (id, name, lat, lon, open, rating, tags, zone_ids, prep_s, address, phone)
             SELECT value ->> 0, value ->> 1, CAST(value ->> 2 AS DOUBLE PRECISION), CAST(value ->> 3 AS DOUBLE PRECISION),
-                CAST(value ->> 4 AS INTEGER) = 1, CAST(value ->> 5 AS DOUBLE PRECISION), value ->> 6, value ->> 7
+                CAST(value ->> 4 AS INTEGER) = 1, CAST(value ->> 5 AS DOUBLE PRECISION), value ->> 6, value ->> 7,
+                CAST(value ->> 8 AS INTEGER), value ->> 9, value ->> 10
             FROM {rows} WHERE true
             ON CONFLICT (id) DO UPDATE SET name = excluded.name, lat = excluded.lat, lon = excluded.lon,
-                open = excluded.open, rating = excluded.rating, tags = excluded.tags, zone_ids = excluded.zone_ids";
+                open = excluded.open, rating = excluded.rating, tags = excluded.tags, zone_ids = excluded.zone_ids,
+                prep_s = excluded.prep_s, address = excluded.address, phone = excluded.phone";
         self.write_all(upsert, rows).await
     }
 

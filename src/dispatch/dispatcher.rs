@@ -9,6 +9,7 @@ use super::{
     Denial, Dispatch, Eta, Etas, Job, Placement, Request, RiderChange, etas, jobs,
     ledger::{Applied, DispatchTable, Ledger, Outcome, PictureTable},
     log::OrderLog,
+    quoter::Quoter,
     rules::Command,
 };
 use crate::{
@@ -33,6 +34,7 @@ pub struct Dispatcher {
     pub table: DispatchTable,
     pub pictures: PictureTable,
     pub log: OrderLog,
+    pub quoter: Quoter,
     redis: Redis,
     ledger: Ledger,
     commands: Batcher<Command, Outcome>,
@@ -80,7 +82,8 @@ impl Dispatcher {
             async move { ledger.look_up_and_apply(&commands).await }
         });
         let (table, pictures, log) = (ledger.dispatches.clone(), ledger.pictures.clone(), ledger.log.clone());
-        Self { table, pictures, log, redis: all.redis.clone(), ledger, commands, work_available: Notify::new() }
+        let quoter = Quoter::new(ledger.clone());
+        Self { table, pictures, log, quoter, redis: all.redis.clone(), ledger, commands, work_available: Notify::new() }
     }
 
     /// An order that has been placed already is returned as it stands.
@@ -94,6 +97,7 @@ impl Dispatcher {
 
     async fn submit(&self, command: Command) -> Result<Result<Applied, Denial>> {
         let outcome = self.commands.submit(command).await?;
+        self.quoter.note_change();
         self.work_available.notify_one();
         outcome.transpose().ok_or_else(|| Error::malformed("a command about an order left none"))
     }
@@ -105,6 +109,7 @@ impl Dispatcher {
             self.ledger.look_up_and_apply(some).await?;
             self.work_available.notify_one();
         }
+        self.quoter.note_change();
         Ok(())
     }
 

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// The embedded graph nearly always answers well within this.
-const BRIEF_WAIT: Duration = Duration::from_millis(25);
+pub(super) const BRIEF_WAIT: Duration = Duration::from_millis(25);
 
 /// How long an answer waits for the legs that its trip lacks, as it does just after a change or a long step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

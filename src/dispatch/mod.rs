@@ -3,7 +3,7 @@
 //! SQL is the judge. Redis only suggests candidates, and leases only save instances from repeating each other's work:
 //! were either wrong, an offer would be refused in `rules/room.rs`, and nothing worse.
 //!
-//! Imports point up this list. The first seven are pure: they have no I/O, and take the time as an argument.
+//! Imports point up this list. The first eight are pure: they have no I/O, and take the time as an argument.
 //!
 //! | Part | Job |
 //! | --- | --- |
@@ -13,9 +13,10 @@
 //! | `planner` | the order of a trip's stops |
 //! | `rules` | what a command does to orders, trips and riders |
 //! | `matching` | who should be offered what |
+//! | `quotes` | when an order would be delivered, were it placed now |
 //! | `views` | how orders and trips are shown |
 //! | `log`, `ledger` | the events and the tables, and the transaction that writes them |
-//! | `etas` | the times in answers |
+//! | `etas`, `quoter` | the times in answers, and in quotes |
 //! | `jobs` | rounds of matching, deadlines, and fresh routes |
 //! | `dispatcher` | what the API calls |
 
@@ -28,6 +29,8 @@ mod log;
 pub mod matching;
 pub mod order;
 pub mod planner;
+mod quoter;
+pub mod quotes;
 pub mod rules;
 pub mod seconds;
 pub mod trip;
@@ -42,7 +45,7 @@ pub use self::{
     log::{BareEvents, LogCursor, LogEvent, LostCursor, News, NewsKind, NextEvents, OrderLog, TimelineStep},
     order::{
         Action, Attention, Completion, Consent, Denial, Details, Dispatch, DoorCode, Edit, FailureCause, Food,
-        OnFailure, Order, PassReason, Picture, PictureKind, Reporter, State,
+        OnFailure, Order, PassReason, Picture, PictureKind, Priority, Reporter, State,
     },
     rules::{Actor, IfVersion, Placement, Request, RiderChange},
     trip::StopAction,

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use super::order::StopAction;
-use super::order::{Dispatch, State};
+use super::order::{Dispatch, State, Window};
 use crate::{
     ids::{OrderId, RestaurantId, RiderId},
     spatial::Position,
@@ -62,6 +62,9 @@ pub struct Stop {
     pub position: Position,
     /// The order does not change hands before this.
     pub ready_at: Option<Timestamp>,
+    /// At a drop-off, the order's `deliver_by`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub due_at: Option<Timestamp>,
     /// `ready_at` is no kitchen's guess.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_certain: bool,
@@ -72,7 +75,7 @@ pub struct Stop {
 
 impl Stop {
     pub fn new(order_id: OrderId, action: StopAction, position: Position) -> Self {
-        Self { order_id, action, position, ready_at: None, is_certain: false, restaurant_id: None }
+        Self { order_id, action, position, ready_at: None, due_at: None, is_certain: false, restaurant_id: None }
     }
 }
 
@@ -80,9 +83,9 @@ impl Stop {
 impl PartialEq for Stop {
     fn eq(&self, other: &Self) -> bool {
         // An order's restaurant never changes.
-        let Self { order_id, action, position, ready_at, is_certain, restaurant_id: _ } = self;
+        let Self { order_id, action, position, ready_at, due_at, is_certain, restaurant_id: _ } = self;
         (action, position, order_id) == (&other.action, &other.position, &other.order_id)
-            && (ready_at, is_certain) == (&other.ready_at, &other.is_certain)
+            && (ready_at, due_at, is_certain) == (&other.ready_at, &other.due_at, &other.is_certain)
     }
 }
 
@@ -158,10 +161,13 @@ pub fn stops_of(order: &Dispatch) -> impl Iterator<Item = Stop> + use<> {
     let stop = |action, position| Stop::new(order.order_id.clone(), action, position);
     let pickup = || Stop {
         ready_at: order.ready_at(),
+        is_certain: order.ready_at().is_some() && !order.is_ready_at_a_guess(),
         restaurant_id: order.collected_at_restaurant().cloned(),
         ..stop(StopAction::Pickup, order.collect_from())
     };
-    let last = order.destination().map(|position| stop(order.last_stop(), position));
+    let window = if order.last_stop() == StopAction::Dropoff { order.order.window } else { Window::default() };
+    let last_at = |position| Stop { ready_at: window.after, due_at: window.by, ..stop(order.last_stop(), position) };
+    let last = order.destination().map(last_at);
     let stops = match order.state {
         State::Searching | State::Offered | State::Assigned => [Some(pickup()), last],
         State::PickedUp | State::Returning => [last, None],

@@ -32,6 +32,9 @@ pub struct Progress {
     state: State,
     /// Null until a rider has accepted, and while that rider is offline.
     dropoff_eta: Option<Timestamp>,
+    /// The window that was promised.
+    deliver_after: Option<Timestamp>,
+    deliver_by: Option<Timestamp>,
     pickup: Position,
     dropoff: Option<Position>,
     /// Only while the rider's next stop belongs to this order, and it is not near another customer's door.
@@ -70,6 +73,8 @@ impl Following {
         Ok(Some(Progress {
             state: snapshot.state,
             dropoff_eta: snapshot.dropoff_eta.filter(|_| rider.is_some()),
+            deliver_after: snapshot.deliver_after,
+            deliver_by: snapshot.deliver_by,
             pickup: snapshot.pickup,
             dropoff: snapshot.dropoff,
             code: snapshot.code,

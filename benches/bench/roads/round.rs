@@ -7,7 +7,7 @@ use nearhand::{
     dispatch::{
         estimates::Speeds,
         matching::{Candidate, Decision, Round, TravelTimes, plan},
-        order::{Context, Order, Transition},
+        order::{Context, Forecast, Order, Transition},
     },
     fleet::Settings,
     roads::{Journey, Profile, Start},
@@ -24,7 +24,14 @@ pub async fn run(place: &Place, osrm: &Osrm) {
     let (settings, now) = (Settings { profile: Profile::Car, ..Settings::default() }, Timestamp::now());
     let context = Context::new(now, &settings);
     let order = |(number, &pickup): (usize, _)| {
-        Transition::place(number.to_string().parse().unwrap(), Order::at(pickup), String::new(), &context).dispatch
+        Transition::place(
+            number.to_string().parse().unwrap(),
+            Order::at(pickup),
+            String::new(),
+            Forecast::default(),
+            &context,
+        )
+        .dispatch
     };
     let orders: Vec<_> = pickups.iter().enumerate().map(order).collect();
     let rider = |(number, &position): (usize, _)| Candidate::free(number.to_string().parse().unwrap(), position);

@@ -42,6 +42,12 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
     ),
     (409, "rider_being_deleted", "the rider is being deleted", Only(&["patch_rider", "patch_riders"])),
     (409, "rider_suspended", "the rider is suspended", Only(&["put_dispatch", "assign_order", "reopen_order"])),
+    (
+        409,
+        "rider_too_small",
+        "the rider would have more on board than its `max_size`",
+        Only(&["put_dispatch", "patch_dispatch", "assign_order", "reopen_order"]),
+    ),
     (409, "not_this_riders", "the order is not, or no longer, this rider's", Only(NAMING_THE_HOLDER)),
     (409, "wrong_state", "the order's state does not allow it", Only(NAMING_THE_HOLDER)),
     (
@@ -52,6 +58,7 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
             "patch_dispatch",
             "assign_order",
             "cancel_order",
+            "mark_ready",
             "delete_dispatch",
             "retry_order",
             "reopen_order",
@@ -108,7 +115,7 @@ const TAKING_A_REASON: &[&str] = &[
     "reopen_order",
     "review_order",
 ];
-const TAKING_A_PLACE: &[&str] = &["post_location", "put_dispatch", "patch_dispatch"];
+const TAKING_A_PLACE: &[&str] = &["post_location", "put_dispatch", "patch_dispatch", "quote_order"];
 /// What their paths name need not exist.
 const TAKING_ANY_ID: &[&str] = &["put_fleet", "put_restaurant", "put_zone", "revoke_staff_tokens"];
 

@@ -9,6 +9,7 @@ pub mod follow;
 pub mod locations;
 pub mod map;
 pub mod operations;
+pub mod pace;
 pub mod pages;
 pub mod push;
 pub mod records;

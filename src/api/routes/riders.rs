@@ -20,7 +20,7 @@ use crate::{
     },
     app::App,
     bounded::at_most,
-    dispatch::{DispatchView, Etas, Patience, RiderChange, StopView, TripView, Whereabouts},
+    dispatch::{DispatchView, Etas, Order, Patience, RiderChange, StopView, TripView, Whereabouts},
     fleet::{BeingDeleted, ChosenStatus, Fleet, LastPosition, ProfileChange, Refusal, Rider, RiderProfile, Status},
     ids::{FleetId, MAX_TAGS, OrderId, RiderId, Tag},
 };
@@ -44,6 +44,8 @@ pub struct RiderDetail {
     tags: Vec<String>,
     /// The most orders that it may hold, if fewer than the fleet's `max_orders`.
     capacity: Option<u8>,
+    /// The most that it can have on board, in the units of orders' `size`.
+    max_size: Option<u32>,
     /// Where it has yet to go, in riding order.
     stops: Vec<StopView>,
     /// The orders taken from it after pickup. It is offered nothing until their next riders have collected them.
@@ -93,6 +95,7 @@ impl RiderDetail {
             vehicle: profile.traits.vehicle().map(String::from),
             tags: profile.traits.tags().map(String::from).collect(),
             capacity: profile.capacity,
+            max_size: profile.max_size,
             stops,
             handing_over: profile.handing_over,
             dispatch,
@@ -147,6 +150,20 @@ pub struct RiderPatch {
     #[serde(default, deserialize_with = "capacity")]
     #[schema(value_type = Option<u8>, minimum = 1, maximum = 5)]
     capacity: Option<Option<u8>>,
+    /// The most that it can have on board, in the units of orders' `size`. `null` is no limit. For staff.
+    #[serde(default, deserialize_with = "max_size")]
+    #[schema(value_type = Option<u32>, maximum = 1_000_000_000)]
+    max_size: Option<Option<u32>>,
+}
+
+#[expect(clippy::option_option, reason = "absent and null differ in a merge")]
+fn max_size<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Option<u32>>, D::Error> {
+    match Option::<u32>::deserialize(from)? {
+        Some(size) if size > Order::MAX_SIZE => {
+            Err(serde::de::Error::custom(format!("must be at most {}", Order::MAX_SIZE)))
+        }
+        size => Ok(Some(size)),
+    }
 }
 
 #[expect(clippy::option_option, reason = "absent and null differ in a merge")]
@@ -162,8 +179,10 @@ fn some_tags<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Vec<Tag
 }
 
 impl From<RiderPatch> for ProfileChange {
-    fn from(RiderPatch { status, suspended, available_until, vehicle, tags, capacity, .. }: RiderPatch) -> Self {
-        Self { status, suspended, available_until, vehicle, tags, capacity }
+    fn from(
+        RiderPatch { status, suspended, available_until, vehicle, tags, capacity, max_size, .. }: RiderPatch,
+    ) -> Self {
+        Self { status, suspended, available_until, vehicle, tags, capacity, max_size }
     }
 }
 
@@ -180,8 +199,9 @@ pub async fn patch_rider(
     Json(patch): Json<RiderPatch>,
 ) -> Result<Json<RiderDetail>> {
     caller.require_still_valid(&app)?;
+    let RiderPatch { vehicle, tags, suspended, capacity, max_size, id: _, status: _, available_until: _ } = &patch;
     let is_for_staff =
-        patch.vehicle.is_some() || patch.tags.is_some() || patch.suspended.is_some() || patch.capacity.is_some();
+        vehicle.is_some() || tags.is_some() || suspended.is_some() || capacity.is_some() || max_size.is_some();
     if caller.rider().is_some() && is_for_staff {
         return Err(Problem::forbidden("a rider may set only its own status and available_until"));
     }
@@ -238,6 +258,7 @@ async fn change(
             rider: id.clone(),
             shift_end: change.available_until.flatten(),
             has_new_traits: change.vehicle.is_some() || change.tags.is_some(),
+            has_new_size: change.max_size.is_some(),
             actor: actor_of(caller),
         })
     };

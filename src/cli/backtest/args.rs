@@ -11,7 +11,9 @@ use crate::{
 
 #[derive(clap::Args)]
 #[command(after_help = "FILE is a table of orders, in CSV or .xlsx. Fields for --column: order_id, created_at, \
-    pickup_lat, pickup_lon, dropoff_lat and dropoff_lon, and optionally ready_at, restaurant_id and deliver_by.
+    pickup_lat, pickup_lon, dropoff_lat and dropoff_lon, and optionally ready_at, restaurant_id, deliver_after, \
+    deliver_by, priority and size. With --etas: order_id, the four for places, rider_id, picked_up_at and \
+    arrived_at_dropoff, and optionally arrived_at_pickup, vehicle and restaurant_id.
 
 FILE may also be a folder in the format of Grubhub's meal delivery instances, which is played under both policies.")]
 pub struct Args {
@@ -26,11 +28,12 @@ pub struct Args {
 
 #[derive(clap::Args)]
 #[expect(clippy::doc_markdown, reason = "the comments are the help")]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Options {
     /// Play the day once for each of these numbers of riders, such as 30,40,50
     #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..=100_000))]
     pub riders: Vec<u32>,
-    /// A table of shifts: rider_id, start, end, lat and lon, and optionally vehicle
+    /// A table of shifts: rider_id, start, end, lat and lon, and optionally vehicle and max_size
     #[arg(long, value_name = "FILE", conflicts_with = "riders")]
     pub shifts: Option<PathBuf>,
     /// The share of the listed riders to keep, above 0 and up to 1
@@ -47,6 +50,12 @@ pub struct Options {
     /// How riders and kitchens behave [default: real for a table, and ideal for a folder]
     #[arg(long)]
     pub habits: Option<Habits>,
+    /// Judge orders by their deliver_by without telling the matcher, to see what telling it gains
+    #[arg(long)]
+    pub hide_deadlines: bool,
+    /// Play no day: learn from deliveries as they went, and say how far the estimates were from them
+    #[arg(long, conflicts_with_all = ["riders", "shifts", "habits", "html", "solution", "hide_deadlines"])]
+    pub etas: bool,
     /// The same seed gives the same result
     #[arg(long, default_value_t = 1)]
     pub seed: u64,

@@ -1,6 +1,7 @@
 //! `nearhand backtest`
 
 mod args;
+mod etas;
 mod plan;
 mod text;
 
@@ -56,6 +57,10 @@ impl Args {
         let (roads, mut refusals) = (options.roads.load()?, Ok(()));
         for file in [source.file.clone()].into_iter().chain(self.more) {
             source.file = file;
+            if options.etas {
+                refusals = refusals.and(etas::run(&source, &options, roads.as_ref())?);
+                continue;
+            }
             let mut input = Input::read(&source, &options, roads.as_ref())?;
             if options.dry_run {
                 print_orders(&input.day)?;
@@ -74,7 +79,9 @@ fn print_orders(day: &Day) -> std::io::Result<()> {
     print_json_lines(day.orders.iter().map(|meal| {
         json!({
             "order_id": meal.name, "restaurant_id": meal.restaurant, "pickup": meal.pickup, "dropoff": meal.dropoff,
-            "created_at": time(Some(meal.placed_s)), "ready_at": time(meal.ready_s), "deliver_by": time(meal.deliver_by_s),
+            "created_at": time(Some(meal.placed_s)), "ready_at": time(meal.ready_s),
+            "deliver_after": time(meal.wishes.deliver_after_s), "deliver_by": time(meal.wishes.deliver_by_s),
+            "priority": meal.wishes.priority, "size": meal.wishes.size,
         })
     }))
 }
@@ -117,6 +124,7 @@ fn report(input: &Input, plan: &Plan, played: Vec<Played>, options: &Options) ->
         }
     } else {
         print_tables(&printable(&name), plan, &played);
+        text::print_quotes(played.iter().map(|own| &own.run));
         println!("{}", assumptions.join("\n"));
     }
     if let Some(file) = &options.html {

@@ -8,7 +8,9 @@ use super::args::Options;
 use crate::{
     cli::output::{report_notes, report_refusals},
     commands::{
-        backtest::{Day, Ground, Roster, Scenario, Trips, read_folder, read_orders, read_shifts, with_setting},
+        backtest::{
+            Day, Deadlines, Ground, Roster, Scenario, Trips, read_folder, read_orders, read_shifts, with_setting,
+        },
         files::{Remarks, Source},
         simulation::habits::Habits,
     },
@@ -35,7 +37,7 @@ pub struct Plan {
     pub scenarios: Vec<Scenario>,
 }
 
-fn report(source: &Source, remarks: Remarks) -> anyhow::Result<()> {
+pub fn report(source: &Source, remarks: Remarks) -> anyhow::Result<()> {
     report_notes(&source.file, &remarks.notes);
     report_refusals(&source.file, remarks.refusals)
 }
@@ -104,7 +106,7 @@ impl Input {
         let ([on_s, off_s], orders) = (roster.span_s(), &self.day.orders);
         let show = |time_s| self.day.show(time_s, "%-d %b %Y %H:%M");
         ensure!(
-            orders.iter().any(|meal| meal.placed_s < off_s && on_s <= meal.due_s() + 3600),
+            orders.iter().any(|meal| meal.placed_s < off_s && on_s <= meal.needs_rider_s() + 3600),
             "the shifts are from {} to {}, and the orders from {} to {}: write the times of both in one way",
             show(on_s),
             show(off_s),
@@ -138,11 +140,12 @@ impl Input {
             );
         }
         let trips = if options.solution.is_some() { Trips::Fixed } else { Trips::AsInTheService };
+        let deadlines = if options.hide_deadlines { Deadlines::Hidden } else { Deadlines::Told };
         let mut scenarios = Vec::new();
         for &round_s in rounds_s {
             for &matching in &policies {
                 let settings = Settings { matching, ..settings.clone() };
-                scenarios.push(Scenario { settings, habits, seed: options.seed, round_s, trips });
+                scenarios.push(Scenario { settings, habits, seed: options.seed, round_s, trips, deadlines });
             }
         }
         Ok(scenarios)

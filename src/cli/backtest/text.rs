@@ -3,7 +3,7 @@
 use super::{args::Options, plan::Plan};
 use crate::{
     commands::{
-        backtest::{Day, FIGURE_COLUMNS, Figures, Ground, Roster, Scenario},
+        backtest::{Day, FIGURE_COLUMNS, Figures, Ground, Roster, Run, Scenario},
         simulation::habits::Habits,
     },
     fleet::{Policy, Settings},
@@ -84,6 +84,16 @@ pub fn print_runs(runs: &[(String, Figures)]) {
         let cells: Vec<_> =
             row.iter().enumerate().map(|(column, cell)| format!("{cell:>0$}", width_of(column))).collect();
         println!("{}", cells.concat());
+    }
+    println!();
+}
+
+/// How well each run's quotes held.
+pub fn print_quotes<'a>(runs: impl Iterator<Item = &'a Run>) {
+    for Run { name, figures, .. } in runs {
+        if let Some((kept, error_min)) = figures.quote_kept.zip(figures.quote_error_min) {
+            println!("  {name}: {:.0}% of quotes were kept, and half were within {error_min:.1} min", kept * 100.0);
+        }
     }
     println!();
 }

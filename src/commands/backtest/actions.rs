@@ -1,27 +1,36 @@
 //! The commands that a day's customers and riders send.
 
 use super::{
-    day::Day,
+    day::{Day, Wishes},
     ids::{at, numbered},
+    scenario::Deadlines,
 };
 use crate::{
     commands::simulation::habits::Reply,
     dispatch::{
-        Action, Actor, Completion, Order, Placement, Reporter, Request, StopAction, rules::Command, trip::Stop,
+        Action, Actor, Completion, Order, Placement, Reporter, Request, StopAction, order::Window, rules::Command,
+        trip::Stop,
     },
     ids::{OrderId, RiderId},
 };
 
-pub fn placement(day: &Day, number: usize) -> Placement {
+pub fn placement(day: &Day, number: usize, deadlines: Deadlines) -> Placement {
     let meal = &day.orders[number];
+    let Wishes { deliver_after_s, deliver_by_s, priority, size } = meal.wishes;
     let order = Order {
         restaurant_id: meal.restaurant.clone(),
         dropoff: Some(meal.dropoff),
         ready_at: meal.ready_s.map(|_| at(meal.due_s())),
+        window: Window {
+            after: deliver_after_s.map(at),
+            by: deliver_by_s.filter(|_| deadlines == Deadlines::Told).map(at),
+        },
+        priority,
+        size,
         radius_m: day.radius_m,
         ..Order::at(meal.pickup)
     };
-    Placement { order_id: numbered(number), order, rider: None, actor: Actor::system() }
+    Placement::new(numbered(number), order, Actor::system())
 }
 
 pub fn answer(rider: &RiderId, order: &OrderId, reply: Reply) -> Command {

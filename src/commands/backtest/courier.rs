@@ -199,7 +199,8 @@ impl<'a> Courier<'a> {
             Ride { seconds: usual.seconds * self.luck.ride_factor * luck.at(stop.action).ride_factor, ..usual }
         });
         let said_ready_s = stop.ready_at.map_or(self.world.day.orders[order].placed_s, Timestamp::as_second);
-        let earliest_s = if stop.action.collects() { now_s.max(said_ready_s + luck.kitchen_delay_s) } else { now_s };
+        let cooked_s = if stop.is_certain { 0 } else { luck.kitchen_delay_s };
+        let earliest_s = now_s.max(said_ready_s + if stop.action.collects() { cooked_s } else { 0 });
         Errand::new(self.departure, ride, stop, luck.at(stop.action).stop_s, earliest_s)
     }
 

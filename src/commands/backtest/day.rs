@@ -3,7 +3,7 @@
 use jiff::tz::Offset;
 
 use super::{ground::Ground, ids::at};
-use crate::{ids::RestaurantId, spatial::Position};
+use crate::{dispatch::Priority, ids::RestaurantId, spatial::Position};
 
 pub struct Day {
     /// In the order in which they were placed.
@@ -32,13 +32,27 @@ pub struct Meal {
     pub placed_s: i64,
     /// As its kitchen said.
     pub ready_s: Option<i64>,
+    pub wishes: Wishes,
+}
+
+/// What else an order asks for.
+#[derive(Clone, Copy, Default)]
+pub struct Wishes {
+    pub deliver_after_s: Option<i64>,
     pub deliver_by_s: Option<i64>,
+    pub priority: Priority,
+    pub size: Option<u32>,
 }
 
 impl Meal {
     /// When it should be possible to collect it.
     pub fn due_s(&self) -> i64 {
         self.ready_s.map_or(self.placed_s, |ready_s| ready_s.max(self.placed_s))
+    }
+
+    /// When riders are needed for it, or a little after.
+    pub fn needs_rider_s(&self) -> i64 {
+        self.wishes.deliver_after_s.map_or(self.due_s(), |after_s| after_s.max(self.due_s()))
     }
 }
 

@@ -4,7 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use serde::Serialize;
 
-use super::{play::Outcome, roster::Ending, world::OrderLuck};
+use super::{ids::at, play::Outcome, roster::Ending, world::OrderLuck};
 use crate::dispatch::{StopAction, trip::Leg};
 
 /// Means are over the orders that were delivered, and are 0 if none was.
@@ -20,6 +20,12 @@ pub struct Figures {
     pub click_to_door_min: f64,
     /// A share of the orders that have `deliver_by`, if any has.
     pub on_time: Option<f64>,
+    /// Of the orders that were quoted a time, the share that were delivered by their `dropoff_by`.
+    pub quote_kept: Option<f64>,
+    /// The median distance of a delivery from its quote's `dropoff_eta`.
+    pub quote_error_min: Option<f64>,
+    /// The orders for which a quote saw no rider or no route.
+    pub unquoted: usize,
     pub undelivered: usize,
     pub ridden_m: f64,
     /// The part of `ridden_m` with no order on board.
@@ -94,9 +100,11 @@ impl Outcome<'_> {
             |seconds: &dyn Fn(&Delivery) -> i64| each(deliveries.iter().map(seconds).sum::<i64>() as f64 / 60.0);
         let mut delays_s: Vec<_> = deliveries.iter().map(|delivery| delivery.delay_s).collect();
         delays_s.sort_unstable();
-        let promised = orders.iter().filter(|meal| meal.deliver_by_s.is_some()).count();
-        let on_time = deliveries.iter().filter(|own| Some(own.done_s) <= orders[own.order].deliver_by_s).count();
+        let promised = orders.iter().filter(|meal| meal.wishes.deliver_by_s.is_some()).count();
+        let on_time = deliveries.iter().filter(|own| Some(own.done_s) <= orders[own.order].wishes.deliver_by_s).count();
         let rider_hours = self.duties_s().iter().map(|duty_s| duty_s.end - duty_s.start).sum::<i64>() as f64 / 3600.0;
+        let quoted = self.tally.quotes.iter().filter(|quote| quote.dropoff_by.is_some()).count();
+        let is_kept = |own: &&Delivery| Some(at(own.done_s)) <= self.tally.quotes[own.order].dropoff_by;
         Figures {
             riders: self.roster.riders.len(),
             orders: orders.len(),
@@ -105,6 +113,9 @@ impl Outcome<'_> {
             unavoidable_min: mean_min(&|own| own.unavoidable_s),
             click_to_door_min: mean_min(&|own| own.done_s - orders[own.order].placed_s),
             on_time: (promised > 0).then(|| on_time as f64 / promised as f64),
+            quote_kept: (quoted > 0).then(|| deliveries.iter().filter(is_kept).count() as f64 / quoted as f64),
+            quote_error_min: self.median_quote_error_s(&deliveries).map(|error_s| error_s as f64 / 60.0),
+            unquoted: orders.len() - quoted,
             undelivered: orders.len() - deliveries.len(),
             ridden_m: each(self.work.iter().map(|work| work.ridden_m).sum()),
             ridden_empty_m: each(self.work.iter().map(|work| work.ridden_empty_m).sum()),
@@ -124,7 +135,8 @@ impl Outcome<'_> {
                 let ride_s = self.world.rides.ride(work.profile, Leg { from: meal.pickup, to: meal.dropoff }).seconds;
                 let alone_s = |OrderLuck { kitchen_delay_s, pickup, dropoff }: OrderLuck| {
                     let ride_s = (ride_s * dropoff.ride_factor).round() as i64;
-                    meal.due_s() + kitchen_delay_s + pickup.stop_s / 2 + ride_s + dropoff.stop_s / 2
+                    let done_s = meal.due_s() + kitchen_delay_s + pickup.stop_s / 2 + ride_s + dropoff.stop_s / 2;
+                    meal.wishes.deliver_after_s.map_or(done_s, |after_s| after_s.max(done_s))
                 };
                 deliveries.push(Delivery {
                     order: call.order,
@@ -136,6 +148,13 @@ impl Outcome<'_> {
             }
         }
         deliveries
+    }
+
+    fn median_quote_error_s(&self, deliveries: &[Delivery]) -> Option<i64> {
+        let error_s = |own: &Delivery| Some((own.done_s - self.tally.quotes[own.order].dropoff_eta?.as_second()).abs());
+        let mut errors_s: Vec<_> = deliveries.iter().filter_map(error_s).collect();
+        errors_s.sort_unstable();
+        (!errors_s.is_empty()).then(|| percentile(&errors_s, 50))
     }
 
     /// The time that each shift counts as worked.

@@ -10,6 +10,7 @@ use crate::{
     dispatch::{
         Dispatch,
         matching::{Candidate, FreeRiders, MAX_FINISHING, RiderSource, Round, UnderWay},
+        quotes::once_free,
         trip::Trip,
     },
     fleet::{Region, RiderProfile, Search},
@@ -66,8 +67,8 @@ impl<'a> OnShift<'a> {
         adds_to_trips: bool,
     ) -> Self {
         let (mut free, mut busy) = (Vec::new(), Vec::new());
-        for courier in couriers.filter(|courier| !courier.is_silent) {
-            let Some(profile) = service.set.riders.get(&courier.id).filter(|own| own.takes_offers()) else { continue };
+        for courier in couriers {
+            let Some(profile) = profile_if_willing(courier, service) else { continue };
             match service.set.trips.get(&courier.id) {
                 Some(trip) => busy.push(Busy { courier, profile, trip }),
                 None => free.push(as_candidate(courier, profile, round.now)),
@@ -76,9 +77,29 @@ impl<'a> OnShift<'a> {
         Self { free, busy, index: None, service, round, adds_to_trips }
     }
 
+    /// Those who take offers, each where and when it will be free.
+    pub fn everyone_once_free<'c>(
+        couriers: impl Iterator<Item = &'c Courier<'c>>,
+        service: &Service,
+        round: &Round,
+    ) -> Vec<Candidate> {
+        let when_free = |(courier, profile): (&Courier, &RiderProfile)| {
+            let rider = as_candidate(courier, profile, round.now);
+            match service.set.trips.get(&courier.id) {
+                Some(trip) => once_free(rider, trip, round),
+                None => rider,
+            }
+        };
+        couriers.filter_map(|courier| Some((courier, profile_if_willing(courier, service)?))).map(when_free).collect()
+    }
+
     pub fn can_anyone_be_asked(&self) -> bool {
         !self.free.is_empty() || (self.adds_to_trips && !self.busy.is_empty())
     }
+}
+
+fn profile_if_willing<'a>(courier: &Courier, service: &'a Service) -> Option<&'a RiderProfile> {
+    service.set.riders.get(&courier.id).filter(|profile| profile.takes_offers() && !courier.is_silent)
 }
 
 fn as_candidate(courier: &Courier, profile: &RiderProfile, now: Timestamp) -> Candidate {

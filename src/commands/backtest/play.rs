@@ -10,6 +10,7 @@ use super::{
     ids::{number_of, numbered},
     neglect,
     on_shift::OnShift,
+    quoting::Quoting,
     roster::Roster,
     rounds::{Rounds, Turn, at_once},
     scenario::Scenario,
@@ -19,9 +20,10 @@ use super::{
 use crate::{
     commands::simulation::habits::{Habits, Reply},
     dispatch::{
-        Action, Denial, Dispatch, PassReason, State,
+        Action, Denial, Dispatch, PassReason, Placement, State,
         estimates::route_legs,
         missing_legs,
+        quotes::Quote,
         rules::{Command, Named, Recorded, Routes},
         trip::{Stop, Trip},
     },
@@ -46,6 +48,8 @@ pub struct Outcome<'a> {
 pub struct Tally {
     /// For each order, when a rider last accepted it.
     pub assigned_s: Vec<i64>,
+    /// For each order.
+    pub quotes: Vec<Quote>,
     pub declined: usize,
     pub lapsed: usize,
     pub longest_neglect_s: i64,
@@ -83,6 +87,7 @@ pub struct Play<'a> {
     on_shift: BTreeSet<usize>,
     offers: Vec<Option<SeenOffer>>,
     rounds: Rounds<'a>,
+    quoting: Quoting,
     last_shift_ends_s: i64,
     placed: usize,
     tally: Tally,
@@ -128,9 +133,14 @@ impl<'a> Play<'a> {
             on_shift: BTreeSet::new(),
             offers: vec![None; roster.shifts.len()],
             rounds: Rounds::new(world),
+            quoting: Quoting::default(),
             last_shift_ends_s: roster.span_s()[1],
             placed: 0,
-            tally: Tally { assigned_s: vec![0; orders.len()], ..Tally::default() },
+            tally: Tally {
+                assigned_s: vec![0; orders.len()],
+                quotes: vec![Quote::default(); orders.len()],
+                ..Tally::default()
+            },
         }
     }
 
@@ -151,10 +161,7 @@ impl<'a> Play<'a> {
         match happening {
             Happening::ShiftBegins(courier) => self.begin_shift(courier),
             Happening::ShiftEnds(courier) => drop(self.on_shift.remove(&courier)),
-            Happening::OrderPlaced(order) => {
-                self.placed += 1;
-                self.insist(&Command::Place(actions::placement(self.world.day, order)));
-            }
+            Happening::OrderPlaced(order) => self.place_order(order),
             Happening::Deadline(order) => self.insist(&Command::by_system(numbered(order), Action::Tick)),
             Happening::StopReached(courier) => self.report_arrival(courier),
             Happening::StopReported(courier) => self.report_stop(courier, at_stop),
@@ -172,10 +179,21 @@ impl<'a> Play<'a> {
         candidates.into_iter().flatten().min().filter(|(time_s, _)| *time_s <= self.last_shift_ends_s + AFTERMATH_S)
     }
 
+    /// It is placed whatever its quote says, since the day shows that it was.
+    fn place_order(&mut self, number: usize) {
+        let placement = actions::placement(self.world.day, number, self.world.scenario.deadlines);
+        let couriers = self.on_shift.iter().map(|&number| &self.couriers[number]);
+        let quote = self.quoting.quote(&placement.order, couriers, &self.service, &self.world.rides, self.now_s);
+        self.insist(&Command::Place(Placement { forecast: quote.forecast, ..placement }));
+        self.tally.quotes[number] = quote;
+        self.placed += 1;
+    }
+
     fn begin_shift(&mut self, number: usize) {
         let Courier { id, shift, .. } = &self.couriers[number];
         let mut profile = RiderProfile::blank(id.clone());
         profile.available_until_ms = Some(shift.off_s * 1000);
+        profile.max_size = shift.max_size;
         profile.traits = Traits::new(shift.vehicle.as_ref().map(Tag::as_str), []);
         self.service.set.riders.insert(id.clone(), profile);
         self.on_shift.insert(number);

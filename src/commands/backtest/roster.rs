@@ -32,14 +32,15 @@ pub struct Shift {
     /// It collects nothing after this.
     pub off_s: i64,
     pub vehicle: Option<Tag>,
+    pub max_size: Option<u32>,
 }
 
 impl Roster {
     /// So many riders, who are all on the road for as long as orders come, and begin where those are collected.
     pub fn planned(day: &Day, riders: usize) -> Self {
         let mut orders: Vec<_> = day.orders.iter().collect();
-        orders.sort_by_key(|meal| meal.due_s());
-        let periods = orders.chunk_by(|one, next| next.due_s() - one.due_s() < BREAK_S);
+        orders.sort_by_key(|meal| meal.needs_rider_s());
+        let periods = orders.chunk_by(|one, next| next.needs_rider_s() - one.needs_rider_s() < BREAK_S);
         let shifts = periods.flat_map(|orders| shifts_for(orders, riders)).collect();
         let riders = (1..=riders).map(|number| format!("c{number}")).collect();
         Self { riders, shifts, ending: Ending::WhenAllIsDelivered }
@@ -67,8 +68,10 @@ impl Roster {
 
 /// Riders begin at the pickups of orders that are evenly spread through the period, so a busy kitchen has more of them.
 fn shifts_for(orders: &[&Meal], riders: usize) -> Vec<Shift> {
-    let on_s = orders.iter().map(|meal| meal.placed_s.max(meal.due_s() - LEAD_S)).min().unwrap_or(0);
-    let off_s = orders.last().map_or(0, |last| last.due_s()) + OVERTIME_S;
+    let on_s = orders.iter().map(|meal| meal.placed_s.max(meal.needs_rider_s() - LEAD_S)).min().unwrap_or(0);
+    let off_s = orders.last().map_or(0, |last| last.needs_rider_s()) + OVERTIME_S;
     let start_of = |rider: usize| orders[rider * orders.len() / riders].pickup;
-    (0..riders).map(|rider| Shift { rider, start: start_of(rider), on_s, off_s, vehicle: None }).collect()
+    (0..riders)
+        .map(|rider| Shift { rider, start: start_of(rider), on_s, off_s, vehicle: None, max_size: None })
+        .collect()
 }

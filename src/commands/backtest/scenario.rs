@@ -15,6 +15,14 @@ pub struct Scenario {
     /// Between rounds of matching.
     pub round_s: i64,
     pub trips: Trips,
+    pub deadlines: Deadlines,
+}
+
+/// Whether orders are placed with their `deliver_by`. They are judged by it either way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Deadlines {
+    Told,
+    Hidden,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

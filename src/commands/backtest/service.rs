@@ -9,7 +9,7 @@ use crate::{
     dispatch::{
         Denial, Dispatch, State,
         estimates::{Conditions, Speeds},
-        matching::OrderSource,
+        matching::{OrderSource, pressing_ms},
         order::{asking, deadlines},
         rules::{self, Changes, Command, WorkingSet},
     },
@@ -27,6 +27,7 @@ pub struct Service {
     new_to_matcher: Timetable,
     deadlines: Timetable,
     backlog: BTreeSet<usize>,
+    pressing: Timetable,
 }
 
 pub struct Applied {
@@ -68,6 +69,7 @@ impl Service {
             new_to_matcher: Timetable::new(orders),
             deadlines: Timetable::new(orders),
             backlog: BTreeSet::new(),
+            pressing: Timetable::new(orders),
         }
     }
 
@@ -90,6 +92,7 @@ impl Service {
         let is_new = is_searching && !order.is_in_backlog;
         self.new_to_matcher.set(number, is_new.then(|| asking::first_look_at(order, &self.settings)));
         self.deadlines.set(number, deadlines::next_deadline(order, &self.settings));
+        self.pressing.set(number, pressing_ms(order).and_then(|ms| Timestamp::from_millisecond(ms).ok()));
         if is_searching && !is_new {
             self.backlog.insert(number);
         } else {
@@ -115,6 +118,11 @@ impl Service {
         self.new_to_matcher.due_by(now_s).count()
     }
 
+    /// Those that the matcher is looking at, in the backlog or not.
+    pub fn searching(&self, now_s: i64) -> impl Iterator<Item = &Dispatch> {
+        self.backlog().chain(self.new_to_matcher.due_by(now_s).map(|number| self.order(number)))
+    }
+
     pub fn backlog(&self) -> impl ExactSizeIterator<Item = &Dispatch> {
         self.backlog.iter().map(|&number| self.order(number))
     }
@@ -132,5 +140,11 @@ impl OrderSource for Service {
         let page = numbers.by_ref().take(limit).map(|number| self.order(number).clone()).collect();
         *cursor = numbers.next().unwrap_or_default();
         Ok(page)
+    }
+
+    async fn pressing(&self, now: Timestamp, limit: usize) -> store::Result<Vec<Dispatch>> {
+        let by_deadline = self.pressing.by_time.range((now.as_second() + 1, 0)..).map(|(_, number)| *number);
+        let numbers = self.pressing.due_by(0).take(limit).chain(by_deadline.take(limit));
+        Ok(numbers.map(|number| self.order(number).clone()).collect())
     }
 }

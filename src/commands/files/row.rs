@@ -40,6 +40,17 @@ impl Row {
         self.known(field).map(|cell| cells::number(field, cell)).transpose()
     }
 
+    /// One that is not negative.
+    pub fn whole_number(&self, field: &str) -> Result<Option<u32>, String> {
+        let Some(number) = self.number(field)? else { return Ok(None) };
+        let is_whole = number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number);
+        if is_whole {
+            Ok(Some(number as u32))
+        } else {
+            Err(format!("{field} is {number}, and must be a whole number from 0"))
+        }
+    }
+
     pub fn required_number(&self, field: &str) -> Result<f64, String> {
         self.number(field)?.ok_or_else(|| format!("{field} is missing"))
     }

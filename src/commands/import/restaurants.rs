@@ -21,7 +21,7 @@ use crate::{
     spatial::InvalidPosition,
 };
 
-pub const COLUMNS: [Column; 9] = [
+pub const COLUMNS: [Column; 12] = [
     Column::optional(
         "id",
         &["id", "restaurantid", "placeid", "storeid", "merchantid", "businessid", "venueid", "code", "featurenumber"],
@@ -34,6 +34,10 @@ pub const COLUMNS: [Column; 9] = [
     Column::optional("rating", &["rating", "stars", "avgrating", "averagerating", "aggregaterating"]),
     Column::optional("tags", &["tags", "cuisines", "cuisine", "categories", "category"]),
     Column::optional("zone_ids", &["zoneids", "zones", "zoneid", "zone"]),
+    // A name that does not give its unit, such as `prep time`, is as likely to be in minutes.
+    Column::optional("prep_s", &["preps", "prepseconds"]),
+    Column::optional("address", &["address", "streetaddress", "fulladdress"]),
+    Column::optional("phone", &["phone", "phonenumber", "telephone", "tel"]),
 ];
 
 pub fn read(table: &Table, naming: &Naming, into: &mut Contents) {
@@ -98,6 +102,9 @@ fn restaurant(row: &Row, Identity { id, name }: &Identity) -> Result<Value, Stri
         rating: row.number("rating")?,
         tags: list(row, "tags")?,
         zone_ids: list(row, "zone_ids")?,
+        prep_s: row.whole_number("prep_s")?,
+        address: row.known("address").map(String::from),
+        phone: row.known("phone").map(String::from),
     };
     fields.validate().map_err(describe_invalid)?;
     Ok(json!(fields.into_restaurant(parse("id", id)?).map_err(InvalidPosition::sentence)?))

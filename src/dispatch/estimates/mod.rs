@@ -4,6 +4,7 @@
 //! [`unrouted_legs`] says which those are, so that a caller who can wait may ask the [`Router`] first.
 
 mod clock;
+pub mod delivery;
 mod rides;
 mod router;
 mod speeds;

@@ -9,11 +9,14 @@ use super::slow_searches::SlowSearches;
 use crate::{
     dispatch::{
         ledger::{Ledger, RiderTrip},
-        matching::{Candidate, FreeRiders, MAX_FINISHING, RiderSource, Round, UnderWay, has_waited_long, search_for},
+        matching::{
+            Candidate, FreeRiders, MAX_FINISHING, RiderSource, Round, StillWaiting, UnderWay, could_have,
+            has_waited_long, search_for,
+        },
         order::{Dispatch, Shortage},
         rules::Sightings,
     },
-    fleet::{Filter, Fleet, Found, Rider, RiderProfile, Search, Status},
+    fleet::{Filter, Fleet, Found, RiderProfile, Search, Status},
     ids::RiderId,
     store::Result,
 };
@@ -40,13 +43,6 @@ impl LiveRiders<'_> {
     async fn profiles_of(&self, ids: HashSet<&RiderId>) -> Result<HashMap<RiderId, RiderProfile>> {
         Ok(by_id(self.ledger.fleet.profiles.changed_among(&ids.into_iter().cloned().collect::<Vec<_>>()).await?))
     }
-
-    fn with_limits(&self, candidate: Candidate, profile: Option<&RiderProfile>) -> Candidate {
-        match profile {
-            Some(profile) => candidate.with_profile(profile, self.round.now),
-            None => candidate,
-        }
-    }
 }
 
 fn by_id(profiles: Vec<RiderProfile>) -> HashMap<RiderId, RiderProfile> {
@@ -71,7 +67,7 @@ impl RiderSource for LiveRiders<'_> {
         let ids = answers.iter().flatten().flatten().map(|found| &found.rider.id).collect();
         let limits = if does_idling_matter { self.profiles_of(ids).await? } else { self.limits_of(ids).await? };
         let mut as_candidate = |Found { rider, .. }| {
-            let candidate = self.with_limits(as_seen(&rider), limits.get(&rider.id));
+            let candidate = Candidate::as_seen(&rider).with_any(limits.get(&rider.id), self.round.now);
             self.sightings.insert(rider.id.clone(), Some(rider));
             candidate
         };
@@ -91,7 +87,7 @@ impl RiderSource for LiveRiders<'_> {
         let as_candidate = |RiderTrip { rider, trip }: RiderTrip| {
             let (seen, profile) = (online.get(&rider)?, limits.get(&rider));
             let finishing = Candidate::finishing(rider, &trip, seen.position, self.round)?;
-            Some(self.with_limits(Candidate { traits: seen.traits.clone(), ..finishing }, profile))
+            Some(Candidate { traits: seen.traits.clone(), ..finishing }.with_any(profile, self.round.now))
         };
         Ok(trips.into_iter().filter_map(as_candidate).collect())
     }
@@ -115,33 +111,33 @@ impl RiderSource for LiveRiders<'_> {
         for RiderTrip { rider, trip } in trips {
             let orders: Option<Vec<_>> = trip.order_ids.iter().map(|id| held.remove(id)).collect();
             let Some((orders, seen)) = orders.zip(found.remove(&rider)) else { continue };
-            let candidate = Candidate { trip: Some(UnderWay { trip, orders }), ..as_seen(&seen) };
-            candidates.push(self.with_limits(candidate, willing.get(&rider)));
+            let candidate = Candidate { trip: Some(UnderWay { trip, orders }), ..Candidate::as_seen(&seen) };
+            candidates.push(candidate.with_any(willing.get(&rider), self.round.now));
             self.sightings.entry(rider).or_insert(Some(seen));
         }
         Ok(candidates)
     }
 }
 
-fn as_seen(rider: &Rider) -> Candidate {
-    Candidate {
-        readings: rider.readings,
-        traits: rider.traits.clone(),
-        ..Candidate::free(rider.id.clone(), rider.position)
-    }
-}
-
 /// Counts why the riders near an order that has found nobody cannot have it.
-pub async fn shortage(fleet: &Fleet, round: &Round, dispatch: &Dispatch) -> Result<Shortage> {
-    let Search { region, limit, filter } = search_for(round, dispatch, SHORTAGE_SAMPLE);
-    let mut shortage = Shortage { at: round.now, ..Shortage::default() };
-    for Found { rider, .. } in fleet.search.find(&Search { region, limit, filter: Filter::default() }).await? {
-        shortage.near += 1;
+pub async fn shortage(fleet: &Fleet, round: &Round, waiting: &StillWaiting) -> Result<Shortage> {
+    let order = &waiting.order;
+    let Search { region, limit, filter } = search_for(round, order, SHORTAGE_SAMPLE);
+    let near = fleet.search.find(&Search { region, limit, filter: Filter::default() }).await?;
+    let do_limits_matter = order.order.size.is_some() || waiting.is_cut_off;
+    let ids: Vec<_> = near.iter().filter(|_| do_limits_matter).map(|found| &found.rider.id).collect();
+    let limits = by_id(fleet.profiles.limited_among(&ids).await?);
+
+    let mut shortage = Shortage { at: round.now, near: near.len() as u32, ..Shortage::default() };
+    for Found { rider, .. } in &near {
+        let candidate = Candidate::as_seen(rider).with_any(limits.get(&rider.id), round.now);
         match rider.status {
             _ if filter.exclude.contains(&rider.id) => shortage.declined += 1,
+            Status::Busy | Status::Available if !order.order.fits(candidate.max_size) => shortage.too_small += 1,
             Status::Busy => shortage.busy += 1,
             Status::Available if !rider.traits.satisfy(filter.vehicle.as_ref(), &filter.tags) => shortage.filtered += 1,
-            // One who is free and suited was passed over for the end of its shift.
+            Status::Available if waiting.is_cut_off && could_have(round, order, &candidate) => shortage.no_route += 1,
+            // Any other who is free and suited was passed over for the end of its shift.
             Status::Available | Status::Unavailable => shortage.unavailable += 1,
         }
     }

@@ -57,7 +57,11 @@ pub async fn due(job: Job, sql: &Sql, travel: &Travel, fleets: &Fleets) -> Resul
             sqlx::query_as("SELECT fleet, COUNT(*) FROM dispatches WHERE wake_ms <= $1 GROUP BY fleet").bind(now_ms())
         }
         Job::Routing if !travel.has_roads() => return Ok(Vec::new()),
-        Job::RiderChecks | Job::Routing => {
+        Job::Routing => sqlx::query_as(
+            "SELECT id, version FROM fleets WHERE EXISTS (SELECT 1 FROM trips WHERE fleet = fleets.id)
+            OR EXISTS (SELECT 1 FROM dispatches WHERE fleet = fleets.id AND unmeasured = 1)",
+        ),
+        Job::RiderChecks => {
             sqlx::query_as("SELECT id, version FROM fleets WHERE EXISTS (SELECT 1 FROM trips WHERE fleet = fleets.id)")
         }
         Job::Rescheduling => sqlx::query_as("SELECT id, version FROM fleets WHERE scheduled_version < version"),
@@ -78,7 +82,7 @@ pub async fn run(job: Job, worker: Worker<'_>, redis: &Redis, fleets: &Fleets) -
             Job::Matcher => Rounds::new(worker).run().await,
             Job::Deadlines => upkeep::pass_deadlines(worker).await,
             Job::RiderChecks => rider_checks::run(worker).await,
-            Job::Routing => for_a_whole_period(Box::pin(routing::route_all_trips(worker.ledger))).await,
+            Job::Routing => for_a_whole_period(Box::pin(routing::route_all(worker.ledger))).await,
             Job::Rescheduling => upkeep::reschedule_for_new_settings(worker, fleets).await,
         }
     };

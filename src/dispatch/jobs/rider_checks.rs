@@ -1,4 +1,4 @@
-//! Tells each order what its rider's fixes show: that it has arrived, gone offline or come back.
+//! Tells each order what its rider's fixes show: that it has arrived, fallen behind, gone offline or come back.
 
 use std::collections::HashMap;
 
@@ -10,12 +10,14 @@ use super::{
 };
 use crate::{
     dispatch::{
-        ledger::Held,
-        order::Action,
+        estimates::{Conditions, Schedule, Speeds},
+        ledger::{Held, Ledger, RiderTrip},
+        order::{Action, deadlines},
         rules::{Actor, Command, Request},
         seconds::shifted,
     },
     fleet::{Fleet, Rider},
+    ids::RiderId,
     store::{Result, Sql},
 };
 
@@ -43,6 +45,7 @@ async fn look_at_all(worker: Worker<'_>, arrivals: &mut Arrivals) -> Result<usiz
             commands.extend(note_for(&ledger.fleet, held, rider.is_some()));
             commands.extend(rider.and_then(|rider| arrival_of(&ledger.fleet, held, rider, arrivals)));
         }
+        commands.extend(Sql::within(PAGE_TIMEOUT, changes_of_outlook(ledger, &page, &online)).await?);
         apply_all(worker, commands).await?;
         count += page.len();
         if page.len() < RIDERS_PER_LOOKUP {
@@ -50,6 +53,26 @@ async fn look_at_all(worker: Worker<'_>, arrivals: &mut Arrivals) -> Result<usiz
         }
         after = page.pop();
     }
+}
+
+/// A tick for each order that is now expected on the other side of its `deliver_by`, which has its trip timed afresh.
+async fn changes_of_outlook(
+    ledger: &Ledger,
+    page: &[Held],
+    online: &HashMap<&RiderId, &Rider>,
+) -> Result<Vec<Command>> {
+    let promised = || page.iter().filter(|held| held.deliver_by().is_some() && online.contains_key(&held.holder));
+    let trips = ledger.trips.get(&promised().map(|held| &held.holder).collect::<Vec<_>>()).await?;
+    let (settings, speeds) = (ledger.fleet.settings(), Speeds::of(&ledger.fleet, &ledger.travel));
+    let conditions = Conditions { now: ledger.fleet.now(), settings: &settings, speeds: &speeds };
+    let schedule_of = |own: &RiderTrip| Schedule::of(&own.trip.itinerary, online[&own.rider].position, &conditions);
+    let schedules: HashMap<_, _> = trips.iter().map(|own| (&own.rider, schedule_of(own))).collect();
+    let tick_if_changed = |held: &Held| {
+        let eta = schedules.get(&held.holder)?.eta_of(&held.order_id).dropoff?;
+        let has_changed = deadlines::is_behind(eta, held.deliver_by()?, held.is_behind()) != held.is_behind();
+        has_changed.then(|| Command::by_system(held.order_id.clone(), Action::Tick))
+    };
+    Ok(promised().filter_map(tick_if_changed).collect())
 }
 
 fn arrival_of(fleet: &Fleet, held: &Held, rider: &Rider, arrivals: &mut Arrivals) -> Option<Command> {

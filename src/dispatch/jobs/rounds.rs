@@ -58,6 +58,10 @@ impl OrderSource for DispatchTable {
         *cursor = next.unwrap_or_default();
         Ok(orders)
     }
+
+    async fn pressing(&self, now: Timestamp, limit: usize) -> Result<Vec<Dispatch>> {
+        self.most_pressing(now, limit).await
+    }
 }
 
 impl<'a> Rounds<'a> {
@@ -72,7 +76,7 @@ impl<'a> Rounds<'a> {
         while Instant::now() < self.backlog_due_at + IDLE_LIMIT {
             let started = Instant::now();
             let orders = Sql::within(ROUND_TIMEOUT, self.next_orders(was_woken)).await?;
-            let was_full = orders.len() == ORDERS_PER_ROUND;
+            let was_full = orders.len() >= ORDERS_PER_ROUND;
             let mut made_offers = false;
             if !orders.is_empty() {
                 made_offers = Sql::within(ROUND_TIMEOUT, self.round(orders)).await?;
@@ -137,7 +141,7 @@ impl<'a> Rounds<'a> {
         let mut due: Vec<_> = waiting.iter().enumerate().filter(|(_, own)| is_due(own)).collect();
         due.sort_by_key(|(_, own)| counted_at(own));
         for (index, own) in due.into_iter().take(SHORTAGES_PER_ROUND) {
-            shortages[index] = Some(live_riders::shortage(&self.worker.ledger.fleet, round, &own.order).await?);
+            shortages[index] = Some(live_riders::shortage(&self.worker.ledger.fleet, round, own).await?);
         }
         Ok(shortages)
     }

@@ -9,8 +9,9 @@ use tokio::sync::mpsc;
 
 use crate::{
     dispatch::{
-        estimates::{LegsToRoute, RideTimes, Speeds, route_legs},
+        estimates::{LegsToRoute, RideTimes, Speeds, delivery, route_legs},
         ledger::{Ledger, RiderTrip},
+        order::Action,
         rules::{Command, Routes},
         trip::{Trip, Unrouted, legs_along, legs_among},
     },
@@ -38,7 +39,30 @@ pub async fn route_changed_trips(ledger: Ledger, mut changed: mpsc::UnboundedRec
     ledger.fleet.deleted.run_until_cancelled(Box::pin(work)).await;
 }
 
-pub async fn route_all_trips(ledger: &Ledger) -> Result<()> {
+pub async fn route_all(ledger: &Ledger) -> Result<()> {
+    while Sql::within(PAGE_TIMEOUT, measure_some_orders(ledger)).await? == TRIPS_AT_ONCE {}
+    route_all_trips(ledger).await
+}
+
+/// Gives orders their `delivery_m` by road. Returns how many it could.
+async fn measure_some_orders(ledger: &Ledger) -> Result<usize> {
+    let (settings, speeds) = (ledger.fleet.settings(), Speeds::of(&ledger.fleet, &ledger.travel));
+    let unmeasured = ledger.dispatches.unmeasured(TRIPS_AT_ONCE).await?;
+    let orders: Vec<_> = unmeasured.iter().map(|dispatch| &dispatch.order).collect();
+    let mut commands = Vec::new();
+    for (dispatch, measurement) in unmeasured.iter().zip(delivery::measure(&*ledger.travel, &orders, &settings).await) {
+        // One whose profile has lost its roads is only saved again, which takes it off the list.
+        let has_roads = delivery::can_be_measured(&dispatch.order, &settings, &speeds);
+        let action = if has_roads { measurement.map(Action::NoteRoute) } else { Some(Action::Tick) };
+        commands.extend(action.map(|action| Command::by_system(dispatch.order_id.clone(), action)));
+    }
+    if !commands.is_empty() {
+        ledger.look_up_and_apply(&commands).await?;
+    }
+    Ok(commands.len())
+}
+
+async fn route_all_trips(ledger: &Ledger) -> Result<()> {
     let mut after = None;
     loop {
         let page = Sql::within(PAGE_TIMEOUT, ledger.trips.page(after.as_ref(), TRIPS_AT_ONCE)).await?;

@@ -6,8 +6,11 @@ use sqlx::{Any, Executor};
 
 use super::{ListKey, list_key, stored};
 use crate::{
-    dispatch::order::{Dispatch, State, StopAction, asking, deadlines},
-    fleet::Settings,
+    dispatch::{
+        estimates::{Conditions, delivery},
+        matching::pressing_ms,
+        order::{Dispatch, State, StopAction, asking, deadlines},
+    },
     ids::{FleetId, OrderId, RiderId},
     spatial::Position,
     store::{Error, OnConflict, Result, Sql, Transaction, from_row, json, report_unreadable, table_row},
@@ -32,12 +35,16 @@ table_row! {
         wake_ms: Option<i64>,
         offline_ms: Option<i64>,
         closed_ms: Option<i64>,
+        deliver_by_ms: Option<i64>,
+        is_behind: i32,
+        pressing_ms: Option<i64>,
+        unmeasured: Option<i32>,
         body: String,
     }
 }
 
 impl<'a> DispatchRow<'a> {
-    fn of(dispatch: &'a Dispatch, settings: &Settings) -> Self {
+    fn of(dispatch: &'a Dispatch, Conditions { settings, speeds, .. }: &Conditions) -> Self {
         let in_ms = |time: Option<Timestamp>| time.map(Timestamp::as_millisecond);
         let match_ms = match dispatch.state {
             State::Searching if dispatch.is_in_backlog => Some(BACKLOG),
@@ -58,6 +65,13 @@ impl<'a> DispatchRow<'a> {
             wake_ms: in_ms(deadlines::next_deadline(dispatch, settings)),
             offline_ms: in_ms(dispatch.assignment.as_ref().and_then(|assignment| assignment.offline_since)),
             closed_ms: in_ms(dispatch.closed_at()),
+            deliver_by_ms: in_ms(dispatch.order.window.by),
+            is_behind: i32::from(
+                dispatch.assignment.as_ref().is_some_and(|assignment| assignment.is_behind == Some(true)),
+            ),
+            pressing_ms: pressing_ms(dispatch),
+            unmeasured: (dispatch.route.is_none() && delivery::can_be_measured(&dispatch.order, settings, speeds))
+                .then_some(1),
             body: stored::encode(dispatch),
         }
     }
@@ -105,9 +119,11 @@ pub struct Held {
     state: String,
     offline_ms: Option<i64>,
     awaited_stop: Option<String>,
+    deliver_by_ms: Option<i64>,
+    is_behind: i32,
 }
 
-from_row!(Held { order_id, holder, state, offline_ms, awaited_stop });
+from_row!(Held { order_id, holder, state, offline_ms, awaited_stop, deliver_by_ms, is_behind });
 
 impl Held {
     pub fn is_assigned(&self) -> bool {
@@ -120,6 +136,15 @@ impl Held {
             report_unreadable("dispatches", self.order_id.as_str(), &Error::malformed("its next stop"));
         })
         .ok()
+    }
+
+    pub fn deliver_by(&self) -> Option<Timestamp> {
+        Timestamp::from_millisecond(self.deliver_by_ms?).ok()
+    }
+
+    /// Whether its trip's plan has it delivered after that.
+    pub fn is_behind(&self) -> bool {
+        self.is_behind != 0
     }
 
     pub fn offline_since(&self) -> Option<Timestamp> {
@@ -185,9 +210,9 @@ impl DispatchTable {
         &self,
         transaction: &mut Transaction,
         orders: &[&Dispatch],
-        settings: &Settings,
+        conditions: &Conditions<'_>,
     ) -> Result<()> {
-        let rows: Vec<_> = orders.iter().map(|order| DispatchRow::of(order, settings)).collect();
+        let rows: Vec<_> = orders.iter().map(|order| DispatchRow::of(order, conditions)).collect();
         self.sql.insert(transaction, &self.fleet, &rows, OnConflict::Replace { key: "order_id" }).await
     }
 
@@ -219,6 +244,29 @@ impl DispatchTable {
         Ok(BacklogPage { orders, next })
     }
 
+    /// See [`crate::dispatch::matching::OrderSource::pressing`].
+    pub(in crate::dispatch) async fn most_pressing(&self, now: Timestamp, limit: usize) -> Result<Vec<Dispatch>> {
+        let select = "SELECT * FROM (SELECT order_id, body FROM dispatches WHERE fleet = $1 AND pressing_ms = 0
+                ORDER BY pressing_ms, created_ms LIMIT $3) AS by_priority
+            UNION ALL SELECT * FROM (SELECT order_id, body FROM dispatches WHERE fleet = $1 AND pressing_ms > $2
+                ORDER BY pressing_ms, created_ms LIMIT $3) AS by_deadline";
+        let select = sqlx::query_as(select).bind(&self.fleet).bind(now.as_millisecond()).bind(limit as i64);
+        Ok(readable(&select.fetch_all(self.sql.pool()).await?))
+    }
+
+    /// Those that the matcher is looking at, in the backlog or not.
+    pub(in crate::dispatch) async fn searching(&self, now: Timestamp, limit: usize) -> Result<Vec<Dispatch>> {
+        let select = "SELECT order_id, body FROM dispatches WHERE fleet = $1 AND match_ms <= $2 LIMIT $3";
+        let select = sqlx::query_as(select).bind(&self.fleet).bind(now.as_millisecond()).bind(limit as i64);
+        Ok(readable(&select.fetch_all(self.sql.pool()).await?))
+    }
+
+    /// Some whose way to the door the roads have yet to be asked about.
+    pub(in crate::dispatch) async fn unmeasured(&self, limit: usize) -> Result<Vec<Dispatch>> {
+        let select = "SELECT order_id, body FROM dispatches WHERE fleet = $1 AND unmeasured = 1 LIMIT $2";
+        Ok(readable(&sqlx::query_as(select).bind(&self.fleet).bind(limit as i64).fetch_all(self.sql.pool()).await?))
+    }
+
     /// Those that have passed a deadline, longest ago first.
     pub(in crate::dispatch) async fn past_deadline(&self, now: Timestamp, limit: usize) -> Result<Vec<OrderId>> {
         let select = "SELECT order_id FROM dispatches WHERE wake_ms <= $2 AND fleet = $1 ORDER BY wake_ms LIMIT $3";
@@ -228,7 +276,7 @@ impl DispatchTable {
 
     /// A page of the orders that have a rider, in the order of those riders' ids and then of their own.
     pub(in crate::dispatch) async fn held(&self, after: Option<&Held>, limit: usize) -> Result<Vec<Held>> {
-        let select = "SELECT order_id, holder, state, offline_ms, awaited_stop FROM dispatches
+        let select = "SELECT order_id, holder, state, offline_ms, awaited_stop, deliver_by_ms, is_behind FROM dispatches
             WHERE fleet = $1 AND holder IS NOT NULL AND (holder, order_id) > ($2, $3) ORDER BY holder, order_id LIMIT $4";
         let (rider, order) = after.map_or(("", ""), |last| (last.holder.as_str(), last.order_id.as_str()));
         let select = sqlx::query_as(select).bind(&self.fleet).bind(rider).bind(order).bind(limit as i64);

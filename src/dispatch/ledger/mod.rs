@@ -118,7 +118,7 @@ impl Ledger {
         conditions: &Conditions<'_>,
     ) -> Result<()> {
         let orders: Vec<_> = set.changes.orders.iter().filter_map(|id| set.orders.get(id)).collect();
-        self.dispatches.save(transaction, &orders, conditions.settings).await?;
+        self.dispatches.save(transaction, &orders, conditions).await?;
         for Recorded { step, .. } in &set.changes.events {
             if let StepDetail::Picture(picture) = &step.detail {
                 self.pictures.save(transaction, &step.dispatch.order_id, picture).await?;

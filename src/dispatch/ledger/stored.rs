@@ -6,8 +6,8 @@ use serde_json::value::RawValue;
 
 use crate::{
     dispatch::order::{
-        Assignment, Attention, Details, Dispatch, DoorCode, Doorstep, Handover, OnFailure, Order, Pass, Sharing,
-        Shortage, State, Waiting,
+        Assignment, Attention, DeliveryRoute, Details, Dispatch, DoorCode, Doorstep, Handover, OnFailure, Order, Pass,
+        Priority, Quoted, RestaurantContact, Sharing, Shortage, State, Waiting, Window,
     },
     fleet::{Currency, ProofKind},
     ids::{OrderId, RestaurantId, RiderId, Tag},
@@ -75,6 +75,30 @@ struct StoredDispatch {
     on_failure: OnFailure,
     #[serde(default, skip_serializing_if = "is_untouched")]
     doorstep: Doorstep,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    restaurant_address: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    restaurant_phone: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deliver_after: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deliver_by: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    priority: Option<Priority>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    route: Option<DeliveryRoute>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    quoted: Option<Quoted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected_dropoff_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    behind: Option<bool>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    food_ready: bool,
+    #[serde(default)]
+    carrying_s: u32,
 }
 
 fn is_untouched(doorstep: &Doorstep) -> bool {
@@ -101,6 +125,13 @@ impl From<StoredDispatch> for Dispatch {
             dropoff: stored.dropoff,
             is_outside_delivery_zones: stored.outside_delivery_zones,
             ready_at: stored.ready_at,
+            restaurant_contact: RestaurantContact {
+                address: stored.restaurant_address,
+                phone: stored.restaurant_phone,
+            },
+            window: Window { after: stored.deliver_after, by: stored.deliver_by },
+            priority: stored.priority.unwrap_or_default(),
+            size: stored.size,
             radius_m: stored.radius_m,
             vehicle: stored.vehicle,
             tags: stored.tags,
@@ -120,6 +151,8 @@ impl From<StoredDispatch> for Dispatch {
             assigned_at: stored.assigned_at,
             given_reason: stored.assign_reason,
             expected_pickup_at: stored.expected_pickup_at,
+            expected_dropoff_at: stored.expected_dropoff_at,
+            is_behind: stored.behind,
             offline_since: stored.offline_since,
             offer_id: stored.offer_id,
             sharing: stored.sharing,
@@ -137,6 +170,10 @@ impl From<StoredDispatch> for Dispatch {
             created_at: stored.created_at,
             updated_at: stored.updated_at,
             search_expires_at: stored.search_expires_at,
+            is_food_ready: stored.food_ready,
+            route: stored.route,
+            carrying_s: stored.carrying_s,
+            quoted: stored.quoted,
             picked_up_at: stored.picked_up_at,
             assignment,
             handover: stored.handover,
@@ -201,6 +238,18 @@ impl From<Dispatch> for StoredDispatch {
             currency: order.currency,
             on_failure: order.on_failure,
             doorstep: dispatch.doorstep,
+            restaurant_address: order.restaurant_contact.address,
+            restaurant_phone: order.restaurant_contact.phone,
+            deliver_after: order.window.after,
+            deliver_by: order.window.by,
+            priority: Some(order.priority).filter(|priority| *priority != Priority::default()),
+            size: order.size,
+            route: dispatch.route,
+            quoted: dispatch.quoted,
+            expected_dropoff_at: assignment.and_then(|assignment| assignment.expected_dropoff_at),
+            behind: assignment.and_then(|assignment| assignment.is_behind),
+            food_ready: dispatch.is_food_ready,
+            carrying_s: dispatch.carrying_s,
             assign_reason: assignment.and_then(|assignment| assignment.given_reason.clone()),
         }
     }

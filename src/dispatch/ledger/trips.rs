@@ -129,6 +129,15 @@ impl TripTable {
         read_all(select.bind(limit as i64).fetch_all(self.sql.pool()).await?)
     }
 
+    /// Some of those whose rider will go on to take offers.
+    pub async fn of_willing_riders(&self, limit: usize) -> Result<Vec<RiderTrip>> {
+        let select = select_trips!(
+            "CROSS JOIN riders WHERE riders.fleet = $1 AND riders.id = rider_id
+            AND status = 'available' AND suspended = 0 AND handing_over = '' AND trips.fleet = $1 LIMIT $2"
+        );
+        read_all(sqlx::query_as(select).bind(&self.fleet).bind(limit as i64).fetch_all(self.sql.pool()).await?)
+    }
+
     /// Writes the trips that have changed. Only the rows that were read are deleted first, so if a rider was wrongly
     /// thought to be free, the table's key refuses its second trip.
     pub(super) async fn replace(

@@ -12,7 +12,7 @@ use crate::{
         seconds::shifted,
         trip::Trip,
     },
-    fleet::{Filter, Policy, Readings, Region, RiderProfile, Search, Settings, Status, Traits},
+    fleet::{Filter, Policy, Readings, Region, Rider, RiderProfile, Search, Settings, Status, Traits},
     ids::RiderId,
     spatial::Position,
     store::Result,
@@ -51,6 +51,7 @@ pub struct Candidate {
     pub last_worked_at: Option<Timestamp>,
     pub available_until: Option<Timestamp>,
     pub capacity: Option<u8>,
+    pub max_size: Option<u32>,
     pub pace: RiderPace,
     /// For a busy rider who is at `position` now, and might be given more.
     pub trip: Option<UnderWay>,
@@ -88,9 +89,15 @@ impl Candidate {
             last_worked_at: None,
             available_until: None,
             capacity: None,
+            max_size: None,
             pace: RiderPace::default(),
             trip: None,
         }
+    }
+
+    /// A rider who is taken to be free where Redis has it.
+    pub fn as_seen(rider: &Rider) -> Self {
+        Self { readings: rider.readings, traits: rider.traits.clone(), ..Self::free(rider.id.clone(), rider.position) }
     }
 
     /// A busy rider as it will be once it has finished, if that is known. `position` is where it is now.
@@ -112,7 +119,17 @@ impl Candidate {
             last_worked_at: Timestamp::from_millisecond(profile.last_seen_ms).ok(),
             available_until: profile.available_until(),
             capacity: profile.capacity,
+            max_size: profile.max_size,
             ..self
+        }
+    }
+
+    /// The same, if anything has.
+    #[must_use]
+    pub fn with_any(self, profile: Option<&RiderProfile>, now: Timestamp) -> Self {
+        match profile {
+            Some(profile) => self.with_profile(profile, now),
+            None => self,
         }
     }
 

@@ -17,15 +17,18 @@ mod solve;
 #[cfg(test)]
 mod tests;
 mod times;
+mod urgency;
 
 pub use self::{
     candidates::{Candidate, FreeRiders, MAX_FINISHING, RiderSource, UnderWay, search_for},
     idle_riders::has_waited_long,
-    intake::{Backlog, ORDERS_PER_ROUND, OrderSource, next_orders},
-    pairing::could_have,
+    intake::{Backlog, ORDERS_PER_ROUND, OrderSource, next_orders, pressing_ms},
+    pairing::{could_have, suits},
+    point::Point,
     round::{Decision, Offering, Pickups, Round, TripLimits},
     run::{RoundResult, StillWaiting, Thread, run},
     sharing::plan_sharing,
     single::plan,
     times::TravelTimes,
+    urgency::head_start_s,
 };

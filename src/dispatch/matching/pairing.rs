@@ -4,7 +4,7 @@ use super::{Candidate, Round};
 use crate::{
     dispatch::{
         estimates,
-        order::{Dispatch, Eligibility},
+        order::{Dispatch, Eligibility, Order},
     },
     fleet::Policy,
 };
@@ -40,9 +40,8 @@ pub enum Preference {
 impl Pairing {
     /// `None` if the order cannot have this rider, whose index is `index`.
     pub fn of(round: &Round, dispatch: &Dispatch, index: usize, rider: &Candidate) -> Option<Self> {
-        let order = &dispatch.order;
         let distance_m = dispatch.collect_from().distance_m(rider.position);
-        if distance_m > order.radius_m || !rider.traits.satisfy(order.vehicle.as_ref(), &order.tags) {
+        if distance_m > dispatch.order.radius_m || !suits(&dispatch.order, rider) {
             return None;
         }
         if rider.free_at.is_some() && !can_wait_for(round, dispatch, rider) {
@@ -72,6 +71,11 @@ impl Pairing {
             Preference::LastResort { turn } => self.risk_s + LAST_RESORT_S + turn as f64 * EACH_TURN_S,
         }
     }
+}
+
+/// Whether a rider has the vehicle, the tags and the size for an order.
+pub fn suits(order: &Order, rider: &Candidate) -> bool {
+    rider.traits.satisfy(order.vehicle.as_ref(), &order.tags) && order.fits(rider.max_size)
 }
 
 /// Whether the matcher would offer an order to this rider, were there no better one.

@@ -32,6 +32,8 @@ pub struct Round {
     pub interval_s: f64,
     pub speeds: Speeds,
     pub limits: TripLimits,
+    /// Whether any of its orders has.
+    pub has_high_priority: bool,
 }
 
 /// The shared trips that may be planned.
@@ -78,7 +80,7 @@ pub enum Decision {
 impl Round {
     /// A round of the service's.
     pub fn new(settings: Arc<Settings>, now: Timestamp, speeds: Speeds) -> Self {
-        Self { settings, now, interval_s: 1.0, speeds, limits: TripLimits::default() }
+        Self { settings, now, interval_s: 1.0, speeds, limits: TripLimits::default(), has_high_priority: false }
     }
 
     /// The same, when every rider goes straight at the fleet's `speed_mps`.
@@ -106,7 +108,7 @@ impl Round {
         self.limits.ride_step_s.map_or(line_s, |step_s| ((line_s - ROUNDING_S) / step_s).ceil().max(0.0) * step_s)
     }
 
-    pub(super) fn seconds_until(&self, time: Option<Timestamp>) -> f64 {
+    pub fn seconds_until(&self, time: Option<Timestamp>) -> f64 {
         seconds_until(time, self.now)
     }
 

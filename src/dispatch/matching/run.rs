@@ -10,7 +10,7 @@ use super::{
 use crate::{
     dispatch::{
         estimates::{self, LegsToRoute, RideTimes, Router, route_legs},
-        order::{Action, Dispatch, Shortage, Waiting},
+        order::{Action, Dispatch, Priority, Shortage, Waiting},
         rules::Command,
         trip::{Leg, Proposal, RoutedLeg, SeenOrder, Way, legs_along, legs_among, stops_of},
     },
@@ -31,6 +31,8 @@ pub struct StillWaiting {
     pub why: Waiting,
     /// Its search showed that there is no free rider whom it could have.
     pub found_nobody: bool,
+    /// It found some, and no road leads from any of them.
+    pub is_cut_off: bool,
 }
 
 /// Where a round does its solving.
@@ -92,9 +94,11 @@ pub async fn run(
 ) -> Result<RoundResult> {
     let (overdue, orders): (Vec<_>, Vec<_>) = orders.into_iter().partition(|order| order.is_overdue(round.now));
     let Candidates { riders, found_nobody } = candidates::gather(round, &orders, source).await?;
-    let problem = Arc::new(Problem { round: round.clone(), orders, riders });
+    let has_high_priority = orders.iter().any(|order| order.order.priority == Priority::High);
+    let problem = Arc::new(Problem { round: Round { has_high_priority, ..round.clone() }, orders, riders });
 
     let times = time_approaches(&problem, router, thread).await;
+    let is_cut_off = times.cut_off();
     let (decisions, routed_trips) = if round.may_share() {
         plan_and_check_trips(&problem, times, router, thread).await
     } else {
@@ -109,7 +113,8 @@ pub async fn run(
     let mut waiting = Vec::new();
     for (index, (order, decision)) in orders.into_iter().zip(decisions).enumerate() {
         if let Decision::Wait(why) = decision {
-            waiting.push(StillWaiting { order, why, found_nobody: found_nobody[index] });
+            let is_cut_off = is_cut_off[index];
+            waiting.push(StillWaiting { order, why, found_nobody: found_nobody[index] || is_cut_off, is_cut_off });
         }
     }
     Ok(RoundResult { commands, waiting })

@@ -2,9 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{Candidate, Decision, Round, TravelTimes, idle_riders, pairing::Pairing, solve};
+use super::{Candidate, Decision, Round, TravelTimes, head_start_s, idle_riders, pairing::Pairing, solve};
 use crate::{
-    dispatch::order::{Dispatch, Waiting},
+    dispatch::{
+        order::{Dispatch, Waiting},
+        seconds::shifted,
+    },
     fleet::Policy,
 };
 
@@ -12,7 +15,7 @@ use crate::{
 pub fn plan(round: &Round, orders: &[Dispatch], riders: &[Candidate], times: &TravelTimes) -> Vec<Decision> {
     let shortlists = times.shortlists(round, orders, riders);
     let chosen = match round.settings.matching {
-        Policy::Nearest => oldest_first(&shortlists),
+        Policy::Nearest => oldest_first(orders, &shortlists),
         Policy::Optimal => solve::least_cost(round, &shortlists, orders, riders),
     };
     let decide_for = |order: usize| decide(round, &orders[order], &shortlists[order], chosen[order], riders);
@@ -39,7 +42,12 @@ pub(super) fn decide(
 }
 
 /// Each order in turn takes the best rider that is left.
-fn oldest_first(shortlists: &[Vec<Pairing>]) -> Vec<Option<Pairing>> {
-    let mut taken = HashSet::new();
-    shortlists.iter().map(|shortlist| shortlist.iter().find(|pairing| taken.insert(pairing.rider)).copied()).collect()
+fn oldest_first(orders: &[Dispatch], shortlists: &[Vec<Pairing>]) -> Vec<Option<Pairing>> {
+    let mut turns: Vec<_> = (0..orders.len()).collect();
+    turns.sort_by_key(|&order| shifted(orders[order].created_at, -head_start_s(&orders[order])));
+    let (mut taken, mut chosen) = (HashSet::new(), vec![None; orders.len()]);
+    for order in turns {
+        chosen[order] = shortlists[order].iter().find(|pairing| taken.insert(pairing.rider)).copied();
+    }
+    chosen
 }

@@ -4,14 +4,12 @@ use super::{
     Candidate, Round,
     assignment::{Options, cheapest},
     pairing::Pairing,
+    urgency,
 };
 use crate::dispatch::order::{Dispatch, asking::SPARE_S};
 
 /// A second of empty riding costs this much beside a second of delay, since it delays the rider's next order.
 const EMPTY_RIDE_SHARE: f64 = 0.5;
-/// When riders are scarce, the order that has waited longest goes first, even if it is farther. After this long, its
-/// wait counts for more than the seconds that it has lasted.
-const PATIENCE_S: f64 = 600.0;
 
 const UNSERVED_S: f64 = 1e7;
 
@@ -35,17 +33,12 @@ pub(super) fn least_cost(
 pub(super) fn cost_s(round: &Round, dispatch: &Dispatch, rider: &Candidate, pairing: &Pairing, ride_share: f64) -> f64 {
     let until_there_s = round.busy_s(rider) + pairing.ride_s + SPARE_S + round.wait_s(dispatch);
     let until_pickup_s = until_there_s.max(round.seconds_until(dispatch.ready_at()));
-    until_pickup_s + ride_share * pairing.ride_s + pairing.reluctance_s()
+    let stakes_s = urgency::stakes_s(round, dispatch, until_pickup_s + f64::from(dispatch.carrying_s));
+    until_pickup_s + ride_share * pairing.ride_s + pairing.reluctance_s() + stakes_s
 }
 
 pub(super) fn unserved_s(round: &Round, dispatch: &Dispatch, shortlist: &[Pairing]) -> f64 {
     // An order that can still wait keeps no rider from one that cannot.
     let is_pressing = round.must_leave(dispatch, shortlist.first().map_or(0.0, |pairing| pairing.ride_s));
-    if is_pressing { UNSERVED_S + urgency_s(round, dispatch) } else { UNSERVED_S / 2.0 }
-}
-
-pub(super) fn urgency_s(round: &Round, dispatch: &Dispatch) -> f64 {
-    let since = dispatch.when_ready_from(dispatch.created_at);
-    let waited_s = round.now.duration_since(since).as_secs_f64().max(0.0);
-    (waited_s + waited_s * waited_s / PATIENCE_S).min(UNSERVED_S)
+    if is_pressing { UNSERVED_S + urgency::of_waiting_s(round, dispatch) } else { UNSERVED_S / 2.0 }
 }

@@ -17,6 +17,8 @@ struct Row {
     pairings: Vec<Pairing>,
     /// How many go on to be solved for.
     wanted: Counts,
+    /// It had riders, and the roads have ruled them all out.
+    is_cut_off: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -50,7 +52,7 @@ impl TravelTimes {
             let mut pairings = pair_nearest(round, order, riders, &free, free_count);
             pairings.extend(pair_nearest(round, order, riders, &finishing, finishing_count));
             let timed = Counts { free: free_count, finishing: finishing_count };
-            Row { pairings: best(pairings.into_iter(), riders, timed), wanted }
+            Row { pairings: best(pairings.into_iter(), riders, timed), wanted, is_cut_off: false }
         };
         Self(orders.iter().zip(candidates::wanted(orders)).map(row).collect())
     }
@@ -67,8 +69,15 @@ impl TravelTimes {
         for row in &mut self.0 {
             let timed =
                 row.pairings.iter().filter_map(|pairing| Some(Pairing { ride_s: seconds.next()??, ..*pairing }));
-            row.pairings = timed.collect();
+            let reachable: Vec<_> = timed.collect();
+            row.is_cut_off = reachable.is_empty() && !row.pairings.is_empty();
+            row.pairings = reachable;
         }
+    }
+
+    /// For each order, whether it had riders and none of them can get there.
+    pub(super) fn cut_off(&self) -> Vec<bool> {
+        self.0.iter().map(|row| row.is_cut_off).collect()
     }
 
     /// For each order, the best of the riders who can reach it within their shifts.

@@ -1,7 +1,8 @@
 //! What can be asked of an order, what each action needs, and why it may be refused.
 
 use super::{
-    Completion, DoorCode, Edit, FailureCause, OnFailure, Picture, RefusedPress, Shortage, State, StopAction, Waiting,
+    BadWindow, Completion, DoorCode, Edit, FailureCause, Measurement, OnFailure, Picture, RefusedPress, Shortage,
+    State, StopAction, Waiting,
 };
 use crate::{fleet::ProofKind, ids::RiderId, spatial::Position};
 
@@ -69,6 +70,10 @@ pub enum Action {
         food: Food,
     },
     Edit(Edit),
+    /// The food is ready now.
+    Ready,
+    /// What the roads say of the way to its door.
+    NoteRoute(Measurement),
     /// Takes an offer back from a rider whom it no longer suits.
     Withdraw(RiderId),
     /// Whether its rider is online. One who has been offline for `release_after_s` loses it.
@@ -142,6 +147,8 @@ impl Action {
             Self::Wait { .. }
             | Self::Cancel
             | Self::Edit(_)
+            | Self::Ready
+            | Self::NoteRoute(_)
             | Self::Retry
             | Self::Review
             | Self::ReplaceLink(_)
@@ -188,6 +195,9 @@ pub enum Denial {
     /// The rider has no room for it, or would have two open offers.
     RiderBusy,
     RiderSuspended,
+    /// The rider would have more on board than its `max_size`.
+    RiderTooSmall,
+    BadWindow(BadWindow),
     /// SQL shows that the rider whom the matcher chose cannot have it.
     RiderUnsuited,
 }

@@ -20,9 +20,11 @@ pub const LONGEST_WAIT_ALLOWED_S: f64 = 300.0;
 
 /// When a rider must be asked, if it takes this long from setting off to having the order in hand.
 pub fn ask_at(order: &Dispatch, until_in_hand_s: f64, settings: &Settings) -> Timestamp {
-    let Some(ready_at) = order.ready_at().filter(|_| settings.matching == Policy::Optimal) else {
-        return Timestamp::MIN;
+    let collect_at = match settings.matching {
+        Policy::Optimal => order.ready_at(),
+        Policy::Nearest => order.held_until(),
     };
+    let Some(ready_at) = collect_at else { return Timestamp::MIN };
     let answer_s = if order.order.auto_accept { 0 } else { settings.offer_ttl_s.min(SLOW_ANSWER_S) };
     shifted(ready_at, -(f64::from(answer_s) + until_in_hand_s + SPARE_S))
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value, json, value::RawValue};
 
-use super::{Consent, DoorCode, OnFailure, digest};
+use super::{Consent, DoorCode, Measurement, OnFailure, Priority, Window, digest};
 use crate::{
     fleet::{Currency, ProofKind, Settings},
     ids::{RestaurantId, RiderId, Tag},
@@ -19,10 +19,15 @@ pub struct Order {
     pub pickup: Position,
     pub restaurant_id: Option<RestaurantId>,
     pub restaurant_name: Option<String>,
+    pub restaurant_contact: RestaurantContact,
     pub dropoff: Option<Position>,
     /// The restaurant has delivery zones, and none covered the drop-off when that was given.
     pub is_outside_delivery_zones: bool,
     pub ready_at: Option<Timestamp>,
+    pub window: Window,
+    pub priority: Priority,
+    /// In units of the fleet's choosing.
+    pub size: Option<u32>,
     pub radius_m: f64,
     pub vehicle: Option<Tag>,
     /// Sorted, and each once.
@@ -42,8 +47,16 @@ pub struct Order {
     pub on_failure: OnFailure,
 }
 
+/// As it was when the order was placed.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct RestaurantContact {
+    pub address: Option<String>,
+    pub phone: Option<String>,
+}
+
 impl Order {
     pub const USUAL_RADIUS_M: f64 = 10_000.0;
+    pub const MAX_SIZE: u32 = 1_000_000_000;
 
     /// An order for any rider, now.
     pub fn at(pickup: Position) -> Self {
@@ -51,9 +64,13 @@ impl Order {
             pickup,
             restaurant_id: None,
             restaurant_name: None,
+            restaurant_contact: RestaurantContact::default(),
             dropoff: None,
             is_outside_delivery_zones: false,
             ready_at: None,
+            window: Window::default(),
+            priority: Priority::default(),
+            size: None,
             radius_m: Self::USUAL_RADIUS_M,
             vehicle: None,
             tags: Vec::new(),
@@ -81,6 +98,16 @@ impl Order {
     pub(super) fn in_currency_of(self, settings: &Settings) -> Self {
         let currency = self.cash_due.and_then(|_| self.currency.clone().or_else(|| settings.currency.clone()));
         Self { currency, ..self }
+    }
+
+    /// Whether a rider with this `max_size` could carry it alone.
+    pub fn fits(&self, max_size: Option<u32>) -> bool {
+        max_size.is_none_or(|max_size| self.size.unwrap_or(0) <= max_size)
+    }
+
+    /// Whether it may go before orders that have waited longer.
+    pub fn can_be_pressing(&self) -> bool {
+        self.priority == Priority::High || self.window.by.is_some()
     }
 
     pub fn proofs(&self) -> &[ProofKind] {
@@ -117,10 +144,14 @@ impl Order {
             proof_required,
             cash_due,
             on_failure,
+            window,
+            priority,
+            size,
             // These do not come from the request.
             code: _,
             currency: _,
             restaurant_name: _,
+            restaurant_contact: _,
             is_outside_delivery_zones: _,
         } = self;
         let place = restaurant_id.as_ref().map_or_else(|| json!(pickup), |id| json!(id));
@@ -132,6 +163,9 @@ impl Order {
         }
         if proof_required.is_some() || cash_due.is_some() || *on_failure != OnFailure::default() {
             request = json!([request, proof_required, cash_due, on_failure]);
+        }
+        if *window != Window::default() || *priority != Priority::default() || size.is_some() {
+            request = json!([request, window.after, window.by, priority, size]);
         }
         digest(request.to_string())
     }
@@ -151,6 +185,11 @@ impl Order {
             spare_code,
             cash_due,
             on_failure,
+            deliver_after,
+            deliver_by,
+            priority,
+            size,
+            measurement: _,
         } = edit.clone();
         let old = self.clone();
         let proof_required = proof_required.filter(|proofs| proofs != old.proofs());
@@ -159,6 +198,12 @@ impl Order {
             dropoff: dropoff.unwrap_or(old.dropoff),
             is_outside_delivery_zones: dropoff.map_or(old.is_outside_delivery_zones, |_| is_outside_delivery_zones),
             ready_at: ready_at.unwrap_or(old.ready_at),
+            window: Window {
+                after: deliver_after.unwrap_or(old.window.after),
+                by: deliver_by.unwrap_or(old.window.by),
+            },
+            priority: priority.unwrap_or(old.priority),
+            size: size.unwrap_or(old.size),
             radius_m: radius_m.unwrap_or(old.radius_m),
             vehicle: vehicle.unwrap_or(old.vehicle),
             tags: tags.unwrap_or(old.tags),
@@ -171,6 +216,7 @@ impl Order {
             currency: old.currency,
             restaurant_id: old.restaurant_id,
             restaurant_name: old.restaurant_name,
+            restaurant_contact: old.restaurant_contact,
             auto_accept: old.auto_accept,
             solo: old.solo,
         }
@@ -184,7 +230,13 @@ pub struct Edit {
     pub dropoff: Option<Option<Position>>,
     /// Goes with `dropoff`.
     pub is_outside_delivery_zones: bool,
+    /// Goes with `pickup` or `dropoff`.
+    pub measurement: Option<Measurement>,
     pub ready_at: Option<Option<Timestamp>>,
+    pub deliver_after: Option<Option<Timestamp>>,
+    pub deliver_by: Option<Option<Timestamp>>,
+    pub priority: Option<Priority>,
+    pub size: Option<Option<u32>>,
     pub radius_m: Option<f64>,
     pub vehicle: Option<Option<Tag>>,
     pub tags: Option<Vec<Tag>>,

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Doorstep, Order, State, StopAction, Terms};
+use super::{DeliveryRoute, Doorstep, Order, Quoted, State, StopAction, Terms};
 use crate::{
     dispatch::seconds::shifted,
     fleet::Settings,
@@ -29,6 +29,12 @@ pub struct Dispatch {
     /// When it entered this state.
     pub updated_at: Timestamp,
     pub search_expires_at: Timestamp,
+    /// The kitchen has said that the food is ready, and `ready_at` is when.
+    pub is_food_ready: bool,
+    pub route: Option<DeliveryRoute>,
+    /// How long it should take from being collected to being handed over, with no other stop.
+    pub carrying_s: u32,
+    pub quoted: Option<Quoted>,
     pub picked_up_at: Option<Timestamp>,
     /// Who holds it, or held it when it closed.
     pub assignment: Option<Assignment>,
@@ -61,6 +67,10 @@ pub struct Assignment {
     pub given_reason: Option<String>,
     /// As estimated when it was assigned, whether or not the order is ready by then. Its trip's plan fills this in.
     pub expected_pickup_at: Option<Timestamp>,
+    /// As estimated at pickup, for an order that has no `deliver_by`. The plan fills this in too.
+    pub expected_dropoff_at: Option<Timestamp>,
+    /// Whether the plan has it delivered after its `deliver_by`. `None` until that has been worked out.
+    pub is_behind: Option<bool>,
     pub offline_since: Option<Timestamp>,
     /// While it is offered. Orders that are offered together share it.
     pub offer_id: Option<String>,
@@ -79,6 +89,10 @@ pub struct Sharing {
 }
 
 impl Assignment {
+    pub(super) fn forget_dropoff_estimates(&mut self) {
+        (self.expected_dropoff_at, self.is_behind) = (None, None);
+    }
+
     pub(super) fn end_offer(&mut self) {
         self.offer_expires_at = None;
         self.offer_id = None;
@@ -163,6 +177,7 @@ pub enum Attention {
     RiderOffline,
     NoRider,
     Late,
+    LateDropoff,
     OutsideDeliveryZones,
     CodeLocked,
     PressRefused,
@@ -180,6 +195,17 @@ pub struct Shortage {
     pub unavailable: u32,
     /// Without the vehicle or the tags.
     pub filtered: u32,
+    /// Those whose `max_size` is less than the order's `size`. Left out if there are none.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub too_small: u32,
+    /// Those who are free, and whom no road joins to the pickup. Left out if there are none.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub no_route: u32,
+}
+
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 /// Whether the matcher may offer an order to a rider, going by what the rider did with it before.
@@ -279,9 +305,26 @@ impl Dispatch {
         }
     }
 
-    /// Before when it cannot be collected. One that has left the kitchen is ready, whatever was said.
+    /// Before when it cannot be collected, or would reach its door too soon. One that has left the kitchen is ready.
     pub fn ready_at(&self) -> Option<Timestamp> {
-        self.order.ready_at.filter(|_| self.picked_up_at.is_none())
+        self.order.ready_at.filter(|_| self.picked_up_at.is_none()).max(self.held_until())
+    }
+
+    /// When to collect it, so as to be at its door early in its window.
+    pub fn held_until(&self) -> Option<Timestamp> {
+        let aim = self.order.window.aim().filter(|_| self.picked_up_at.is_none())?;
+        Some(shifted(aim, -f64::from(self.carrying_s)))
+    }
+
+    /// Whether [`Self::ready_at`] is a kitchen's word for something that has yet to happen.
+    pub fn is_ready_at_a_guess(&self) -> bool {
+        !self.is_food_ready && self.held_until() < self.order.ready_at
+    }
+
+    /// From its pickup to its door: by road if that is known, and otherwise as the crow flies.
+    pub fn delivery_m(&self) -> Option<f64> {
+        let by_line_m = self.order.pickup.distance_m(self.order.dropoff?);
+        Some(self.route.map_or(by_line_m, |route| route.metres).round())
     }
 
     /// `time`, or when the order is ready if that is later.

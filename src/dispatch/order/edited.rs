@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Details, OnFailure, Order};
+use super::{Details, OnFailure, Order, Priority};
 use crate::{fleet::ProofKind, ids::Tag, spatial::Position};
 
 /// A type for each kind of value, so that generated clients know what `from` and `to` hold.
@@ -32,7 +32,9 @@ changes_of!(
     TagsChange: Vec<Tag>,
     ProofChange: Vec<ProofKind>,
     CashChange: Option<i64>,
-    OnFailureChange: OnFailure
+    OnFailureChange: OnFailure,
+    PriorityChange: Priority,
+    SizeChange: Option<u32>
 );
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -50,6 +52,14 @@ pub struct Edited {
     dropoff: Option<PlaceChange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ready_at: Option<TimeChange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deliver_after: Option<TimeChange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deliver_by: Option<TimeChange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    priority: Option<PriorityChange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<SizeChange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     radius_m: Option<MetresChange>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,6 +85,9 @@ impl Edited {
             pickup,
             dropoff,
             ready_at,
+            window,
+            priority,
+            size,
             radius_m,
             vehicle,
             tags,
@@ -88,6 +101,7 @@ impl Edited {
             currency: _,
             restaurant_id: _,
             restaurant_name: _,
+            restaurant_contact: _,
             auto_accept: _,
             solo: _,
         } = old;
@@ -95,6 +109,10 @@ impl Edited {
             pickup: PlaceChange::between(Some(pickup), Some(new.pickup)),
             dropoff: PlaceChange::between(dropoff, new.dropoff),
             ready_at: TimeChange::between(ready_at, new.ready_at),
+            deliver_after: TimeChange::between(window.after, new.window.after),
+            deliver_by: TimeChange::between(window.by, new.window.by),
+            priority: PriorityChange::between(priority, new.priority),
+            size: SizeChange::between(size, new.size),
             radius_m: MetresChange::between(radius_m, new.radius_m),
             vehicle: TagChange::between(vehicle, new.vehicle),
             tags: TagsChange::between(tags, new.tags),

@@ -1,7 +1,7 @@
 //! What each action does to an order in each state. In each list of rules, the first that fits applies.
 
 use super::{
-    Action, Consent, Context, Denial, Dispatch, Edit, Food, Pass, PassReason, ReviewReason,
+    Action, Consent, Context, Denial, Dispatch, Edit, Food, Order, Pass, PassReason, ReviewReason,
     State::{Assigned, Cancelled, Completed, Expired, Failed, Offered, PickedUp, Returning, Searching},
     StopAction, Transition,
     doorstep::{actions as at_stops, refused_press, reopening, repeats},
@@ -42,6 +42,8 @@ pub fn apply<'a>(order: &Dispatch, action: &Action, context: &Context<'a>) -> Re
         Action::Cancel => cancel(order, next)?,
         Action::Reassign { rider, food } => reassign(order, next, rider, *food)?,
         Action::Edit(changes) => edit(order, next, changes)?,
+        Action::Ready => mark_ready(order, next)?,
+        Action::NoteRoute(measurement) => next.note_route(*measurement),
         Action::Withdraw(rider) => withdraw(order, next, rider)?,
         Action::NoteRider { rider, is_online } => note_rider(order, next, rider, *is_online)?,
         Action::Tick => tick(order, next),
@@ -49,6 +51,13 @@ pub fn apply<'a>(order: &Dispatch, action: &Action, context: &Context<'a>) -> Re
     repeats::check_not_overtaken(order, next, action)?;
     transition.update_attention();
     Ok(transition)
+}
+
+/// An order with the attention that it now needs, after a change to its trip.
+pub fn review_attention<'a>(order: &Dispatch, context: &Context<'a>) -> Transition<'a> {
+    let mut transition = Transition::from(order.clone(), context);
+    transition.update_attention();
+    transition
 }
 
 /// The matcher chose by what it saw, which an edit may have changed.
@@ -207,7 +216,26 @@ fn edit(order: &Dispatch, next: &mut Transition, changes: &Edit) -> Verdict {
         _ if edited.pickup != order.order.pickup && order.picked_up_at.is_some() => {
             return Err(Denial::AlreadyPickedUp);
         }
-        _ => next.replace_order(edited),
+        _ => {
+            if (edited.window, edited.ready_at) != (order.order.window, order.order.ready_at) {
+                edited.window.check(edited.ready_at, order.order.window).map_err(Denial::BadWindow)?;
+            }
+            next.dispatch.is_food_ready &= edited.ready_at == order.order.ready_at;
+            next.replace_order(edited, changes.measurement);
+        }
+    }
+    Ok(())
+}
+
+/// Food that is ready late is so whatever was promised, and its window is not checked.
+fn mark_ready(order: &Dispatch, next: &mut Transition) -> Verdict {
+    match order.state {
+        _ if order.is_food_ready || order.picked_up_at.is_some() => (),
+        state if !state.is_open() => return Err(Denial::WrongState(state)),
+        _ => {
+            next.dispatch.is_food_ready = true;
+            next.replace_order(Order { ready_at: Some(next.at()), ..order.order.clone() }, None);
+        }
     }
     Ok(())
 }

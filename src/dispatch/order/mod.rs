@@ -5,12 +5,14 @@
 mod action;
 pub mod asking;
 mod contents;
+mod context;
 pub mod deadlines;
 mod digest;
 mod dispatch;
 mod doorstep;
 mod edited;
 pub mod lifecycle;
+mod promise;
 mod terms;
 #[cfg(test)]
 pub mod tests;
@@ -18,7 +20,8 @@ mod transition;
 
 pub use self::{
     action::{Action, Consent, Denial, Food, Holder, Reach},
-    contents::{Details, Edit, Order, sorted_once},
+    contents::{Details, Edit, Order, RestaurantContact, sorted_once},
+    context::{Context, Estimator, Forecast, RiderFacts},
     digest::digest,
     dispatch::{
         Assignment, Attention, Dispatch, Eligibility, Handover, Pass, PassReason, Sharing, Shortage, Waiting,
@@ -30,7 +33,8 @@ pub use self::{
         refused_press::{PressedAction, RefusedPress},
     },
     edited::Edited,
+    promise::{BadWindow, DeliveryRoute, Measurement, Priority, Quoted, Window},
     terms::Terms,
-    transition::{Context, RiderFacts, Step, StepDetail, Transition},
+    transition::{Step, StepDetail, Transition},
 };
 pub use crate::events::State;

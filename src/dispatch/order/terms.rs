@@ -34,6 +34,10 @@ impl Terms {
             cash_due: _,
             currency: _,
             on_failure: _,
+            window: _,
+            priority: _,
+            size: _,
+            restaurant_contact: _,
             // No edit changes these.
             restaurant_id: _,
             restaurant_name: _,

@@ -14,7 +14,7 @@ use crate::{
 pub fn order_at(pickup: Position) -> Dispatch {
     let settings = Settings::default();
     let context = Context::new(Timestamp::UNIX_EPOCH, &settings);
-    Transition::place("1".parse().unwrap(), Order::at(pickup), String::new(), &context).dispatch
+    Transition::place("1".parse().unwrap(), Order::at(pickup), String::new(), Forecast::default(), &context).dispatch
 }
 
 /// An order after an action at the start of time, about riders of whom nothing is known.

@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 
 use super::{
-    Assignment, Attention, Consent, Denial, Dispatch, Doorstep, Edited, Eligibility, Food, Handover, Order, Pass,
-    PassReason, Picture, RefusedPress, Shortage, State, StopAction, Terms, Waiting, WaitingReason, asking, deadlines,
+    Assignment, Attention, Consent, Context, Denial, Dispatch, Doorstep, Edited, Eligibility, Food, Forecast, Handover,
+    Measurement, Order, Pass, PassReason, Picture, RefusedPress, RiderFacts, Shortage, State, StopAction, Terms,
+    Waiting, WaitingReason, asking, deadlines,
     doorstep::{actions::forget_failure, refused_press},
 };
 use crate::{
@@ -12,53 +13,10 @@ use crate::{
     events::EventKind,
     fleet::Settings,
     ids::{OrderId, RiderId},
-    spatial::Position,
 };
 
 /// Beyond this many, the rider who passed first may be asked again.
 const MAX_PASSED: usize = 100;
-
-/// What an action is judged by, beside its order.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub now: Timestamp,
-    /// When a rider with no signal pressed the button, if it says.
-    pub pressed_at: Option<Timestamp>,
-    pub settings: &'a Settings,
-    /// Of the rider who holds the order.
-    pub holder: RiderFacts,
-    /// Of the rider whom the action chooses.
-    pub chosen: RiderFacts,
-    /// Why a person says that they acted.
-    pub given_reason: Option<&'a str>,
-    /// For any offer that the action makes.
-    pub offer_id: Option<&'a str>,
-    /// For any step. After a restore, it is past the versions that were undone.
-    pub least_version: u32,
-}
-
-impl<'a> Context<'a> {
-    pub fn new(now: Timestamp, settings: &'a Settings) -> Self {
-        let unknown = RiderFacts::default();
-        Self {
-            now,
-            pressed_at: None,
-            settings,
-            holder: unknown,
-            chosen: unknown,
-            given_reason: None,
-            offer_id: None,
-            least_version: 0,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-pub struct RiderFacts {
-    /// Where it is, or was last seen.
-    pub position: Option<Position>,
-    pub is_offline: bool,
-}
 
 /// One event in an order's life.
 #[derive(Debug, Clone)]
@@ -109,7 +67,13 @@ impl<'a> Transition<'a> {
     }
 
     /// A new dispatch, which is searching.
-    pub fn place(order_id: OrderId, order: Order, placed_as: String, context: &Context<'a>) -> Self {
+    pub fn place(
+        order_id: OrderId,
+        order: Order,
+        placed_as: String,
+        forecast: Forecast,
+        context: &Context<'a>,
+    ) -> Self {
         let now = context.now;
         let dispatch = Dispatch {
             order_id,
@@ -122,6 +86,10 @@ impl<'a> Transition<'a> {
             created_at: now,
             updated_at: now,
             search_expires_at: now,
+            is_food_ready: false,
+            route: forecast.route,
+            carrying_s: 0,
+            quoted: forecast.quoted,
             picked_up_at: None,
             assignment: None,
             handover: None,
@@ -136,6 +104,10 @@ impl<'a> Transition<'a> {
             doorstep: Doorstep::default(),
         };
         let mut placed = Self::from(dispatch, context);
+        placed.estimate_carrying();
+        if let (None, Some(prep_s)) = (placed.dispatch.order.ready_at, forecast.prep_s) {
+            placed.dispatch.order.ready_at = Some(shifted(now, prep_s)).max(placed.dispatch.held_until());
+        }
         placed.extend_search();
         placed.enter(State::Searching);
         placed.update_attention();
@@ -179,6 +151,8 @@ impl<'a> Transition<'a> {
             assigned_at: None,
             given_reason: None,
             expected_pickup_at: None,
+            expected_dropoff_at: None,
+            is_behind: None,
             offline_since: chosen.is_offline.then_some(now),
             offer_id: offer_id.map(String::from),
             sharing: None,
@@ -202,6 +176,7 @@ impl<'a> Transition<'a> {
         if let Some(assignment) = &mut self.dispatch.assignment {
             assignment.assigned_at.get_or_insert(now);
             (assignment.expected_pickup_at, assignment.sharing) = (None, None);
+            assignment.forget_dropoff_estimates();
             assignment.offline_since = chosen.is_offline.then_some(now);
         }
     }
@@ -228,6 +203,7 @@ impl<'a> Transition<'a> {
         if self.dispatch.state.is_carried() {
             let position = self.context.holder.position.unwrap_or(self.dispatch.collect_from());
             self.dispatch.handover = Some(Handover { position, from_rider_id: Some(rider_id.clone()) });
+            self.estimate_carrying();
         }
         if !matches!(reason, PassReason::Declined | PassReason::Lapsed) {
             self.extend_search();
@@ -246,6 +222,7 @@ impl<'a> Transition<'a> {
             self.dispatch.handover = None;
             self.dispatch.picked_up_at = None;
             self.dispatch.is_remade = true;
+            self.estimate_carrying();
             forget_failure(self);
             self.extend_search();
             self.note_new_pickup();
@@ -253,7 +230,7 @@ impl<'a> Transition<'a> {
         }
     }
 
-    pub(super) fn replace_order(&mut self, edited: Order) {
+    pub(super) fn replace_order(&mut self, edited: Order, measurement: Option<Measurement>) {
         let terms = Terms::of(&self.dispatch);
         for pass in &mut self.dispatch.passed {
             pass.known_terms.get_or_insert_with(|| terms.clone());
@@ -267,10 +244,38 @@ impl<'a> Transition<'a> {
             (doorstep.arrivals.dropoff, doorstep.stop_moved_at) = (None, Some(self.context.now));
             doorstep.pictures.clear();
         }
-        if before.ready_at != self.dispatch.order.ready_at {
+        let after = &self.dispatch.order;
+        let has_new_way = (before.pickup, before.dropoff) != (after.pickup, after.dropoff);
+        let has_new_window = before.window != after.window;
+        let has_new_times = has_new_window || before.ready_at != after.ready_at;
+        if has_new_way {
+            self.dispatch.route = measurement.filter(|it| it.is_of(after)).map(|it| it.route);
+        }
+        if has_new_way || has_new_window {
+            self.dispatch.quoted = None;
+            self.dispatch.assignment.iter_mut().for_each(Assignment::forget_dropoff_estimates);
+            self.estimate_carrying();
+        }
+        if has_new_times || (has_new_way && self.dispatch.held_until().is_some()) {
             self.extend_search();
         }
         self.record_edit(StepDetail::Edit(Box::new(Edited::between(before, self.dispatch.order.clone()))));
+    }
+
+    /// It is no event, so it may not move a stop that a rider has been given.
+    pub(super) fn note_route(&mut self, measurement: Measurement) {
+        if self.dispatch.route.is_some() || !measurement.is_of(&self.dispatch.order) {
+            return;
+        }
+        self.dispatch.route = Some(measurement.route);
+        if self.dispatch.state == State::Searching {
+            self.estimate_carrying();
+        }
+    }
+
+    fn estimate_carrying(&mut self) {
+        let estimate_s = self.context.estimator.map_or(0.0, |estimator| estimator.carrying_s(&self.dispatch));
+        self.dispatch.carrying_s = estimate_s.round() as u32;
     }
 
     pub(super) fn note_rider(&mut self, is_online: bool) {
@@ -399,7 +404,9 @@ impl<'a> Transition<'a> {
 
     pub(super) fn extend_search(&mut self) {
         let from: Timestamp = self.dispatch.when_ready_from(self.context.now);
-        self.dispatch.search_expires_at = shifted(from, self.context.settings.search_timeout_s);
+        let timeout_at = shifted(from, self.context.settings.search_timeout_s);
+        // An order that has time gives way to others, and must not expire for that.
+        self.dispatch.search_expires_at = self.dispatch.order.window.by.map_or(timeout_at, |by| by.max(timeout_at));
     }
 
     fn note_new_pickup(&mut self) {

@@ -31,6 +31,7 @@ pub struct Departure<'a> {
     pub clock: Clock,
     pub pace: RiderPace,
     pub shift_end: Option<Timestamp>,
+    pub max_size: Option<u32>,
     pub conditions: Conditions<'a>,
 }
 
@@ -45,28 +46,34 @@ pub enum Shape {
 }
 
 /// A stop, and the times between which it may be made.
-struct Window {
+struct PlannedStop {
     stop: Stop,
     times: StopTimes,
-    /// A drop-off after this breaks `max_detour_s`, and a pickup after it is past the rider's shift.
+    /// How much more is on board after it.
+    load_change: i64,
+    /// A drop-off after this breaks `max_detour_s` or `deliver_by`, and a pickup after it is past the rider's shift.
     latest_s: f64,
 }
 
 /// The lesser is the better.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
 pub struct Score {
+    /// By how much, summed over the stops, the rider has more on board than it can carry.
+    pub overload: i64,
     /// By how much, in all, stops are later than they may be.
     pub overdue_s: f64,
     cost_s: f64,
 }
 
 pub struct Planner {
-    windows: Vec<Window>,
+    entries: Vec<PlannedStop>,
     /// Each order's stops.
     orders: Vec<Range<usize>>,
     /// A row from each stop and then one from the departure, with a column to each stop.
     rides_s: Vec<f64>,
     clock: Clock,
+    /// How much more the rider can take on board as it sets off.
+    room: i64,
     /// The stops that were in order already.
     pub kept: Vec<usize>,
 }
@@ -74,21 +81,26 @@ pub struct Planner {
 impl Planner {
     /// Of `planned`, the stops of those orders that still have just those stops are kept.
     pub fn new(departure: &Departure, orders: &[&Dispatch], planned: &[Stop], ride_s: impl Fn(Leg) -> f64) -> Self {
-        let (mut windows, mut ranges) = (Vec::with_capacity(2 * orders.len()), Vec::with_capacity(orders.len()));
+        let (mut entries, mut ranges) = (Vec::with_capacity(2 * orders.len()), Vec::with_capacity(orders.len()));
         for order in orders {
-            let first = windows.len();
+            let first = entries.len();
             let times_at = |stop: &Stop| departure.conditions.times_at(stop, departure.pace);
-            let as_window = |stop: Stop| Window { times: times_at(&stop), latest_s: f64::MAX, stop };
-            windows.extend(stops_of(order).map(as_window));
-            ranges.push(first..windows.len());
+            let as_planned = |stop: Stop| {
+                let load_change = if stop.action.collects() { size_of(order) } else { -size_of(order) };
+                PlannedStop { times: times_at(&stop), load_change, latest_s: f64::MAX, stop }
+            };
+            entries.extend(stops_of(order).map(as_planned));
+            ranges.push(first..entries.len());
         }
-        let ends = windows.iter().map(|window| window.stop.position);
-        let mut rides_s = Vec::with_capacity((windows.len() + 1) * windows.len());
+        let ends = entries.iter().map(|entry| entry.stop.position);
+        let mut rides_s = Vec::with_capacity((entries.len() + 1) * entries.len());
         for from in ends.clone().chain([departure.position]) {
             rides_s.extend(ends.clone().map(|to| if from == to { 0.0 } else { ride_s(Leg { from, to }) }));
         }
-        let kept = still_in_order(&windows, &ranges, planned);
-        let mut planner = Self { windows, orders: ranges, rides_s, clock: departure.clock, kept };
+        let kept = still_in_order(&entries, &ranges, planned);
+        let on_board: i64 = orders.iter().filter(|order| order.state.is_carried()).map(|order| size_of(order)).sum();
+        let room = departure.max_size.map_or(i64::MAX / 2, i64::from) - on_board;
+        let mut planner = Self { entries, orders: ranges, rides_s, clock: departure.clock, room, kept };
         planner.set_limits(departure, orders);
         planner
     }
@@ -97,17 +109,20 @@ impl Planner {
         let from_now_s = |time: Timestamp| time.duration_since(departure.conditions.now).as_secs_f64();
         for (index, order) in orders.iter().enumerate() {
             let alone_s = order.sharing().map_or_else(|| self.alone_s(index), |sharing| from_now_s(sharing.alone_at));
-            for window in &mut self.windows[self.orders[index].clone()] {
-                window.latest_s = match window.stop.action {
+            for entry in &mut self.entries[self.orders[index].clone()] {
+                entry.latest_s = match entry.stop.action {
                     StopAction::Pickup => departure.shift_end.map_or(f64::MAX, from_now_s),
-                    StopAction::Dropoff => alone_s + f64::from(departure.conditions.settings.max_detour_s),
+                    StopAction::Dropoff => {
+                        let detour_s = f64::from(departure.conditions.settings.max_detour_s);
+                        alone_s + detour_s.min(slack_s(alone_s, entry.stop.due_at.map(from_now_s)))
+                    }
                     StopAction::Return => f64::MAX,
                 };
             }
         }
         // A stop that is past its limit already may stay as late as it is, and no later.
         for (index, visit) in self.visits(&self.kept, 0.0).collect::<Vec<_>>() {
-            self.windows[index].latest_s = self.windows[index].latest_s.max(visit.done_s);
+            self.entries[index].latest_s = self.entries[index].latest_s.max(visit.done_s);
         }
     }
 
@@ -117,11 +132,11 @@ impl Planner {
     }
 
     pub fn stop(&self, index: usize) -> &Stop {
-        &self.windows[index].stop
+        &self.entries[index].stop
     }
 
     pub fn times_at(&self, index: usize) -> StopTimes {
-        self.windows[index].times
+        self.entries[index].times
     }
 
     pub fn stops(&self, sequence: &[usize]) -> Vec<Stop> {
@@ -136,18 +151,20 @@ impl Planner {
 
     /// Each stop of a sequence with its times, for a rider who sets off `late_s` late.
     pub fn visits(&self, sequence: &[usize], late_s: f64) -> impl Iterator<Item = (usize, Visit)> {
-        let (mut clock, mut from) = (self.clock, self.windows.len());
+        let (mut clock, mut from) = (self.clock, self.entries.len());
         clock.leaves_s += late_s;
         sequence.iter().map(move |&to| {
-            let ride_s = self.rides_s[std::mem::replace(&mut from, to) * self.windows.len() + to];
-            (to, clock.visit(&self.windows[to].stop, self.windows[to].times, ride_s))
+            let ride_s = self.rides_s[std::mem::replace(&mut from, to) * self.entries.len() + to];
+            (to, clock.visit(&self.entries[to].stop, self.entries[to].times, ride_s))
         })
     }
 
     pub fn score(&self, sequence: &[usize]) -> Score {
-        let mut score = Score::default();
+        let (mut score, mut room) = (Score::default(), self.room);
         for (index, visit) in self.visits(sequence, 0.0) {
-            let Window { stop, latest_s, .. } = &self.windows[index];
+            let PlannedStop { stop, load_change, latest_s, .. } = &self.entries[index];
+            room -= load_change;
+            score.overload += (-room).max(0);
             score.overdue_s += (visit.done_s - latest_s - ROUNDING_S).max(0.0);
             score.cost_s += RIDE_SHARE * visit.ride_s;
             if stop.action == StopAction::Dropoff {
@@ -213,6 +230,16 @@ impl Planner {
     }
 }
 
+fn size_of(order: &Dispatch) -> i64 {
+    i64::from(order.order.size.unwrap_or(0))
+}
+
+/// How long sharing may delay an order that would be delivered at `alone_s`. Rides vary, so some time is kept in hand.
+fn slack_s(alone_s: f64, due_s: Option<f64>) -> f64 {
+    const IN_HAND_S: f64 = 120.0;
+    due_s.filter(|due_s| alone_s <= *due_s).map_or(f64::INFINITY, |due_s| (due_s - IN_HAND_S - alone_s).max(0.0))
+}
+
 /// Visits each way to follow `start` with the stops of both lists, keeping each list's own order. The ways in which the
 /// new stops come latest are first.
 fn for_each_merge(start: &mut Vec<usize>, old: &[usize], new: Range<usize>, visit: &mut impl FnMut(&[usize])) {
@@ -231,8 +258,8 @@ fn for_each_merge(start: &mut Vec<usize>, old: &[usize], new: Range<usize>, visi
     start.truncate(length);
 }
 
-fn still_in_order(windows: &[Window], orders: &[Range<usize>], planned: &[Stop]) -> Vec<usize> {
-    let index_of = |stop: &Stop| windows.iter().position(|window| window.stop == *stop);
+fn still_in_order(entries: &[PlannedStop], orders: &[Range<usize>], planned: &[Stop]) -> Vec<usize> {
+    let index_of = |stop: &Stop| entries.iter().position(|entry| entry.stop == *stop);
     let mut kept: Vec<usize> = planned.iter().filter_map(index_of).collect();
     for own in orders {
         if !own.clone().all(|index| kept.contains(&index)) {

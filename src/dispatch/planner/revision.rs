@@ -6,7 +6,7 @@ use super::{Departure, Planner, Shape};
 use crate::{
     dispatch::{
         estimates::{self, Clock, Conditions, RideTimes, Schedule},
-        order::{Attention, Dispatch, Sharing, State},
+        order::{Attention, Dispatch, Sharing, State, deadlines},
         seconds::shifted,
         trip::{Leg, Proposal, Ride, Stop, StopAction, Trip, Unrouted, legs_among, stops_of},
     },
@@ -37,6 +37,7 @@ pub struct TripRider {
     pub profile: Profile,
     pub pace: RiderPace,
     pub shift_end: Option<Timestamp>,
+    pub max_size: Option<u32>,
 }
 
 /// `orders` are all that the rider now holds. What each records of the trip is brought up to date too.
@@ -62,8 +63,14 @@ pub fn revise(trip: &mut Trip, orders: &mut [Dispatch], cause: Cause, rider: &Tr
     }
     if is_shared {
         let clock = Clock::along(&trip.itinerary, position, conditions);
-        let departure =
-            Departure { position, clock, pace: rider.pace, shift_end: rider.shift_end, conditions: *conditions };
+        let departure = Departure {
+            position,
+            clock,
+            pace: rider.pace,
+            shift_end: rider.shift_end,
+            max_size: rider.max_size,
+            conditions: *conditions,
+        };
         plan_shared(trip, orders, cause, &departure, conditions);
     } else {
         trip.itinerary.stops = stops_of(first).collect();
@@ -107,7 +114,7 @@ fn plan_shared(trip: &mut Trip, orders: &mut [Dispatch], cause: Cause, departure
         Cause::StopMade(..) => !trip.stops().ends_with(&planner.stops(&sequence)),
         Cause::Disruption => true,
     };
-    if plans_again || can_mend_plan {
+    if plans_again || can_mend_plan || planner.score(&sequence).overload > 0 {
         sequence = planner.improve(sequence);
     }
     for (index, order) in orders.iter_mut().enumerate() {
@@ -122,7 +129,7 @@ fn plan_shared(trip: &mut Trip, orders: &mut [Dispatch], cause: Cause, departure
     trip.unrouted = is_by_line.then_some(Unrouted::Plan);
 }
 
-/// Says when the rider will be free, and when each order's pickup is due.
+/// Says when the rider will be free, and what is expected of each order.
 fn record_times(
     trip: &mut Trip,
     orders: &mut [Dispatch],
@@ -141,6 +148,17 @@ fn record_times(
         let may_move = moves_expectations && !order.attention.contains(&Attention::Late);
         if may_move || assignment.expected_pickup_at.is_none() {
             assignment.expected_pickup_at = Some(pickup.earliest_at);
+        }
+    }
+    for order in orders {
+        let (Some(eta), Some(assignment)) = (schedule.eta_of(&order.order_id).dropoff, &mut order.assignment) else {
+            continue;
+        };
+        let may_move = moves_expectations && !order.attention.contains(&Attention::LateDropoff);
+        if let Some(deliver_by) = order.order.window.by {
+            assignment.is_behind = Some(deadlines::is_behind(eta, deliver_by, assignment.is_behind == Some(true)));
+        } else if order.state == State::PickedUp && (may_move || assignment.expected_dropoff_at.is_none()) {
+            assignment.expected_dropoff_at = Some(eta);
         }
     }
 }

@@ -9,6 +9,8 @@ use crate::dispatch::{
     views::{PingCopy, ping_copy},
 };
 
+use crate::fleet::Settings;
+
 const NOW: Timestamp = Timestamp::UNIX_EPOCH;
 
 /// Everything is on one street, and riders do a metre a second.

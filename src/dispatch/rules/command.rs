@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use crate::{
     dispatch::{
-        order::{Action, Holder, Order},
+        order::{Action, Forecast, Holder, Order},
         trip::{Proposal, RoutedLeg},
     },
     ids::{OrderId, RiderId},
@@ -39,6 +39,7 @@ pub struct Placement {
     pub order: Order,
     /// Who is to have it, if that is not left to the matcher. If that rider cannot, the order is not placed.
     pub rider: Option<RiderId>,
+    pub forecast: Forecast,
     pub actor: Actor,
 }
 
@@ -72,6 +73,7 @@ pub struct RiderChange {
     pub rider: RiderId,
     pub shift_end: Option<Timestamp>,
     pub has_new_traits: bool,
+    pub has_new_size: bool,
     pub actor: Actor,
 }
 
@@ -98,6 +100,13 @@ impl Actor {
     /// The matcher, and the clock.
     pub fn system() -> Self {
         Self { role: "system".into(), name: None }
+    }
+}
+
+impl Placement {
+    /// For whichever rider the matcher finds, with nothing more known of it.
+    pub fn new(order_id: OrderId, order: Order, actor: Actor) -> Self {
+        Self { order_id, order, rider: None, forecast: Forecast::default(), actor }
     }
 }
 

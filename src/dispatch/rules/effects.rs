@@ -6,7 +6,7 @@ use super::{Actor, Recorded, Routes, WorkingSet, lessons};
 use crate::{
     dispatch::{
         estimates::Conditions,
-        order::{Denial, Dispatch, PassReason, State, Step, StepDetail},
+        order::{Denial, Dispatch, PassReason, State, Step, StepDetail, Transition, deadlines, lifecycle},
         planner::{self, Cause, TripRider},
         trip::{Arrival, Proposal, stops_of},
     },
@@ -52,7 +52,8 @@ impl Change {
             return Some(Cause::Offer);
         }
         if before.state == after.state && after.is_held_by(rider) {
-            return stops_of(before).ne(stops_of(after)).then_some(Cause::Disruption);
+            let is_disrupted = stops_of(before).ne(stops_of(after)) || before.order.size != after.order.size;
+            return is_disrupted.then_some(Cause::Disruption);
         }
         let made_at = |place| Cause::StopMade(place, after.updated_at);
         Some(match after.state {
@@ -74,7 +75,7 @@ impl Change {
     pub fn arrival(&self) -> Option<Arrival> {
         self.steps.iter().find_map(|step| match step.detail {
             StepDetail::Stop(stop) => Some(Arrival { place: self.after.place_of(stop)?, at: step.at }),
-            StepDetail::None | StepDetail::Picture(_) | StepDetail::Edit(_) => None,
+            StepDetail::None | StepDetail::Picture(_) | StepDetail::Edit(_) | StepDetail::Press(_) => None,
         })
     }
 
@@ -97,11 +98,13 @@ pub fn enact(set: &mut WorkingSet, changes: Vec<Change>, origin: &Origin, condit
         note_arrival(set, change);
         note_handover(set, change);
     }
+    let mut revised = Vec::new();
     if let Some(first) = changes.first().filter(|first| !first.steps.is_empty()) {
         let order_ids: Vec<_> = changes.iter().map(|change| &change.after.order_id).collect();
         for rider in first.before.holder().into_iter().chain(first.after.holder()).collect::<BTreeSet<_>>() {
             if let Some(cause) = origin.proposal.map(Cause::Proposed).or_else(|| first.cause_for(rider)) {
                 revise_trip(set, rider, &order_ids, cause, conditions);
+                revised.push(rider.clone());
             }
             update_profile(set, rider, first, conditions);
         }
@@ -109,19 +112,52 @@ pub fn enact(set: &mut WorkingSet, changes: Vec<Change>, origin: &Origin, condit
     for change in changes {
         record_events(set, change, origin, conditions);
     }
+    for rider in &revised {
+        review_attention(set, rider, conditions);
+    }
+}
+
+/// A new plan may make any order on a trip late, or put it back in time.
+fn review_attention(set: &mut WorkingSet, rider: &RiderId, conditions: &Conditions) {
+    let mut outdated = set.orders_of(rider);
+    outdated.retain(|order| order.order.window.by.is_some());
+    outdated.retain(|order| order.attention != deadlines::attention_at(order, conditions.now, conditions.settings));
+    let review = |order: &Dispatch| {
+        let Transition { dispatch, steps, .. } = lifecycle::review_attention(order, &set.context(conditions));
+        Change { before: order.clone(), after: dispatch, steps, refusal: None }
+    };
+    for change in outdated.into_iter().map(review).collect::<Vec<_>>() {
+        set.put_order(change.after.clone());
+        record_events(set, change, &Origin::by(&Actor::system()), conditions);
+    }
+}
+
+/// Times a rider's trip from where it is now, if it has one.
+pub fn time_afresh(set: &mut WorkingSet, rider: &RiderId, conditions: &Conditions) {
+    if set.trips.contains_key(rider) {
+        revise_trip(set, rider, &[], Cause::NewTimes, conditions);
+        review_attention(set, rider, conditions);
+    }
+}
+
+/// The same, if any order on the trip has a deadline.
+pub fn check_on_deadlines(set: &mut WorkingSet, rider: &RiderId, conditions: &Conditions) {
+    if set.orders_of(rider).iter().any(|order| order.order.window.by.is_some()) {
+        time_afresh(set, rider, conditions);
+    }
 }
 
 pub fn add_routes(set: &mut WorkingSet, Routes { rider, profile, legs }: &Routes, conditions: &Conditions) {
     let Some(trip) = set.trips.get_mut(rider).filter(|trip| trip.itinerary.profile == *profile) else { return };
     trip.itinerary.add_routed(legs);
-    revise_trip(set, rider, &[], Cause::NewTimes, conditions);
+    time_afresh(set, rider, conditions);
 }
 
 /// Times a rider's trip afresh if it now travels in another way.
 pub fn follow_profile(set: &mut WorkingSet, rider: &RiderId, conditions: &Conditions) {
     let profile = trip_rider(set, rider, conditions).profile;
     if set.trips.get(rider).is_some_and(|trip| trip.itinerary.profile != profile) {
-        revise_trip(set, rider, &[], Cause::NewTimes, conditions);
+        time_afresh(set, rider, conditions);
     }
 }
 
@@ -162,6 +198,7 @@ fn trip_rider(set: &WorkingSet, rider: &RiderId, conditions: &Conditions) -> Tri
         position: set.facts_of(rider).position,
         profile: conditions.settings.profile_of(profile.and_then(|profile| profile.traits.vehicle())),
         pace: conditions.speeds.pace_of(rider),
+        max_size: profile.and_then(|profile| profile.max_size),
         shift_end: profile.and_then(RiderProfile::available_until),
     }
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     dispatch::{
         estimates::Conditions,
-        order::{Dispatch, State},
+        order::{Dispatch, Quoted, State},
         seconds::shifted,
         trip::Arrival,
     },
@@ -29,6 +29,9 @@ pub fn draw_from(set: &mut WorkingSet, change: &Change, origin: &Origin, conditi
     if let Some(arrival) = change.arrival() {
         finish_ride(set, before, arrival, conditions);
     }
+    if before.state != after.state {
+        judge_quote(set, after);
+    }
     match (before.state, after.state) {
         (State::Assigned, State::PickedUp) if before.handover.is_none() => {
             let position = origin.position.or_else(|| Some(set.sighting_of(before.holder()?)?.position));
@@ -43,6 +46,19 @@ pub fn draw_from(set: &mut WorkingSet, change: &Change, origin: &Origin, conditi
 
 fn teach(set: &mut WorkingSet, order: &Dispatch, timed: Timed, seconds: f64) {
     let lesson = Lesson { rider: order.holder().cloned(), timed, seconds };
+    set.changes.lessons.push(OrderLesson { order_id: order.order_id.clone(), lesson });
+}
+
+fn judge_quote(set: &mut WorkingSet, order: &Dispatch) {
+    /// An order that never found a rider counts as one that was later than its quote by this many spreads.
+    const NEVER_DELIVERED: f64 = 10.0;
+    let Some(Quoted { dropoff_at, spread_s, supply }) = order.quoted else { return };
+    let seconds = match order.state {
+        State::Completed => seconds_between(dropoff_at, order.updated_at),
+        State::Expired => NEVER_DELIVERED * spread_s,
+        _ => return,
+    };
+    let lesson = Lesson { rider: None, timed: Timed::QuoteError { supply, spread_s }, seconds };
     set.changes.lessons.push(OrderLesson { order_id: order.order_id.clone(), lesson });
 }
 
@@ -64,17 +80,24 @@ fn time_kitchen(set: &mut WorkingSet, order: &Dispatch, picked_up_at: Timestamp)
     let kitchen = Kitchen::of(order.collected_at_restaurant(), order.order.pickup);
     match order.ready_at().filter(|ready_at| arrived_at < *ready_at) {
         None => teach(set, order, Timed::Wait(kitchen), seconds_between(arrived_at, picked_up_at)),
-        Some(ready_at) => teach(set, order, Timed::Lateness(kitchen), seconds_between(ready_at, picked_up_at)),
+        Some(ready_at) if order.is_ready_at_a_guess() => {
+            teach(set, order, Timed::Lateness(kitchen), seconds_between(ready_at, picked_up_at));
+        }
+        Some(_) => (),
     }
 }
 
 fn time_door(set: &mut WorkingSet, order: &Dispatch, completed_at: Timestamp, conditions: &Conditions) {
+    let was_after_window_opened = |time: Timestamp| Some(time) > order.order.window.after;
     match (order.doorstep.arrivals.dropoff, order.order.dropoff) {
+        (Some(arrived_at), _) if !was_after_window_opened(arrived_at) => (),
         (Some(arrived_at), _) => teach(set, order, Timed::Door, seconds_between(arrived_at, completed_at)),
         // With no arrival, the door is taken to have been as quick as usual.
         (None, Some(place)) => {
             let at = shifted(completed_at, -conditions.door_s());
-            finish_ride(set, order, Arrival { place, at }, conditions);
+            if was_after_window_opened(at) {
+                finish_ride(set, order, Arrival { place, at }, conditions);
+            }
         }
         (None, None) => (),
     }

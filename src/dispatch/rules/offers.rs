@@ -25,7 +25,7 @@ pub fn is_spoilt_by_edit(set: &WorkingSet, before: &Dispatch, after: &Dispatch, 
         return false;
     };
     // Such an offer was judged by how long it delays the trip's other orders, and must be judged again.
-    let stops = |order: &Order| (order.pickup, order.dropoff, order.ready_at);
+    let stops = |order: &Order| (order.pickup, order.dropoff, order.ready_at, order.window, order.size);
     let changes_shared_trip = before.sharing().is_some() && stops(old) != stops(new);
 
     let position = set.facts_of(&rider.id).position.unwrap_or(after.collect_from());
@@ -33,11 +33,11 @@ pub fn is_spoilt_by_edit(set: &WorkingSet, before: &Dispatch, after: &Dispatch, 
     let has_moved = new.pickup != old.pickup;
     let needs_other_traits = (&new.vehicle, &new.tags) != (&old.vehicle, &old.tags);
     let is_too_far = (has_moved || new.radius_m < old.radius_m) && approach.from.distance_m(approach.to) > new.radius_m;
-    let is_past_shift = (has_moved || new.ready_at != old.ready_at)
+    let is_past_shift = (has_moved || after.ready_at() != before.ready_at())
         && rider
             .available_until()
             .is_some_and(|shift_end| is_picked_up_after(shift_end, set, &rider.id, after, conditions));
-    let is_too_early = new.ready_at > old.ready_at && {
+    let is_too_early = after.ready_at() > before.ready_at() && {
         let rides = set.trips.get(&rider.id).map(|trip| RideTimes::along(&trip.itinerary, conditions.speeds));
         let approach_s = rides.map_or(0.0, |rides| rides.seconds(approach));
         let until_in_hand_s = approach_s + conditions.wait_for_s(after);
@@ -45,6 +45,7 @@ pub fn is_spoilt_by_edit(set: &WorkingSet, before: &Dispatch, after: &Dispatch, 
     };
     changes_shared_trip
         || (needs_other_traits && lacks_traits(rider, after))
+        || !new.fits(rider.max_size)
         || is_too_far
         || is_past_shift
         || is_too_early
@@ -54,6 +55,7 @@ pub fn is_spoilt_by_rider_change(set: &WorkingSet, change: &RiderChange, conditi
     let Some(rider) = set.riders.get(&change.rider) else { return false };
     let is_spoilt = |order: &Dispatch| {
         rider.suspended
+            || !order.order.fits(rider.max_size)
             || (change.has_new_traits && lacks_traits(rider, order))
             || change
                 .shift_end

@@ -19,14 +19,15 @@ use crate::{
 
 /// An order that has been placed already is left as it is.
 pub fn place(set: &mut WorkingSet, placement: &Placement, conditions: &Conditions) -> Result<(), Denial> {
-    let Placement { order_id, order, rider, actor } = placement;
+    let Placement { order_id, order, rider, forecast, actor } = placement;
     match find(set, order_id) {
         Err(Denial::NoSuchOrder) => (),
         found => return found.map(drop),
     }
     let fingerprint = order.fingerprint(rider.as_ref());
-    let context = context_in(set, conditions);
-    let Transition { dispatch, steps, .. } = Transition::place(order_id.clone(), order.clone(), fingerprint, &context);
+    let context = set.context(conditions);
+    let Transition { dispatch, steps, .. } =
+        Transition::place(order_id.clone(), order.clone(), fingerprint, *forecast, &context);
     let origin = Origin::by(actor);
     let mut placed = Change { before: dispatch.clone(), after: dispatch, steps, refusal: None };
     if let Some(rider) = rider {
@@ -59,6 +60,7 @@ pub fn act(set: &mut WorkingSet, request: &Request, conditions: &Conditions) -> 
         preconditions::remember(&mut own.after, request);
     }
     room::check_can_stay_on_trip(set, &own)?;
+    room::check_still_fits(set, &own)?;
     if let Some(rider) = own.new_rider() {
         room::check_staffs_choice(set, rider, &own.after, conditions.settings)?;
     }
@@ -77,6 +79,7 @@ pub fn act(set: &mut WorkingSet, request: &Request, conditions: &Conditions) -> 
         set.changes.orders.insert(order_id.clone());
         if let Some(rider) = before.holder() {
             effects::follow_profile(set, rider, conditions);
+            effects::check_on_deadlines(set, rider, conditions);
         }
     }
     withdraw_what_no_longer_suits(set, &before, actor, conditions)?;
@@ -110,6 +113,9 @@ pub fn review_rider(set: &mut WorkingSet, change: &RiderChange, conditions: &Con
     effects::follow_profile(set, &change.rider, conditions);
     if offers::is_spoilt_by_rider_change(set, change, conditions) {
         withdraw_offer(set, &change.rider, &change.actor, conditions)?;
+    }
+    if change.has_new_size {
+        effects::time_afresh(set, &change.rider, conditions);
     }
     Ok(())
 }
@@ -176,14 +182,10 @@ fn change(
         chosen: facts_of(request.action.needs().chosen),
         given_reason: request.reason.as_deref(),
         offer_id,
-        ..context_in(set, conditions)
+        ..set.context(conditions)
     };
     let Transition { dispatch, steps, refusal, .. } = lifecycle::apply(order, &request.action, &context)?;
     Ok(Change { before: order.clone(), after: dispatch, steps, refusal })
-}
-
-fn context_in<'a>(set: &WorkingSet, conditions: &Conditions<'a>) -> Context<'a> {
-    Context { least_version: set.least_version, ..Context::new(conditions.now, conditions.settings) }
 }
 
 /// It names no order, since that may be erased before the others in the offer.

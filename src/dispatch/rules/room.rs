@@ -22,6 +22,9 @@ pub fn check_staffs_choice(
     if !has_room(set, profile, &[order], settings) {
         return Err(Denial::RiderBusy);
     }
+    if !can_carry(set, profile, order) {
+        return Err(Denial::RiderTooSmall);
+    }
     if profile.suspended { Err(Denial::RiderSuspended) } else { Ok(()) }
 }
 
@@ -37,6 +40,7 @@ pub fn check_matchers_choice(
     let is_trip_as_seen = proposal.trip_version == set.trips.get(&proposal.rider).map(|trip| trip.version);
     let is_suited = is_trip_as_seen
         && has_room(set, profile, &new, conditions.settings)
+        && new.iter().all(|new| can_carry(set, profile, new))
         && profile.takes_offers()
         && profile.available_until().is_none_or(|shift_end| conditions.now < shift_end)
         && new.iter().all(|new| profile.traits.satisfy(new.order.vehicle.as_ref(), &new.order.tags));
@@ -47,6 +51,22 @@ pub fn check_can_stay_on_trip(set: &WorkingSet, Change { before, after, .. }: &C
     let trip = after.holder().and_then(|rider| set.trips.get(rider));
     let has_company = trip.is_some_and(|trip| trip.order_ids.len() > 1);
     if has_company && before.can_share() && !after.can_share() { Err(Denial::SharesTrip) } else { Ok(()) }
+}
+
+/// An order that grows must still fit the rider who has agreed to take it. An offer is withdrawn instead.
+pub fn check_still_fits(set: &WorkingSet, Change { before, after, .. }: &Change) -> Result<(), Denial> {
+    let has_grown = after.state.is_under_way() && after.order.size > before.order.size;
+    let rider = after.holder().filter(|_| has_grown).and_then(|rider| set.riders.get(rider));
+    if rider.is_none_or(|rider| can_carry(set, rider, after)) { Ok(()) } else { Err(Denial::RiderTooSmall) }
+}
+
+/// An order that is yet to be collected need only fit alone, since its plan can have the others delivered first.
+fn can_carry(set: &WorkingSet, rider: &RiderProfile, order: &Dispatch) -> bool {
+    let Some(max_size) = rider.max_size else { return true };
+    let is_on_board_too =
+        |other: &&Dispatch| order.state.is_carried() && other.state.is_carried() && other.order_id != order.order_id;
+    let together = set.orders_of(&rider.id).into_iter().filter(is_on_board_too).chain([order]);
+    together.map(|own| u64::from(own.order.size.unwrap_or(0))).sum::<u64>() <= u64::from(max_size)
 }
 
 fn existing<'a>(set: &'a WorkingSet, rider: &RiderId) -> Option<&'a RiderProfile> {

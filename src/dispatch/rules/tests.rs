@@ -9,7 +9,7 @@ use crate::{
         Action, Consent, Edit, Food, Order, State,
         estimates::Speeds,
         order::tests::assign,
-        order::{Completion, FailureCause, OnFailure, Reporter},
+        order::{Completion, FailureCause, Forecast, OnFailure, Reporter},
         trip::{Proposal, SeenOrder, stops_of},
     },
     fleet::{LastPosition, RiderProfile, Settings, Traits},
@@ -45,14 +45,7 @@ impl Evening {
         let mut evening = Self { set: WorkingSet::default(), settings, now: Timestamp::UNIX_EPOCH };
         for (id, metres) in ORDERS.into_iter().zip([100.0, 200.0, 300.0, 400.0, 500.0]) {
             let order = Order { dropoff: Some(street(metres)), ..Order::at(street(0.0)) };
-            evening
-                .apply(&Command::Place(Placement {
-                    order_id: order_id(id),
-                    order,
-                    rider: None,
-                    actor: Actor::system(),
-                }))
-                .unwrap();
+            evening.apply(&Command::Place(Placement::new(order_id(id), order, Actor::system()))).unwrap();
         }
         let last_fix = serde_json::json!({"lat": street(530.0).lat(), "lon": 1.0, "at": Timestamp::UNIX_EPOCH});
         for id in RIDERS {
@@ -156,7 +149,13 @@ fn an_order_that_cannot_be_read_keeps_its_rider_and_its_id() {
     evening.act("b", Action::Cancel).unwrap();
     assert_eq!(evening.set.trips["ann"].order_ids, [order_id("a")]);
     assert_eq!(evening.act("c", assign("ann", Consent::Assumed)), Err(Denial::RiderBusy));
-    let again = Placement { order_id: broken.order_id, order: broken.order, rider: None, actor: Actor::system() };
+    let again = Placement {
+        forecast: Forecast::default(),
+        order_id: broken.order_id,
+        order: broken.order,
+        rider: None,
+        actor: Actor::system(),
+    };
     assert_eq!(evening.apply(&Command::Place(again)), Err(Denial::UnreadableOrder));
 }
 

@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::Actor;
 use crate::{
     dispatch::{
-        order::{Dispatch, RiderFacts, State, Step},
+        estimates::Conditions,
+        order::{Context, Dispatch, RiderFacts, State, Step},
         trip::Trip,
     },
     fleet::{Rider, RiderProfile},
@@ -78,6 +79,12 @@ impl WorkingSet {
 
     pub fn sighting_of(&self, rider: &RiderId) -> Option<&Rider> {
         self.sightings.get(rider)?.as_ref()
+    }
+
+    /// For an action about which nothing more is known.
+    pub(super) fn context<'a>(&self, conditions: &'a Conditions) -> Context<'a> {
+        let usual = Context::new(conditions.now, conditions.settings);
+        Context { estimator: Some(conditions), least_version: self.least_version, ..usual }
     }
 
     pub(super) fn facts_of(&self, rider: &RiderId) -> RiderFacts {

@@ -8,7 +8,7 @@ use crate::{
     dispatch::{
         estimates::Eta,
         order::{
-            Attention, Details, Dispatch, DoorCode, Doorstep, Failure, OnFailure, Pass, PictureKind, Proof,
+            Attention, Details, Dispatch, DoorCode, Doorstep, Failure, OnFailure, Pass, PictureKind, Priority, Proof,
             ReviewReason, Shortage, State, Terms, Waiting,
         },
     },
@@ -36,8 +36,22 @@ pub struct DispatchView {
     pickup: Position,
     restaurant_id: Option<RestaurantId>,
     restaurant_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    restaurant_address: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    restaurant_phone: Option<String>,
     dropoff: Option<Position>,
+    /// From the pickup to the drop-off, by road where there are roads.
+    delivery_m: Option<f64>,
     ready_at: Option<Timestamp>,
+    /// The kitchen has said that the food is ready.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    food_ready: bool,
+    deliver_after: Option<Timestamp>,
+    deliver_by: Option<Timestamp>,
+    priority: Priority,
+    size: Option<u32>,
     radius_m: f64,
     vehicle: Option<Tag>,
     tags: Vec<Tag>,
@@ -157,6 +171,7 @@ impl DispatchView {
             state: State::Searching,
             version: pass.version,
             updated_at: pass.at,
+            is_food_ready: false,
             picked_up_at: None,
             assignment: None,
             handover: None,
@@ -182,8 +197,16 @@ impl DispatchView {
             pickup: order.pickup,
             restaurant_id: order.restaurant_id.clone(),
             restaurant_name: order.restaurant_name.clone(),
+            restaurant_address: order.restaurant_contact.address.clone(),
+            restaurant_phone: order.restaurant_contact.phone.clone(),
             dropoff: order.dropoff,
+            delivery_m: dispatch.delivery_m(),
             ready_at: order.ready_at,
+            food_ready: dispatch.is_food_ready,
+            deliver_after: order.window.after,
+            deliver_by: order.window.by,
+            priority: order.priority,
+            size: order.size,
             radius_m: order.radius_m,
             vehicle: order.vehicle.clone(),
             tags: order.tags.clone(),

@@ -76,6 +76,10 @@ struct OrderSummary {
     /// From the rider to where it collects the order.
     distance_m: Option<f64>,
     ready_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deliver_after: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deliver_by: Option<Timestamp>,
 }
 
 impl OrderChange {
@@ -91,6 +95,8 @@ impl OrderChange {
             dropoff: dispatch.order.dropoff,
             distance_m: assignment.and_then(|assignment| assignment.distance_m),
             ready_at: dispatch.order.ready_at,
+            deliver_after: dispatch.order.window.after,
+            deliver_by: dispatch.order.window.by,
         });
         let (stop, picture) = match &step.detail {
             StepDetail::Stop(stop) => (Some(*stop), None),

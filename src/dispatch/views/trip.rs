@@ -32,6 +32,12 @@ pub struct StopView {
     /// When the order should change hands. Null while the rider is offline, and in the answer to a fix that did not
     /// move it.
     eta: Option<Timestamp>,
+    /// At the drop-off of an order that has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deliver_after: Option<Timestamp>,
+    /// The same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deliver_by: Option<Timestamp>,
 }
 
 /// What a rider holds, as answers show it.
@@ -79,6 +85,8 @@ impl StopView {
             lat: stop.position.lat(),
             lon: stop.position.lon(),
             eta: schedule.and_then(|schedule| schedule.stops.get(index)).map(|scheduled| scheduled.eta),
+            deliver_after: stop.ready_at.filter(|_| stop.action == StopAction::Dropoff),
+            deliver_by: stop.due_at,
         };
         stops.iter().enumerate().map(view).collect()
     }

@@ -45,6 +45,8 @@ pub struct RiderProfile {
     pub traits: Traits,
     /// The most orders that it may hold, if fewer than the fleet allows.
     pub capacity: Option<u8>,
+    /// The most that it can have on board, in the units of orders' `size`.
+    pub max_size: Option<u32>,
     /// The offers and orders that the rider holds, as JSON that `dispatch` derives from its trip for its pings.
     pub dispatch: Option<String>,
     /// The orders that have been taken from it after pickup, and whose next rider it must wait for.
@@ -86,6 +88,7 @@ pub struct ProfileChange {
     pub vehicle: Option<Option<Tag>>,
     pub tags: Option<Vec<Tag>>,
     pub capacity: Option<Option<u8>>,
+    pub max_size: Option<Option<u32>>,
 }
 
 impl RiderProfile {
@@ -101,6 +104,7 @@ impl RiderProfile {
             lapsed_at_ms: None,
             traits: Traits::default(),
             capacity: None,
+            max_size: None,
             dispatch: None,
             handing_over: Vec::new(),
             last_seen_ms: 0,
@@ -165,6 +169,7 @@ impl RiderProfile {
         self.chosen = change.status.unwrap_or(self.chosen);
         self.suspended = change.suspended.unwrap_or(self.suspended);
         self.capacity = change.capacity.unwrap_or(self.capacity);
+        self.max_size = change.max_size.unwrap_or(self.max_size);
         if let Some(until) = change.available_until {
             self.available_until_ms = until.map(Timestamp::as_millisecond);
         }

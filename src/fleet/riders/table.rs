@@ -17,7 +17,7 @@ macro_rules! with_columns {
         concat!(
             $before,
             " id, version, status, suspended, available_until_ms, lapsed_at_ms, traits, dispatch, last_seen_ms,
-                last_position, changed_at_ms, deleted_at_ms, capacity, missed_offers, handing_over ",
+                last_position, changed_at_ms, deleted_at_ms, capacity, max_size, missed_offers, handing_over ",
             $after
         )
     };
@@ -37,6 +37,7 @@ impl FromRow<'_, AnyRow> for RiderProfile {
             last_position: last_position.and_then(|json| serde_json::from_str(&json).ok()),
             traits: Traits::from_stored(row.try_get("traits")?),
             capacity: row.try_get::<Option<i32>, _>("capacity")?.and_then(|capacity| capacity.try_into().ok()),
+            max_size: row.try_get::<Option<i32>, _>("max_size")?.and_then(|size| size.try_into().ok()),
             dispatch: row.try_get("dispatch")?,
             handing_over: ids::split(row.try_get("handing_over")?).map_err(sqlx::Error::decode)?,
             last_seen_ms: row.try_get("last_seen_ms")?,
@@ -83,7 +84,7 @@ impl ProfileTable {
         Ok(select.fetch_all(self.sql.pool()).await?)
     }
 
-    /// Of these riders, those who have a shift's end or a capacity, or have let an offer lapse.
+    /// Of these riders, those who have a shift's end, a capacity or a size, or have let an offer lapse.
     pub async fn limited_among(&self, ids: &[&RiderId]) -> Result<Vec<RiderProfile>> {
         if ids.is_empty() {
             return Ok(Vec::new());
@@ -91,10 +92,19 @@ impl ProfileTable {
         let select = with_columns!(
             "SELECT",
             "FROM riders WHERE fleet = $2 AND id {in list}
-            AND COALESCE(available_until_ms, lapsed_at_ms, capacity) IS NOT NULL"
+            AND COALESCE(available_until_ms, lapsed_at_ms, capacity, max_size) IS NOT NULL"
         );
         let select = sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).bind(self.fleet.as_str());
         Ok(select.fetch_all(self.sql.pool()).await?)
+    }
+
+    /// Some of the riders who have a shift's end or a size.
+    pub async fn with_limits(&self, limit: usize) -> Result<Vec<RiderProfile>> {
+        let select = with_columns!(
+            "SELECT",
+            "FROM riders WHERE fleet = $1 AND COALESCE(available_until_ms, max_size) IS NOT NULL LIMIT $2"
+        );
+        Ok(sqlx::query_as(select).bind(self.fleet.as_str()).bind(limit as i64).fetch_all(self.sql.pool()).await?)
     }
 
     /// A page of the riders about whom anything has ever been decided, in the order of their ids.
@@ -148,14 +158,15 @@ impl ProfileTable {
         }
         let upsert =
             "INSERT INTO riders (fleet, id, version, status, suspended, available_until_ms, lapsed_at_ms, traits,
-                dispatch, last_seen_ms, last_position, changed_at_ms, deleted_at_ms, capacity, missed_offers, handing_over)
+                dispatch, last_seen_ms, last_position, changed_at_ms, deleted_at_ms, capacity, missed_offers, handing_over,
+                max_size)
             SELECT $2, value ->> 'id', CAST(value ->> 'version' AS BIGINT), value ->> 'chosen',
                 CAST(CAST(value ->> 'suspended' AS BOOLEAN) AS INTEGER), CAST(value ->> 'available_until_ms' AS BIGINT),
                 CAST(value ->> 'lapsed_at_ms' AS BIGINT), value ->> 'traits', value ->> 'dispatch',
                 CAST(value ->> 'last_seen_ms' AS BIGINT), value ->> 'last_position',
                 CAST(value ->> 'changed_at_ms' AS BIGINT), CAST(value ->> 'deleted_at_ms' AS BIGINT),
                 CAST(value ->> 'capacity' AS INTEGER), CAST(value ->> 'missed_offers' AS INTEGER),
-                value ->> 'handing_over'
+                value ->> 'handing_over', CAST(value ->> 'max_size' AS INTEGER)
             FROM {rows} WHERE true
             ON CONFLICT (fleet, id) DO UPDATE SET version = excluded.version, status = excluded.status,
                 suspended = excluded.suspended, available_until_ms = excluded.available_until_ms,
@@ -163,7 +174,7 @@ impl ProfileTable {
                 last_seen_ms = excluded.last_seen_ms, last_position = excluded.last_position,
                 changed_at_ms = excluded.changed_at_ms, deleted_at_ms = excluded.deleted_at_ms,
                 capacity = excluded.capacity, missed_offers = excluded.missed_offers,
-                handing_over = excluded.handing_over";
+                handing_over = excluded.handing_over, max_size = excluded.max_size";
         let upsert = sqlx::query(self.sql.dialect(upsert)).bind(json(profiles)).bind(self.fleet.as_str());
         upsert.execute(&mut **transaction).await?;
         Ok(())

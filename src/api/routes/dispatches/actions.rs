@@ -2,7 +2,7 @@
 
 use super::{
     InOrder, StaffInOrder,
-    bodies::{ActionBody, ActionWithReason, Assignment, Reassignment, RiderAction},
+    bodies::{ActionBody, ActionWithReason, Assignment, ReadyReport, Reassignment, RiderAction},
 };
 use crate::{
     api::http::{body::Json, problem::Result},
@@ -61,6 +61,20 @@ pub async fn pick_up_order(
     ActionBody(body, circumstances): ActionBody<RiderAction>,
 ) -> Result<Json<DispatchView>> {
     order.act(Action::Pickup(order.acting_rider(body.rider_id)?), circumstances).await
+}
+
+/// Say that the food is ready now
+///
+/// It sets `ready_at` and `food_ready`, so that a rider is asked at once. After pickup it changes nothing.
+#[utoipa::path(
+    post, path = "/v1/fleets/{fleet}/dispatches/{order_id}/ready", tag = "dispatch", request_body = Option<ReadyReport>,
+    responses((status = OK, description = "The dispatch", body = DispatchView))
+)]
+pub async fn mark_ready(
+    StaffInOrder(order): StaffInOrder,
+    ActionBody(_, circumstances): ActionBody<ReadyReport>,
+) -> Result<Json<DispatchView>> {
+    order.act(Action::Ready, circumstances).await
 }
 
 /// Cancel an order, which frees its rider

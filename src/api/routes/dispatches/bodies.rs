@@ -216,3 +216,8 @@ action_body! {
         pub replace: Option<bool>,
     }
 }
+
+action_body! {
+    #[schema(example = json!({}))]
+    ReadyReport {}
+}

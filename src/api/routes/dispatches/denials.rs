@@ -1,6 +1,11 @@
 //! The answer to each refusal of the rules.
 
-use crate::{api::http::problem::Problem, dispatch::Denial, ids::OrderId, store};
+use crate::{
+    api::http::problem::Problem,
+    dispatch::{Denial, order::BadWindow},
+    ids::OrderId,
+    store,
+};
 
 pub fn explain(denial: Denial, order: &OrderId) -> Problem {
     match denial {
@@ -47,6 +52,10 @@ pub fn explain(denial: Denial, order: &OrderId) -> Problem {
         Denial::RiderBusy | Denial::RiderUnsuited => {
             Problem::conflict("rider_busy", "the rider holds another offer or order: reassign that first")
         }
+        Denial::RiderTooSmall => {
+            Problem::conflict("rider_too_small", "the order's size would be more than the rider's max_size allows")
+        }
+        Denial::BadWindow(BadWindow { field, message }) => Problem::invalid(field, message),
         Denial::NoSuchRider => Problem::invalid("rider_id", "the rider has been deleted"),
         Denial::RiderSuspended => Problem::conflict("rider_suspended", "the rider is suspended: lift that first"),
     }

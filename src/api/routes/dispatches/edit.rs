@@ -11,7 +11,7 @@ use validator::Validate;
 use super::{
     StaffInOrder,
     bodies::{ActionBody, MAX_CASH},
-    is_outside_delivery_zones,
+    check_not_swapped, check_pickup, is_outside_delivery_zones,
 };
 use crate::{
     api::http::{
@@ -19,7 +19,7 @@ use crate::{
         problem::Result,
     },
     app::App,
-    dispatch::{Action, Details, DispatchView, DoorCode, Edit, OnFailure, Order, order::sorted_once},
+    dispatch::{Action, Details, DispatchView, DoorCode, Edit, OnFailure, Order, Priority, order::sorted_once},
     fleet::{MAX_RADIUS_M, ProofKind},
     ids::Tag,
     spatial::Position,
@@ -41,6 +41,19 @@ pub struct OrderPatch {
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<Timestamp>)]
     ready_at: Option<Option<Timestamp>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Timestamp>)]
+    deliver_after: Option<Option<Timestamp>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Timestamp>)]
+    deliver_by: Option<Option<Timestamp>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(nullable = false)]
+    priority: Option<Priority>,
+    #[serde(default, deserialize_with = "present")]
+    #[validate(range(max = Order::MAX_SIZE))]
+    #[schema(value_type = Option<u32>, maximum = 1_000_000_000)]
+    size: Option<Option<u32>>,
     #[serde(default, deserialize_with = "present")]
     #[validate(range(min = 0.0, max = MAX_RADIUS_M))]
     #[schema(minimum = 0, maximum = 200_000, nullable = false)]
@@ -90,6 +103,10 @@ pub async fn patch_dispatch(
         pickup,
         dropoff,
         ready_at,
+        deliver_after,
+        deliver_by,
+        priority,
+        size,
         radius_m,
         vehicle,
         tags,
@@ -100,20 +117,32 @@ pub async fn patch_dispatch(
         ..
     } = patch;
     if let Some(pickup) = pickup {
-        order.check_pickup(pickup, "pickup")?;
+        check_pickup(&order.fleet, pickup, "pickup")?;
     }
-    let mut is_outside_delivery_zones = false;
+    let (mut is_outside_delivery_zones, mut measurement) = (false, None);
     if pickup.is_some() || dropoff.flatten().is_some() {
         let stored = order.get().await?.order;
-        let field = if dropoff.is_some() { "dropoff" } else { "pickup" };
-        order.check_not_swapped(pickup.unwrap_or(stored.pickup), dropoff.unwrap_or(stored.dropoff), field)?;
-        is_outside_delivery_zones = is_outside_its_restaurants_zones(&app, &stored, dropoff.flatten()).await?;
+        let moved =
+            Order { pickup: pickup.unwrap_or(stored.pickup), dropoff: dropoff.unwrap_or(stored.dropoff), ..stored };
+        check_not_swapped(
+            &order.fleet,
+            moved.pickup,
+            moved.dropoff,
+            if dropoff.is_some() { "dropoff" } else { "pickup" },
+        )?;
+        is_outside_delivery_zones = is_outside_its_restaurants_zones(&app, &moved, dropoff.flatten()).await?;
+        measurement = order.dispatcher.quoter.measure(&moved).await;
     }
     let edit = Edit {
         pickup,
         dropoff,
         is_outside_delivery_zones,
+        measurement,
         ready_at,
+        deliver_after,
+        deliver_by,
+        priority,
+        size,
         radius_m,
         vehicle,
         tags: tags.map(sorted_once),

@@ -20,7 +20,7 @@ const PAGE: usize = 500;
 /// A heading, and what an order has under it. `details` are left out, since files get passed around.
 type Column = (&'static str, fn(&Dispatch) -> Option<String>);
 
-const COLUMNS: [Column; 12] = [
+const COLUMNS: [Column; 19] = [
     ("order_id", |own| Some(as_text(own.order_id.as_str()))),
     ("state", |own| Some(own.state.name().into())),
     ("created_at", |own| time(Some(own.created_at))),
@@ -33,6 +33,13 @@ const COLUMNS: [Column; 12] = [
     ("rider_id", |own| Some(as_text(own.rider_id()?.as_str()))),
     ("picked_up_at", |own| time(own.picked_up_at)),
     ("completed_at", |own| time(own.closed_at().filter(|_| own.state == State::Completed))),
+    ("arrived_at_pickup", |own| time(own.doorstep.arrivals.pickup)),
+    ("arrived_at_dropoff", |own| time(own.doorstep.arrivals.dropoff)),
+    ("deliver_after", |own| time(own.order.window.after)),
+    ("deliver_by", |own| time(own.order.window.by)),
+    ("priority", |own| Some(<&str>::from(own.order.priority).into())),
+    ("size", |own| Some(own.order.size?.to_string())),
+    ("delivery_m", |own| Some(own.delivery_m()?.to_string())),
 ];
 
 fn time(time: Option<Timestamp>) -> Option<String> {

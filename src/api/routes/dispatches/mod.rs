@@ -11,7 +11,9 @@ pub mod list;
 pub mod log;
 pub mod pictures;
 pub mod place;
+pub mod quote;
 pub mod refused_press;
+mod request;
 
 use std::sync::Arc;
 
@@ -129,30 +131,30 @@ impl InOrder {
         let exists = self.fleet.riders.describe(rider).await?.is_some();
         Ok(if exists { Ok(()) } else { Err(Problem::invalid("rider_id", format!("there is no rider `{rider}`"))) })
     }
+}
 
-    fn check_pickup(&self, pickup: Position, field: &str) -> Result<()> {
-        match self.fleet.settings().service_area {
-            Some(area) if !area.contains(pickup) => {
-                Err(Problem::invalid(field, "is outside the fleet's service_area").coded("outside_service_area"))
-            }
-            _ => Ok(()),
+fn check_pickup(fleet: &Fleet, pickup: Position, field: &str) -> Result<()> {
+    match fleet.settings().service_area {
+        Some(area) if !area.contains(pickup) => {
+            Err(Problem::invalid(field, "is outside the fleet's service_area").coded("outside_service_area"))
         }
+        _ => Ok(()),
     }
+}
 
-    /// The rule that a busy rider's fixes have. In a fleet with no `service_area`, the pickup shows where its city is.
-    fn check_not_swapped(&self, pickup: Position, dropoff: Option<Position>, field: &str) -> Result<()> {
-        const CITY_RADIUS_M: f64 = 50_000.0;
-        let Some(dropoff) = dropoff else { return Ok(()) };
-        if self.fleet.settings().service_area.is_some_and(|area| area.is_surely_swapped(dropoff)) {
-            let message = "is far outside the fleet's service_area, and would be inside it if lat and lon were swapped";
-            return Err(Problem::invalid("dropoff", message).coded("outside_service_area"));
-        }
-        if BoundingBox::around(pickup, CITY_RADIUS_M).is_surely_swapped(dropoff) {
-            let message = "puts the pickup and the dropoff over 200 km apart: lat and lon look swapped in one of them";
-            return Err(Problem::invalid(field, message));
-        }
-        Ok(())
+/// The rule that a busy rider's fixes have. In a fleet with no `service_area`, the pickup shows where its city is.
+fn check_not_swapped(fleet: &Fleet, pickup: Position, dropoff: Option<Position>, field: &str) -> Result<()> {
+    const CITY_RADIUS_M: f64 = 50_000.0;
+    let Some(dropoff) = dropoff else { return Ok(()) };
+    if fleet.settings().service_area.is_some_and(|area| area.is_surely_swapped(dropoff)) {
+        let message = "is far outside the fleet's service_area, and would be inside it if lat and lon were swapped";
+        return Err(Problem::invalid("dropoff", message).coded("outside_service_area"));
     }
+    if BoundingBox::around(pickup, CITY_RADIUS_M).is_surely_swapped(dropoff) {
+        let message = "puts the pickup and the dropoff over 200 km apart: lat and lon look swapped in one of them";
+        return Err(Problem::invalid(field, message));
+    }
+    Ok(())
 }
 
 pub fn actor_of(caller: &Caller) -> Actor {

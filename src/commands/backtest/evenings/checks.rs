@@ -36,6 +36,7 @@ impl Checks {
             let held: Vec<_> = set.orders.values().filter(|order| order.is_held_by(&rider.id)).collect();
             rider_has_no_more_than_it_may(rider, &held, settings);
             stops_agree_with_orders(set, rider, &held);
+            plan_is_within_size(set, rider, &held);
         }
         for order in set.orders.values() {
             assert_eq!(order.holder().is_some(), order.state.is_open() && order.state != State::Searching);
@@ -55,6 +56,12 @@ impl Checks {
             let since_s = *self.overdue_since_s.entry((id.clone(), order.version)).or_insert(now_s);
             assert_eq!(since_s, now_s, "order {id} is past its deadline");
         }
+        let is_past_deadline = order.order.window.by.is_some_and(|by| by < at(now_s)) && order.state.is_open();
+        let is_flagged = order.attention.contains(&Attention::LateDropoff);
+        assert!(
+            !is_past_deadline || is_flagged || order.doorstep.failure.is_some(),
+            "order {id} is late, with no flag"
+        );
         let is_ready = order.ready_at().is_none_or(|ready_at| ready_at <= at(now_s));
         if order.state != State::Searching || !is_ready {
             self.without_rider_since_s.remove(id);
@@ -83,6 +90,22 @@ fn rider_has_no_more_than_it_may(rider: &RiderProfile, held: &[&Dispatch], setti
     let offers: BTreeSet<_> = held.iter().filter_map(|order| order.offer_id()).collect();
     assert!(offers.len() <= usize::from(!rider.suspended), "rider {} has {} offers", rider.id, offers.len());
     assert!(held.is_empty() || rider.deleted_at_ms.is_none(), "rider {} is deleted, and holds an order", rider.id);
+}
+
+/// A rider who collects out of turn may have too much on board already, and is then not planned to take more.
+fn plan_is_within_size(set: &WorkingSet, rider: &RiderProfile, held: &[&Dispatch]) {
+    let (Some(max_size), Some(trip)) = (rider.max_size, set.trips.get(&rider.id)) else { return };
+    let size_of = |order: &Dispatch| order.order.size.unwrap_or(0);
+    let mut on_board: u32 = held.iter().filter(|order| order.state.is_carried()).map(|order| size_of(order)).sum();
+    for stop in trip.stops() {
+        let size = size_of(&set.orders[&stop.order_id]);
+        if stop.action.collects() {
+            on_board += size;
+            assert!(on_board <= max_size, "rider {} is to carry {on_board} of {max_size}: {trip:?}", rider.id);
+        } else {
+            on_board -= size;
+        }
+    }
 }
 
 fn stops_agree_with_orders(set: &WorkingSet, rider: &RiderProfile, held: &[&Dispatch]) {

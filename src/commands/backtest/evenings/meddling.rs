@@ -12,11 +12,12 @@ use crate::{
         day::Day,
         ids::{at, number_of, numbered},
         play::Play,
+        scenario::Deadlines,
         world::Random,
     },
     dispatch::{
         Action, Actor, Completion, Consent, Dispatch, DoorCode, Edit, FailureCause, Food, IfVersion, OnFailure, Order,
-        PictureKind, Placement, Reporter, Request, RiderChange, State,
+        PictureKind, Placement, Priority, Reporter, Request, RiderChange, State,
         order::Holder,
         order::{PressedAction, RefusedPress},
         rules::Command,
@@ -112,6 +113,16 @@ const OF_ORDERS: &[OrderMeddling] = &[
         let ready_at = at(it.now_s + it.random.random_range(-300..1200));
         Action::Edit(Edit { ready_at: Some(Some(ready_at)), ..Edit::default() })
     }),
+    ("mark ready", OPEN, |_| Action::Ready),
+    ("move the window", OPEN, |it| {
+        let [after, by] = [0.3, 0.8]
+            .map(|chance| it.random.random_bool(chance).then(|| at(it.now_s + it.random.random_range(0..2400))));
+        Action::Edit(Edit { deliver_after: Some(after), deliver_by: Some(by), ..Edit::default() })
+    }),
+    ("change the size and the priority", OPEN, |it| {
+        let (size, priority) = (it.random.random_range(0..7), it.one_of(&[Priority::Normal, Priority::High]));
+        Action::Edit(Edit { size: Some(Some(size)), priority: Some(priority), ..Edit::default() })
+    }),
     ("ask for a vehicle", OPEN, |it| {
         Action::Edit(Edit { vehicle: Some(it.one_of(&["bike", "", ""]).parse().ok()), ..Edit::default() })
     }),
@@ -132,6 +143,7 @@ const OF_RIDERS: &[RiderMeddling] = &[
     ("change the capacity", |rider, random, _| {
         rider.capacity = random.random_bool(0.5).then(|| random.random_range(1..4));
     }),
+    ("raise the size", |rider, random, _| rider.max_size = rider.max_size.map(|size| size + random.random_range(1..3))),
     ("move the end of a shift", |rider, random, now_s| {
         rider.available_until_ms = Some((now_s + random.random_range(60..7200)) * 1000);
     }),
@@ -196,7 +208,7 @@ fn act_on_order(play: &mut Play, other: RiderId, random: &mut Random) -> Option<
 /// One of the day's orders comes early, or comes again after it was erased.
 fn place_by_hand(play: &mut Play, day: &Day, rider: RiderId, random: &mut Random) -> Option<&'static str> {
     let is_unknown = |number: &usize| !play.service.set.orders.contains_key(&numbered::<OrderId>(*number));
-    let usual = actions::placement(day, (0..day.orders.len()).filter(is_unknown).choose(random)?);
+    let usual = actions::placement(day, (0..day.orders.len()).filter(is_unknown).choose(random)?, Deadlines::Told);
     let order = Order { auto_accept: random.random(), solo: random.random(), ready_at: None, ..usual.order };
     let placement = Placement { order, rider: random.random_bool(0.5).then_some(rider), ..usual };
     play.apply(&Command::Place(placement)).ok().map(|()| "place by hand")
@@ -208,8 +220,14 @@ fn change_rider(play: &mut Play, rider: RiderId, random: &mut Random) -> Option<
     let before = profile.clone();
     change(profile, random, play.now_s);
     let shift_end = profile.available_until().filter(|end| Some(*end) != before.available_until());
-    let has_new_traits = profile.traits != before.traits;
-    play.insist(&Command::ReviewRider(RiderChange { rider, shift_end, has_new_traits, actor: Actor::system() }));
+    let (has_new_traits, has_new_size) = (profile.traits != before.traits, profile.max_size != before.max_size);
+    play.insist(&Command::ReviewRider(RiderChange {
+        rider,
+        shift_end,
+        has_new_traits,
+        has_new_size,
+        actor: Actor::system(),
+    }));
     Some(name)
 }
 

@@ -8,7 +8,7 @@ use jiff::tz::Offset;
 use crate::{
     commands::{
         backtest::{
-            day::{Day, Meal, StopTimes},
+            day::{Day, Meal, StopTimes, Wishes},
             ground::Ground,
             roster::{Ending, Roster, Shift},
         },
@@ -98,7 +98,7 @@ fn read_meals(folder: &Path) -> anyhow::Result<Vec<Meal>> {
             dropoff: place(row)?,
             placed_s: seconds(row, "placement_time")?,
             ready_s: Some(seconds(row, "ready_time")?),
-            deliver_by_s: None,
+            wishes: Wishes::default(),
         })
     })?;
     ensure!(!meals.is_empty(), "orders.txt has no orders");
@@ -109,7 +109,10 @@ fn read_meals(folder: &Path) -> anyhow::Result<Vec<Meal>> {
 fn read_couriers(folder: &Path) -> anyhow::Result<Roster> {
     let couriers = rows(folder, "couriers.txt", columns!["courier", "x", "y", "on_time", "off_time"], |row| {
         let (on_s, off_s) = (seconds(row, "on_time")?, seconds(row, "off_time")?);
-        Ok((row.required("courier")?.to_owned(), Shift { rider: 0, start: place(row)?, on_s, off_s, vehicle: None }))
+        Ok((
+            row.required("courier")?.to_owned(),
+            Shift { rider: 0, start: place(row)?, on_s, off_s, vehicle: None, max_size: None },
+        ))
     })?;
     let numbered = couriers.into_iter().enumerate().map(|(rider, (name, shift))| (name, Shift { rider, ..shift }));
     let (riders, shifts) = numbered.unzip();

@@ -2,90 +2,37 @@
 
 use std::collections::HashMap;
 
-use super::times::{TimedRows, Times};
+use super::{
+    columns::{DROPOFF_LAT, DROPOFF_LON, ORDER_ID, PICKUP_LAT, PICKUP_LON, RESTAURANT_ID, required, restaurant_of},
+    times::{TimedRows, Times},
+};
 use crate::{
     commands::{
         backtest::{
-            day::{Day, Meal},
+            day::{Day, Meal, Wishes},
             ground::Ground,
         },
-        files::{Column, Need, Place, Remarks, Row, Source, Table, id_from_name},
+        files::{Column, Place, Remarks, Row, Source, Table},
     },
-    dispatch::Order,
+    dispatch::{Order, Priority},
     spreadsheet,
 };
 
-const fn required(field: &'static str, names: &'static [&'static str]) -> Column {
-    Column { field, names, need: Need::Required }
-}
-
 const COLUMNS: [Column; 12] = [
-    required("order_id", &["orderid", "order", "ordernumber", "orderno", "id"]),
+    ORDER_ID,
     required("created_at", &["createdat", "created", "placedat", "orderedat", "ordertime", "time", "timestamp"]),
-    required(
-        "pickup_lat",
-        &["pickuplat", "pickuplatitude", "restaurantlat", "restaurantlatitude", "originlat", "originlatitude"],
-    ),
-    required(
-        "pickup_lon",
-        &[
-            "pickuplon",
-            "pickuplng",
-            "pickuplong",
-            "pickuplongitude",
-            "restaurantlon",
-            "restaurantlng",
-            "restaurantlong",
-            "restaurantlongitude",
-            "originlon",
-            "originlng",
-            "originlong",
-            "originlongitude",
-        ],
-    ),
-    required(
-        "dropoff_lat",
-        &[
-            "dropofflat",
-            "dropofflatitude",
-            "deliverylat",
-            "deliverylatitude",
-            "customerlat",
-            "customerlatitude",
-            "destinationlat",
-            "destinationlatitude",
-        ],
-    ),
-    required(
-        "dropoff_lon",
-        &[
-            "dropofflon",
-            "dropofflng",
-            "dropofflong",
-            "dropofflongitude",
-            "deliverylon",
-            "deliverylng",
-            "deliverylong",
-            "deliverylongitude",
-            "customerlon",
-            "customerlng",
-            "customerlong",
-            "customerlongitude",
-            "destinationlon",
-            "destinationlng",
-            "destinationlong",
-            "destinationlongitude",
-        ],
-    ),
+    PICKUP_LAT,
+    PICKUP_LON,
+    DROPOFF_LAT,
+    DROPOFF_LON,
     Column::optional("ready_at", &["readyat", "ready", "readytime"]),
-    Column::optional("restaurant_id", &["restaurantid", "restaurant"]),
+    RESTAURANT_ID,
     Column::optional("deliver_by", &["deliverby", "promisedat", "deadline"]),
-    // These change nothing in how a day is played.
     Column::optional("deliver_after", &["deliverafter"]),
     Column::optional("priority", &["priority"]),
     Column::optional("size", &["size"]),
 ];
-const TIMES: [&str; 3] = ["created_at", "ready_at", "deliver_by"];
+const TIMES: [&str; 4] = ["created_at", "ready_at", "deliver_after", "deliver_by"];
 
 /// The day has the rows that could be read, and the remarks name the others.
 pub fn read_orders(source: &Source, time_format: Option<&str>, ground: Ground) -> anyhow::Result<(Day, Remarks)> {
@@ -117,16 +64,26 @@ pub fn read_orders(source: &Source, time_format: Option<&str>, ground: Ground) -
 }
 
 fn meal_of(row: &Row, times: &Times) -> Result<Meal, String> {
-    let restaurant = row.known("restaurant_id").map(spreadsheet::from_text);
-    // The column may hold names, and those may hold commas.
-    let restaurant = restaurant.map(|name| if name.contains(',') { id_from_name(&name) } else { name });
     Ok(Meal {
         name: spreadsheet::from_text(row.required_id("order_id")?),
-        restaurant: restaurant.map(|id| id.parse().map_err(|error| format!("restaurant_id {error}"))).transpose()?,
+        restaurant: restaurant_of(row)?,
         pickup: row.position_in("pickup_lat", "pickup_lon")?,
         dropoff: row.position_in("dropoff_lat", "dropoff_lon")?,
         placed_s: times.required(row, "created_at")?,
         ready_s: times.optional(row, "ready_at")?,
-        deliver_by_s: times.optional(row, "deliver_by")?,
+        wishes: wishes_of(row, times)?,
     })
+}
+
+fn wishes_of(row: &Row, times: &Times) -> Result<Wishes, String> {
+    let (deliver_after_s, deliver_by_s) = (times.optional(row, "deliver_after")?, times.optional(row, "deliver_by")?);
+    if deliver_by_s.is_some() && deliver_by_s < deliver_after_s {
+        return Err("deliver_by is before deliver_after".into());
+    }
+    let priority = match row.known("priority").map(str::to_lowercase).as_deref() {
+        None | Some("normal") => Priority::Normal,
+        Some("high") => Priority::High,
+        Some(other) => return Err(format!("priority is `{other}`, and must be normal or high")),
+    };
+    Ok(Wishes { deliver_after_s, deliver_by_s, priority, size: row.whole_number("size")? })
 }

@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::times::{TimedRows, Times};
+use super::{
+    columns::vehicle_of,
+    times::{TimedRows, Times},
+};
 use crate::commands::{
     backtest::roster::{Ending, Roster, Shift},
     files::{Column, GEOMETRY, LATITUDE, LONGITUDE, Need, Place, Remarks, Row, Source, Table},
 };
 
-const COLUMNS: [Column; 7] = [
+const COLUMNS: [Column; 8] = [
     Column {
         field: "rider_id",
         names: &["riderid", "rider", "courierid", "courier", "id", "name"],
@@ -20,6 +23,7 @@ const COLUMNS: [Column; 7] = [
     LONGITUDE,
     GEOMETRY,
     Column::optional("vehicle", &["vehicle"]),
+    Column::optional("max_size", &["maxsize"]),
 ];
 
 /// One rider's rows so far.
@@ -55,7 +59,12 @@ fn shift_of(row: &Row, times: &Times) -> Result<Shift, String> {
     if off_s <= on_s {
         return Err("end must be after start".into());
     }
-    let vehicle =
-        row.known("vehicle").map(|cell| cell.to_lowercase().parse().map_err(|error| format!("vehicle {error}")));
-    Ok(Shift { rider: 0, start: row.position()?, on_s, off_s, vehicle: vehicle.transpose()? })
+    Ok(Shift {
+        rider: 0,
+        start: row.position()?,
+        on_s,
+        off_s,
+        vehicle: vehicle_of(row)?,
+        max_size: row.whole_number("max_size")?,
+    })
 }

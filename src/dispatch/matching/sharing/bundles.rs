@@ -12,7 +12,7 @@ use crate::dispatch::{
         Candidate, Round,
         assignment::{Options, cheapest},
         pairing::Pairing,
-        solve,
+        solve, urgency,
     },
     order::Dispatch,
 };
@@ -117,7 +117,7 @@ impl<'a> Bundler<'a> {
         let trip = price_trip(self.round, &orders.collect::<Vec<_>>(), candidate, self.ride_s)?;
         let joining = if candidate.trip.is_some() { members.len() } else { members.len() - 1 };
         let riders_time_s = RIDE_SHARE * trip.extra_ride_s + STANDING_SHARE * trip.extra_standing_s;
-        let cost_s = trip.delay_s + riders_time_s + SHARING_S * joining as f64 + reluctance_s;
+        let cost_s = trip.delay_s + trip.stakes_s + riders_time_s + SHARING_S * joining as f64 + reluctance_s;
         Some(Bid { rider, cost_s })
     }
 
@@ -194,7 +194,7 @@ impl<'a> Bundler<'a> {
     fn expected_cost_s(&self, bundle: &Bundle) -> f64 {
         let waiting_s = |&order: &usize| {
             let order = &self.orders[order];
-            self.round.seconds_until(order.ready_at()) + WAIT_FOR_RIDER_S + solve::urgency_s(self.round, order)
+            self.round.seconds_until(order.ready_at()) + WAIT_FOR_RIDER_S + urgency::of_waiting_s(self.round, order)
         };
         bundle.chosen.map_or_else(|| bundle.orders.iter().map(waiting_s).sum(), |bid| bid.cost_s)
     }

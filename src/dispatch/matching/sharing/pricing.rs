@@ -2,11 +2,11 @@
 
 use crate::{
     dispatch::{
-        estimates::{Clock, StopTimes},
-        matching::{Candidate, Round},
+        estimates::{Clock, StopTimes, Visit},
+        matching::{Candidate, Round, urgency},
         order::{Dispatch, asking::SPARE_S},
         planner::{Departure, Planner},
-        trip::{Leg, Stop},
+        trip::{Leg, Stop, StopAction},
     },
     travel::Profile,
 };
@@ -14,12 +14,14 @@ use crate::{
 /// The seconds that a leg takes, or infinity if that is not known.
 pub type RideSeconds<'a> = &'a dyn Fn(Profile, Leg) -> f64;
 
-/// The best trip that keeps every order within `max_detour_s`, and every pickup within the rider's shift.
+/// The best trip that keeps every order within `max_detour_s` and its deadline, and the rider within its shift and its size.
 pub(super) struct PricedTrip {
     planner: Planner,
     sequence: Vec<usize>,
     /// For each new order the time until its pickup, and for every order the time that sharing adds.
     pub delay_s: f64,
+    /// What priorities and deadlines add to that.
+    pub stakes_s: f64,
     /// The riding that it adds, beyond each new order's own way from its pickup to its drop-off.
     pub extra_ride_s: f64,
     /// The time at stops that it adds, beyond what each new order would take alone. One visit for two makes it negative.
@@ -59,8 +61,14 @@ pub(super) fn price_trip(
         }
         None => (Clock::starting_at(round.seconds_until(rider.free_at)), &[][..]),
     };
-    let departure =
-        Departure { position: rider.position, clock, pace: rider.pace, shift_end: rider.available_until, conditions };
+    let departure = Departure {
+        position: rider.position,
+        clock,
+        pace: rider.pace,
+        shift_end: rider.available_until,
+        max_size: rider.max_size,
+        conditions,
+    };
     let profile = round.profile_of(rider);
     let own_ride_s = |leg| ride_s(profile, leg) * rider.pace.ride;
     let planner = Planner::new(&departure, &all, planned, own_ride_s);
@@ -68,7 +76,8 @@ pub(super) fn price_trip(
         return None;
     }
     let sequence = planner.complete(round.limits.shape)?;
-    if planner.score(&sequence).overdue_s > 0.0 {
+    let score = planner.score(&sequence);
+    if score.overload > 0 || score.overdue_s > 0.0 {
         return None;
     }
 
@@ -83,7 +92,21 @@ pub(super) fn price_trip(
     let delay_s = after.dropoffs_s - before.dropoffs_s - carrying_s - leaving_and_door_s;
     let extra_ride_s = after.ride_s - before.ride_s - carrying_s;
     let extra_standing_s = after.standing_s - before.standing_s - at_kitchens_s - leaving_and_door_s;
-    Some(PricedTrip { planner, sequence, delay_s, extra_ride_s, extra_standing_s })
+    let stakes_of = |sequence: &[usize]| total_stakes_s(round, &all, &planner, sequence, late_s);
+    let stakes_s = stakes_of(&sequence) - stakes_of(&planner.kept);
+    Some(PricedTrip { planner, sequence, delay_s, stakes_s, extra_ride_s, extra_standing_s })
+}
+
+fn total_stakes_s(round: &Round, orders: &[&Dispatch], planner: &Planner, sequence: &[usize], late_s: f64) -> f64 {
+    if !round.has_high_priority && !orders.iter().any(|order| order.order.can_be_pressing()) {
+        return 0.0;
+    }
+    let stakes_at = |(index, visit): (usize, Visit)| {
+        let stop = Some(planner.stop(index)).filter(|stop| stop.action == StopAction::Dropoff)?;
+        let order = orders.iter().find(|order| order.order_id == stop.order_id)?;
+        Some(urgency::stakes_s(round, order, visit.done_s))
+    };
+    planner.visits(sequence, late_s).filter_map(stakes_at).sum()
 }
 
 #[derive(Default)]

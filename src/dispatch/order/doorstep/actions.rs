@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     dispatch::order::{
-        Denial, Dispatch,
+        Assignment, Denial, Dispatch,
         State::{Assigned, Completed, Failed, Offered, PickedUp, Returning, Searching},
         StepDetail, Transition,
         lifecycle::{Verdict, check_theirs, repeat},
@@ -204,6 +204,7 @@ pub fn forget_failure(next: &mut Transition) {
         doorstep.undone_at = Some(now);
         (doorstep.arrivals.dropoff, doorstep.arrivals.back_at_pickup) = (None, None);
         doorstep.pictures.clear();
+        next.dispatch.assignment.iter_mut().for_each(Assignment::forget_dropoff_estimates);
     }
 }
 

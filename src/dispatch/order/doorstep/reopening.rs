@@ -46,6 +46,7 @@ pub fn reopen(order: &Dispatch, next: &mut Transition, rider: Option<&RiderId>) 
         ..doorstep.clone()
     };
     *cancel_reason = None;
+    next.dispatch.quoted = None;
     remember(next, action_name(rider));
 
     match state_to_resume(order).filter(|_| rider.is_some() && rider == order.rider_id()) {
