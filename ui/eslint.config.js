@@ -15,6 +15,11 @@ export default [
         "error",
         ...markup.map((property) => ({ property, message: "Names are untrusted: build nodes with h()." })),
       ],
+      // The service joins a phone's page into one file line by line: see src/api/routes/pages/one_file.rs.
+      "no-restricted-syntax": [
+        "error",
+        { selector: "TemplateElement[value.raw=/\\n/]", message: "Keep a text on one line." },
+      ],
     },
   },
   { files: ["ui/*.js", "ui/bench/*.js"], languageOptions: { globals: globals.node } },
