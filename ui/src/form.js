@@ -10,6 +10,7 @@ import { reason } from "./format.js";
  * @property {string} title
  * @property {Child[]} [content] Text, and fields.
  * @property {string} [confirm] The button that calls `submit`. Without one, the dialog only shows something.
+ * @property {string} [back] The button that closes it, on a page that is not in English.
  * @property {boolean} [isDestructive]
  * @property {(answers: Answers, initial: Answers) => Promise<unknown>} [submit] If it throws, the form stays open.
  */
@@ -87,7 +88,8 @@ export function ask(question, signal) {
   const fields = h("div", { class: "fields" }, ...(question.content ?? []));
   const failure = h("p", { class: "warning", role: "alert", tabindex: "-1", hidden: "" });
   // Enter, pressed once too often, must not destroy anything.
-  const back = h("button", { type: "button", ...(isDestructive && { autofocus: "" }) }, confirm ? "Back" : "Done");
+  const backLabel = question.back ?? (confirm ? "Back" : "Done");
+  const back = h("button", { type: "button", ...(isDestructive && { autofocus: "" }) }, backLabel);
   const send = h("button", { class: isDestructive ? "primary danger" : "primary" }, confirm);
   const form = h("form", {}, heading, fields, failure, h("footer", {}, back, confirm && send));
   const dialog = h("dialog", { "aria-label": question.title }, form);

@@ -25,11 +25,12 @@ function digitsOf(currency) {
 /**
  * @param {number} minorUnits
  * @param {string | null} currency
+ * @param {string} [locale]
  */
-export function money(minorUnits, currency) {
+export function money(minorUnits, currency, locale = "en") {
   const digits = digitsOf(currency);
   const fraction = { minimumFractionDigits: digits, maximumFractionDigits: digits };
-  const format = new Intl.NumberFormat("en", currency ? { style: "currency", currency, ...fraction } : {});
+  const format = new Intl.NumberFormat(locale, currency ? { style: "currency", currency, ...fraction } : {});
   return format.format(minorUnits / 10 ** digits);
 }
 
