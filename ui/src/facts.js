@@ -2,6 +2,8 @@
 
 import { h } from "./dom.js";
 
+const PHONE_WORD = /phone|^(mobile|tel|cell|tel[eé]fono|telefone|m[oó]vil|celular)$|전화|연락처|휴대폰/i;
+
 /**
  * A table of the facts that have a value.
  * @param {Record<string, Child> | [string, Child][]} values
@@ -32,9 +34,24 @@ export const sentenceCase = (name) => name.charAt(0).toUpperCase() + name.slice(
  */
 function detailValue(name, value) {
   const text = asText(value);
-  const isPhone = /phone|mobile|tel/i.test(name) && /^\+?[\d ().-]{5,}$/.test(text);
-  return isPhone ? h("a", { href: `tel:${text.replace(/[^\d+]/g, "")}` }, text) : text;
+  return namesAPhone(name) ? phoneLink(text) : text;
 }
+
+/**
+ * It goes by whole words, since `hotel` has a `tel` in it, and `automobile` a `mobile`.
+ * @param {string} name
+ */
+export function namesAPhone(name) {
+  const words = name.replace(/([a-z])([A-Z])/g, "$1 $2").split(/[^\p{L}]+/u);
+  return words.some((word) => PHONE_WORD.test(word));
+}
+
+/**
+ * A link that calls it, if it is a number.
+ * @param {string} text
+ */
+export const phoneLink = (text) =>
+  /^\+?[\d ().-]{5,}$/.test(text) ? h("a", { href: `tel:${text.replace(/[^\d+]/g, "")}` }, text) : text;
 
 /**
  * @param {unknown} value
