@@ -12,7 +12,7 @@ export type Picture = "photo" | "signature";
 export type Proof = "code" | Picture;
 export type Cause = "nobody_there" | "refused" | "wrong_address" | "damaged" | "cancelled" | "other";
 export type OnFailure = "return" | "discard";
-export type Review = "far_from_door" | "cash_differs" | "failed" | "expired";
+export type Review = "far_from_door" | "cash_differs" | "failed" | "expired" | "press_refused";
 
 export type Fleet = {
   id: string;
@@ -63,7 +63,12 @@ export type RiderDetail = Partial<Position> & {
 
 export type StopAction = "pickup" | "dropoff" | "return";
 export type Stop = Position & { order_id: string; action: StopAction; eta: string | null };
-export type Attention = "rider_offline" | "no_rider" | "late" | "outside_delivery_zones" | "code_locked";
+export type Attention = "rider_offline" | "no_rider" | "late" | "outside_delivery_zones" | "code_locked" | "press_refused";
+export type RefusedPress = {
+  action: "pickup" | "release" | "complete" | "fail" | "return";
+  pressed_at: string;
+  cash_collected?: number | null;
+};
 
 export type Shortage = { near: number; declined: number; busy: number; unavailable: number; filtered: number };
 
@@ -126,6 +131,7 @@ export type FleetEvent = {
   stop?: StopAction;
   cause?: Cause;
   picture?: Picture;
+  press?: RefusedPress;
 };
 
 export type TimelineStep = {
@@ -139,6 +145,7 @@ export type TimelineStep = {
   stop?: StopAction;
   cause?: Cause;
   picture?: Picture;
+  press?: RefusedPress;
   changes?: Changes;
 };
 

@@ -1,4 +1,4 @@
-// What can still be done to a closed order.
+// What can still be done to a closed order, and the one review that an open order takes.
 
 /** @import { OrderDialog } from "./order-dialog.js" */
 
@@ -17,6 +17,18 @@ export const clearReview = {
   question: (order, context) => ({
     title: `Take order ${order.order_id} off the review list?`,
     content: [paragraph(`${reviewText(order)}.`), reasonField()],
+    confirm: "Clear",
+    submit: (answers) => act(context, order, "review", { reason: answers.text("reason") }),
+  }),
+};
+
+/** @type {OrderDialog} */
+export const clearRefusedPress = {
+  label: "Clear refused press…",
+  appliesTo: ({ attention }) => attention.includes("press_refused"),
+  question: (order, context) => ({
+    title: `Have you dealt with the refused press on order ${order.order_id}?`,
+    content: [paragraph("The timeline says who pressed what, and when."), reasonField()],
     confirm: "Clear",
     submit: (answers) => act(context, order, "review", { reason: answers.text("reason") }),
   }),

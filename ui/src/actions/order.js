@@ -4,7 +4,7 @@
 /** @import { OrderDialog } from "./order-dialog.js" */
 
 import { orderPath } from "../service/api.js";
-import { clearReview, erase, reopen } from "./order-closed.js";
+import { clearRefusedPress, clearReview, erase, reopen } from "./order-closed.js";
 import { act, askAbout, isOpen } from "./order-dialog.js";
 import { edit } from "./order-form.js";
 import { assign, decline, reassign, release } from "./order-riders.js";
@@ -32,7 +32,7 @@ export function orderActions(context, order) {
     await act(context, order, "accept", { rider_id: order.rider_id, offer_id: order.offer_id });
   }
   return [
-    ...asking(assign, edit),
+    ...asking(clearRefusedPress, assign, edit),
     { label: "Customer's link", run: showLink },
     { label: replaceLink.label, run: replaceAndShowLink },
     ...(order.state === "offered" ? [{ label: "Accept for rider", run: accept }] : []),

@@ -12,6 +12,7 @@ const ATTENTION = {
   late: "Late",
   outside_delivery_zones: "Outside delivery zones",
   code_locked: "Too many wrong codes",
+  press_refused: "A rider's press was refused",
 };
 
 /** @type {Record<Review, string>} */
@@ -20,10 +21,19 @@ const REVIEWS = {
   cash_differs: "Cash differs",
   failed: "Not delivered",
   expired: "No rider found",
+  press_refused: "A rider's press was refused",
 };
 
 /** @type {Record<StopAction, string>} */
 const ARRIVALS = { pickup: "At the pickup", dropoff: "At the door", return: "Back at the pickup" };
+
+const PRESSES = {
+  pickup: "Picked up",
+  release: "Hand back",
+  complete: "Delivered",
+  fail: "Could not deliver",
+  return: "Food returned",
+};
 
 /**
  * The steps that are not a change of state.
@@ -61,9 +71,10 @@ export function stateText({ state, arrived_at_pickup, arrived_at_dropoff, arrive
 /**
  * An order event, or a step of a timeline, in a word or two.
  * @param {string} name What follows `dispatch.` in its type.
- * @param {Pick<FleetEvent, "reason" | "attention" | "stop" | "picture">} event
+ * @param {Pick<FleetEvent, "reason" | "attention" | "stop" | "picture" | "press">} event
  */
-export function stepName(name, { reason, attention, stop, picture }) {
+export function stepName(name, { reason, attention, stop, picture, press }) {
+  if (press) return `“${PRESSES[press.action]}” was refused`;
   if (name === "arrived" && stop) return ARRIVALS[stop];
   if (name === "picture_added" && picture) return `${PROOFS[picture]} added`;
   if (name === "attention") return attention?.length ? "Attention" : "Resolved";

@@ -4,7 +4,7 @@ import { orderActions } from "../actions/order.js";
 import { h } from "../dom.js";
 import { detailFacts, facts, stepBar } from "../facts.js";
 import { CAUSES, distance, LABELS, moment, position } from "../format.js";
-import { currencyOf } from "../money.js";
+import { currencyOf, money } from "../money.js";
 import { orderPath } from "../service/api.js";
 import { changeLines } from "./order-changes.js";
 import { doorFacts, pictureActions } from "./order-door.js";
@@ -105,11 +105,12 @@ function orderFacts(order, trail) {
  * @param {string | null} currency
  */
 function timelineRow(step, currency) {
-  const { type, at, actor, rider_id, reason, pass_reason, attention, cause, changes } = step;
+  const { type, at, actor, rider_id, reason, pass_reason, attention, cause, changes, press } = step;
   const name = stepName(type.slice(type.indexOf(".") + 1), { ...step, reason: pass_reason });
   const isByStaff = actor.role === "dispatcher" || actor.role === "admin";
   const remarks = [
-    rider_id,
+    press ? `by ${actor.name ?? "a rider"} at ${moment(press.pressed_at)}` : rider_id,
+    press?.cash_collected != null && `cash ${money(press.cash_collected, currency)}`,
     cause && CAUSES[cause],
     attention && attentionText(attention),
     isByStaff && `by ${actor.name ?? actor.role}`,
