@@ -79,8 +79,15 @@ export type Dispatch = {
   version: number;
   restaurant_id: string | null;
   restaurant_name: string | null;
+  restaurant_address?: string;
+  restaurant_phone?: string;
   handover?: Position;
   ready_at: string | null;
+  food_ready?: boolean;
+  deliver_after: string | null;
+  deliver_by: string | null;
+  priority: "normal" | "high";
+  size: number | null;
   vehicle: string | null;
   tags: string[];
   details?: Record<string, unknown>;
@@ -154,6 +161,8 @@ export type Trail = { fixes: Position[]; distance_m: number };
 export type Progress = {
   state: State;
   dropoff_eta: string | null;
+  deliver_after: string | null;
+  deliver_by: string | null;
   pickup: Position;
   dropoff: Position | null;
   rider_position?: Position;
@@ -161,6 +170,8 @@ export type Progress = {
   arrived_at_pickup: string | null;
   arrived_at_dropoff: string | null;
 };
+
+export type OrderMap = { streets: { class: string; points: Line }[]; route: Line; attribution: string | null };
 
 /** What the place field needs of its page. */
 export type PlaceSource = {
