@@ -1,0 +1,10 @@
+// Whether the browser has what the pages for phones need: Safari from 15.4, and Chrome or Firefox from 100.
+
+import { byId } from "./dom.js";
+
+/** If it has, this takes away the page's message, which also stays in a browser that cannot run this at all. */
+export function checkBrowser() {
+  const isRecent = "HTMLDialogElement" in window && "throwIfAborted" in AbortSignal.prototype;
+  byId("too-old").hidden = isRecent;
+  return isRecent;
+}
