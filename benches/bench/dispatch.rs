@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use nearhand::{
     dispatch::{
         matching::{Candidate, Round, TravelTimes, UnderWay, plan, plan_sharing},
-        order::{Context, Dispatch, Order, Transition},
+        order::{Context, Dispatch, Forecast, Order, Transition},
         trip::Trip,
     },
     fleet::Settings,
@@ -71,7 +71,8 @@ fn round(world: &World, max_orders: u8) -> String {
         let pickup = world.places[number % 60];
         let dropoff = pickup.travel((number * 37 % 360) as f64, (500 + number * 53 % 2500) as f64);
         let order = Order { dropoff: Some(dropoff), ..Order::at(pickup) };
-        Transition::place(number.to_string().parse().unwrap(), order, String::new(), &context).dispatch
+        Transition::place(number.to_string().parse().unwrap(), order, String::new(), Forecast::default(), &context)
+            .dispatch
     };
     let rider = |number: usize| {
         let holding = |held: Dispatch| UnderWay { trip: Trip::of_one(&held), orders: vec![held] };

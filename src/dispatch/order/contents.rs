@@ -231,7 +231,7 @@ pub struct Edit {
     /// Goes with `dropoff`.
     pub is_outside_delivery_zones: bool,
     /// Goes with `pickup` or `dropoff`.
-    pub measurement: Option<Measurement>,
+    pub measurement: Option<Box<Measurement>>,
     pub ready_at: Option<Option<Timestamp>>,
     pub deliver_after: Option<Option<Timestamp>>,
     pub deliver_by: Option<Option<Timestamp>>,

@@ -221,7 +221,7 @@ fn edit(order: &Dispatch, next: &mut Transition, changes: &Edit) -> Verdict {
                 edited.window.check(edited.ready_at, order.order.window).map_err(Denial::BadWindow)?;
             }
             next.dispatch.is_food_ready &= edited.ready_at == order.order.ready_at;
-            next.replace_order(edited, changes.measurement);
+            next.replace_order(edited, changes.measurement.as_deref().copied());
         }
     }
     Ok(())

@@ -61,7 +61,7 @@ pub struct Enquiry {
     pub rider: Option<RiderId>,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Quote {
     pub obstacle: Option<Obstacle>,
     pub delivery_m: Option<f64>,
@@ -83,6 +83,7 @@ struct Approach {
 }
 
 /// The seconds from now, before any margin.
+#[expect(clippy::struct_field_names, reason = "the suffix is the unit")]
 struct Plan {
     pickup_s: f64,
     dropoff_s: Option<f64>,

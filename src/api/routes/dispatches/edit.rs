@@ -131,7 +131,7 @@ pub async fn patch_dispatch(
             if dropoff.is_some() { "dropoff" } else { "pickup" },
         )?;
         is_outside_delivery_zones = is_outside_its_restaurants_zones(&app, &moved, dropoff.flatten()).await?;
-        measurement = order.dispatcher.quoter.measure(&moved).await;
+        measurement = order.dispatcher.quoter.measure(&moved).await.map(Box::new);
     }
     let edit = Edit {
         pickup,
