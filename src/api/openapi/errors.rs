@@ -46,7 +46,7 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
         409,
         "rider_too_small",
         "the rider would have more on board than its `max_size`",
-        Only(&["put_dispatch", "patch_dispatch", "assign_order", "reopen_order"]),
+        Only(&["put_dispatch", "patch_dispatch", "assign_order", "pick_up_order", "reopen_order"]),
     ),
     (409, "not_this_riders", "the order is not, or no longer, this rider's", Only(NAMING_THE_HOLDER)),
     (409, "wrong_state", "the order's state does not allow it", Only(NAMING_THE_HOLDER)),

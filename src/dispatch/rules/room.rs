@@ -53,10 +53,11 @@ pub fn check_can_stay_on_trip(set: &WorkingSet, Change { before, after, .. }: &C
     if has_company && before.can_share() && !after.can_share() { Err(Denial::SharesTrip) } else { Ok(()) }
 }
 
-/// An order that grows must still fit the rider who has agreed to take it. An offer is withdrawn instead.
+/// An order must still fit its rider when it is collected, and if it grows. An offer is withdrawn instead.
 pub fn check_still_fits(set: &WorkingSet, Change { before, after, .. }: &Change) -> Result<(), Denial> {
     let has_grown = after.state.is_under_way() && after.order.size > before.order.size;
-    let rider = after.holder().filter(|_| has_grown).and_then(|rider| set.riders.get(rider));
+    let is_collected = before.state == State::Assigned && after.state.is_carried() && after.order.size > Some(0);
+    let rider = after.holder().filter(|_| has_grown || is_collected).and_then(|rider| set.riders.get(rider));
     if rider.is_none_or(|rider| can_carry(set, rider, after)) { Ok(()) } else { Err(Denial::RiderTooSmall) }
 }
 

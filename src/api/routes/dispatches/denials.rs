@@ -53,7 +53,7 @@ pub fn explain(denial: Denial, order: &OrderId) -> Problem {
             Problem::conflict("rider_busy", "the rider holds another offer or order: reassign that first")
         }
         Denial::RiderTooSmall => {
-            Problem::conflict("rider_too_small", "the order's size would be more than the rider's max_size allows")
+            Problem::conflict("rider_too_small", "the rider would have more on board than its max_size")
         }
         Denial::BadWindow(BadWindow { field, message }) => Problem::invalid(field, message),
         Denial::NoSuchRider => Problem::invalid("rider_id", "the rider has been deleted"),

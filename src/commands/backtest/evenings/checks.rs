@@ -92,11 +92,11 @@ fn rider_has_no_more_than_it_may(rider: &RiderProfile, held: &[&Dispatch], setti
     assert!(held.is_empty() || rider.deleted_at_ms.is_none(), "rider {} is deleted, and holds an order", rider.id);
 }
 
-/// A rider who collects out of turn may have too much on board already, and is then not planned to take more.
 fn plan_is_within_size(set: &WorkingSet, rider: &RiderProfile, held: &[&Dispatch]) {
     let (Some(max_size), Some(trip)) = (rider.max_size, set.trips.get(&rider.id)) else { return };
     let size_of = |order: &Dispatch| order.order.size.unwrap_or(0);
     let mut on_board: u32 = held.iter().filter(|order| order.state.is_carried()).map(|order| size_of(order)).sum();
+    assert!(on_board <= max_size, "rider {} carries {on_board} of {max_size}", rider.id);
     for stop in trip.stops() {
         let size = size_of(&set.orders[&stop.order_id]);
         if stop.action.collects() {
