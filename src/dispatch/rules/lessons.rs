@@ -32,6 +32,9 @@ pub fn draw_from(set: &mut WorkingSet, change: &Change, origin: &Origin, conditi
     if before.state != after.state {
         judge_quote(set, after);
     }
+    if after.is_food_ready && !before.is_food_ready {
+        time_cooking(set, before, after);
+    }
     match (before.state, after.state) {
         (State::Assigned, State::PickedUp) if before.handover.is_none() => {
             let position = origin.position.or_else(|| Some(set.sighting_of(before.holder()?)?.position));
@@ -85,6 +88,14 @@ fn time_kitchen(set: &mut WorkingSet, order: &Dispatch, picked_up_at: Timestamp)
         }
         Some(_) => (),
     }
+}
+
+/// A kitchen that says when its food is ready shows how late it is, with or without a rider there.
+fn time_cooking(set: &mut WorkingSet, before: &Dispatch, after: &Dispatch) {
+    let Some((said_at, ready_at)) = before.order.ready_at.zip(after.order.ready_at) else { return };
+    let timed = Timed::Lateness(Kitchen::of(before.order.restaurant_id.as_ref(), before.order.pickup));
+    let lesson = Lesson { rider: None, timed, seconds: seconds_between(said_at, ready_at) };
+    set.changes.lessons.push(OrderLesson { order_id: before.order_id.clone(), lesson });
 }
 
 fn time_door(set: &mut WorkingSet, order: &Dispatch, completed_at: Timestamp, conditions: &Conditions) {

@@ -25,8 +25,10 @@ pub fn is_spoilt_by_edit(set: &WorkingSet, before: &Dispatch, after: &Dispatch, 
         return false;
     };
     // Such an offer was judged by how long it delays the trip's other orders, and must be judged again.
-    let stops = |order: &Order| (order.pickup, order.dropoff, order.ready_at, order.window, order.size);
-    let changes_shared_trip = before.sharing().is_some() && stops(old) != stops(new);
+    let stops = |order: &Order| (order.pickup, order.dropoff, order.window, order.size);
+    // Food that is ready now delays nothing.
+    let has_new_wait = old.ready_at != new.ready_at && !after.is_food_ready;
+    let changes_shared_trip = before.sharing().is_some() && (has_new_wait || stops(old) != stops(new));
 
     let position = set.facts_of(&rider.id).position.unwrap_or(after.collect_from());
     let approach = Leg { from: position, to: after.collect_from() };
