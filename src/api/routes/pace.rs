@@ -7,7 +7,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    api::http::{access::FleetStaff, body::Json, query::NoQuery},
+    api::http::{access::FleetStaff, body::Json, problem::Result, query::NoQuery},
     app::App,
     ids::{RestaurantId, RiderId},
     travel::{
@@ -122,7 +122,13 @@ fn riders(learnt: &Learnt) -> Vec<RiderPaceView> {
     get, path = "/v1/fleets/{fleet}/pace", tag = "dispatch",
     responses((status = OK, description = "What estimates go by", body = PaceView))
 )]
-pub async fn get_pace(State(app): State<Arc<App>>, FleetStaff(_, fleet): FleetStaff, _: NoQuery) -> Json<PaceView> {
+pub async fn get_pace(
+    State(app): State<Arc<App>>,
+    FleetStaff(_, fleet): FleetStaff,
+    _: NoQuery,
+) -> Result<Json<PaceView>> {
+    // So that a rider who has just been erased is not listed.
+    app.travel.paces.read_new().await?;
     let learnt = app.travel.paces.of(fleet.id());
     let rides_of = |profile| {
         let source = app.travel.source(profile);
@@ -130,7 +136,7 @@ pub async fn get_pace(State(app): State<Arc<App>>, FleetStaff(_, fleet): FleetSt
         let (factor, nine_in_ten) = (to_hundredths(rides.fit.factor), to_hundredths(rides.nine_in_ten));
         RidesView { profile, source, fixed_s: rides.fit.fixed_s.round(), factor, nine_in_ten, count: rides.count() }
     };
-    Json(PaceView {
+    Ok(Json(PaceView {
         rides: Profile::ALL.map(rides_of).into(),
         wait: learnt.wait().into(),
         lateness: learnt.lateness().into(),
@@ -138,5 +144,5 @@ pub async fn get_pace(State(app): State<Arc<App>>, FleetStaff(_, fleet): FleetSt
         quotes: learnt.quote_margins(Supply::Ample).count + learnt.quote_margins(Supply::Scarce).count,
         restaurants: restaurants(&learnt),
         riders: riders(&learnt),
-    })
+    }))
 }
