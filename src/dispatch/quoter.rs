@@ -40,6 +40,8 @@ const NEAR_RIDERS: [usize; 2] = [8, 300];
 /// Orders are quoted as they are placed, to learn from, while anyone has asked for a quote this lately.
 const IN_USE_FOR: Duration = Duration::from_hours(6);
 const BETWEEN_SAMPLES: Duration = Duration::from_millis(50);
+/// A sample that is too slow throws its reading away, so the next is not tried at once.
+const AFTER_SLOW_SAMPLE: Duration = Duration::from_secs(2);
 
 /// What SQL held a moment ago.
 struct Reading {
@@ -52,7 +54,7 @@ struct Reading {
 #[derive(Default)]
 struct Use {
     asked: Option<Instant>,
-    sampled: Option<Instant>,
+    next_sample: Option<Instant>,
 }
 
 pub struct Quoter {
@@ -87,10 +89,11 @@ impl Quoter {
 
     /// What can be known of an order that is being placed, without keeping it waiting.
     pub async fn forecast(&self, enquiry: &Enquiry) -> Forecast {
-        if self.is_sample_due()
-            && let Ok(Ok(quote)) = timeout(2 * BRIEF_WAIT, Box::pin(self.work_out(enquiry))).await
-        {
-            return quote.forecast;
+        if self.is_sample_due() {
+            if let Ok(Ok(quote)) = timeout(2 * BRIEF_WAIT, Box::pin(self.work_out(enquiry))).await {
+                return quote.forecast;
+            }
+            self.last_use.lock().next_sample = Some(Instant::now() + AFTER_SLOW_SAMPLE);
         }
         let route = self.measure(&enquiry.order).await.map(|measurement| measurement.route);
         Forecast { prep_s: enquiry.prep_s, route, quoted: None }
@@ -108,9 +111,9 @@ impl Quoter {
     fn is_sample_due(&self) -> bool {
         let mut last = self.last_use.lock();
         let is_due = last.asked.is_some_and(|asked| asked.elapsed() < IN_USE_FOR)
-            && last.sampled.is_none_or(|sampled| sampled.elapsed() > BETWEEN_SAMPLES);
+            && last.next_sample.is_none_or(|allowed| allowed <= Instant::now());
         if is_due {
-            last.sampled = Some(Instant::now());
+            last.next_sample = Some(Instant::now() + BETWEEN_SAMPLES);
         }
         is_due
     }
