@@ -711,6 +711,79 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/pace:
+    get:
+      tags:
+      - dispatch
+      summary: Read what has been learnt of a fleet's rides and stops
+      operationId: get_pace
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      responses:
+        '200':
+          description: What estimates go by
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Pace'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/fleets/{fleet}/supply:
     get:
       tags:
@@ -2439,6 +2512,96 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/quote:
+    post:
+      tags:
+      - dispatch
+      summary: Quote an order
+      description: |-
+        Takes the body that would place it, and stores nothing. It counts the kitchen, the orders that are waiting and the
+        riders who are busy.
+      operationId: quote_order
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/OrderRequest'
+        required: true
+      responses:
+        '200':
+          description: The quote
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Quote'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: |-
+            - `invalid`: a parameter or a field is wrong, and `errors` names it
+            - `outside_service_area`: the place is outside the fleet's `service_area`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/fleets:
     get:
       tags:
@@ -3944,6 +4107,7 @@ paths:
             - `restaurant_closed`: the restaurant is closed
             - `rider_busy`: the rider holds an offer or an order
             - `rider_suspended`: the rider is suspended
+            - `rider_too_small`: the rider would have more on board than its `max_size`
           content:
             application/problem+json:
               schema:
@@ -4128,6 +4292,7 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '409':
           description: |-
+            - `rider_too_small`: the rider would have more on board than its `max_size`
             - `wrong_state`: the order's state does not allow it
             - `order_changed`: the order has changed since `if_version`
           content:
@@ -4654,6 +4819,106 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/dispatches/{order_id}/ready:
+    post:
+      tags:
+      - dispatch
+      summary: Say that the food is ready now
+      description: It sets `ready_at` and `food_ready`, so that a rider is asked at once. After pickup it changes nothing.
+      operationId: mark_ready
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: order_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReadyReport'
+      responses:
+        '200':
+          description: The dispatch
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Dispatch'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: |-
+            - `wrong_state`: the order's state does not allow it
+            - `order_changed`: the order has changed since `if_version`
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/fleets/{fleet}/dispatches/{order_id}/pickup:
     post:
       tags:
@@ -4713,6 +4978,7 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '409':
           description: |-
+            - `rider_too_small`: the rider would have more on board than its `max_size`
             - `not_this_riders`: the order is not, or no longer, this rider's
             - `wrong_state`: the order's state does not allow it
             - `order_changed`: the order has changed since `if_version`
@@ -5325,6 +5591,7 @@ paths:
           description: |-
             - `rider_busy`: the rider holds an offer or an order
             - `rider_suspended`: the rider is suspended
+            - `rider_too_small`: the rider would have more on board than its `max_size`
             - `wrong_state`: the order's state does not allow it
             - `already_done`: it had been done, and not with this `reason`, note or cash
             - `order_changed`: the order has changed since `if_version`
@@ -5824,6 +6091,7 @@ paths:
           description: |-
             - `rider_busy`: the rider holds an offer or an order
             - `rider_suspended`: the rider is suspended
+            - `rider_too_small`: the rider would have more on board than its `max_size`
             - `wrong_state`: the order's state does not allow it
             - `already_done`: it had been done, and not with this `reason`, note or cash
             - `order_changed`: the order has changed since `if_version`
@@ -7161,6 +7429,7 @@ components:
       - rider_offline
       - no_rider
       - late
+      - late_dropoff
       - outside_delivery_zones
       - code_locked
       - press_refused
@@ -7379,6 +7648,7 @@ components:
       - state
       - version
       - pickup
+      - priority
       - radius_m
       - tags
       - auto_accept
@@ -7431,15 +7701,50 @@ components:
           type:
           - string
           - 'null'
+        restaurant_address:
+          type:
+          - string
+          - 'null'
+        restaurant_phone:
+          type:
+          - string
+          - 'null'
         dropoff:
           oneOf:
           - $ref: '#/components/schemas/Position'
           - type: 'null'
+        delivery_m:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: From the pickup to the drop-off, by road where there are roads.
         ready_at:
           type:
           - string
           - 'null'
           format: date-time
+        food_ready:
+          type: boolean
+          description: The kitchen has said that the food is ready.
+        deliver_after:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        deliver_by:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        priority:
+          $ref: '#/components/schemas/Priority'
+        size:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
         radius_m:
           type: number
           format: double
@@ -7642,6 +7947,22 @@ components:
         ready_at:
           oneOf:
           - $ref: '#/components/schemas/TimeChange'
+          - type: 'null'
+        deliver_after:
+          oneOf:
+          - $ref: '#/components/schemas/TimeChange'
+          - type: 'null'
+        deliver_by:
+          oneOf:
+          - $ref: '#/components/schemas/TimeChange'
+          - type: 'null'
+        priority:
+          oneOf:
+          - $ref: '#/components/schemas/PriorityChange'
+          - type: 'null'
+        size:
+          oneOf:
+          - $ref: '#/components/schemas/SizeChange'
           - type: 'null'
         radius_m:
           oneOf:
@@ -8064,6 +8385,16 @@ components:
           - string
           - 'null'
           format: date-time
+        deliver_after:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        deliver_by:
+          type:
+          - string
+          - 'null'
+          format: date-time
     LastError:
       type: object
       required:
@@ -8438,6 +8769,16 @@ components:
             - string
             - 'null'
             format: date-time
+          deliver_after:
+            type:
+            - string
+            - 'null'
+            format: date-time
+          deliver_by:
+            type:
+            - string
+            - 'null'
+            format: date-time
       - type: object
         required:
         - id
@@ -8584,6 +8925,25 @@ components:
           - string
           - 'null'
           format: date-time
+        deliver_after:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        deliver_by:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        priority:
+          $ref: '#/components/schemas/Priority'
+        size:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          maximum: 1000000000
+          minimum: 0
         radius_m:
           type: number
           format: double
@@ -8645,7 +9005,7 @@ components:
         restaurant_id:
           oneOf:
           - $ref: '#/components/schemas/RestaurantId'
-            description: It must be open.
+            description: It must be open, unless the order is for over an hour from now.
           - type: 'null'
         dropoff:
           oneOf:
@@ -8658,6 +9018,31 @@ components:
           - 'null'
           format: date-time
           description: The `optimal` policy makes no offer until the rider must leave to meet this.
+        deliver_after:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Its rider is asked so as to reach the door no sooner than this.
+        deliver_by:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: The matcher works to this, and the order gets the attention `late_dropoff` once it is expected to miss it.
+        priority:
+          oneOf:
+          - $ref: '#/components/schemas/Priority'
+            description: '`normal` unless given.'
+          - type: 'null'
+        size:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: In units of your choosing. No rider has more on board than its `max_size`.
+          maximum: 1000000000
+          minimum: 0
         radius_m:
           type:
           - number
@@ -8779,6 +9164,46 @@ components:
         acc: 8
         lat: 37.5665
         lon: 126.978
+    Pace:
+      type: object
+      description: With a `count` of 0, a figure is the one that every fleet starts from.
+      required:
+      - rides
+      - wait
+      - lateness
+      - door
+      - quotes
+      - restaurants
+      - riders
+      properties:
+        rides:
+          type: array
+          items:
+            $ref: '#/components/schemas/RidesPace'
+          description: One for each profile. A fleet that sets `speed_mps` uses only `nine_in_ten`.
+        wait:
+          $ref: '#/components/schemas/TypicalTime'
+          description: From reaching a kitchen to having an order that is ready. A fleet that sets `handover_s` uses none of the times at stops.
+        lateness:
+          $ref: '#/components/schemas/TypicalTime'
+          description: How long after its `ready_at` an order is collected by a rider who is waiting for it.
+        door:
+          $ref: '#/components/schemas/TypicalTime'
+          description: From reaching a door to handing over.
+        quotes:
+          type: integer
+          description: How many deliveries the margins of quotes are from.
+          minimum: 0
+        restaurants:
+          type: array
+          items:
+            $ref: '#/components/schemas/RestaurantPace'
+          description: Up to 1,000, those of which most is known first.
+        riders:
+          type: array
+          items:
+            $ref: '#/components/schemas/RiderPace'
+          description: The same.
     Pass:
       type: object
       description: A rider who has had the order, or its offer, and no longer does.
@@ -8873,6 +9298,21 @@ components:
       - complete
       - fail
       - return
+    Priority:
+      type: string
+      enum:
+      - normal
+      - high
+    PriorityChange:
+      type: object
+      required:
+      - from
+      - to
+      properties:
+        from:
+          $ref: '#/components/schemas/Priority'
+        to:
+          $ref: '#/components/schemas/Priority'
     Problem:
       type: object
       required:
@@ -8914,6 +9354,17 @@ components:
           - 'null'
           format: date-time
           description: Null until a rider has accepted, and while that rider is offline.
+        deliver_after:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: The window that was promised.
+        deliver_by:
+          type:
+          - string
+          - 'null'
+          format: date-time
         pickup:
           $ref: '#/components/schemas/Position'
         dropoff:
@@ -9064,6 +9515,66 @@ components:
       additionalProperties: false
       example:
         text: https://dispatch.example.com/rider
+    Quote:
+      type: object
+      required:
+      - deliverable
+      properties:
+        deliverable:
+          type: boolean
+        reason:
+          oneOf:
+          - $ref: '#/components/schemas/QuoteReason'
+            description: Why it is not.
+          - type: 'null'
+        delivery_m:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: From the pickup to the drop-off, by road where there are roads.
+        pickup_eta:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: The times are null if it is not deliverable, unless that is `too_late`.
+        dropoff_eta:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: The likeliest time.
+        dropoff_by:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: 'The time to promise: it is kept nine times in ten.'
+    QuoteReason:
+      type: string
+      description: Why an order cannot be delivered.
+      enum:
+      - restaurant_closed
+      - outside_service_area
+      - outside_delivery_zones
+      - no_route
+      - no_rider
+      - too_late
+    ReadyReport:
+      type: object
+      properties:
+        if_version:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: |-
+            Refuses the request if the order's state or rider has changed since this `version`, or a person has
+            edited it.
+          minimum: 0
+      additionalProperties: false
+      example: {}
     Reassignment:
       type: object
       required:
@@ -9227,6 +9738,21 @@ components:
             items:
               $ref: '#/components/schemas/ZoneId'
             description: The zones that it delivers to.
+          prep_s:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: How long it takes to make an order.
+            minimum: 0
+          address:
+            type:
+            - string
+            - 'null'
+          phone:
+            type:
+            - string
+            - 'null'
     RestaurantBatch:
       type: object
       required:
@@ -9295,6 +9821,26 @@ components:
             $ref: '#/components/schemas/ZoneId'
           description: The zones that it delivers to. They need not exist yet.
           maxItems: 256
+        prep_s:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: How long it takes to make an order. It gives a `ready_at` to an order that has none.
+          maximum: 86400
+          minimum: 0
+        address:
+          type:
+          - string
+          - 'null'
+          description: Its orders show this to their riders.
+          maxLength: 500
+        phone:
+          type:
+          - string
+          - 'null'
+          description: And this.
+          maxLength: 100
       additionalProperties: false
       example:
         lat: 37.5665
@@ -9319,6 +9865,19 @@ components:
           type:
           - string
           - 'null'
+    RestaurantPace:
+      type: object
+      required:
+      - restaurant_id
+      - wait
+      - lateness
+      properties:
+        restaurant_id:
+          $ref: '#/components/schemas/RestaurantId'
+        wait:
+          $ref: '#/components/schemas/TypicalTime'
+        lateness:
+          $ref: '#/components/schemas/TypicalTime'
     RestaurantPatch:
       type: object
       required:
@@ -9453,6 +10012,13 @@ components:
             format: int32
             description: The most orders that it may hold, if fewer than the fleet's `max_orders`.
             minimum: 0
+          max_size:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: The most that it can have on board, in the units of orders' `size`.
+            minimum: 0
           stops:
             type: array
             items:
@@ -9534,6 +10100,28 @@ components:
     RiderId:
       type: string
       description: 'A rider within its fleet: 1 to 128 bytes, with no comma or control character. An integer means its digits.'
+    RiderPace:
+      type: object
+      required:
+      - rider_id
+      - factor
+      - wait_factor
+      - count
+      properties:
+        rider_id:
+          $ref: '#/components/schemas/RiderId'
+        factor:
+          type: number
+          format: double
+          description: How many times as long as the fleet's its rides take.
+        wait_factor:
+          type: number
+          format: double
+          description: The same for its waits.
+        count:
+          type: integer
+          description: Of its rides.
+          minimum: 0
     RiderPatch:
       type: object
       description: A field that is left out keeps its value.
@@ -9578,6 +10166,14 @@ components:
           description: Lowers the fleet's `max_orders` for this rider, and `null` takes that away. For staff.
           maximum: 5
           minimum: 1
+        max_size:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: The most that it can have on board, in the units of orders' `size`. `null` is no limit. For staff.
+          maximum: 1000000000
+          minimum: 0
       additionalProperties: false
       example:
         status: available
@@ -9640,6 +10236,34 @@ components:
           type: integer
           format: int64
           description: On the orders that it delivered, in minor units.
+    RidesPace:
+      type: object
+      description: A ride takes `fixed_s`, and `factor` times what its source says.
+      required:
+      - profile
+      - source
+      - fixed_s
+      - factor
+      - nine_in_ten
+      - count
+      properties:
+        profile:
+          $ref: '#/components/schemas/TravelProfile'
+        source:
+          $ref: '#/components/schemas/TravelSource'
+        fixed_s:
+          type: number
+          format: double
+        factor:
+          type: number
+          format: double
+        nine_in_ten:
+          type: number
+          format: double
+          description: Nine rides in ten take at most this many times their estimate.
+        count:
+          type: integer
+          minimum: 0
     RoadClass:
       type: string
       description: How prominent a street is on a map.
@@ -9753,10 +10377,12 @@ components:
           maximum: 1000
           minimum: 0.1
         handover_s:
-          type: integer
+          type:
+          - integer
+          - 'null'
           format: int32
-          description: The time from reaching a stop to handing over, and again from then to leaving.
-          default: 0
+          description: The time from reaching a stop to handing over, and again from then to leaving. Without it, stops are learnt.
+          default: null
           maximum: 3600
           minimum: 0
         arrival_radius_m:
@@ -9833,6 +10459,31 @@ components:
           format: int32
           description: Without the vehicle or the tags.
           minimum: 0
+        too_small:
+          type: integer
+          format: int32
+          description: Those whose `max_size` is less than the order's `size`. Left out if there are none.
+          minimum: 0
+        no_route:
+          type: integer
+          format: int32
+          description: Those who are free, and whom no road joins to the pickup. Left out if there are none.
+          minimum: 0
+    SizeChange:
+      type: object
+      properties:
+        from:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+        to:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
     StaffAction:
       type: object
       properties:
@@ -9900,6 +10551,18 @@ components:
           description: |-
             When the order should change hands. Null while the rider is offline, and in the answer to a fix that did not
             move it.
+        deliver_after:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: At the drop-off of an order that has it.
+        deliver_by:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: The same.
     StopAction:
       type: string
       enum:
@@ -10315,6 +10978,25 @@ components:
       - scooter
       - bicycle
       - foot
+    TravelSource:
+      type: string
+      description: Where a profile's times come from.
+      enum:
+      - line
+      - graph
+      - osrm
+    TypicalTime:
+      type: object
+      required:
+      - seconds
+      - count
+      properties:
+        seconds:
+          type: number
+          format: double
+        count:
+          type: integer
+          minimum: 0
     Viewport:
       type: object
       required:
