@@ -94,12 +94,19 @@ impl Rider {
             "rider_id": self.id(),
             "lat": self.position.lat(),
             "lon": self.position.lon(),
-            "speed_mps": self.speed_mps,
+            "speed_mps": if self.is_at_its_stop() { 0.0 } else { self.speed_mps },
             "heading_deg": self.heading_deg.round(),
         })
     }
 
+    fn is_at_its_stop(&self) -> bool {
+        self.next_stop == Some(self.position)
+    }
+
     pub fn ride(&mut self, time: Duration, ground: &Ground, random: &mut impl Rng) {
+        if self.is_at_its_stop() {
+            return;
+        }
         let destination = self.next_stop.or(self.way.first().copied());
         let destination = destination.unwrap_or_else(|| self.somewhere_near(ground, random));
         if self.way.first() != Some(&destination) {

@@ -40,6 +40,26 @@ async fn simulated_riders_move_and_take_orders_in_a_fleet_of_their_own() {
 }
 
 #[tokio::test]
+async fn a_simulated_rider_is_seen_to_arrive_at_its_stop() {
+    let (_stack, service) = Stack::with_service().await;
+    let args = ["simulate", "--riders", "1", "--orders-per-minute", "0"];
+    let (rider, order) = (format!("{SIMULATION}/riders/sim-0"), format!("{SIMULATION}/dispatches/1"));
+    let has_arrived = async || {
+        let (rider, placed) = (service.get(&rider).await.body, service.get(&order).await);
+        if placed.status == 404 && rider["lat"].is_number() {
+            let pickup = json!({"lat": rider["lat"], "lon": rider["lon"]});
+            // It waits there, since the order is never ready.
+            let body = json!({
+                "pickup": pickup, "ready_at": "9999-01-01T00:00:00Z", "tags": rider["tags"], "rider_id": "sim-0", "auto_accept": true,
+            });
+            service.put(&order, body).await.is(201);
+        }
+        placed.body["arrived_at_pickup"].is_string()
+    };
+    simulate_until(&service, &args, "it has arrived", has_arrived).await;
+}
+
+#[tokio::test]
 async fn a_few_riders_and_kitchens_give_a_dispatcher_something_to_do() {
     let (_stack, service) = Stack::with_service().await;
     service.put(SIMULATION, json!({"offer_ttl_s": 8, "stale_after_s": 8})).await.ok();
