@@ -192,7 +192,7 @@ fn seconds_from_now(time: &Value) -> f64 {
 async fn an_order_goes_to_the_quickest_rider_and_is_estimated_by_road() {
     let (stack, town) = (Stack::new().await, river_town());
     let api = stack.serve_with(&["--roads", town.arg()]).await;
-    api.configure(json!({"stale_after_s": 600, "profile": "car"})).await;
+    api.configure(json!({"stale_after_s": 600, "profile": "car", "handover_s": 0})).await;
     for step in 0..15 {
         api.place_with_vehicle(&format!("across-{step}"), "car", in_town(f64::from(step) * 20.0, 100.0)).await;
     }
@@ -212,7 +212,7 @@ async fn an_order_goes_to_the_quickest_rider_and_is_estimated_by_road() {
 async fn a_pace_is_learnt_from_finished_legs_and_shared_unless_the_fleet_sets_a_speed() {
     let stack = Stack::new().await;
     let (api, other) = tokio::join!(stack.serve(), stack.serve());
-    api.configure(json!({"stale_after_s": 600})).await;
+    api.configure(json!({"stale_after_s": 600, "handover_s": 0})).await;
     let (pickup, dropoff) = (in_town(0.0, 0.0), in_town(5300.0, 0.0));
     let pick_up = async |order: &str, rider: &str, vehicle: &str| {
         api.place_with_vehicle(rider, vehicle, pickup).await;
@@ -225,7 +225,7 @@ async fn a_pace_is_learnt_from_finished_legs_and_shared_unless_the_fleet_sets_a_
         pick_up(&order.to_string(), "ann", "bike").await;
         let entered_at = api.get(&format!("dispatches/{order}")).await.ok()["updated_at"].to_string();
         let earlier = json!(Timestamp::now() - SignedDuration::from_secs(taken_s));
-        stack.execute(&format!("UPDATE dispatches SET body = REPLACE(body, '{entered_at}', '{earlier}')")).await;
+        stack.execute(&format!("UPDATE trips SET ride = REPLACE(ride, '{entered_at}', '{earlier}')")).await;
         api.post(&format!("dispatches/{order}/complete"), json!({})).await.ok();
     }
     assert_eq!(api.metric(r#"nearhand_eta_error_seconds_count{profile="bicycle",side="late"}"#).await as u32, 5);

@@ -145,6 +145,7 @@ async fn a_rider_who_comes_back_ends_the_attention_and_an_emptied_redis_raises_n
 async fn a_late_pickup_and_a_dropoff_beyond_the_restaurants_zones_ask_for_attention() {
     let (_stack, api) = Stack::with_service().await;
     line_up(&api, 1).await;
+    api.patch("/v1/fleets/default", json!({"handover_s": 0})).await.ok();
     api.put("/v1/zones/near", json!({"name": "Near", "geometry": square(0.5, 0.5, 1.0)})).await.ok();
     api.put("/v1/restaurants/7", json!({"name": "Seven", "lat": 1.001, "lon": 1, "zone_ids": ["near"]})).await.ok();
     let mut events = api.as_rider("ann").events("events", "").await;

@@ -17,7 +17,7 @@ fn seconds_until(time: &Value) -> f64 {
 
 async fn with_ann_in_a_car(stack: &Stack, options: &[&str]) -> Service {
     let api = stack.serve_with(options).await;
-    api.configure(json!({"stale_after_s": 600, "offer_ttl_s": 600})).await;
+    api.configure(json!({"stale_after_s": 600, "offer_ttl_s": 600, "handover_s": 0})).await;
     api.place_with_vehicle("ann", "car", in_town(900.0, 0.0)).await;
     api
 }

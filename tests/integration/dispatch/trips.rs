@@ -17,7 +17,8 @@ fn with(mut order: Value, fields: &Value) -> Value {
 
 async fn sharing() -> (Stack, Service) {
     let (stack, api) = Stack::with_service().await;
-    api.configure(json!({"stale_after_s": 600, "offer_ttl_s": 600, "max_orders": 3, "speed_mps": 5})).await;
+    api.configure(json!({"stale_after_s": 600, "offer_ttl_s": 600, "max_orders": 3, "speed_mps": 5, "handover_s": 0}))
+        .await;
     (stack, api)
 }
 
@@ -232,8 +233,7 @@ async fn a_trip_outlasts_redis_and_a_lower_limit() {
 async fn a_detour_is_measured_by_road() {
     let (stack, town) = (Stack::new().await, river_town());
     let api = stack.serve_with(&["--roads", town.arg()]).await;
-    let settings =
-        json!({"stale_after_s": 600, "offer_ttl_s": 600, "profile": "car", "max_orders": 3, "max_detour_s": 100});
+    let settings = json!({"stale_after_s": 600, "offer_ttl_s": 600, "profile": "car", "max_orders": 3, "max_detour_s": 100, "handover_s": 0});
     api.configure(settings).await;
     api.place_with_vehicle("ann", "car", in_town(200.0, 0.0)).await;
     let to = |east_m, north_m| json!({"pickup": in_town(400.0, 0.0), "dropoff": in_town(east_m, north_m)});
