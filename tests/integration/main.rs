@@ -27,6 +27,7 @@ mod overload;
 mod pages;
 mod permissions;
 mod phones;
+mod promises;
 mod push;
 mod rebuilding;
 mod records;

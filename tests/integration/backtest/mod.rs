@@ -1,5 +1,6 @@
 //! `nearhand backtest`
 
+mod etas;
 mod export;
 mod folders;
 mod tables;

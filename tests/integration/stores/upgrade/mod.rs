@@ -4,6 +4,7 @@ mod fence;
 mod fixture;
 mod format_1;
 mod format_2;
+mod pace;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
