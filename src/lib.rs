@@ -20,7 +20,9 @@
 //! | [`catalog`] | restaurants and zones |
 //! | [`cache`] | a stampede-proof read-through cache |
 //! | [`events`] | each fleet's stream and its fan-out |
-//! | [`city`], [`roads`] | a made-up city; the road graph and its searches |
+//! | [`city`] | a made-up city |
+//! | [`places`] | finds addresses, streets and named places |
+//! | [`roads`] | the road graph and its searches |
 //! | [`extract`] | reads OpenStreetMap files |
 //! | [`spatial`] | positions, boxes, polygons and the zone index; no I/O |
 //! | [`store`] | Redis, SQL, key names and the change relay |
@@ -43,6 +45,7 @@ pub mod fleet;
 pub mod follow;
 pub mod ids;
 mod outbound;
+pub mod places;
 pub mod push;
 pub mod records;
 pub mod roads;

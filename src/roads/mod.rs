@@ -31,6 +31,11 @@ mod turns;
 
 use std::sync::OnceLock;
 
+pub(crate) use self::{
+    box_index::BoxIndex,
+    lists::Lists,
+    plane::{Plane, Point, between},
+};
 use self::{
     graph::Graph, hierarchy::Hierarchy, labels::LabelPool, network::Network, snap::Snapper, streets::StreetIndex,
 };
