@@ -977,7 +977,7 @@ paths:
     get:
       tags:
       - roads
-      summary: List the streets in a rectangle
+      summary: List the streets and the water in a rectangle
       description: They come from `--roads`, and there are none without it.
       operationId: list_streets
       parameters:
@@ -1009,6 +1009,95 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/places:
+    get:
+      tags:
+      - roads
+      summary: Find an address, a street or a named place
+      description: |-
+        They come from the extracts of `--roads`. The search forgives case, accents, word order, spaces, an unfinished word,
+        a typo and the usual abbreviations.
+      operationId: find_places
+      parameters:
+      - name: q
+        in: query
+        description: An address, a street or a name, as a person types it. Without it, the answer is what is at `lat` and `lon`.
+        required: false
+        schema:
+          type: string
+          maxLength: 200
+        example: 12 High Street
+      - name: lat
+        in: query
+        description: 'With `lon`: among equal matches, the nearer comes first.'
+        required: false
+        schema:
+          type: number
+          format: double
+        example: 37.5665
+      - name: lon
+        in: query
+        required: false
+        schema:
+          type: number
+          format: double
+        example: 126.978
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 5
+          maximum: 50
+          minimum: 1
+      responses:
+        '200':
+          description: What was found, which may be nothing
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PlaceList'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: |-
+            - `invalid`: a parameter or a field is wrong, and `errors` names it
+            - `no_roads`: it needs an extract, which `serve --roads` gives
           content:
             application/problem+json:
               schema:
@@ -8163,6 +8252,26 @@ components:
           type:
           - string
           - 'null'
+    FoundPlace:
+      type: object
+      required:
+      - label
+      - kind
+      - lat
+      - lon
+      properties:
+        label:
+          type: string
+          example: 12 High Street, Leeds
+        kind:
+          $ref: '#/components/schemas/PlaceKind'
+          description: '`street` if the query has no house number, or one that the map lacks.'
+        lat:
+          type: number
+          format: double
+        lon:
+          type: number
+          format: double
     FoundRider:
       allOf:
       - $ref: '#/components/schemas/Fix'
@@ -8601,6 +8710,16 @@ components:
           type:
           - string
           - 'null'
+        bbox:
+          oneOf:
+          - $ref: '#/components/schemas/BoundingBox'
+            description: Around the roads and addresses of the extracts. Without any it is null, and `/v1/places` cannot be used.
+          - type: 'null'
+        main_bbox:
+          oneOf:
+          - $ref: '#/components/schemas/BoundingBox'
+            description: Around their largest built-up part, which is where to open a map.
+          - type: 'null'
     MapStreet:
       type: object
       required:
@@ -9267,6 +9386,22 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Position'
           - type: 'null'
+    PlaceKind:
+      type: string
+      enum:
+      - address
+      - street
+      - place
+    PlaceList:
+      type: object
+      required:
+      - places
+      properties:
+        places:
+          type: array
+          items:
+            $ref: '#/components/schemas/FoundPlace'
+          description: The best first.
     Policy:
       type: string
       description: How orders are given to riders.
@@ -10599,6 +10734,10 @@ components:
       properties:
         class:
           $ref: '#/components/schemas/RoadClass'
+        name:
+          type:
+          - string
+          - 'null'
         geometry:
           $ref: '#/components/schemas/LineString'
     StreetList:
@@ -10606,6 +10745,7 @@ components:
       required:
       - streets
       - truncated
+      - water
       properties:
         streets:
           type: array
@@ -10615,6 +10755,11 @@ components:
         truncated:
           type: boolean
           description: Whether the lesser classes were left out, to keep within 60,000 points.
+        water:
+          type: array
+          items:
+            $ref: '#/components/schemas/Water'
+          description: The largest first, and in no more detail than a screen that shows the box could draw.
         attribution:
           type:
           - string
@@ -11075,6 +11220,39 @@ components:
       - not_ready
       - rider_finishing
       - no_rider
+    Water:
+      type: object
+      required:
+      - geometry
+      properties:
+        geometry:
+          $ref: '#/components/schemas/WaterGeometry'
+    WaterGeometry:
+      oneOf:
+      - $ref: '#/components/schemas/WaterPolygon'
+        description: A lake or a wide river.
+      - $ref: '#/components/schemas/LineString'
+        description: A stream, a coast, or a shore of which the extract has only a part.
+      description: GeoJSON.
+    WaterPolygon:
+      type: object
+      required:
+      - type
+      - coordinates
+      properties:
+        type:
+          type: string
+          example: Polygon
+        coordinates:
+          type: array
+          items:
+            type: array
+            items:
+              type: array
+              items:
+                type: number
+                format: double
+          description: The shore, and then its islands.
     WebhookList:
       type: object
       required:
@@ -11325,7 +11503,7 @@ tags:
 - name: record
   description: What has happened
 - name: roads
-  description: Routes and streets
+  description: Routes, streets and addresses
 - name: fleets
   description: Cities or tenants, and their settings
 - name: catalog

@@ -18,6 +18,7 @@ use crate::{
     dispatch::Dispatchers,
     fleet::{Fleet, Fleets},
     follow::Following,
+    places::Places,
     push::Push,
     records::{erasure::Retention, trails},
     spatial::SharedZones,
@@ -55,6 +56,7 @@ pub struct Config {
     /// Other origins whose pages may call the API.
     pub allowed_origins: Vec<String>,
     pub roads: Sources,
+    pub places: Option<Arc<Places>>,
     pub webhooks: Option<WebhookConfig>,
     /// The origins of push services, beside the major browsers'.
     pub push_hosts: Vec<url::Url>,
@@ -79,6 +81,8 @@ pub struct App {
     pub catalog: Catalog,
     pub following: Following,
     pub travel: Arc<Travel>,
+    /// `None` without an extract.
+    pub places: Option<Arc<Places>>,
     pub dispatchers: Dispatchers,
     pub webhooks: Webhooks,
     pub push: Push,
@@ -128,6 +132,7 @@ impl App {
             webhooks: Webhooks::new(deployment.clone(), config.webhooks)?,
             push: Push::open(deployment.clone(), config.push_hosts).await?,
             retention: config.retention,
+            places: config.places,
             tiles: config.tiles,
             allowed_origins: config.allowed_origins,
             max_in_flight: config.max_in_flight,
@@ -206,6 +211,7 @@ impl Config {
             tiles: None,
             allowed_origins: Vec::new(),
             roads: Sources::default(),
+            places: None,
             webhooks: None,
             push_hosts: Vec::new(),
         }

@@ -23,8 +23,8 @@ use self::{
     routes::{
         catalog, coverage,
         dispatches::{self, actions, doorstep, pictures},
-        events, fleets, follow, locations, map, operations, pace, pages, push, records, restaurants, riders, roads,
-        search, tokens, track, webhooks, work, zones,
+        events, fleets, follow, locations, map, operations, pace, pages, places, push, records, restaurants, riders,
+        roads, search, tokens, track, webhooks, work, zones,
     },
 };
 use crate::app::App;
@@ -45,7 +45,10 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(map::draw_qr_code))
         .routes(routes!(pace::get_pace))
         .routes(routes!(coverage::list_supply));
-    let routing = Routes::new().routes(routes!(roads::find_route)).routes(routes!(roads::list_streets));
+    let routing = Routes::new()
+        .routes(routes!(roads::find_route))
+        .routes(routes!(roads::list_streets))
+        .routes(routes!(places::find_places));
     let cached = Routes::new()
         .routes(routes!(restaurants::list_restaurants))
         .routes(routes!(restaurants::get_restaurant))

@@ -1,11 +1,12 @@
 //! The options that give a command its roads.
 
-use std::{ffi::OsStr, path::PathBuf, sync::Arc};
+use std::{ffi::OsStr, path::PathBuf, sync::Arc, thread};
 
 use clap::builder::TypedValueParser;
 
 use crate::{
     extract::Extract,
+    places::{Places, Survey},
     roads::{Map, Profile, Roads},
     spatial::BoundingBox,
     store::SecretUrl,
@@ -25,7 +26,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct Files {
-    /// An OpenStreetMap extract to time journeys on. Repeatable
+    /// An OpenStreetMap extract to time journeys on, and to find addresses in. Repeatable
     #[arg(long, env = "NEARHAND_ROADS", value_name = "FILE.osm.pbf")]
     roads: Vec<PathBuf>,
     /// Keeps only this part of the extracts, so that a whole country's file can be given
@@ -33,9 +34,16 @@ pub struct Files {
     roads_area: Option<BoundingBox>,
 }
 
+/// All that a service takes from extracts.
+pub struct Maps {
+    pub roads: Arc<Roads>,
+    pub places: Arc<Places>,
+}
+
 impl Args {
-    pub fn load(self) -> anyhow::Result<Sources> {
-        Ok(Sources { roads: self.files.load()?, osrm: self.osrm })
+    pub fn load(self) -> anyhow::Result<(Sources, Option<Arc<Places>>)> {
+        let (roads, places) = self.files.load_with_places()?.map(|maps| (maps.roads, maps.places)).unzip();
+        Ok((Sources { roads, osrm: self.osrm }, places))
     }
 }
 
@@ -51,6 +59,28 @@ impl Files {
         }
         Ok(Some(Arc::new(Roads::new(map))))
     }
+
+    /// The places are indexed on a second thread, so that they add little to the wait.
+    pub fn load_with_places(&self) -> anyhow::Result<Option<Maps>> {
+        if self.roads.is_empty() {
+            return Ok(None);
+        }
+        let (mut map, mut survey) = (Map::default(), Survey::default());
+        for path in &self.roads {
+            let extract = Extract::open(path, self.roads_area)?;
+            let (for_roads, for_places) = side_by_side(|| map.add_extract(&extract), || survey.add_extract(&extract));
+            for_roads.and(for_places)?;
+        }
+        let (roads, places) = side_by_side(|| Roads::new(map), || Places::new(survey));
+        Ok(Some(Maps { roads: Arc::new(roads), places: Arc::new(places) }))
+    }
+}
+
+fn side_by_side<A, B: Send>(one: impl FnOnce() -> A, other: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|scope| {
+        let other = scope.spawn(other);
+        (one(), other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 /// Parses `PROFILE=URL` without quoting it in the error, since the URL may hold a password.

@@ -120,6 +120,9 @@ impl Args {
             None if !self.redis_cluster.is_empty() => Some(Topology::Cluster(self.redis_cluster)),
             None => self.redis.map(Topology::Single),
         };
+        let (tiles, webhooks) = (self.tiles.tiles()?, self.webhooks.config()?);
+        // Last, since it is slow, and a mistake in another option should not wait for it.
+        let (roads, places) = self.roads.load()?;
         Ok(Config {
             redis,
             cache_redis: self.cache_redis,
@@ -129,11 +132,12 @@ impl Args {
                 trails: self.keep_trails.map(jiff::SignedDuration::unsigned_abs),
                 reports: self.keep_reports.unsigned_abs(),
             },
-            tiles: self.tiles.tiles()?,
+            tiles,
             allowed_origins: self.origins.allow_origin,
             push_hosts: self.origins.push_host,
-            webhooks: self.webhooks.config()?,
-            roads: self.roads.load()?,
+            webhooks,
+            roads,
+            places,
             previous_secret: Secret::from_env("NEARHAND_PREVIOUS_SECRET")?,
             replace_secret: self.replace_secret,
             audience: self.audience,

@@ -27,6 +27,7 @@ mod overload;
 mod pages;
 mod permissions;
 mod phones;
+mod places;
 mod promises;
 mod push;
 mod rebuilding;

@@ -24,6 +24,7 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET /v1/follow/map", Customers),
     ("GET /v1/route", Staff),
     ("GET /v1/streets", Staff),
+    ("GET /v1/places", Staff),
     ("DELETE /v1/staff/{name}/tokens", Admins),
     ("GET /v1/webhooks", Admins),
     ("POST /v1/webhooks/resume", Admins),

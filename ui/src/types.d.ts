@@ -26,7 +26,12 @@ export type Street = { class: string; name?: string | null; geometry: { coordina
 export type Water = { geometry: { type: "LineString"; coordinates: Line } | { type: "Polygon"; coordinates: Line[] } };
 /** The place field adds `typed`, which is the text that found it. */
 export type FoundPlace = Position & { label: string; kind: "address" | "street" | "place"; typed?: string };
-export type MapSettings = { tile_url: string | null; tile_attribution: string | null; bbox: Box | null };
+export type MapSettings = {
+  tile_url: string | null;
+  tile_attribution: string | null;
+  bbox: Box | null;
+  main_bbox: Box | null;
+};
 export type Summary = { riders: Record<Status, number>; dispatches: Partial<Record<State, number>> };
 export type Cell = { bbox: Box; count: number; available: number; busy: number };
 export type Zone = { id: string; name: string; active: boolean; bbox: Box; geometry?: GeoJSON.Geometry };

@@ -43,7 +43,7 @@ export function watch(api, supervisor, fleet, settings) {
   const map = createMap(signal);
   const scene = new Scene();
   const redraw = addCanvas(map, scene, signal);
-  const framing = addFraming(map, api, path, fleet, settings.bbox, supervisor);
+  const framing = addFraming(map, api, path, fleet, settings.main_bbox, supervisor);
   offerStreets(map, settings, signal);
   addStreets(map, api, supervisor);
   addZones(map, api, supervisor);
@@ -90,7 +90,7 @@ export function watch(api, supervisor, fleet, settings) {
 
   const refreshSettings = poll(supervisor, SETTINGS_EVERY_MS, async () => {
     settings = await api.get("v1/map");
-    framing.setExtract(settings.bbox);
+    framing.setExtract(settings.main_bbox);
   });
   onReconnection(refreshSettings, signal);
 

@@ -77,6 +77,7 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
     (422, "proof_missing", "the order needs the proof that `errors` names", Only(&["complete_order"])),
     (422, "wrong_code", "the code is wrong, or its riders have no tries left", Only(&["complete_order"])),
     (422, "no_roads", "`by=road` needs `serve --roads` or `--osrm`", Only(&["find_nearest"])),
+    (422, "no_roads", "it needs an extract, which `serve --roads` gives", Only(&["find_places"])),
     (500, "internal", "a bug in Nearhand", UsingStores),
     (500, "malformed_data", "another program has broken a stored row", UsingStores),
     (503, "overloaded", "too many such requests are under way", UsingStores),

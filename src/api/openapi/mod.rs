@@ -32,7 +32,7 @@ use super::http::problem::Problem;
         (name = "dispatch", description = "An order, from placement to delivery"),
         (name = "events", description = "What happens, as it happens"),
         (name = "record", description = "What has happened"),
-        (name = "roads", description = "Routes and streets"),
+        (name = "roads", description = "Routes, streets and addresses"),
         (name = "fleets", description = "Cities or tenants, and their settings"),
         (name = "catalog", description = "Restaurants and zones, which all fleets share"),
         (name = "trackers", description = "Positions from stock tracker apps. These need a rider's token."),

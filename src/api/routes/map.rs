@@ -16,6 +16,7 @@ use crate::{
         query::NoQuery,
     },
     app::App,
+    spatial::BoundingBox,
 };
 
 #[derive(Serialize, ToSchema)]
@@ -23,15 +24,22 @@ pub struct MapSettings {
     /// The template given as `--tile-url`. It needs a token, since it may hold a key.
     tile_url: Option<String>,
     tile_attribution: Option<String>,
+    /// Around the roads and addresses of the extracts. Without any it is null, and `/v1/places` cannot be used.
+    bbox: Option<BoundingBox>,
+    /// Around their largest built-up part, which is where to open a map.
+    main_bbox: Option<BoundingBox>,
 }
 
 /// Read the live map's settings
 #[utoipa::path(get, path = "/v1/map", tag = "operations", responses((status = OK, description = "The settings", body = MapSettings)))]
 pub async fn get_map_settings(State(app): State<Arc<App>>, _: Staff, _: NoQuery) -> Json<MapSettings> {
     let tiles = app.tiles.as_ref();
+    let extent = app.places.as_ref().and_then(|places| places.extent());
     Json(MapSettings {
         tile_url: tiles.map(|tiles| tiles.template.clone()),
         tile_attribution: tiles.and_then(|tiles| tiles.attribution.clone()),
+        bbox: extent.map(|extent| extent.whole),
+        main_bbox: extent.map(|extent| extent.main),
     })
 }
 

@@ -11,6 +11,7 @@ pub mod map;
 pub mod operations;
 pub mod pace;
 pub mod pages;
+pub mod places;
 pub mod push;
 pub mod records;
 pub mod restaurants;

@@ -1,4 +1,4 @@
-//! Routes between two points, and streets to draw.
+//! Routes between two points, and streets and water to draw.
 
 use std::sync::Arc;
 
@@ -20,6 +20,7 @@ use crate::{
     },
     app::App,
     ids::Tag,
+    places,
     roads::{RoadClass, Roads},
     spatial::{BoundingBox, Position},
     travel::{Fallback, Profile, Start},
@@ -27,6 +28,7 @@ use crate::{
 
 /// About a megabyte of JSON.
 const MAX_STREET_POINTS: usize = 60_000;
+const MAX_WATER_POINTS: usize = 30_000;
 
 pub fn no_roads(field: &str) -> Problem {
     Problem::invalid(field, "needs roads, which `serve --roads` or `--osrm` gives").coded("no_roads")
@@ -68,8 +70,12 @@ struct LineString {
 
 impl LineString {
     fn through(points: &[Position]) -> Self {
-        Self { kind: "LineString", coordinates: points.iter().map(|point| [point.lon(), point.lat()]).collect() }
+        Self { kind: "LineString", coordinates: coordinates(points) }
     }
+}
+
+fn coordinates(points: &[Position]) -> Vec<[f64; 2]> {
+    points.iter().map(|point| [point.lon(), point.lat()]).collect()
 }
 
 #[derive(Serialize, ToSchema)]
@@ -125,6 +131,8 @@ struct StreetList {
     streets: Vec<Street>,
     /// Whether the lesser classes were left out, to keep within 60,000 points.
     truncated: bool,
+    /// The largest first, and in no more detail than a screen that shows the box could draw.
+    water: Vec<Water>,
     /// The credit that must be shown wherever they are drawn, if any.
     attribution: Option<&'static str>,
 }
@@ -132,10 +140,49 @@ struct StreetList {
 #[derive(Serialize, ToSchema)]
 struct Street {
     class: RoadClass,
+    name: Option<String>,
     geometry: LineString,
 }
 
-/// List the streets in a rectangle
+#[derive(Serialize, ToSchema)]
+struct Water {
+    geometry: WaterGeometry,
+}
+
+/// GeoJSON.
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+enum WaterGeometry {
+    /// A lake or a wide river.
+    Area(Polygon),
+    /// A stream, a coast, or a shore of which the extract has only a part.
+    Line(LineString),
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = WaterPolygon)]
+struct Polygon {
+    #[serde(rename = "type")]
+    #[schema(example = "Polygon")]
+    kind: &'static str,
+    /// The shore, and then its islands.
+    coordinates: Vec<Vec<[f64; 2]>>,
+}
+
+impl From<places::Water> for Water {
+    fn from(water: places::Water) -> Self {
+        let geometry = match water {
+            places::Water::Line(line) => WaterGeometry::Line(LineString::through(&line)),
+            places::Water::Area(rings) => {
+                let coordinates = rings.iter().map(|ring| coordinates(ring)).collect();
+                WaterGeometry::Area(Polygon { kind: "Polygon", coordinates })
+            }
+        };
+        Self { geometry }
+    }
+}
+
+/// List the streets and the water in a rectangle
 ///
 /// They come from `--roads`, and there are none without it.
 #[utoipa::path(
@@ -143,12 +190,18 @@ struct Street {
     responses((status = OK, description = "The streets", body = StreetList))
 )]
 pub async fn list_streets(State(app): State<Arc<App>>, _: Staff, Query(query): Query<StreetsQuery>) -> Response {
+    let places = app.places.clone();
     // Writing the JSON is most of the work, so that is done off the async threads too.
     let answer = move |roads: &Roads| {
         let (streets, truncated) = roads.streets(query.bbox, MAX_STREET_POINTS);
-        let streets =
-            streets.iter().map(|street| Street { class: street.class, geometry: LineString::through(&street.points) });
-        Json(StreetList { streets: streets.collect(), truncated, attribution: roads.attribution() }).into_response()
+        let streets = streets.iter().map(|street| Street {
+            class: street.class,
+            name: street.name.as_deref().map(String::from),
+            geometry: LineString::through(&street.points),
+        });
+        let water = places.iter().flat_map(|places| places.water(query.bbox, MAX_WATER_POINTS)).map(Water::from);
+        let attribution = roads.attribution();
+        Json(StreetList { streets: streets.collect(), truncated, water: water.collect(), attribution }).into_response()
     };
     app.travel.with_roads(answer).await.unwrap_or_else(|| Json(StreetList::default()).into_response())
 }

@@ -8,7 +8,7 @@ use nearhand::auth::Role;
 use serde_json::{Value, json};
 
 use super::{document, items, members, operations, resolve};
-use crate::harness::{Api, Stack, png, token};
+use crate::harness::{Api, Stack, png, river_town, token};
 
 /// The id of the rider, the order, the restaurant and the zone in the examples.
 const ID: &str = "42";
@@ -148,9 +148,9 @@ fn body_example<'a>(document: &'a Value, operation: &'a Value) -> Option<&'a Val
 
 #[tokio::test]
 async fn every_example_succeeds_and_every_refusal_on_the_way_is_listed() {
-    let stack = Stack::new().await;
+    let (stack, town) = (Stack::new().await, river_town());
     // The example subscribes before its fleet has an order, and none follows, so nothing is pushed.
-    let admin = stack.serve_with(&["--push-host", "https://push.example.com"]).await;
+    let admin = stack.serve_with(&["--push-host", "https://push.example.com", "--roads", town.arg()]).await;
     let document = document();
     let examples = operations(&document).map(|(method, path, operation)| Example {
         method,
