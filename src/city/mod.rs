@@ -1,5 +1,6 @@
 //! A made-up city, for the simulator and the benchmarks: 70% of everything is around 12 hot spots.
 
+mod addresses;
 mod streets;
 
 use rand::{Rng, RngExt};

@@ -8,6 +8,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::{
+    roads::Maps,
     serve::{listen, stop_signal},
     simulate::CityArgs,
 };
@@ -38,12 +39,15 @@ impl Args {
         let stop = stop_signal(Duration::ZERO)?;
         let listener = listen(self.listen)?;
         let directory = tempfile::Builder::new().prefix("nearhand-demo-").tempdir()?;
-        let mut plan = self.city.plan(Orders::Demo)?;
-        plan.roads = plan.roads.take().or_else(|| Some(Arc::new(plan.made_up_roads())));
+        let maps = self.city.roads.load_with_places()?;
+        let mut plan = self.city.plan_on(maps.as_ref().map(|maps| Arc::clone(&maps.roads)), Orders::Demo)?;
+        let Maps { roads, places } = maps.unwrap_or_else(|| made_up_maps(&plan));
+        plan.roads = Some(roads);
         // Never NEARHAND_SECRET: the token that is printed must open nothing else.
         let app = App::open(Config {
             tiles: self.tiles.tiles()?,
             roads: Sources { roads: plan.roads.clone(), osrm: Vec::new() },
+            places: Some(places),
             ..Config::new(Secret::generate(), directory.path().into())
         })
         .await?;
@@ -76,6 +80,11 @@ impl Args {
         server::run(listener, Arc::clone(&app), Box::pin(end)).await;
         outcome
     }
+}
+
+fn made_up_maps(plan: &Plan) -> Maps {
+    let roads = plan.made_up_roads();
+    Maps { places: Arc::new(plan.made_up_places(&roads)), roads: Arc::new(roads) }
 }
 
 fn introduce(plan: &Plan, url: &str, token: &str) {

@@ -1,5 +1,7 @@
 //! `nearhand simulate`
 
+use std::sync::Arc;
+
 use indicatif::ProgressBar;
 use jiff::SignedDuration;
 
@@ -7,6 +9,7 @@ use super::service;
 use crate::{
     commands::simulation::{OWN_FLEET, Orders, Plan, Simulation},
     ids::FleetId,
+    roads::Roads,
     spatial::Position,
 };
 
@@ -43,7 +46,7 @@ pub struct CityArgs {
     #[arg(long, env = "NEARHAND_LON", allow_negative_numbers = true)]
     lon: Option<f64>,
     #[command(flatten)]
-    roads: super::roads::Files,
+    pub roads: super::roads::Files,
     /// The same seed gives the same city
     #[arg(long, env = "NEARHAND_SEED", default_value_t = 1)]
     seed: u64,
@@ -68,7 +71,10 @@ impl Args {
 
 impl CityArgs {
     pub fn plan(&self, orders: Orders) -> anyhow::Result<Plan> {
-        let roads = self.roads.load()?;
+        self.plan_on(self.roads.load()?, orders)
+    }
+
+    pub fn plan_on(&self, roads: Option<Arc<Roads>>, orders: Orders) -> anyhow::Result<Plan> {
         let middle = roads.as_ref().and_then(|roads| roads.centre());
         let (lat, lon) = middle.map_or(SEOUL, |middle| (middle.lat(), middle.lon()));
         let centre = Position::new(self.lat.unwrap_or(lat), self.lon.unwrap_or(lon))

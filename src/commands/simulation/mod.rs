@@ -23,6 +23,7 @@ use crate::{
     city::City,
     commands::client::Client,
     ids::{FleetId, OrderId},
+    places::Places,
     roads::Roads,
     spatial::Position,
 };
@@ -79,6 +80,11 @@ impl Plan {
     pub fn made_up_roads(&self) -> Roads {
         let random = &mut StdRng::seed_from_u64(self.seed);
         Roads::new(self.city(random).streets(random))
+    }
+
+    /// The addresses along `made_up_roads`.
+    pub fn made_up_places(&self, roads: &Roads) -> Places {
+        Places::new(self.city(&mut StdRng::seed_from_u64(self.seed)).survey(roads))
     }
 
     fn city(&self, random: &mut StdRng) -> City {
