@@ -3926,6 +3926,12 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/RiderId'
+      - name: restaurant_id
+        in: query
+        description: Only those from this restaurant.
+        required: false
+        schema:
+          $ref: '#/components/schemas/RestaurantId'
       - name: since
         in: query
         description: Only those created at or after this time.
@@ -6499,6 +6505,99 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
   /v1/fleets/{fleet}/riders:
+    get:
+      tags:
+      - riders
+      summary: List riders, offline ones included
+      operationId: list_riders
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: q
+        in: query
+        description: Any part of a rider's id, name or phone number, in any case and however a number is spaced.
+        required: false
+        schema:
+          type: string
+          maxLength: 200
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: A page
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Roster'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
     patch:
       tags:
       - riders
@@ -10114,6 +10213,14 @@ components:
             $ref: '#/components/schemas/RiderId'
           fleet:
             $ref: '#/components/schemas/FleetId'
+          name:
+            type:
+            - string
+            - 'null'
+          phone:
+            type:
+            - string
+            - 'null'
           online:
             type: boolean
           status:
@@ -10266,6 +10373,18 @@ components:
           - $ref: '#/components/schemas/RiderId'
             description: Needed in a batch.
           - type: 'null'
+        name:
+          type:
+          - string
+          - 'null'
+          description: '`null` takes it away. For staff.'
+          maxLength: 100
+        phone:
+          type:
+          - string
+          - 'null'
+          description: '`null` takes it away. For staff.'
+          maxLength: 40
         status:
           oneOf:
           - $ref: '#/components/schemas/ChosenStatus'
@@ -10407,6 +10526,20 @@ components:
       - main
       - street
       - path
+    Roster:
+      type: object
+      required:
+      - riders
+      properties:
+        riders:
+          type: array
+          items:
+            $ref: '#/components/schemas/RiderDetail'
+          description: In the order of their ids.
+        next_cursor:
+          type:
+          - string
+          - 'null'
     Route:
       type: object
       required:

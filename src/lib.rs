@@ -27,6 +27,7 @@
 //! | [`spatial`] | positions, boxes, polygons and the zone index; no I/O |
 //! | [`store`] | Redis, SQL, key names and the change relay |
 //! | `outbound`, `spreadsheet` | which requests may go through a proxy; CSV that is safe to open |
+//! | `search_text` | finds what a person typed in ids, names and details; no I/O |
 //! | [`ids`], `bounded` | names that users choose; lists of a limited length |
 
 pub mod api;
@@ -49,6 +50,7 @@ pub mod places;
 pub mod push;
 pub mod records;
 pub mod roads;
+mod search_text;
 pub mod server;
 pub mod spatial;
 mod spreadsheet;

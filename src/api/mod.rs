@@ -24,7 +24,7 @@ use self::{
         catalog, coverage,
         dispatches::{self, actions, doorstep, pictures},
         events, fleets, follow, locations, map, operations, pace, pages, places, push, records, restaurants, riders,
-        roads, search, tokens, track, webhooks, work, zones,
+        roads, roster, search, tokens, track, webhooks, work, zones,
     },
 };
 use crate::app::App;
@@ -107,6 +107,7 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(zones::post_zones));
     let proofs = Routes::new().routes(routes!(pictures::put_photo)).routes(routes!(pictures::put_signature));
     let histories = Routes::new()
+        .routes(routes!(roster::list_riders))
         .routes(routes!(pictures::get_photo))
         .routes(routes!(pictures::get_signature))
         .routes(routes!(records::trails::get_rider_trail))

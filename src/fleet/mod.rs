@@ -35,7 +35,10 @@ pub use self::{
     record::{Readings, Rider, Status, Traits},
     refusals::{Refusal, Refusals},
     registry::Fleets,
-    riders::{BeingDeleted, ChosenStatus, LastPosition, ProfileChange, ProfileTable, RiderProfile, Riders},
+    riders::{
+        BeingDeleted, ChosenStatus, Contact, ContactTable, LastPosition, ProfileChange, ProfileTable, RiderProfile,
+        Riders,
+    },
     search::{Filter, Found, MAX_RADIUS_M, Region, Search, Searcher},
     settings::{Currency, Policy, ProofKind, Settings},
     sweep::Sweeper,

@@ -37,6 +37,26 @@ impl Reader {
         Ok(riders)
     }
 
+    /// Goes through the ids of all the riders whose last fix Redis has, in no order. One may come twice.
+    pub(super) async fn for_each_seen(&self, mut visit: impl FnMut(RiderId)) -> Result<()> {
+        let (key, mut cursor) = (self.redis.key(FleetKey::Seen), 0_u64);
+        loop {
+            let scan = |commands: &mut Pipeline| {
+                commands.cmd("ZSCAN").arg(key).arg(cursor).arg("COUNT").arg(FIELDS_PER_CALL);
+            };
+            let reply = self.read(Lane::Bulk, scan).await?.pop().unwrap_or(Value::Nil);
+            let (next, ids_and_scores): (u64, Vec<String>) =
+                redis::from_redis_value(reply).map_err(Error::malformed)?;
+            for id in ids_and_scores.iter().step_by(2) {
+                visit(id.parse().map_err(Error::malformed)?);
+            }
+            if next == 0 {
+                return Ok(());
+            }
+            cursor = next;
+        }
+    }
+
     /// Every vehicle and tag that any rider has, unless there are many.
     pub async fn traits_in_use(&self) -> Result<Option<Vec<String>>> {
         // Asked for more fields than a hash has, `HRANDFIELD` gives them all. Unlike `HKEYS`, it is bounded.

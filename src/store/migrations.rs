@@ -55,6 +55,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("push", include_str!("../../migrations/20_push.sql"), ["", ""]),
     ("lessons", include_str!("../../migrations/21_lessons.sql"), ["", ""]),
     ("promises", include_str!("../../migrations/22_promises.sql"), ["", ""]),
+    ("contacts", include_str!("../../migrations/23_contacts.sql"), ["", ""]),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

@@ -37,6 +37,7 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET F/events", FleetMembers),
     // Riders
     ("POST F/locations", FleetStaff),
+    ("GET F/riders", FleetStaff),
     ("PATCH F/riders", FleetStaff),
     ("GET F/riders/{id}", RiderOrStaff),
     ("PATCH F/riders/{id}", RiderOrStaff),

@@ -12,7 +12,7 @@ use utoipa::IntoParams;
 use validator::{Validate, ValidationError};
 
 use super::problem::{Problem, Result};
-use crate::{ids, spatial::Position, store::json};
+use crate::{ids, search_text::Needle, spatial::Position, store::json};
 
 pub struct Query<T>(pub T);
 
@@ -52,6 +52,12 @@ pub fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(from: D) -> R
 
 pub fn parsed_if_given<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(from: D) -> Result<Option<T>, D::Error> {
     parsed(from).map(Some)
+}
+
+/// A search box that is left blank asks for everything.
+pub fn search_text<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Needle>, D::Error> {
+    let typed = Some(String::deserialize(from)?).filter(|typed| !typed.trim().is_empty());
+    typed.map(|typed| typed.parse().map_err(de::Error::custom)).transpose()
 }
 
 /// NaN passes `range`.

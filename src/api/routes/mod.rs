@@ -17,6 +17,7 @@ pub mod records;
 pub mod restaurants;
 pub mod riders;
 pub mod roads;
+pub mod roster;
 pub mod search;
 pub mod tokens;
 pub mod track;

@@ -21,7 +21,9 @@ use crate::{
     app::App,
     bounded::at_most,
     dispatch::{DispatchView, Etas, Order, Patience, RiderChange, StopView, TripView, Whereabouts},
-    fleet::{BeingDeleted, ChosenStatus, Fleet, LastPosition, ProfileChange, Refusal, Rider, RiderProfile, Status},
+    fleet::{
+        BeingDeleted, ChosenStatus, Contact, Fleet, LastPosition, ProfileChange, Refusal, Rider, RiderProfile, Status,
+    },
     ids::{FleetId, MAX_TAGS, OrderId, RiderId, Tag},
 };
 
@@ -30,6 +32,8 @@ use crate::{
 pub struct RiderDetail {
     id: RiderId,
     fleet: FleetId,
+    name: Option<String>,
+    phone: Option<String>,
     online: bool,
     #[serde(flatten)]
     fix: Option<FixView>,
@@ -67,6 +71,7 @@ impl RiderDetail {
         etas: Etas<'_>,
         patience: Patience,
         profile: RiderProfile,
+        contact: Contact,
         online: Option<&Rider>,
         mut last_refusal: Option<Refusal>,
     ) -> Self {
@@ -85,6 +90,8 @@ impl RiderDetail {
         };
         Self {
             fleet: etas.fleet.id().clone(),
+            name: contact.name,
+            phone: contact.phone,
             online: online.is_some(),
             fix: online.map(FixView::of),
             status: profile.status(),
@@ -104,6 +111,23 @@ impl RiderDetail {
             id: profile.id,
         }
     }
+
+    /// Of many riders, each with its position if it is online. It waits for no route.
+    pub(super) async fn of_all(
+        app: &App,
+        fleet: &Arc<Fleet>,
+        riders: Vec<(RiderProfile, Option<Rider>)>,
+    ) -> Result<Vec<Self>> {
+        let ids: Vec<_> = riders.iter().map(|(profile, _)| &profile.id).collect();
+        let contacts = fleet.riders.contacts.of(&ids).await?;
+        let etas = Etas { fleet, travel: &app.travel };
+        let mut details = Vec::with_capacity(riders.len());
+        for (profile, online) in riders {
+            let contact = contacts.get(&profile.id).cloned().unwrap_or_default();
+            details.push(Self::new(etas, Patience::None, profile, contact, online.as_ref(), None).await);
+        }
+        Ok(details)
+    }
 }
 
 /// Read a rider
@@ -119,7 +143,8 @@ pub async fn get_rider(
     let (profile, online, refusal) =
         fleet.riders.describe(&id).await?.ok_or_else(|| Problem::not_found("rider", &id))?;
     let etas = Etas { fleet: &fleet, travel: &app.travel };
-    Ok(Json(RiderDetail::new(etas, Patience::Full, profile, online.as_ref(), refusal).await))
+    let contact = fleet.riders.contacts.of(&[&id]).await?.remove(&id).unwrap_or_default();
+    Ok(Json(RiderDetail::new(etas, Patience::Full, profile, contact, online.as_ref(), refusal).await))
 }
 
 /// A field that is left out keeps its value.
@@ -130,6 +155,14 @@ pub async fn get_rider(
 pub struct RiderPatch {
     /// Needed in a batch.
     id: Option<RiderId>,
+    /// `null` takes it away. For staff.
+    #[serde(default, deserialize_with = "line_of_text::<100, _>")]
+    #[schema(value_type = Option<String>, max_length = 100)]
+    name: Option<Option<String>>,
+    /// `null` takes it away. For staff.
+    #[serde(default, deserialize_with = "line_of_text::<40, _>")]
+    #[schema(value_type = Option<String>, max_length = 40)]
+    phone: Option<Option<String>>,
     /// While the rider is busy, the status that it returns to.
     status: Option<ChosenStatus>,
     /// A suspended rider is offered nothing, and loses any open offer. For staff.
@@ -174,15 +207,28 @@ fn capacity<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Option<u
     }
 }
 
+/// Blank text is taken as null.
+#[expect(clippy::option_option, reason = "absent and null differ in a merge")]
+fn line_of_text<'de, const MOST: usize, D: serde::Deserializer<'de>>(
+    from: D,
+) -> Result<Option<Option<String>>, D::Error> {
+    match Option::<String>::deserialize(from)?.as_deref().map(str::trim) {
+        Some(text) if text.chars().count() > MOST || text.contains(char::is_control) => {
+            Err(serde::de::Error::custom(format!("must be one line of at most {MOST} characters")))
+        }
+        text => Ok(Some(text.filter(|text| !text.is_empty()).map(String::from))),
+    }
+}
+
 fn some_tags<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Vec<Tag>>, D::Error> {
     at_most::<MAX_TAGS, _, _>(from).map(Some)
 }
 
 impl From<RiderPatch> for ProfileChange {
     fn from(
-        RiderPatch { status, suspended, available_until, vehicle, tags, capacity, max_size, .. }: RiderPatch,
+        RiderPatch { name, phone, status, suspended, available_until, vehicle, tags, capacity, max_size, .. }: RiderPatch,
     ) -> Self {
-        Self { status, suspended, available_until, vehicle, tags, capacity, max_size }
+        Self { name, phone, status, suspended, available_until, vehicle, tags, capacity, max_size }
     }
 }
 
@@ -199,9 +245,15 @@ pub async fn patch_rider(
     Json(patch): Json<RiderPatch>,
 ) -> Result<Json<RiderDetail>> {
     caller.require_still_valid(&app)?;
-    let RiderPatch { vehicle, tags, suspended, capacity, max_size, id: _, status: _, available_until: _ } = &patch;
-    let is_for_staff =
-        vehicle.is_some() || tags.is_some() || suspended.is_some() || capacity.is_some() || max_size.is_some();
+    let RiderPatch { name, phone, vehicle, tags, suspended, capacity, max_size, id: _, status: _, available_until: _ } =
+        &patch;
+    let is_for_staff = name.is_some()
+        || phone.is_some()
+        || vehicle.is_some()
+        || tags.is_some()
+        || suspended.is_some()
+        || capacity.is_some()
+        || max_size.is_some();
     if caller.rider().is_some() && is_for_staff {
         return Err(Problem::forbidden("a rider may set only its own status and available_until"));
     }
@@ -270,11 +322,6 @@ async fn change(
     }
     let online = fleet.positions.online(&profiles.keys().cloned().collect::<Vec<_>>()).await?;
     let online: HashMap<_, _> = online.iter().map(|rider| (&rider.id, rider)).collect();
-    let etas = Etas { fleet, travel: &app.travel };
-    let mut details = Vec::with_capacity(changes.len());
-    for profile in changes.iter().filter_map(|(id, _)| profiles.get(id)) {
-        let online = online.get(&profile.id).copied();
-        details.push(RiderDetail::new(etas, Patience::None, profile.clone(), online, None).await);
-    }
-    Ok(details)
+    let with_position = |(id, _): &(RiderId, _)| Some((profiles.get(id)?.clone(), online.get(id).copied().cloned()));
+    RiderDetail::of_all(app, fleet, changes.iter().filter_map(with_position).collect()).await
 }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::dispatches::BodyRow;
 use crate::{
     dispatch::order::{Dispatch, State},
-    ids::{FleetId, RiderId},
+    ids::{FleetId, RestaurantId, RiderId},
     store::{Result, Sql},
 };
 
@@ -17,6 +17,7 @@ pub struct ListQuery {
     pub states: Vec<State>,
     /// Who holds it, or held it when it closed.
     pub rider: Option<RiderId>,
+    pub restaurant: Option<RestaurantId>,
     pub needs_attention: Option<bool>,
     pub needs_review: Option<bool>,
     /// Created at or after this.
@@ -47,10 +48,17 @@ impl ListQuery {
         }
     }
 
+    /// The columns that must hold a given id.
+    fn ids(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let rider = self.rider.as_ref().map(|id| ("rider_id", id.as_str()));
+        rider.into_iter().chain(self.restaurant.as_ref().map(|id| ("restaurant_id", id.as_str())))
+    }
+
     /// It is one statement, so a dispatch that changes state meanwhile is listed once. No caller's text is in it.
     fn statement(&self) -> String {
         let order = if self.is_newest_first { "created_ms DESC, order_id DESC" } else { "created_ms, order_id" };
-        let of_rider = if self.rider.is_some() { "AND rider_id = $7" } else { "" };
+        let is_equal = |((column, _), number)| format!("AND {column} = ${number}");
+        let by_ids = self.ids().zip(7..).map(is_equal).collect::<Vec<_>>().join(" ");
         let by_flag = |column: &str, wanted: Option<bool>| {
             wanted.map_or_else(String::new, |wanted| format!("AND {column} = {}", u8::from(wanted)))
         };
@@ -60,7 +68,7 @@ impl ListQuery {
         let branch = |state: &State| {
             format!(
                 "SELECT * FROM (SELECT created_ms, order_id, body FROM dispatches
-                WHERE fleet = $1 AND state = '{0}' {of_rider} {by_attention} {by_review}
+                WHERE fleet = $1 AND state = '{0}' {by_ids} {by_attention} {by_review}
                 AND (created_ms, order_id) > ($2, $3) AND (created_ms, order_id) < ($4, $5)
                 ORDER BY {order} LIMIT $6) AS in_{0}",
                 state.name()
@@ -74,8 +82,8 @@ impl ListQuery {
         let [(lower_ms, lower_id), (upper_ms, upper_id)] = self.bounds();
         let mut select = sqlx::query_as(sqlx::AssertSqlSafe(self.statement())).bind(fleet);
         select = select.bind(lower_ms).bind(lower_id).bind(upper_ms).bind(upper_id).bind(self.limit as i64);
-        if let Some(rider) = &self.rider {
-            select = select.bind(rider);
+        for (_, id) in self.ids() {
+            select = select.bind(id);
         }
         Ok(select.fetch_all(sql.pool()).await?)
     }

@@ -24,7 +24,8 @@ pub struct RiderDeletion<'a> {
 
 impl RiderDeletion<'_> {
     /// Follow it with [`Riders::finish_deletion`].
-    pub async fn commit(self) -> Result<()> {
+    pub async fn commit(mut self) -> Result<()> {
+        self.riders.contacts.delete(&mut self.transaction, &self.profile.id).await?;
         let deleted = deleted_at(self.profile, self.riders.now_ms() + LONGEST_DELETION_MS);
         // Unavailable, so that a fix that is still accepted puts it in no search for a free rider.
         self.riders.commit(self.transaction, &mut [RiderProfile { chosen: ChosenStatus::Unavailable, ..deleted }]).await

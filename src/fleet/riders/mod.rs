@@ -1,14 +1,17 @@
 //! Reading, changing and deleting riders. SQL holds what has been decided about each; Redis has a copy.
 
+mod contacts;
 mod deletion;
 mod expiry;
 mod profile;
+mod roster;
 mod table;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use self::deletion::is_being_deleted;
 pub use self::{
+    contacts::{Contact, ContactTable},
     profile::{ChosenStatus, LastPosition, ProfileChange, RiderProfile},
     table::ProfileTable,
 };
@@ -24,6 +27,7 @@ use crate::{
 pub struct BeingDeleted(pub RiderId);
 
 pub struct Riders {
+    pub contacts: ContactTable,
     table: ProfileTable,
     relay: Arc<Relay>,
     positions: Reader,
@@ -32,7 +36,7 @@ pub struct Riders {
 
 impl Riders {
     pub(super) fn new(table: ProfileTable, relay: Arc<Relay>, positions: Reader, refusals: Refusals) -> Self {
-        Self { table, relay, positions, refusals }
+        Self { contacts: table.contacts(), table, relay, positions, refusals }
     }
 
     /// A rider's profile, its position if it is online, and its last refused fix. `None` if there is no such rider.
@@ -40,18 +44,9 @@ impl Riders {
         // Redis first: by the time that the sweep erases a rider there, SQL has its row.
         let (mut pinged, refusal) =
             tokio::try_join!(self.positions.last_known(std::slice::from_ref(id)), self.refusals.last(id))?;
-        let pinged = pinged.pop();
         let row = self.table.get(id).await?;
-        if row.as_ref().is_some_and(|profile| is_being_deleted(profile, self.now_ms())) {
-            return Ok(None);
-        }
-        let exists = pinged.is_some() || refusal.is_some() || row.as_ref().is_some_and(|profile| profile.exists(0));
-        let mut profile = row.unwrap_or_else(|| RiderProfile::blank(id.clone()));
-        if let Some(rider) = &pinged {
-            profile.last_seen_ms = rider.seen_ms;
-            profile.last_position = Some(LastPosition::of(rider));
-        }
-        Ok(exists.then(|| (profile, pinged.filter(|rider| rider.live), refusal)))
+        let described = with_last_fix(id, row, pinged.pop(), refusal.as_ref(), self.now_ms());
+        Ok(described.map(|(profile, online)| (profile, online, refusal)))
     }
 
     /// Applies all the changes or none, creating riders as needed.
@@ -70,6 +65,7 @@ impl Riders {
                 profile.end_shift_if_over(self.now_ms());
             }
         }
+        self.contacts.change(&mut transaction, changes).await?;
         let mut changed: Vec<_> = profiles.into_values().collect();
         self.commit(transaction, &mut changed).await?;
         Ok(Ok(changed.into_iter().map(|profile| (profile.id.clone(), profile)).collect()))
@@ -119,4 +115,25 @@ impl Riders {
     fn now_ms(&self) -> i64 {
         self.positions.redis.now().as_millisecond()
     }
+}
+
+/// Joins what SQL and Redis hold of a rider into its profile, and its position if it is online. `None` if there is no
+/// such rider.
+fn with_last_fix(
+    id: &RiderId,
+    row: Option<RiderProfile>,
+    pinged: Option<Rider>,
+    refusal: Option<&Refusal>,
+    now_ms: i64,
+) -> Option<(RiderProfile, Option<Rider>)> {
+    if row.as_ref().is_some_and(|profile| is_being_deleted(profile, now_ms)) {
+        return None;
+    }
+    let exists = pinged.is_some() || refusal.is_some() || row.as_ref().is_some_and(|profile| profile.exists(0));
+    let mut profile = row.unwrap_or_else(|| RiderProfile::blank(id.clone()));
+    if let Some(rider) = &pinged {
+        profile.last_seen_ms = rider.seen_ms;
+        profile.last_position = Some(LastPosition::of(rider));
+    }
+    exists.then(|| (profile, pinged.filter(|rider| rider.live)))
 }

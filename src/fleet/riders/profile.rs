@@ -80,8 +80,10 @@ impl LastPosition {
 }
 
 /// The fields to change. `Some(None)` takes a value away.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct ProfileChange {
+    pub name: Option<Option<String>>,
+    pub phone: Option<Option<String>>,
     pub status: Option<ChosenStatus>,
     pub suspended: Option<bool>,
     pub available_until: Option<Option<Timestamp>>,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sqlx::{FromRow, Row, any::AnyRow};
 
-use super::{ChosenStatus, LastPosition, RiderProfile};
+use super::{ChosenStatus, Contact, ContactTable, LastPosition, RiderProfile};
 use crate::{
     fleet::{Rider, Traits},
     ids::{self, FleetId, RiderId, Tag},
@@ -58,6 +58,10 @@ impl ProfileTable {
         Self { sql, fleet }
     }
 
+    pub(super) fn contacts(&self) -> ContactTable {
+        ContactTable::new(self.sql.clone(), self.fleet.clone())
+    }
+
     /// Takes back the row that [`Self::lock`] has just made for a rider who does not exist.
     pub(super) async fn delete(&self, transaction: &mut Transaction, id: &RiderId) -> Result<()> {
         let delete = sqlx::query("DELETE FROM riders WHERE fleet = $1 AND id = $2");
@@ -74,14 +78,30 @@ impl ProfileTable {
         Ok(select.bind(self.fleet.as_str()).bind(id.as_str()).fetch_optional(self.sql.pool()).await?)
     }
 
-    /// Of these riders, those about whom anything has ever been decided.
-    pub async fn changed_among(&self, ids: &[RiderId]) -> Result<Vec<RiderProfile>> {
+    /// Of these riders, those who have a row.
+    pub(super) async fn among(&self, ids: &[RiderId]) -> Result<Vec<RiderProfile>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        let select = with_columns!("SELECT", "FROM riders WHERE fleet = $2 AND id {in list} AND version > 0");
+        let select = with_columns!("SELECT", "FROM riders WHERE fleet = $2 AND id {in list}");
         let select = sqlx::query_as(self.sql.dialect(select)).bind(json(ids)).bind(self.fleet.as_str());
         Ok(select.fetch_all(self.sql.pool()).await?)
+    }
+
+    /// Of these riders, those about whom anything has ever been decided.
+    pub async fn changed_among(&self, ids: &[RiderId]) -> Result<Vec<RiderProfile>> {
+        Ok(self.among(ids).await?.into_iter().filter(|profile| profile.version > 0).collect())
+    }
+
+    /// A page of the riders who have a row and have not been deleted, in the order of their ids.
+    pub(super) async fn contacts_after(&self, id: &str, limit: usize) -> Result<Vec<(RiderId, Contact)>> {
+        let select = "SELECT id, name, phone FROM riders
+            LEFT JOIN rider_contacts ON rider_contacts.fleet = $1 AND rider_id = id
+            WHERE riders.fleet = $1 AND id > $2 AND (deleted_at_ms IS NULL OR last_seen_ms > deleted_at_ms)
+            ORDER BY id LIMIT $3";
+        let rows =
+            sqlx::query_as(select).bind(&self.fleet).bind(id).bind(limit as i64).fetch_all(self.sql.pool()).await?;
+        Ok(rows.into_iter().map(|(id, name, phone)| (id, Contact { name, phone })).collect())
     }
 
     /// Of these riders, those who have a shift's end, a capacity or a size, or have let an offer lapse.

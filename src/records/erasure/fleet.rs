@@ -20,6 +20,7 @@ const TABLES: &[(&str, &str, &str)] = &[
     ("webhook_cursors", "fleet", "fleet, destination"),
     ("webhook_retries", "fleet", "fleet, destination, event_id"),
     ("push_subscriptions", "fleet", "fleet, rider_id"),
+    ("rider_contacts", "fleet", "fleet, rider_id"),
     ("push_cursors", "fleet", "fleet"),
     ("order_events", "fleet", "fleet, id"),
     ("pictures", "fleet", "fleet, order_id, kind"),

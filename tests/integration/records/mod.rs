@@ -5,6 +5,7 @@ mod deletion;
 mod erased_places;
 mod erasure;
 mod report;
+mod roster;
 mod stores;
 mod trails;
 

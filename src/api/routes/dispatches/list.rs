@@ -22,7 +22,7 @@ use crate::{
     },
     app::App,
     dispatch::{Dispatch, DispatchView, ListQuery, State, list_key},
-    ids::{OrderId, RiderId},
+    ids::{OrderId, RestaurantId, RiderId},
     records::trails::StintTable,
 };
 
@@ -36,6 +36,8 @@ pub struct DispatchesQuery {
     state: Vec<String>,
     /// Only those that this rider holds, or held when they closed.
     rider_id: Option<RiderId>,
+    /// Only those from this restaurant.
+    restaurant_id: Option<RestaurantId>,
     /// Only those created at or after this time.
     since: Option<Timestamp>,
     /// Only those created before this time.
@@ -95,6 +97,7 @@ pub async fn list_dispatches(
     let wanted = ListQuery {
         states: states_named(&query.state)?,
         rider: query.rider_id,
+        restaurant: query.restaurant_id,
         needs_attention: query.attention,
         needs_review: query.review,
         since: query.since,
