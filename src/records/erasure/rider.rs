@@ -54,12 +54,11 @@ pub async fn erase_rider(deployment: &Deployment, fleet: &Arc<Fleet>, rider: &Ri
         sql.lock_fleet(&mut transaction, fleet.id()).await?;
         remove_from_dispatches(sql, &mut transaction, fleet.id(), rider, orders).await?;
         remove_from_events(sql, &mut transaction, fleet.id(), rider, orders).await?;
+        Paces::delete_lessons_of(&mut transaction, fleet.id(), rider).await?;
         transaction.commit().await?;
     }
-    let mut transaction = sql.begin().await?;
-    sql.lock_fleet(&mut transaction, fleet.id()).await?;
-    Paces::forget_rider(&mut transaction, fleet.id(), rider).await?;
-    transaction.commit().await?;
+    // Even with none left to delete, instances may remember lessons that went with their orders.
+    Paces::learn_afresh(sql, fleet.id()).await?;
     fleet.forget_rider(sql, rider).await?;
     Ok(had_trail)
 }

@@ -156,14 +156,17 @@ impl Paces {
         Ok(off_thread(learn_all).await)
     }
 
-    /// Takes back all that a rider taught. Do it once no order names the rider, under the fleet's lock.
-    pub async fn forget_rider(transaction: &mut Transaction, fleet: &FleetId, rider: &RiderId) -> Result<()> {
+    /// Do it under the fleet's lock, as the rider's id is taken out of its orders. No more of its lessons can be saved then.
+    pub async fn delete_lessons_of(transaction: &mut Transaction, fleet: &FleetId, rider: &RiderId) -> Result<()> {
         let delete = sqlx::query("DELETE FROM lessons WHERE fleet = $1 AND rider_id = $2").bind(fleet).bind(rider);
         delete.execute(&mut **transaction).await?;
-        // Even with none left to delete, instances may remember lessons that went with their orders.
-        let renew =
-            sqlx::query("UPDATE lesson_heads SET edition = $2 WHERE fleet = $1").bind(fleet).bind(new_edition());
-        renew.execute(&mut **transaction).await?;
+        Ok(())
+    }
+
+    /// Has every instance start again from the lessons that are left.
+    pub async fn learn_afresh(sql: &Sql, fleet: &FleetId) -> Result<()> {
+        let renew = sqlx::query("UPDATE lesson_heads SET edition = $2 WHERE fleet = $1");
+        sql.write(renew.bind(fleet).bind(new_edition())).await?;
         Ok(())
     }
 }
