@@ -166,6 +166,7 @@ async fn a_restaurant_is_checked_in_sql_and_a_repeat_outlives_its_closing() {
 async fn optimal_holds_an_order_for_later_and_waits_for_a_rider_finishing_nearby() {
     let (_stack, api) = Stack::with_service().await;
     line_up(&api, 1).await;
+    api.patch("/v1/fleets/default", json!({"handover_s": 0})).await.ok();
     let ready_in = |minutes| json!({"pickup": {"lat": 1, "lon": 1}, "ready_at": Timestamp::now() + SignedDuration::from_mins(minutes)});
     api.put("dispatches/tomorrow", ready_in(1440)).await.is(201);
     api.put("dispatches/soon", ready_in(20)).await.is(201);

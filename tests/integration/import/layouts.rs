@@ -98,8 +98,8 @@ fn the_sheet_that_was_read_or_asked_for_is_named() {
 #[test]
 fn columns_that_were_ignored_are_named() {
     assert_eq!(notes(PLAIN), "");
-    let said = notes("ShopName,lat,lon,Status,,Phone\nUno,48,11,closed,,1");
-    assert!(said.contains("ignored the columns `Status`, `Phone`;"), "{said}");
+    let said = notes("ShopName,lat,lon,Status,,Owner\nUno,48,11,closed,,1");
+    assert!(said.contains("ignored the columns `Status`, `Owner`;"), "{said}");
 }
 
 #[test]
