@@ -70,6 +70,40 @@ fn give(rider: &mut Candidate, orders: &[&Dispatch], cause: Cause, consent: Cons
     revise(&mut under_way.trip, &mut under_way.orders, cause, &on_trip, &conditions);
 }
 
+/// A rider with all that the matcher gives it, of orders that come two at a time.
+fn given_in_waves(mut rider: Candidate, orders: &[Dispatch], settings: &Settings) -> Candidate {
+    for wave in orders.chunks(2) {
+        let decisions = decisions(settings, wave, std::slice::from_ref(&rider));
+        let taken = wave.iter().zip(&decisions).filter(|(_, decision)| !matches!(decision, Decision::Wait(_)));
+        let (taken, decisions): (Vec<_>, Vec<_>) = taken.unzip();
+        match decisions.first() {
+            Some(Decision::Share(proposal)) => {
+                give(&mut rider, &taken, Cause::Proposed(proposal), Consent::Assumed, settings)
+            }
+            Some(_) => give(&mut rider, &taken, Cause::Offer, Consent::Assumed, settings),
+            None => (),
+        }
+    }
+    rider
+}
+
+fn dropoff_at(order: &Dispatch, trip: &Trip, rider: &Candidate, settings: &Settings) -> Timestamp {
+    let conditions = Conditions { now: NOW, settings, speeds: &Speeds::by_line(settings) };
+    Schedule::of(&trip.itinerary, rider.position, &conditions).eta_of(&order.order_id).dropoff.unwrap()
+}
+
+#[test]
+fn a_tight_deadline_keeps_an_order_from_waiting_for_another() {
+    // Alone each takes 400 s, and the second is not ready for 100 s.
+    let offers = |deliver_by_s| {
+        let [mut first, mut second] = to_one_street();
+        first.order.window.by = Timestamp::from_second(deliver_by_s).ok();
+        second.order.ready_at = Timestamp::from_second(100).ok();
+        asked(&settings(), &[first, second], &[free("ann", 0.0)])
+    };
+    assert_eq!([offers(450), offers(3000)], [["ann", "nobody"], ["ann", "ann"]]);
+}
+
 #[test]
 fn two_orders_to_one_street_share_a_rider_unless_another_is_idle_nearby() {
     let orders = to_one_street();
@@ -125,25 +159,34 @@ proptest! {
     ) {
         let settings = Settings { max_orders: 5, max_detour_s, handover_s: Some(15), ..settings() };
         let orders: Vec<_> = ways.into_iter().enumerate().map(|(id, [from, to])| order(id, from, to)).collect();
-        let mut ann = free("ann", 0.0);
-        for wave in orders.chunks(2) {
-            let decisions = decisions(&settings, wave, std::slice::from_ref(&ann));
-            let taken = wave.iter().zip(&decisions).filter(|(_, decision)| !matches!(decision, Decision::Wait(_)));
-            let (taken, decisions): (Vec<_>, Vec<_>) = taken.unzip();
-            match decisions.first() {
-                Some(Decision::Share(proposal)) => give(&mut ann, &taken, Cause::Proposed(proposal), Consent::Assumed, &settings),
-                Some(_) => give(&mut ann, &taken, Cause::Offer, Consent::Assumed, &settings),
-                None => (),
-            }
-        }
-        let dropoff_s = |order: &Dispatch, trip: &Trip| {
-            let conditions = Conditions { now: NOW, settings: &settings, speeds: &Speeds::by_line(&settings) };
-            Schedule::of(&trip.itinerary, ann.position, &conditions).eta_of(&order.order_id).dropoff.unwrap().as_second()
-        };
+        let ann = given_in_waves(free("ann", 0.0), &orders, &settings);
+        let dropoff_s = |order: &Dispatch, trip: &Trip| dropoff_at(order, trip, &ann, &settings).as_second();
         let UnderWay { trip, orders } = ann.trip.as_ref().unwrap();
         prop_assert!(orders.len() <= 5);
         for order in orders {
             prop_assert!(dropoff_s(order, trip) <= dropoff_s(order, &Trip::of_one(order)) + i64::from(max_detour_s) + 1);
+        }
+    }
+
+    #[test]
+    fn sharing_makes_no_order_late_that_would_have_been_on_time_alone(
+        wishes in prop::collection::vec(([[0.0..300.0, 0.0..300.0], [0.0..2000.0, 0.0..2000.0]], 0_i64..200, 300_i64..1800), 2..12),
+        handover_s in prop::option::of(0_u32..60),
+    ) {
+        let settings = Settings { max_orders: 5, max_detour_s: 1800, handover_s, ..settings() };
+        let as_order = |(id, (way, ready_s, deliver_by_s)): (usize, ([[f64; 2]; 2], i64, i64))| {
+            let mut order = order(id, way[0], way[1]);
+            order.order.ready_at = Timestamp::from_second(ready_s).ok().filter(|_| id > 0);
+            order.order.window.by = Timestamp::from_second(deliver_by_s).ok();
+            order
+        };
+        let orders: Vec<_> = wishes.into_iter().enumerate().map(as_order).collect();
+        let ann = given_in_waves(free("ann", 0.0), &orders, &settings);
+        let UnderWay { trip, orders } = ann.trip.as_ref().unwrap();
+        for order in orders {
+            let is_on_time = |trip| Some(dropoff_at(order, trip, &ann, &settings)) <= order.order.window.by;
+            let alone = Trip::of_one(order);
+            prop_assert!(is_on_time(trip) || !is_on_time(&alone), "{} is late on {trip:?}", order.order_id);
         }
     }
 }
