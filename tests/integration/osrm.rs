@@ -2,6 +2,10 @@
 
 use rustix::process::{Signal, kill_process};
 use serde_json::json;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    net::{TcpListener, TcpStream},
+};
 
 use crate::{
     harness::{Osrm, Service, Stack, in_town, river_town, until},
@@ -43,6 +47,51 @@ async fn a_table_is_split_to_fit_the_servers_limit() {
     let answer = api.nearest_by_road(in_town(100.0, 0.0), "&limit=14").await;
     let hundreds: Vec<_> = rides(&answer).iter().map(|(_, hundreds)| *hundreds).collect();
     assert_eq!(hundreds, [1, 2, 3, 4, 5, 6, 8, 33, 34, 35, 36, 37, 38, 39]);
+}
+
+#[tokio::test]
+async fn a_rider_off_the_roads_does_not_fail_a_server_with_a_default_radius() {
+    let (_stack, _osrm, api) = town_on_osrm(&["--default-radius", "50"]).await;
+    api.place_with_vehicle("afield", "car", in_town(100.0, -900.0)).await;
+    let answer = api.nearest_by_road(in_town(100.0, 0.0), "").await;
+    assert_eq!(rides(&answer), [("along", 8), ("afield", 9), ("across", 39)]);
+    assert_eq!(api.route(in_town(100.0, -200.0), in_town(300.0, 0.0), "car").await.get("reason"), None);
+}
+
+/// As OSRM does after 512 requests, it says that it keeps a connection, and drops it when the next request comes.
+async fn answer_once(mut connection: TcpStream) {
+    let body = json!({
+        "waypoints": [{"distance": 0}, {"distance": 0}],
+        "routes": [{"duration": 60, "distance": 500, "geometry": {"coordinates": []}}],
+    })
+    .to_string();
+    let (reader, mut writer) = connection.split();
+    let mut lines = BufReader::new(reader).lines();
+    while lines.next_line().await.unwrap().is_some_and(|line| !line.is_empty()) {}
+    let answer = format!("HTTP/1.1 200 OK\r\nConnection: keep-alive\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+    writer.write_all(answer.as_bytes()).await.unwrap();
+    lines.next_line().await.ok();
+}
+
+#[tokio::test]
+async fn a_plain_server_needs_no_root_certificates_and_may_close_a_kept_connection() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let server = format!("car=http://{}", listener.local_addr().unwrap());
+    tokio::spawn(async move {
+        while let Ok((connection, _)) = listener.accept().await {
+            tokio::spawn(answer_once(connection));
+        }
+    });
+    let no_roots = tempfile::tempdir().unwrap();
+    let api = Service::try_start(|command| {
+        command.args(["serve", "--osrm", &server]);
+        command.env_remove("SSL_CERT_FILE").env("SSL_CERT_DIR", no_roots.path())
+    });
+    let api = api.await.unwrap();
+    for _ in 0..6 {
+        let route = api.route(in_town(0.0, 0.0), in_town(500.0, 0.0), "car").await;
+        assert_eq!((route.get("reason"), &route["duration_s"]), (None, &json!(60.0)));
+    }
 }
 
 #[tokio::test]

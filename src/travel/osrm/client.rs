@@ -15,6 +15,8 @@ use crate::{outbound, roads::Profile, spatial::Position, store::SecretUrl};
 const TIMEOUT: Duration = Duration::from_millis(1500);
 /// Also bounds the trial calls of a half-open breaker, which admits every caller.
 const REQUESTS_AT_ONCE: usize = 32;
+/// OSRM closes a connection that has been idle for 5 s.
+const KEEP_IDLE: Duration = Duration::from_secs(3);
 const REST_WHEN_DOWN: Duration = Duration::from_secs(5);
 
 /// None of these holds the request's URL, which is full of positions.
@@ -22,6 +24,8 @@ const REST_WHEN_DOWN: Duration = Duration::from_secs(5);
 pub enum Failure {
     #[error("there is no route")]
     NoRoute,
+    #[error("it found no road near a point, at any distance")]
+    NoRoads,
     #[error("the table is too big")]
     TooBig,
     #[error("it answered {0}")]
@@ -53,6 +57,8 @@ struct Refusal {
 
 pub struct Client {
     http: reqwest::Client,
+    /// It opens a connection for each request.
+    unpooled: reqwest::Client,
     url: SecretUrl,
     profile: Profile,
     bulkhead: Semaphore,
@@ -65,8 +71,10 @@ impl Client {
     pub fn new(profile: Profile, url: SecretUrl) -> anyhow::Result<Self> {
         anyhow::ensure!(matches!(url.expose().scheme(), "http" | "https"), "--osrm takes an http:// or https:// URL");
         let breaker = Recloser::custom().closed_len(4).half_open_len(1).open_wait(REST_WHEN_DOWN).build();
+        let builder = || outbound::http_client(url.expose()).redirect(reqwest::redirect::Policy::none());
         Ok(Self {
-            http: outbound::http_client(url.expose()).redirect(reqwest::redirect::Policy::none()).build()?,
+            http: builder().pool_idle_timeout(KEEP_IDLE).build()?,
+            unpooled: builder().pool_max_idle_per_host(0).build()?,
             url,
             profile,
             bulkhead: Semaphore::new(REQUESTS_AT_ONCE),
@@ -103,22 +111,29 @@ impl Client {
             self.profile,
             points.join(";")
         ));
+        // Under `--default-radius`, one point that is off the roads would fail the whole request.
+        let radiuses = format!("radiuses={}", vec!["unlimited"; points.len()].join(";"));
         // The operator's own query may hold a key.
-        let query: Vec<_> = base.query().into_iter().chain([options, "generate_hints=false"]).collect();
+        let query: Vec<_> = base.query().into_iter().chain([options, &radiuses, "generate_hints=false"]).collect();
         url.set_query(Some(&query.join("&")));
         url
     }
 
     async fn send<T: DeserializeOwned>(&self, url: url::Url) -> Result<T, Failure> {
         let _turn = self.bulkhead.acquire().await;
-        let response = self.http.get(url).send().await?;
+        let response = match self.http.get(url.clone()).send().await {
+            // OSRM says `keep-alive` on a connection's 512th answer and then closes it, under the next request.
+            Err(error) if !error.is_connect() => self.unpooled.get(url).send().await?,
+            sent => sent?,
+        };
         let status = response.status();
         if status.is_success() {
             return Ok(response.json().await?);
         }
         let refusal = response.json::<Refusal>().await.ok();
         Err(match refusal.as_ref().map(|refusal| refusal.code.as_str()) {
-            Some("NoRoute" | "NoSegment") => Failure::NoRoute,
+            Some("NoRoute") => Failure::NoRoute,
+            Some("NoSegment") => Failure::NoRoads,
             Some("TooBig") => Failure::TooBig,
             _ => Failure::Status(status),
         })
