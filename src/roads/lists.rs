@@ -1,5 +1,7 @@
 //! Many short lists, stored end to end, which costs far less than an allocation for each.
 
+use std::ops::Range;
+
 pub struct Lists<T> {
     starts: Vec<u32>,
     items: Vec<T>,
@@ -18,11 +20,20 @@ impl<T> Lists<T> {
     }
 
     pub fn get(&self, index: u32) -> &[T] {
-        &self.items[self.starts[index as usize] as usize..self.starts[index as usize + 1] as usize]
+        &self.items[self.places(index)]
+    }
+
+    /// Where a list's items are among [`Self::items`].
+    pub fn places(&self, index: u32) -> Range<usize> {
+        self.starts[index as usize] as usize..self.starts[index as usize + 1] as usize
     }
 
     pub fn count(&self) -> u32 {
         self.starts.len() as u32 - 1
+    }
+
+    pub fn items(&self) -> &[T] {
+        &self.items
     }
 
     pub fn items_mut(&mut self) -> &mut [T] {
@@ -33,13 +44,22 @@ impl<T> Lists<T> {
         self.starts.shrink_to_fit();
         self.items.shrink_to_fit();
     }
+}
 
-    /// `count` lists, from items paired with the index of their list.
-    pub fn grouped(count: u32, mut items: Vec<(u32, T)>) -> Self {
-        items.sort_by_key(|(list, _)| *list);
-        let starts = (0..=count).map(|list| items.partition_point(|(own, _)| *own < list) as u32).collect();
-        let mut lists = Self { starts, items: items.into_iter().map(|(_, item)| item).collect() };
-        lists.shrink_to_fit();
-        lists
+impl<T: Copy> Lists<T> {
+    /// `count` lists, from items paired with the index of their list. Each list keeps their order.
+    pub fn grouped(count: u32, items: impl Iterator<Item = (u32, T)> + Clone) -> Self {
+        let mut starts = vec![0; count as usize + 1];
+        items.clone().for_each(|(list, _)| starts[list as usize + 1] += 1);
+        for list in 0..count as usize {
+            starts[list + 1] += starts[list];
+        }
+        let filler = items.clone().next().map(|(_, item)| vec![item; starts[count as usize] as usize]);
+        let (mut placed, mut free) = (filler.unwrap_or_default(), starts.clone());
+        for (list, item) in items {
+            placed[free[list as usize] as usize] = item;
+            free[list as usize] += 1;
+        }
+        Self { starts, items: placed }
     }
 }

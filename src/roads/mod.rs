@@ -6,9 +6,9 @@
 //! contraction hierarchy once that is prepared. Both give the same answers.
 
 mod box_index;
-mod components;
 mod cost;
 mod dijkstra;
+mod direct;
 mod graph;
 mod hierarchy;
 mod labels;
@@ -19,6 +19,7 @@ mod plane;
 mod profile;
 mod quickest;
 mod read;
+mod restrictions;
 mod route;
 mod rules;
 mod snap;
@@ -27,7 +28,6 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod towards;
-mod turns;
 
 use std::sync::OnceLock;
 
@@ -37,10 +37,15 @@ pub(crate) use self::{
     plane::{Plane, Point, between},
 };
 use self::{
-    graph::Graph, hierarchy::Hierarchy, labels::LabelPool, network::Network, snap::Snapper, streets::StreetIndex,
+    graph::Graph,
+    hierarchy::Hierarchy,
+    labels::LabelPool,
+    network::Network,
+    snap::Snapper,
+    streets::StreetIndex,
 };
 pub use self::{
-    map::{Map, NodeIndex},
+    map::{Map, NodeIndex, Via},
     profile::{PerProfile, Profile},
     quickest::{RankQuery, Ranking, Timing},
     read::read,
@@ -52,18 +57,27 @@ pub use self::{
 pub use crate::extract::Tags;
 use crate::spatial::{BoundingBox, Position};
 
+/// The graph of so many takes over a second to build.
+const WAYS_WORTH_LOGGING: usize = 100_000;
+
 /// Where a journey begins, and how it is made.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Start {
     pub position: Position,
-    /// Given only for one who is moving.
-    pub heading_deg: Option<f32>,
+    pub motion: Motion,
     pub profile: Profile,
+}
+
+/// One who is still is on a road where one can stop, and one who is moving may be on any.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Motion {
+    Still,
+    Moving { heading_deg: Option<f32> },
 }
 
 impl Start {
     pub fn at_rest(position: Position, profile: Profile) -> Self {
-        Self { position, heading_deg: None, profile }
+        Self { position, motion: Motion::Still, profile }
     }
 }
 
@@ -90,14 +104,18 @@ pub struct Roads {
 
 impl Roads {
     pub fn new(map: Map) -> Self {
+        if map.ways.len() > WAYS_WORTH_LOGGING {
+            tracing::info!(ways = map.ways.len(), "building the road graph");
+        }
         let attribution = map.attribution;
         let (network, restrictions) = Network::new(map);
+        let graphs = PerProfile::from_fn(|profile| Graph::new(&network, &restrictions, profile));
         Self {
-            graphs: PerProfile::from_fn(|profile| Graph::new(&network, &restrictions, profile)),
             hierarchies: PerProfile::default(),
             snapper: Snapper::new(&network),
             streets: StreetIndex::new(&network),
-            labels: LabelPool::new(network.edge_count()),
+            labels: LabelPool::new(graphs.values().map(Graph::vertex_count).fold(0, u32::max)),
+            graphs,
             network,
             attribution,
         }
@@ -129,7 +147,8 @@ impl Roads {
 
     /// The nearest point of a road that the profile can use, unless the position is off the map.
     pub fn nearest_road(&self, position: Position, profile: Profile) -> Option<Position> {
-        self.snap(&Start::at_rest(position, profile)).map(|snap| Position::from_e7(snap.spots[0].on_road))
+        let spots = self.snap(&Start::at_rest(position, profile))?.spots;
+        spots.iter().min_by_key(|spot| spot.access).map(|spot| Position::from_e7(spot.on_road))
     }
 
     fn snap(&self, start: &Start) -> Option<snap::Snap> {

@@ -6,18 +6,22 @@ use foldhash::{HashMap, HashSet};
 use static_aabb2d_index::hilbert_xy_to_index;
 
 use super::{
-    Map, NodeIndex, PerProfile,
+    Map, NodeIndex, PerProfile, Profile,
     lists::Lists,
-    map::{Road, TurnRestriction, Way},
+    map::{Node, Road, Way},
     plane::{self, Point},
-    rules::Control,
+    restrictions::Restrictions,
+    rules::{Control, Passage},
 };
 use crate::spatial::Position;
+
+/// About a metre.
+const SAME_LATITUDE_E7: u32 = 100;
+const KMH_PER_MPS: f64 = 3.6;
 
 /// A segment in one direction: twice its index along the way, and one more against it.
 pub type Edge = u32;
 pub type JunctionIndex = u32;
-pub type Restrictions = HashMap<JunctionIndex, Vec<TurnRestriction>>;
 
 pub fn reverse(edge: Edge) -> Edge {
     edge ^ 1
@@ -58,12 +62,13 @@ impl Network {
         let is_junction = find_junctions(&map);
         let mut network = Self::default();
         let mut junction_of: HashMap<NodeIndex, JunctionIndex> = HashMap::default();
+        let joined = joined_at_date_line(&map);
         // Extracts that overlap hold the same ways.
         let mut seen = HashSet::default();
         for way in &map.ways {
             for nodes in stretches(way, &is_junction).filter(|nodes| seen.insert((way.id, nodes[0], nodes[1]))) {
                 let ends = [nodes[0], nodes[nodes.len() - 1]].map(|index| {
-                    *junction_of.entry(index).or_insert_with(|| {
+                    *junction_of.entry(*joined.get(&index).unwrap_or(&index)).or_insert_with(|| {
                         let node = &map.nodes[index as usize];
                         network.junctions.push(Junction { point: node.e7, controls: node.controls });
                         network.junctions.len() as JunctionIndex - 1
@@ -72,17 +77,12 @@ impl Network {
                 network.add_segment(way, ends, nodes.iter().map(|&node| map.nodes[node as usize].e7));
             }
         }
-        let by_start = (0..network.edge_count()).map(|edge| (network.end(reverse(edge)), edge)).collect();
+        let by_start = (0..network.edge_count()).map(|edge| (network.end(reverse(edge)), edge));
         network.leaving = Lists::grouped(network.junctions.len() as u32, by_start);
         network.shapes.shrink_to_fit();
         network.segments.shrink_to_fit();
 
-        let mut restrictions = Restrictions::default();
-        for restriction in map.restrictions {
-            if let Some(&junction) = junction_of.get(&restriction.via) {
-                restrictions.entry(junction).or_default().push(restriction);
-            }
-        }
+        let restrictions = Restrictions::new(map.restrictions, &network, |node| junction_of.get(&node).copied());
         (network, restrictions)
     }
 
@@ -113,6 +113,20 @@ impl Network {
         self.segment(edge).ends[reverse(edge) as usize % 2]
     }
 
+    pub fn passage(&self, edge: Edge, profile: Profile) -> Passage {
+        self.segment(edge).road.passages[profile][edge as usize % 2]
+    }
+
+    pub fn speed_mps(&self, edge: Edge, profile: Profile) -> f64 {
+        let by_road = f64::from(self.passage(edge, profile).kmh) / KMH_PER_MPS;
+        self.segment(edge).road.ferry_mps.map_or(by_road, f64::from)
+    }
+
+    /// What awaits at the end of an edge.
+    pub fn control(&self, edge: Edge, profile: Profile) -> Control {
+        self.junctions[self.end(edge) as usize].controls[profile]
+    }
+
     /// An edge's points, in the order that they are passed.
     pub fn points(&self, edge: Edge) -> impl Iterator<Item = Point> {
         let shape = self.shapes.get(edge / 2);
@@ -129,9 +143,19 @@ impl Network {
     }
 }
 
+/// A road that crosses 180° is drawn as two, which end there in a node each. For each such node, one that stands for
+/// all at its latitude.
+fn joined_at_date_line(map: &Map) -> HashMap<NodeIndex, NodeIndex> {
+    let mut on_line: Vec<_> = (0..).zip(&map.nodes).filter(|(_, node)| plane::is_on_date_line(node.e7)).collect();
+    on_line.sort_by_key(|(_, node)| node.e7[0]);
+    let at_one_latitude = on_line.chunk_by(|(_, a), (_, b)| a.e7[0].abs_diff(b.e7[0]) <= SAME_LATITUDE_E7);
+    at_one_latitude.flat_map(|nodes| nodes.iter().map(|&(index, _)| (index, nodes[0].0))).collect()
+}
+
 /// By node: whether ways meet or end there, or it holds a signal or a barrier.
 fn find_junctions(map: &Map) -> Vec<bool> {
-    let mut is_junction: Vec<_> = map.nodes.iter().map(|node| node.controls != PerProfile::default()).collect();
+    let is_special = |node: &Node| node.controls != PerProfile::default() || plane::is_on_date_line(node.e7);
+    let mut is_junction: Vec<_> = map.nodes.iter().map(is_special).collect();
     let mut is_used = vec![false; map.nodes.len()];
     for way in &map.ways {
         for (step, &node) in way.nodes.iter().enumerate() {

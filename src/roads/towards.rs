@@ -4,14 +4,15 @@ use super::{
     Profile, Roads,
     cost::Cost,
     dijkstra::{self, Dijkstra},
-    graph::Graph,
+    direct::{self, Direct},
+    graph::{Graph, Vertex},
     hierarchy::{Ascent, Descent},
-    network::Edge,
     snap::{Snap, Spot},
 };
 
 pub struct Towards<'a> {
     graph: &'a Graph,
+    profile: Profile,
     destination: &'a Snap,
     search: Search<'a>,
 }
@@ -21,12 +22,12 @@ enum Search<'a> {
     Prepared(Descent<'a>),
 }
 
-/// The best way to set off.
-pub struct Best {
-    pub cost: Cost,
-    pub from: Spot,
-    /// The destination, if it is reached without leaving the edge.
-    pub ahead: Option<Spot>,
+/// How a journey begins.
+#[derive(Clone, Copy)]
+pub enum Beginning {
+    Direct(Direct),
+    /// On to the end of the spot's edge, and a turn there.
+    Turning(Spot),
 }
 
 impl<'a> Towards<'a> {
@@ -38,40 +39,36 @@ impl<'a> Towards<'a> {
             }
             None => Search::Plain(Dijkstra::new(graph, roads.labels.take(), destination)),
         };
-        Self { graph, destination, search }
+        Self { graph, profile, destination, search }
     }
 
-    /// The cost from an edge's end, which is infinite if no road leads from it to the destination.
-    pub fn label(&mut self, edge: Edge) -> Cost {
+    /// The cost from the end of a vertex's edge, which is infinite if no road leads from it to the destination.
+    pub fn label(&mut self, vertex: Vertex) -> Cost {
         match &mut self.search {
-            Search::Plain(search) => search.label(edge),
-            Search::Prepared(search) => search.label(edge),
+            Search::Plain(search) => search.label(vertex),
+            Search::Prepared(search) => search.label(vertex),
         }
     }
 
     /// The same cost as [`Self::best_from`] gives, sooner if the origin's half of the search is at hand.
     pub fn cost_from(&mut self, origin: &Snap, ascent: Option<&Ascent>) -> Cost {
         let (Search::Prepared(descent), Some(ascent)) = (&self.search, ascent) else {
-            return self.best_from(origin).map_or(Cost::INFINITE, |best| best.cost);
+            return self.best_from(origin).map_or(Cost::INFINITE, |(cost, _)| cost);
         };
-        let ends = origin.spots.iter().flat_map(|from| self.destination.spots.iter().map(move |to| (from, to)));
-        ends.filter_map(|(from, to)| dijkstra::along_one_edge(self.graph, from, to))
-            .fold(descent.meet(ascent), Cost::min)
+        self.direct_from(origin).map_or(Cost::INFINITE, |(cost, _)| cost).min(descent.meet(ascent))
     }
 
-    pub fn best_from(&mut self, origin: &Snap) -> Option<Best> {
-        let mut best: Option<Best> = None;
-        let mut consider = |cost: Cost, from: Spot, ahead| {
-            if cost < best.as_ref().map_or(Cost::INFINITE, |best| best.cost) {
-                best = Some(Best { cost, from, ahead });
-            }
-        };
-        for from in &origin.spots {
-            for to in &self.destination.spots {
-                consider(dijkstra::along_one_edge(self.graph, from, to).unwrap_or(Cost::INFINITE), *from, Some(*to));
-            }
-            consider(dijkstra::departure(self.graph, from) + self.label(from.edge), *from, None);
-        }
-        best
+    /// `None` if there is no route.
+    pub fn best_from(&mut self, origin: &Snap) -> Option<(Cost, Beginning)> {
+        let direct = self.direct_from(origin).map(|(cost, direct)| (cost, Beginning::Direct(direct)));
+        let turning = origin
+            .spots
+            .iter()
+            .map(|from| (dijkstra::departure(self.graph, from) + self.label(from.edge), Beginning::Turning(*from)));
+        direct.into_iter().chain(turning).min_by_key(|(cost, _)| *cost).filter(|(cost, _)| cost.is_finite())
+    }
+
+    fn direct_from(&self, origin: &Snap) -> Option<(Cost, Direct)> {
+        direct::between(self.graph, self.profile, origin, self.destination)
     }
 }

@@ -23,7 +23,7 @@ use self::{graph::Graph, osrm::Osrm};
 pub use crate::roads::{PerProfile, Profile, Route, Start};
 use crate::{
     fleet::{Fleet, Readings, Rider, Settings},
-    roads::{Journey, Roads, Timing},
+    roads::{Journey, Motion, Roads, Timing},
     spatial::Position,
     store::{SecretUrl, Sql},
 };
@@ -194,8 +194,9 @@ pub fn start_of(rider: &Rider, settings: &Settings) -> Start {
     moving_start(rider.position, rider.readings, settings.profile_of(rider.traits.vehicle()))
 }
 
-/// A start with the phone's heading, if it is moving fast enough for that to mean anything.
+/// A start that is moving, if the phone's speed says so, or if it gives a heading and no speed.
 pub fn moving_start(position: Position, readings: Readings, profile: Profile) -> Start {
-    let is_moving = readings.speed_mps.is_none_or(|speed_mps| speed_mps >= MOVING_MPS);
-    Start { position, heading_deg: readings.heading_deg.filter(|_| is_moving), profile }
+    let is_moving = readings.speed_mps.map_or(readings.heading_deg.is_some(), |speed_mps| speed_mps >= MOVING_MPS);
+    let motion = if is_moving { Motion::Moving { heading_deg: readings.heading_deg } } else { Motion::Still };
+    Start { position, motion, profile }
 }

@@ -13,6 +13,7 @@ mod doors;
 mod doorstep;
 mod events;
 mod exactness;
+mod extracts;
 mod faults;
 mod guarantee;
 mod harness;

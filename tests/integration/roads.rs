@@ -1,16 +1,14 @@
 //! Nearest by road, routes, matching and ETAs, from the embedded graph.
 
-use std::fs;
-
 use jiff::{SignedDuration, Timestamp};
 use nearhand::{
-    roads::{self, Journey, Profile, Roads, Start},
+    roads::{self, Journey, Motion, Profile, Roads, Start},
     spatial::Position,
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 
-use crate::harness::{Extract, ExtractFile, Service, Stack, in_town, river_town, until};
+use crate::harness::{Extract, ExtractFile, Stack, in_town, river_town, until};
 
 /// Each rider's id, and the hundreds of metres that it has to ride.
 pub fn rides(answer: &Value) -> Vec<(&str, i64)> {
@@ -55,48 +53,28 @@ async fn the_rider_across_the_river_is_nearest_and_not_quickest() {
 }
 
 #[tokio::test]
+async fn a_rider_over_a_tunnel_is_in_it_only_if_moving() {
+    let mut extract = Extract::default();
+    for (id, east_m, north_m) in [(1, 0.0, 0.0), (2, 2000.0, 0.0), (3, 2000.0, 100.0), (4, 0.0, 100.0)] {
+        extract.node(id, in_town(east_m, north_m).lat(), in_town(east_m, north_m).lon(), &[]);
+    }
+    extract.way(1, &[1, 2, 3], &[("highway", "residential")]);
+    extract.way(2, &[3, 4], &[("highway", "residential"), ("tunnel", "yes")]);
+    let (stack, town) = (Stack::new().await, extract.save());
+    let api = stack.serve_with(&["--roads", town.arg()]).await;
+    api.configure(json!({"stale_after_s": 600, "profile": "car"})).await;
+    let over = in_town(300.0, 100.0);
+    let fix = |id, speed_mps| json!({"rider_id": id, "lat": over.lat(), "lon": over.lon(), "speed_mps": speed_mps});
+    api.post("locations", json!({"locations": [fix("parked", 0), fix("driving", 12)]})).await.ok();
+    assert_eq!(rides(&api.nearest_by_road(in_town(100.0, 100.0), "").await), [("parked", 4), ("driving", 38)]);
+}
+
+#[tokio::test]
 async fn without_roads_a_search_by_road_is_refused_and_a_route_is_straight() {
     let (_stack, api) = Stack::with_service().await;
     assert_eq!(api.get("nearest?by=road&lat=1&lon=1").await.is(422)["code"], "no_roads");
     let route = api.route(in_town(0.0, 0.0), in_town(530.0, 0.0), "car").await;
     assert_eq!((&route["reason"], &route["duration_s"]), (&json!("no_roads"), &json!(100.0)));
-}
-
-#[tokio::test]
-async fn a_cut_off_or_foreign_file_is_named() {
-    let town = river_town();
-    let whole = fs::read(&town.path).unwrap();
-    for (content, complaint) in [
-        (whole[..whole.len() - 9].to_vec(), "cut off"),
-        ([&whole[..], b"\0\0"].concat(), "cut off"),
-        (b"<?xml version=\"1.0\"?><osm/>".to_vec(), "not an .osm.pbf"),
-        (Vec::new(), "not an .osm.pbf"),
-        (fs::read(&Extract::default().save().path).unwrap(), "no roads"),
-    ] {
-        fs::write(&town.path, content).unwrap();
-        let log = Service::try_start(|command| command.args(["serve", "--roads", town.arg()])).await.unwrap_err();
-        assert!(log.contains(town.arg()) && log.contains(complaint), "{log}");
-    }
-}
-
-#[test]
-fn files_may_overlap_reuse_ids_and_name_missing_nodes() {
-    let file = |nodes: &[(i64, f64)], way: (i64, &[i64])| {
-        let mut extract = Extract::default();
-        for &(id, east_m) in nodes {
-            let position = in_town(east_m, 0.0);
-            extract.node(id, position.lat(), position.lon(), &[]);
-        }
-        extract.way(way.0, way.1, &[("highway", "residential")]);
-        extract.save()
-    };
-    let west = file(&[(-1, 0.0), (2, 600.0), (3, 1200.0)], (7, &[-1, 2, 3, 4]));
-    let east = file(&[(2, 600.0), (3, 1200.0), (4, 1800.0)], (7, &[-1, 2, 3, 4]));
-    let elsewhere = file(&[(1, 9000.0), (2, 9100.0), (3, 9200.0)], (7, &[1, 2, 3]));
-    let roads = Roads::new(roads::read(&[&west, &east, &elsewhere].map(|file| file.path.clone())).unwrap());
-    let from_west = |east_m| roads.route(&Start::at_rest(in_town(0.0, 0.0), Profile::Car), in_town(east_m, 0.0));
-    assert!((from_west(1800.0).unwrap().metres - 1800.0).abs() < 1.0);
-    assert_eq!(from_west(9100.0).unwrap_err(), Journey::NoRoute);
 }
 
 const SIDE: i64 = 24;
@@ -141,7 +119,8 @@ async fn the_answer_equals_brute_force_with_mixed_vehicles_and_filters() {
     for id in 0..900 {
         let (vehicle, position) = (*vehicles.choose(random).unwrap(), place(random, 700.0));
         let heading_deg = random.random_bool(0.5).then(|| f32::from(random.random_range(0..360_u16)));
-        starts.push(Start { position, heading_deg, profile: Profile::of_vehicle(vehicle).unwrap_or_default() });
+        let motion = if heading_deg.is_some() { Motion::Moving { heading_deg } } else { Motion::Still };
+        starts.push(Start { position, motion, profile: Profile::of_vehicle(vehicle).unwrap_or_default() });
         let tags: &[&str] = if id % 3 == 0 { &["cold"] } else { &[] };
         profiles.push(json!({"id": id.to_string(), "vehicle": vehicle, "tags": tags}));
         fixes.push(json!({"rider_id": id, "lat": position.lat(), "lon": position.lon(), "heading_deg": heading_deg}));

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     events::State,
-    roads::{Profile, Start},
+    roads::{Motion, Profile, Start},
     spatial::Position,
 };
 
@@ -111,7 +111,8 @@ impl Rider {
         let destination = destination.unwrap_or_else(|| self.somewhere_near(ground, random));
         if self.way.first() != Some(&destination) {
             let profile = Profile::of_vehicle(self.vehicle).unwrap_or_default();
-            let start = Start { position: self.position, heading_deg: Some(self.heading_deg as f32), profile };
+            let motion = Motion::Moving { heading_deg: Some(self.heading_deg as f32) };
+            let start = Start { position: self.position, motion, profile };
             self.way = ground.way(&start, destination);
             self.speed_mps = self.usual_mps / Habits::Real.ride_factor(random);
         }

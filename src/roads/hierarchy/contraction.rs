@@ -26,9 +26,9 @@ struct Remainder {
 
 pub fn contract(graph: &Graph) -> Hierarchy {
     let mut remainder = Remainder::of(graph);
-    let mut hierarchy = Hierarchy { ranks: vec![0; graph.edge_count() as usize], ..Hierarchy::default() };
+    let mut hierarchy = Hierarchy { ranks: vec![0; graph.vertex_count() as usize], ..Hierarchy::default() };
     // A priority is worked out only when its vertex comes up, and the vertex goes back if that has risen.
-    let mut queue: BinaryHeap<_> = (0..graph.edge_count()).map(|vertex| Reverse((0, vertex))).collect();
+    let mut queue: BinaryHeap<_> = (0..graph.vertex_count()).map(|vertex| Reverse((0, vertex))).collect();
     while let Some(Reverse((_, vertex))) = queue.pop() {
         let shortcuts = remainder.shortcuts_round(vertex);
         let priority = remainder.priority(vertex, shortcuts.len());
@@ -54,14 +54,14 @@ pub fn contract(graph: &Graph) -> Hierarchy {
 
 impl Remainder {
     fn of(graph: &Graph) -> Self {
-        let count = graph.edge_count() as usize;
+        let count = graph.vertex_count() as usize;
         let mut remainder = Self {
             outgoing: vec![Vec::new(); count],
             incoming: vec![Vec::new(); count],
             levels: vec![0; count],
-            labels: Labels::new(graph.edge_count()),
+            labels: Labels::new(graph.vertex_count()),
         };
-        for to in 0..graph.edge_count() {
+        for to in 0..graph.vertex_count() {
             for (from, cost) in graph.before(to, graph.cost(to)).filter(|(from, _)| *from != to) {
                 remainder.add(&Shortcut { from, to, cost });
             }

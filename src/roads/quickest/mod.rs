@@ -2,6 +2,7 @@
 
 mod outward;
 mod shortlist;
+mod waiting;
 
 use self::{outward::Outward, shortlist::Shortlist};
 use super::{Journey, PerProfile, Profile, Roads, Start};

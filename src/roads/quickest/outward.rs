@@ -1,19 +1,22 @@
 //! One profile's search outwards from a point.
 
-use super::{REACH_MARGIN, REACH_MARGIN_M, RankQuery, Timing, shortlist::Shortlist};
+use super::{REACH_MARGIN, REACH_MARGIN_M, RankQuery, Timing, shortlist::Shortlist, waiting::Waiting};
 use crate::roads::{
     Journey, Profile, Roads, Start,
     cost::Cost,
     dijkstra::{self, Dijkstra},
-    graph::Graph,
+    direct,
+    graph::{Graph, Vertex},
     network::Edge,
     plane::Plane,
     snap::Snap,
     towards::Towards,
 };
 
-/// Past this many edges, riders are few and far, and the hierarchy times them sooner.
-const STEPS_BEFORE_HIERARCHY: usize = 2_000;
+/// If it looks as if more edges than this lie nearer than the riders wanted, the hierarchy times them sooner.
+const STEPS_BEFORE_HIERARCHY: f64 = 800.0;
+/// So many edges show how dense the roads are.
+const STEPS_TO_JUDGE_BY: usize = 32;
 /// Past this many edges, the reach is judged by top speed alone.
 const STEPS_FOR_REACH: usize = 20_000;
 
@@ -25,7 +28,7 @@ pub struct Outward<'a> {
     timing: Timing,
     /// `None` if the point is off this profile's map.
     search: Option<(Snap, Dijkstra<'a>)>,
-    settled: Vec<(Edge, Cost)>,
+    settled: Vec<(Vertex, Cost)>,
 }
 
 impl<'a> Outward<'a> {
@@ -65,9 +68,9 @@ impl<'a> Outward<'a> {
         let mut towards = Towards::new(self.roads, self.profile, destination);
         for (rider, origin) in &origins {
             if could_place(self.query.riders[*rider].1, shortlist)
-                && let Some(best) = towards.best_from(origin)
+                && let Some((cost, _)) = towards.best_from(origin)
             {
-                shortlist.enter(*rider, best.cost.seconds() * self.timing.road_factor, best.cost.into());
+                shortlist.enter(*rider, cost.seconds() * self.timing.road_factor, cost.into());
             }
         }
     }
@@ -76,23 +79,29 @@ impl<'a> Outward<'a> {
     fn spread(&mut self, origins: &[(usize, Snap)], shortlist: &mut Shortlist) -> bool {
         let Some((destination, search)) = &mut self.search else { return true };
         let seconds = |cost: Cost| cost.seconds() * self.timing.road_factor;
-        let mut waiting = foldhash::HashMap::<Edge, Vec<(usize, Cost)>>::default();
-        for (rider, from) in origins.iter().flat_map(|(rider, snap)| snap.spots.iter().map(|spot| (*rider, spot))) {
-            waiting.entry(from.edge).or_default().push((rider, dijkstra::departure(self.graph, from)));
-            for cost in destination.spots.iter().filter_map(|to| dijkstra::along_one_edge(self.graph, from, to)) {
-                shortlist.enter(rider, seconds(cost), cost.into());
+        let mut waiting = Waiting::with_capacity(2 * origins.len());
+        for (rider, origin) in origins {
+            origin.spots.iter().for_each(|from| waiting.add(*rider, from));
+            if let Some((cost, _)) = direct::between(self.graph, self.profile, origin, destination) {
+                shortlist.enter(*rider, seconds(cost), cost.into());
             }
         }
-        let max_steps = if self.roads.is_prepared(self.profile) { STEPS_BEFORE_HIERARCHY } else { usize::MAX };
+        let is_prepared = self.roads.is_prepared(self.profile);
+        let last_wanted = origins.get(self.query.limit - 1).or(origins.last());
+        let wanted_m = last_wanted.map_or(0.0, |(rider, _)| self.query.riders[*rider].1);
         while !waiting.is_empty() && seconds(search.frontier()) <= shortlist.time_to_beat_s() {
-            if self.settled.len() >= max_steps {
+            let steps = self.settled.len();
+            // The edges within a distance grow with its square.
+            let steps_needed = steps as f64 * (wanted_m / search.frontier().metres()).max(1.0).powi(2);
+            if is_prepared && steps >= STEPS_TO_JUDGE_BY && steps_needed > STEPS_BEFORE_HIERARCHY {
                 return false;
             }
-            let Some((edge, label)) = search.step() else { break };
-            self.settled.push((edge, label));
-            for (rider, departure) in waiting.remove(&edge).unwrap_or_default() {
-                shortlist.enter(rider, seconds(departure + label), (departure + label).into());
-            }
+            let Some((vertex, label)) = search.step() else { break };
+            self.settled.push((vertex, label));
+            waiting.take(vertex, |rider, from| {
+                let cost = dijkstra::departure(self.graph, from) + label;
+                shortlist.enter(rider, seconds(cost), cost.into());
+            });
         }
         true
     }
@@ -122,9 +131,10 @@ impl<'a> Outward<'a> {
         let on_last_edges = destination.spots.iter().map(|spot| {
             spot.access.metres() + beyond_m(spot.edge, spot.share, (budget_s - spot.access.seconds()).max(0.0))
         });
-        let on_settled = self.settled.iter().filter(|(_, label)| label.seconds() <= budget_s).map(|&(edge, label)| {
+        let on_settled = self.settled.iter().filter_map(|&(vertex, label)| {
+            let edge = self.graph.starting_edge(vertex).filter(|_| label.seconds() <= budget_s)?;
             let end = network.junctions[network.end(edge) as usize].point;
-            plane.distance_m(end) + beyond_m(edge, 1.0, budget_s - label.seconds())
+            Some(plane.distance_m(end) + beyond_m(edge, 1.0, budget_s - label.seconds()))
         });
         Some(on_last_edges.chain(on_settled).fold(off_map_m, f64::max))
     }

@@ -20,6 +20,9 @@ impl Shortlist {
 
     /// A rider may be entered again, and keeps its best journey.
     pub fn enter(&mut self, rider: usize, seconds: f64, journey: Journey) {
+        if seconds > self.time_to_beat_s() {
+            return;
+        }
         let metres = |journey| if let Journey::ByRoad { metres, .. } = journey { metres } else { 0.0 };
         if let Some(place) = self.entries.iter().position(|(own, ..)| *own == rider) {
             let (_, earlier_s, earlier) = self.entries[place];

@@ -1,11 +1,12 @@
 //! The profiles. Speeds are in km/h, on an empty road.
 
+#[expect(clippy::struct_excessive_bools, reason = "it is a table, and each is named where it is given")]
 pub struct Rules {
     /// The keys that grant or refuse access, the most specific first.
     pub access_keys: &'static [&'static str],
-    /// By `highway`. Other classes are closed, unless the first of `access_keys` opens them.
+    /// By `highway`. Other classes are closed, unless an access tag opens them.
     pub speeds: &'static [(&'static str, u8)],
-    /// On a class that is open only because the first of `access_keys` says so.
+    /// On a class that is open only because an access tag says so.
     pub permitted_speed: u8,
     pub top_speed: u8,
     /// The share of `maxspeed` that is kept up, in place of the class's speed. `None` takes no notice of it.
@@ -15,6 +16,7 @@ pub struct Rules {
     pub one_ways: OneWays,
     /// Whether it may get off and push, wherever one may walk.
     pub can_be_pushed: bool,
+    pub has_motor: bool,
     /// Whether it may use a `motorroad`.
     pub uses_motorroads: bool,
     pub barriers: Barriers,
@@ -29,10 +31,11 @@ pub struct Rules {
     pub line_mps: f64,
 }
 
+/// Of the plain `oneway` tag. One that names the profile, such as `oneway:moped`, comes first.
 #[derive(PartialEq)]
 pub enum OneWays {
     Obeyed,
-    /// Unless `oneway:bicycle` or a contraflow lane says otherwise.
+    /// Unless there is a contraflow lane.
     ObeyedByBicycles,
     Ignored,
 }
@@ -83,6 +86,7 @@ pub const CAR: Rules = Rules {
     surfaces: &[("sett", 40), ("cobblestone", 30), ("unpaved", 35), ("gravel", 35), ("dirt", 30), ("ground", 30)],
     one_ways: OneWays::Obeyed,
     can_be_pushed: false,
+    has_motor: true,
     uses_motorroads: true,
     barriers: OPEN_TO_MOTORS,
     obeys_restrictions: true,
@@ -122,9 +126,11 @@ pub const BICYCLE: Rules = Rules {
     access_keys: &["bicycle", "vehicle", "access"],
     speeds: &[
         ("cycleway", 15),
+        ("trunk", 15),
         ("primary", 15),
         ("secondary", 15),
         ("tertiary", 15),
+        ("trunk_link", 15),
         ("primary_link", 15),
         ("secondary_link", 15),
         ("tertiary_link", 15),
@@ -154,6 +160,7 @@ pub const BICYCLE: Rules = Rules {
     ],
     one_ways: OneWays::ObeyedByBicycles,
     can_be_pushed: true,
+    has_motor: false,
     uses_motorroads: false,
     barriers: WALLS,
     obeys_restrictions: true,
@@ -173,9 +180,11 @@ pub const FOOT: Rules = Rules {
         ("track", WALKING_SPEED),
         ("cycleway", WALKING_SPEED),
         ("platform", WALKING_SPEED),
+        ("trunk", WALKING_SPEED),
         ("primary", WALKING_SPEED),
         ("secondary", WALKING_SPEED),
         ("tertiary", WALKING_SPEED),
+        ("trunk_link", WALKING_SPEED),
         ("primary_link", WALKING_SPEED),
         ("secondary_link", WALKING_SPEED),
         ("tertiary_link", WALKING_SPEED),
@@ -192,6 +201,7 @@ pub const FOOT: Rules = Rules {
     surfaces: &[("sand", 3)],
     one_ways: OneWays::Ignored,
     can_be_pushed: false,
+    has_motor: false,
     uses_motorroads: false,
     barriers: WALLS,
     obeys_restrictions: false,

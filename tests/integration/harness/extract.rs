@@ -2,9 +2,14 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
+use nearhand::spatial::Position;
 use tempfile::TempDir;
 
 type Tags<'a> = &'a [(&'a str, &'a str)];
+
+/// The kinds of a relation's members.
+const NODE: u64 = 0;
+const WAY: u64 = 1;
 
 /// A protocol buffer being written.
 #[derive(Default)]
@@ -88,11 +93,28 @@ impl Extract {
         self.ways.push(way);
     }
 
+    /// A way that says where its nodes are, as those in a file with the feature `LocationsOnWays` do.
+    pub fn located_way(&mut self, id: i64, nodes: &[(i64, Position)], tags: Tags) {
+        let ids: Vec<_> = nodes.iter().map(|(id, _)| *id).collect();
+        let axis = |axis: usize| nodes.iter().map(|(_, at)| i64::from(at.to_e7()[axis])).collect::<Vec<_>>();
+        let way = self.element(id as u64, tags).ids(8, &ids).ids(9, &axis(0)).ids(10, &axis(1));
+        self.ways.push(way);
+    }
+
     /// From a way, by a node, to a way.
     pub fn restriction(&mut self, kind: &str, members: [i64; 3]) {
+        self.add_restriction(kind, members, NODE);
+    }
+
+    /// From a way, by a way, to a way.
+    pub fn restriction_by_way(&mut self, kind: &str, members: [i64; 3]) {
+        self.add_restriction(kind, members, WAY);
+    }
+
+    fn add_restriction(&mut self, kind: &str, members: [i64; 3], via: u64) {
         let roles = ["from", "via", "to"].map(|role| self.string(role));
         let relation = self.element(self.relations.len() as u64 + 1, &[("type", "restriction"), ("restriction", kind)]);
-        self.relations.push(relation.packed(8, roles).ids(9, &members).packed(10, [1, 0, 1]));
+        self.relations.push(relation.packed(8, roles).ids(9, &members).packed(10, [WAY, via, WAY]));
     }
 
     pub fn save(&self) -> ExtractFile {
@@ -117,9 +139,19 @@ impl Extract {
     }
 }
 
+/// The start of a file whose blocks are compressed with lz4.
+pub fn lz4_header() -> Vec<u8> {
+    let content = Message::default().bytes(4, b"DenseNodes").0;
+    let literals = [&[(content.len() as u8) << 4], &content[..]].concat();
+    framed("OSMHeader", &Message::default().number(2, content.len() as u64).bytes(6, &literals))
+}
+
 /// Uncompressed.
 fn block(kind: &str, content: &Message) -> Vec<u8> {
-    let blob = Message::default().bytes(1, &content.0);
+    framed(kind, &Message::default().bytes(1, &content.0))
+}
+
+fn framed(kind: &str, blob: &Message) -> Vec<u8> {
     let header = Message::default().bytes(1, kind.as_bytes()).number(3, blob.0.len() as u64);
     [&(header.0.len() as u32).to_be_bytes()[..], &header.0, &blob.0].concat()
 }

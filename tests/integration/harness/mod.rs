@@ -28,7 +28,7 @@ use std::{
 
 pub use self::{
     api::{Api, EventStream, Reply},
-    extract::{Extract, ExtractFile},
+    extract::{Extract, ExtractFile, lz4_header},
     origin::{CacheInstance, TestOrigin, value_of},
     osrm::Osrm,
     pictures::{jpeg, png},

@@ -1,10 +1,11 @@
 //! Which turns a profile may make, and how long each takes.
 
-use super::{
+use super::Turn;
+use crate::roads::{
     Profile,
-    cost::Cost,
-    network::{Edge, Network, Restrictions, reverse},
+    network::{Edge, Network, reverse},
     plane::{self, Plane},
+    restrictions::Restrictions,
     rules::{self, Control, Restriction},
 };
 
@@ -16,52 +17,52 @@ pub struct Turns<'a> {
     network: &'a Network,
     restrictions: &'a Restrictions,
     profile: Profile,
-    /// By edge; infinite where it is closed.
-    costs: &'a [Cost],
     /// By edge: the direction in which it sets off.
     bearings_deg: Vec<f32>,
 }
 
 impl<'a> Turns<'a> {
-    pub fn new(network: &'a Network, restrictions: &'a Restrictions, profile: Profile, costs: &'a [Cost]) -> Self {
+    pub fn new(network: &'a Network, restrictions: &'a Restrictions, profile: Profile) -> Self {
         let bearings_deg = (0..network.edge_count()).map(|edge| first_bearing_deg(network, edge)).collect();
-        Self { network, restrictions, profile, costs, bearings_deg }
+        Self { network, restrictions, profile, bearings_deg }
     }
 
-    /// The edges that may follow one, each with the turn's delay in milliseconds.
-    pub fn after(&self, from: Edge) -> Vec<(Edge, u32)> {
+    /// Adds the turns that may follow an edge.
+    pub fn add_after(&self, from: Edge, turns: &mut Vec<Turn>) {
         if !self.is_open(from) {
-            return Vec::new();
+            return;
         }
-        let (rules, junction) = (rules::of(self.profile), self.network.end(from));
-        let control = self.network.junctions[junction as usize].controls[self.profile];
+        let (rules, control) = (rules::of(self.profile), self.network.control(from, self.profile));
         let control_s = match control {
             Control::Signal => rules.signal_s,
-            Control::Gate => rules.gate_s,
+            Control::Gate(_) => rules.gate_s,
             Control::None | Control::Closed => 0.0,
         };
-        let exits = self.network.leaving.get(junction);
+        let exits = self.network.leaving.get(self.network.end(from));
         let is_crossroads = exits.iter().filter(|&&exit| self.is_open(exit) || self.is_open(reverse(exit))).count() > 2;
+        let access_of = |edge| self.network.passage(edge, self.profile).access;
+        let mut add = |to, delay_s: f32| turns.push(Turn { from, to, delay_ms: (delay_s * 1000.0) as u32 });
+
         let back = reverse(from);
-        let onward = exits.iter().filter(|&&to| to != back && control != Control::Closed && self.is_allowed(from, to));
-        let mut turns: Vec<_> = onward
-            .map(|&to| (to, control_s + if is_crossroads { rules.turn_s * self.sharpness(from, to) } else { 0.0 }))
-            .collect();
-        let is_dead_end = turns.is_empty();
+        // A road that goes on only as a more private one is a dead end to those who have no business there.
+        let mut is_dead_end = true;
+        for &to in exits.iter().filter(|&&to| to != back && control != Control::Closed && self.is_allowed(from, to)) {
+            add(to, control_s + if is_crossroads { rules.turn_s * self.sharpness(from, to) } else { 0.0 });
+            is_dead_end &= control.access().max(access_of(to)) > access_of(from);
+        }
         if self.is_open(back) && (is_dead_end || (is_crossroads && rules.u_turn_s > 0.0 && self.is_allowed(from, back)))
         {
-            turns.push((back, rules.u_turn_s));
+            add(back, rules.u_turn_s);
         }
-        turns.into_iter().map(|(to, delay_s)| (to, (delay_s * 1000.0) as u32)).collect()
     }
 
     fn is_open(&self, edge: Edge) -> bool {
-        self.costs[edge as usize].is_finite()
+        self.network.passage(edge, self.profile).is_open()
     }
 
     fn is_allowed(&self, from: Edge, to: Edge) -> bool {
         let [from_way, to_way] = [from, to].map(|edge| self.network.segment(edge).way);
-        let here = self.restrictions.get(&self.network.end(from)).map_or(&[][..], Vec::as_slice);
+        let here = self.restrictions.at_junctions.get(&self.network.end(from)).map_or(&[][..], Vec::as_slice);
         let is_obeyed = here.iter().filter(|restriction| restriction.from_way == from_way).all(|restriction| {
             // A way may pass through the junction, and then a restriction from it to itself is about turning back.
             let is_named = restriction.to_way == to_way && (from_way != to_way || to == reverse(from));

@@ -2,7 +2,7 @@
 //!
 //! It is Kosaraju's algorithm, with its own stack: `pathfinding`'s recurses, and a city would overflow that.
 
-use super::lists::Lists;
+use crate::roads::lists::Lists;
 
 const UNASSIGNED: u32 = u32::MAX;
 
@@ -13,15 +13,14 @@ pub struct Components {
     pub sizes: Vec<u32>,
 }
 
-/// `successors` has a list for each vertex, whose items begin with the vertex that they lead to.
-pub fn strongly_connected<T>(successors: &Lists<(u32, T)>) -> Components {
-    let count = successors.count();
-    let reversed = (0..count).flat_map(|from| successors.get(from).iter().map(move |(to, _)| (*to, from)));
-    let predecessors = Lists::grouped(count, reversed.collect());
+/// Each arc is from one of `count` vertices to another.
+pub fn strongly_connected(count: u32, arcs: impl Iterator<Item = (u32, u32)> + Clone) -> Components {
+    let successors = Lists::grouped(count, arcs.clone());
+    let predecessors = Lists::grouped(count, arcs.map(|(from, to)| (to, from)));
 
     let mut components = Components { of: vec![UNASSIGNED; count as usize], sizes: Vec::new() };
     let mut pending = Vec::new();
-    for root in finishing_order(successors).into_iter().rev() {
+    for root in finishing_order(&successors).into_iter().rev() {
         let (component, mut size) = (components.sizes.len() as u32, 0);
         pending.push(root);
         while let Some(vertex) = pending.pop() {
@@ -37,14 +36,14 @@ pub fn strongly_connected<T>(successors: &Lists<(u32, T)>) -> Components {
 }
 
 /// The order in which a depth-first search is done with the vertices.
-fn finishing_order<T>(successors: &Lists<(u32, T)>) -> Vec<u32> {
+fn finishing_order(successors: &Lists<u32>) -> Vec<u32> {
     let mut is_visited = vec![false; successors.count() as usize];
     let mut first_visit = |vertex: u32| !std::mem::replace(&mut is_visited[vertex as usize], true);
     let (mut finished, mut path) = (Vec::new(), Vec::new());
     for root in 0..successors.count() {
         path.extend(first_visit(root).then(|| (root, successors.get(root).iter())));
         while let Some((vertex, untried)) = path.last_mut() {
-            if let Some((next, _)) = untried.find(|(next, _)| first_visit(*next)) {
+            if let Some(next) = untried.find(|next| first_visit(**next)) {
                 path.push((*next, successors.get(*next).iter()));
             } else {
                 finished.push(*vertex);
