@@ -7,7 +7,7 @@
 //! | --- | --- |
 //! | `TILE38` | the path of a `tile38-server` to compare with |
 //! | `ROWS` | only the rows of `riders`, `deliveries` or `corners` whose names hold this text |
-//! | `ROADS` | the path of an `.osm.pbf` extract, without which `roads` is skipped; its `ROWS` are `start-up`, `accuracy`, `round` and `serving` |
+//! | `ROADS` | the path of an `.osm.pbf` extract, without which `roads` is skipped; its `ROWS` are `start-up`, `preparation`, `accuracy`, `round` and `serving` |
 //! | `ROUNDS` | how many times each row is measured, in turn with its rivals (3) |
 //! | `FIXES` | how many stored fixes `trails` reads among (50,000,000) |
 //! | `MINUTES` | the length of the soak (20) |

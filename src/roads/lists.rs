@@ -36,10 +36,6 @@ impl<T> Lists<T> {
         &self.items
     }
 
-    pub fn items_mut(&mut self) -> &mut [T] {
-        &mut self.items
-    }
-
     pub fn shrink_to_fit(&mut self) {
         self.starts.shrink_to_fit();
         self.items.shrink_to_fit();

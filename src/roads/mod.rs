@@ -40,7 +40,7 @@ use self::{
     graph::Graph,
     hierarchy::Hierarchy,
     labels::LabelPool,
-    network::Network,
+    network::{Edge, Network},
     snap::Snapper,
     streets::StreetIndex,
 };
@@ -95,6 +95,7 @@ pub enum Journey {
 pub struct Roads {
     network: Network,
     graphs: PerProfile<Graph>,
+    ranked_edges: OnceLock<Vec<Edge>>,
     hierarchies: PerProfile<OnceLock<Hierarchy>>,
     snapper: Snapper,
     streets: StreetIndex,
@@ -111,6 +112,7 @@ impl Roads {
         let (network, restrictions) = Network::new(map);
         let graphs = PerProfile::from_fn(|profile| Graph::new(&network, &restrictions, profile));
         Self {
+            ranked_edges: OnceLock::new(),
             hierarchies: PerProfile::default(),
             snapper: Snapper::new(&network),
             streets: StreetIndex::new(&network),
@@ -123,7 +125,8 @@ impl Roads {
 
     /// Makes long journeys quick to time. It takes seconds, and searches may run meanwhile.
     pub fn prepare(&self, profile: Profile) {
-        self.hierarchies[profile].get_or_init(|| Hierarchy::new(&self.graphs[profile]));
+        let ranked_edges = self.ranked_edges.get_or_init(|| hierarchy::rank_edges(&self.network));
+        self.hierarchies[profile].get_or_init(|| Hierarchy::new(&self.graphs[profile], ranked_edges));
     }
 
     pub fn is_prepared(&self, profile: Profile) -> bool {

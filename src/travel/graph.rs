@@ -1,6 +1,11 @@
 //! Runs searches of the embedded graph off the async threads, and no more at once than there are cores.
 
-use std::{num::NonZero, sync::Arc, thread};
+use std::{
+    num::NonZero,
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
 
 use tokio::sync::Semaphore;
 
@@ -12,6 +17,7 @@ use crate::{
 
 /// The profiles that fleets use most come first.
 const PREPARATION_ORDER: [Profile; 4] = [Profile::Bicycle, Profile::Car, Profile::Scooter, Profile::Foot];
+const WORTH_LOGGING: Duration = Duration::from_secs(2);
 
 pub struct Graph {
     roads: Arc<Roads>,
@@ -25,7 +31,11 @@ impl Graph {
         // Not one of the runtime's threads, for which shutdown would wait.
         thread::Builder::new().name("prepare-roads".into()).spawn(move || {
             for profile in PREPARATION_ORDER {
+                let started = Instant::now();
                 unprepared.prepare(profile);
+                if started.elapsed() >= WORTH_LOGGING {
+                    tracing::info!(%profile, "prepared the roads for long journeys");
+                }
                 metrics::gauge!("nearhand_road_profiles_prepared").increment(1);
             }
         })?;

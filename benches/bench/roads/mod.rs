@@ -1,6 +1,7 @@
 //! The embedded road graph beside a real OSRM server, on the extract that `ROADS` names.
 
 mod accuracy;
+mod preparation;
 mod round;
 mod serving;
 mod size;
@@ -50,6 +51,9 @@ pub async fn run() {
     println!("\nRoads: {}", place.path.display());
     if is_wanted("start-up") {
         size::run(&place).await;
+    }
+    if is_wanted("preparation") {
+        preparation::run(&place.path).await;
     }
     if !["accuracy", "round", "serving"].into_iter().any(is_wanted) {
         return;

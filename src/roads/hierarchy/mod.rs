@@ -1,11 +1,19 @@
 //! A contraction hierarchy: vertices are ranked, and shortcuts added, so that every quickest path first only rises in
 //! rank and then only falls. A search then touches hundreds of vertices, however far it goes.
+//!
+//! It is a customizable one: the ranks come from the shape of the map ([`dissection`]), and the shortcuts from the ranks
+//! ([`customization`]). So the cost of building it is bounded, even on a grid, where no road is more important than another.
 
-mod contraction;
+mod customization;
+mod dissection;
+#[cfg(test)]
+mod tests;
 
+use self::customization::Arc;
+pub use self::dissection::rank_edges;
 use super::{
     cost::Cost,
-    graph::Graph,
+    graph::{Graph, Vertex},
     labels::{LabelPool, Labels, PooledLabels},
     lists::Lists,
     network::Edge,
@@ -21,9 +29,8 @@ struct Link {
 }
 
 /// Its vertices are numbered by rank, so those that every search touches are together in memory.
-#[derive(Default)]
 pub struct Hierarchy {
-    /// By edge.
+    /// By vertex of the graph. One that is closed has no rank, and is never looked up.
     ranks: Vec<u32>,
     /// The links from each vertex to higher ones.
     rising: Lists<Link>,
@@ -32,12 +39,23 @@ pub struct Hierarchy {
 }
 
 impl Hierarchy {
-    pub fn new(graph: &Graph) -> Self {
-        contraction::contract(graph)
+    /// `ranked_edges` is from [`rank_edges`].
+    pub fn new(graph: &Graph, ranked_edges: &[Edge]) -> Self {
+        let open = ranked_edges.iter().filter(|&&edge| graph.cost(edge).is_finite());
+        let (mut ranks, mut count) = (vec![u32::MAX; graph.vertex_count() as usize], 0);
+        for vertex in open.flat_map(|&edge| graph.vertices_of(edge)) {
+            ranks[vertex as usize] = count;
+            count += 1;
+        }
+        let rank = |vertex: Vertex| ranks[vertex as usize];
+        let arcs_onto =
+            |to| graph.before(to, graph.cost(to)).map(move |(from, cost)| Arc { from: rank(from), to: rank(to), cost });
+        let [rising, falling] = customization::links(count, (0..graph.vertex_count()).flat_map(arcs_onto));
+        Self { ranks, rising, falling }
     }
 
     /// The half of a search that begins with these edges, to be met with many destinations.
-    pub fn ascent(&self, labels: &mut Labels, departures: impl Iterator<Item = (Edge, Cost)>) -> Ascent {
+    pub fn ascent(&self, labels: &mut Labels, departures: impl Iterator<Item = (Vertex, Cost)>) -> Ascent {
         let mut reached = Vec::new();
         self.climb(labels, departures, [&self.rising, &self.falling], |vertex, cost| reached.push((vertex, cost)));
         Ascent(reached)
@@ -47,11 +65,11 @@ impl Hierarchy {
     fn climb(
         &self,
         labels: &mut Labels,
-        seeds: impl Iterator<Item = (Edge, Cost)>,
+        seeds: impl Iterator<Item = (Vertex, Cost)>,
         [followed, opposite]: [&Lists<Link>; 2],
         mut report: impl FnMut(u32, Cost),
     ) {
-        seeds.for_each(|(edge, cost)| labels.offer(self.ranks[edge as usize], cost));
+        seeds.for_each(|(vertex, cost)| labels.offer(self.ranks[vertex as usize], cost));
         while let Some((vertex, cost)) = labels.settle() {
             let is_quicker_from_above =
                 opposite.get(vertex).iter().any(|link| labels.get(link.other) + link.cost < cost);
@@ -79,7 +97,11 @@ pub struct Descent<'a> {
 const UNREACHABLE: Cost = Cost::LARGEST_FINITE;
 
 impl<'a> Descent<'a> {
-    pub fn new(hierarchy: &'a Hierarchy, pool: &'a LabelPool, last_turns: impl Iterator<Item = (Edge, Cost)>) -> Self {
+    pub fn new(
+        hierarchy: &'a Hierarchy,
+        pool: &'a LabelPool,
+        last_turns: impl Iterator<Item = (Vertex, Cost)>,
+    ) -> Self {
         let mut falling = pool.take();
         hierarchy.climb(&mut falling, last_turns, [&hierarchy.falling, &hierarchy.rising], |_, _| ());
         Self { hierarchy, falling, known: pool.take() }
@@ -89,12 +111,12 @@ impl<'a> Descent<'a> {
         ascent.0.iter().map(|&(vertex, cost)| cost + self.falling.get(vertex)).min().unwrap_or(Cost::INFINITE)
     }
 
-    pub fn label(&mut self, edge: Edge) -> Cost {
-        let cost = self.cost_from(self.hierarchy.ranks[edge as usize]);
+    pub fn label(&mut self, vertex: Vertex) -> Cost {
+        let cost = self.cost_from(self.hierarchy.ranks[vertex as usize]);
         if cost == UNREACHABLE { Cost::INFINITE } else { cost }
     }
 
-    /// It recurses as deep as the hierarchy is high, which is a few hundred levels for a country.
+    /// It recurses as deep as the hierarchy is high, which is a few thousand levels for a country.
     fn cost_from(&mut self, vertex: u32) -> Cost {
         let mut best = self.falling.get(vertex).min(UNREACHABLE);
         for link in self.hierarchy.rising.get(vertex) {
