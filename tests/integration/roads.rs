@@ -8,7 +8,7 @@ use nearhand::{
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 
-use crate::harness::{Extract, ExtractFile, Stack, in_town, river_town, until};
+use crate::harness::{Extract, ExtractFile, Stack, eventually, in_town, river_town, until};
 
 /// Each rider's id, and the hundreds of metres that it has to ride.
 pub fn rides(answer: &Value) -> Vec<(&str, i64)> {
@@ -185,6 +185,23 @@ async fn an_order_goes_to_the_quickest_rider_and_is_estimated_by_road() {
     let [pickup_s, dropoff_s] = ["pickup_eta", "dropoff_eta"].map(|field| seconds_from_now(&dispatch[field]));
     assert!((100.0..117.0).contains(&pickup_s) && (560.0..564.0).contains(&(dropoff_s - pickup_s)), "{dispatch}");
     assert_eq!(stack.count("trips, dispatches WHERE free_ms - created_ms BETWEEN 670000 AND 720000").await, 1);
+}
+
+#[tokio::test]
+async fn riders_with_no_route_are_counted_and_do_not_hide_one_who_has() {
+    let (stack, town) = (Stack::new().await, river_town());
+    // The area leaves out the only bridge.
+    let api = stack.serve_with(&["--roads", town.arg(), "--roads-area", "-8.1,40.9,-7.98,41.1"]).await;
+    api.configure(json!({"stale_after_s": 600, "profile": "car"})).await;
+    let across = |step: u32| in_town(f64::from(step) * 10.0, 100.0);
+    api.place((0..40).map(|step| (format!("across-{step}"), across(step).lat(), across(step).lon()))).await;
+    api.put("dispatches/1", json!({"pickup": in_town(100.0, 0.0), "auto_accept": true})).await.is(201);
+    let counted = async || api.get("dispatches/1").await.ok().get("shortage").filter(|own| own.is_object()).cloned();
+    let shortage = eventually("the shortage is counted", counted).await;
+    assert_eq!(json!([shortage["near"], shortage["no_route"], shortage["unavailable"]]), json!([40, 40, 0]));
+
+    api.place_with_vehicle("along", "car", in_town(1500.0, 0.0)).await;
+    assert_eq!(api.dispatch_in("1", "assigned").await["rider_id"], "along");
 }
 
 #[tokio::test]

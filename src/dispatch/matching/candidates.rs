@@ -176,11 +176,13 @@ pub(super) struct Wanted {
 
 pub(super) fn wanted(orders: &[Dispatch]) -> Vec<Wanted> {
     let pickups: Vec<_> = orders.iter().map(|order| Point::at(order.collect_from())).collect();
-    let wanted_at = |own: &Point| {
+    let wanted_at = |(own, order): (&Point, &Dispatch)| {
         let rivals = pickups.iter().filter(|other| own.distance_squared(**other) <= CLOSE_BY_M * CLOSE_BY_M).count();
-        Wanted { rivals, count: MAX_CANDIDATES.min(CANDIDATES - 1 + rivals) }
+        // A crowd across the water must not hide a rider who is farther away and has a road.
+        let without_route = order.shortage.as_ref().map_or(0, |shortage| shortage.no_route as usize);
+        Wanted { rivals, count: MAX_CANDIDATES.min(CANDIDATES - 1 + rivals).max(without_route) }
     };
-    pickups.iter().map(wanted_at).collect()
+    pickups.iter().zip(orders).map(wanted_at).collect()
 }
 
 pub(super) fn worth_timing(round: &Round, wanted: usize) -> usize {
