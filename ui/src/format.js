@@ -38,6 +38,7 @@ export const proofList = (proofs) => proofs.map((proof) => PROOFS[proof]).join("
 const numbers = new Intl.NumberFormat("en");
 const times = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 const shortTimes = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" });
+const days = new Intl.DateTimeFormat("en-GB", { weekday: "short", day: "numeric", month: "short" });
 const dates = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {number} value */
@@ -54,6 +55,26 @@ export const position = (at) => `${at.lat.toFixed(5)}, ${at.lon.toFixed(5)}`;
 
 /** @param {string} time */
 export const hourAndMinute = (time) => shortTimes.format(new Date(time));
+
+/**
+ * Blank for today.
+ * @param {string} time
+ */
+export function dayOf(time) {
+  const [date, nearby] = [new Date(time), new Date()];
+  nearby.setDate(nearby.getDate() - 1);
+  for (const name of ["yesterday", "", "tomorrow"]) {
+    if (date.toDateString() === nearby.toDateString()) return name;
+    nearby.setDate(nearby.getDate() + 1);
+  }
+  return days.format(date);
+}
+
+/**
+ * To the minute, with its day unless that is today.
+ * @param {string} time
+ */
+export const dayAndTime = (time) => `${dayOf(time)} ${hourAndMinute(time)}`.trim();
 
 /** @param {string | number} time */
 export const clock = (time) => times.format(new Date(time));

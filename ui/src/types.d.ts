@@ -58,6 +58,7 @@ export type RiderDetail = Partial<Position> & {
   last_seen_at?: string | null;
   suspended: boolean;
   available_until: string | null;
+  max_size: number | null;
   missed_offers: number;
   handing_over: string[];
   last_position?: Position;
@@ -68,14 +69,45 @@ export type RiderDetail = Partial<Position> & {
 
 export type StopAction = "pickup" | "dropoff" | "return";
 export type Stop = Position & { order_id: string; action: StopAction; eta: string | null };
-export type Attention = "rider_offline" | "no_rider" | "late" | "outside_delivery_zones" | "code_locked" | "press_refused";
+export type Attention =
+  | "rider_offline"
+  | "no_rider"
+  | "late"
+  | "late_dropoff"
+  | "outside_delivery_zones"
+  | "code_locked"
+  | "press_refused";
 export type RefusedPress = {
   action: "pickup" | "release" | "complete" | "fail" | "return";
   pressed_at: string;
   cash_collected?: number | null;
 };
 
-export type Shortage = { near: number; declined: number; busy: number; unavailable: number; filtered: number };
+export type Shortage = {
+  near: number;
+  declined: number;
+  busy: number;
+  unavailable: number;
+  filtered: number;
+  too_small?: number;
+  no_route?: number;
+};
+
+export type QuoteReason =
+  | "restaurant_closed"
+  | "outside_service_area"
+  | "outside_delivery_zones"
+  | "no_route"
+  | "no_rider"
+  | "too_late";
+export type Quote = {
+  deliverable: boolean;
+  reason: QuoteReason | null;
+  delivery_m: number | null;
+  pickup_eta: string | null;
+  dropoff_eta: string | null;
+  dropoff_by: string | null;
+};
 
 export type Dispatch = {
   order_id: string;
@@ -93,6 +125,7 @@ export type Dispatch = {
   deliver_by: string | null;
   priority: "normal" | "high";
   size: number | null;
+  delivery_m: number | null;
   vehicle: string | null;
   tags: string[];
   details?: Record<string, unknown>;

@@ -3,29 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { answer, assertReachable, find, painted, PHONE, press, sees, setUp, until } from "./browser.js";
+import { fleetOpener, openOrder, PLACES, typed } from "./console-page.js";
 
 const rig = setUp();
-const PLACES = { pickup: { lat: 45.46, lon: 9.19 }, dropoff: { lat: 45.47, lon: 9.2 } };
-
-/** Opens the console on a fleet in which `ann` is between the pickup and the door. */
-async function openFleet(t, id, settings = {}, options = {}) {
-  const { call, fleet } = rig.service;
-  const token = await fleet(id, { ann: { lat: 45.465, lon: 9.19 } });
-  await call("PATCH", `fleets/${id}`, settings);
-  const { page } = await rig.open(t, token, options);
-  const inFleet = (method, path, body) => call(method, `fleets/${id}/${path}`, body);
-  async function give(fields) {
-    await inFleet("PUT", "dispatches/1", { ...PLACES, ...fields, rider_id: "ann", auto_accept: true });
-  }
-  return { page, inFleet, give, order: () => inFleet("GET", "dispatches/1") };
-}
-
-async function openOrder(page, state) {
-  await find(page, "1");
-  await sees(page, "#panel", `${state} since`);
-}
-
-const typed = (page, label) => page.getByLabel(label, { exact: true }).inputValue();
+const openFleet = fleetOpener(rig);
 
 test("the form takes cash and proof, and the timeline says what an edit changed", async (t) => {
   const { page, order } = await openFleet(t, "form", { currency: "KWD", proof_required: ["photo"] });

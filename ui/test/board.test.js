@@ -67,7 +67,7 @@ test("an order is placed, edited, moved between riders and delivered, and its ti
   );
 
   await press(page, "Accept for rider");
-  await sees(page, "#orders", /Assigned.*ETA \d\d:\d\d/);
+  await sees(page, "#orders", /Assigned.*ETA (tomorrow )?\d\d:\d\d/);
   await sees(page, "#panel", "Assigned since");
   await press(page, "Assign…");
   await answer(page, "Assign", { Rider: "nobody" });
@@ -129,7 +129,7 @@ test("orders that need a person come first, and each says why it waits or expire
   await place("stuck");
   await sees(page, "#feed li", /Offer lapsed.*stuck.*ann/);
   await sees(page, "#orders li:nth-child(1)", /stuck\d+ s.*No rider.*1 passed on it/);
-  await sees(page, "#orders li:nth-child(2)", /later.*Not ready until \d\d:\d\d/);
+  await sees(page, "#orders li:nth-child(2)", /later.*Not ready until (tomorrow )?\d\d:\d\d/);
   await sees(page, "#urgent-count", "1 needs attention");
 
   await call("PATCH", "fleets/waiting", { search_timeout_s: 5 });

@@ -1,5 +1,6 @@
-// The console's fields for times and riders.
+// The console's fields for times, numbers and riders.
 
+/** @import { Child } from "../dom.js" */
 /** @import { Answers } from "../form.js" */
 /** @import { FleetContext, Position, Rider } from "../types.js" */
 
@@ -35,6 +36,27 @@ export function timeIn(answers, name) {
   const text = answers.text(name);
   return text && new Date(text).toISOString();
 }
+
+/**
+ * @param {string} label
+ * @param {string} name
+ * @param {number | null | undefined} size
+ * @param {string} placeholder What a blank means.
+ */
+export const sizeField = (label, name, size, placeholder) =>
+  field(label, name, { type: "number", min: "0", max: "1000000000", value: String(size ?? ""), placeholder });
+
+/**
+ * @param {Answers} answers
+ * @param {string} name
+ */
+export function numberIn(answers, name) {
+  const text = answers.text(name);
+  return text === undefined ? undefined : Number(text);
+}
+
+/** @param {...Child} fields */
+export const sideBySide = (...fields) => h("div", { class: "side-by-side" }, ...fields);
 
 /**
  * Any rider's id, with the nearest available ones suggested.

@@ -6,13 +6,16 @@
 
 import { h } from "../dom.js";
 import { ask, field, tick } from "../form.js";
+import { position } from "../format.js";
 import { currencyOf } from "../money.js";
 import { addressField } from "../places/address-field.js";
 import { PlaceField, positionIn } from "../places/place-field.js";
 import { orderPath } from "../service/api.js";
 import { doorFields, doorValues } from "./door-fields.js";
-import { changes, riderField, timeField, timeIn } from "./fields.js";
+import { changes, numberIn, riderField } from "./fields.js";
 import { isOpen } from "./order-dialog.js";
+import { promiseFields, promiseValues } from "./promise-fields.js";
+import { liveQuote, verdictOnHeldOrder } from "./quote.js";
 
 /** The keys of `details` that the form has fields for. Any others are kept as they are. */
 const DETAILS = { address: "Address", phone: "Phone", note: "Note" };
@@ -35,6 +38,13 @@ export async function placeOrder(context, { restaurant, pickup, dropoff } = {}) 
   const near = restaurant ?? pickup ?? dropoff ?? context.places.near();
   const { currency, proof_required } = context.fleet;
   let id = newOrderId();
+  /** @param {Answers} answers */
+  const quoted = (answers) => ({
+    ...originIn(answers),
+    ...sharedValues(answers),
+    rider_id: answers.text("rider_id"),
+    auto_accept: answers.isTicked("auto_accept"),
+  });
   const content = [
     field("Order id", "id", { value: id, required: "" }),
     ...pickupFields(context, near, restaurant, pickup),
@@ -44,18 +54,15 @@ export async function placeOrder(context, { restaurant, pickup, dropoff } = {}) 
       riderField(context, "Rider (blank for the best)", near),
       tick("Assign it without asking the rider", "auto_accept"),
     ]),
+    liveQuote(context, quoted),
   ];
   /** @param {Answers} answers */
   function submit(answers) {
     id = answers.text("id") ?? id;
-    const restaurant_id = answers.text("restaurant_id");
     return context.api.send("PUT", orderPath(context.path, id), {
-      ...(restaurant_id ? { restaurant_id } : { pickup: positionIn(answers, "pickup") }),
-      ...sharedValues(answers),
+      ...quoted(answers),
       ...doorValues(answers, currency),
       details: mergeDetails({}, typedDetails(answers, {})),
-      rider_id: answers.text("rider_id"),
-      auto_accept: answers.isTicked("auto_accept"),
     });
   }
   if (!(await ask({ title: "New order", content, confirm: "Place order", submit }, context.api.signal)))
@@ -70,11 +77,14 @@ export const edit = {
   appliesTo: isOpen,
   question(order, context) {
     const currency = currencyOf(order, context.fleet);
+    /** @param {Answers} answers */
+    const quoted = (answers) => ({ ...editedOrigin(order, answers), ...sharedValues(answers) });
     const content = [
       !order.picked_up_at && new PlaceField(context.places, "Pickup", "pickup", order.pickup).element,
       ...sharedFields(context, order),
       ...doorFields({ ...order, currency }),
       riderNeeds(order, []),
+      liveQuote(context, quoted, order.rider_id || order.handover ? verdictOnHeldOrder : undefined),
     ];
     /** @param {Answers} answers */
     const values = (answers) => ({
@@ -94,6 +104,28 @@ export const edit = {
     return { title: `Edit order ${order.order_id}`, content, confirm: "Save", submit };
   },
 };
+
+/**
+ * Where a new order comes from.
+ * @param {Answers} answers
+ */
+function originIn(answers) {
+  const restaurant_id = answers.text("restaurant_id");
+  if (restaurant_id) return { restaurant_id };
+  const pickup = positionIn(answers, "pickup");
+  if (!pickup) throw new Error("Choose a restaurant, or give a pickup.");
+  return { pickup };
+}
+
+/**
+ * For its quote, an order is still its restaurant's, with that one's delivery zones, until its pickup is moved.
+ * @param {Dispatch} order
+ * @param {Answers} answers
+ */
+function editedOrigin({ restaurant_id, pickup }, answers) {
+  const typed = positionIn(answers, "pickup") ?? pickup;
+  return restaurant_id && position(typed) === position(pickup) ? { restaurant_id } : { pickup: typed };
+}
 
 /**
  * A choice of open restaurants, and a position for when none is chosen.
@@ -134,7 +166,7 @@ function sharedFields({ places }, order, to) {
   });
   if (to && "label" in to) dropoff.choose(to);
   else if (to) dropoff.moveTo(to);
-  return [dropoff.element, ...details, timeField("Ready at (blank for now)", "ready_at", order.ready_at)];
+  return [dropoff.element, ...details, ...promiseFields(order)];
 }
 
 /**
@@ -153,13 +185,12 @@ function riderNeeds(order, riderFields) {
 
 /** @param {Answers} answers */
 function sharedValues(answers) {
-  const radius = answers.text("radius_m");
   return {
     dropoff: positionIn(answers, "dropoff"),
-    ready_at: timeIn(answers, "ready_at"),
+    ...promiseValues(answers),
     vehicle: answers.text("vehicle"),
     tags: answers.list("tags"),
-    radius_m: radius && Number(radius),
+    radius_m: numberIn(answers, "radius_m"),
   };
 }
 

@@ -12,6 +12,18 @@ import { act, isOpen } from "./order-dialog.js";
 const FOOD_QUESTION = "What becomes of the food?";
 
 /** @type {OrderDialog} */
+export const markReady = {
+  label: "Food is ready…",
+  appliesTo: (order) => isOpen(order) && !order.picked_up_at && !order.food_ready,
+  question: (order, context) => ({
+    title: `Is the food for order ${order.order_id} ready now?`,
+    content: [paragraph(order.rider_id ? `${order.rider_id} is told.` : "No rider is held back for the kitchen.")],
+    confirm: "Yes, it is ready",
+    submit: () => act(context, order, "ready"),
+  }),
+};
+
+/** @type {OrderDialog} */
 export const pickUp = {
   label: "Picked up…",
   appliesTo: ({ state }) => state === "assigned",

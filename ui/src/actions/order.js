@@ -8,7 +8,7 @@ import { clearRefusedPress, clearReview, erase, reopen } from "./order-closed.js
 import { act, askAbout, isOpen } from "./order-dialog.js";
 import { edit } from "./order-form.js";
 import { assign, decline, reassign, release } from "./order-riders.js";
-import { cancel, complete, fail, pickUp, retry, returned } from "./order-stops.js";
+import { cancel, complete, fail, markReady, pickUp, retry, returned } from "./order-stops.js";
 import { replaceLink, showCustomerLink } from "./share.js";
 
 /**
@@ -36,6 +36,6 @@ export function orderActions(context, order) {
     { label: "Customer's link", run: showLink },
     { label: replaceLink.label, run: replaceAndShowLink },
     ...(order.state === "offered" ? [{ label: "Accept for rider", run: accept }] : []),
-    ...asking(decline, pickUp, complete, fail, returned, retry, release, reassign, cancel),
+    ...asking(decline, markReady, pickUp, complete, fail, returned, retry, release, reassign, cancel),
   ];
 }

@@ -5,7 +5,7 @@
 
 import { ask, field, paragraph, tick } from "../form.js";
 import { hasStatus, riderPath } from "../service/api.js";
-import { changes, timeField, timeIn } from "./fields.js";
+import { changes, numberIn, sizeField, timeField, timeIn } from "./fields.js";
 import { showSignInCode } from "./share.js";
 
 /**
@@ -98,6 +98,7 @@ function editQuestion(rider, patch) {
   const values = (answers) => ({
     vehicle: answers.text("vehicle"),
     tags: answers.list("tags"),
+    max_size: numberIn(answers, "max_size"),
     available_until: timeIn(answers, "available_until"),
   });
   return {
@@ -105,6 +106,7 @@ function editQuestion(rider, patch) {
     content: [
       field("Vehicle", "vehicle", { value: rider.vehicle ?? "" }),
       field("Tags, with commas between", "tags", { value: rider.tags.join(", ") }),
+      sizeField("Largest load", "max_size", rider.max_size, "No limit"),
       timeField("Shift ends", "available_until", rider.available_until),
     ],
     confirm: "Save",

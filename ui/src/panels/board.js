@@ -5,12 +5,12 @@
 /** @import { Dispatch } from "../types.js" */
 
 import { byId, h, say } from "../dom.js";
-import { CAUSES, count } from "../format.js";
+import { CAUSES, count, distance } from "../format.js";
 import { showShortfall } from "../map/legend.js";
 import { poll } from "../service/poll.js";
 import { MOST_ROWS, orderList } from "./order-list.js";
-import { ageText, attentionText, etaText, stateText, whyWaiting } from "./order-words.js";
-import { idText } from "./parts.js";
+import { ageText, attentionText, etaText, stateText, whyWaiting, windowText } from "./order-words.js";
+import { badge, idText } from "./parts.js";
 
 const MOST_ORDERS = 5000;
 const STATES_IN_ORDER = ["searching", "offered", "assigned", "picked_up", "returning"];
@@ -58,10 +58,15 @@ async function readOpenOrders(api, path) {
 /** @param {Dispatch} order */
 const needsPerson = (order) => order.attention.length > 0;
 
+/** @param {Dispatch} order */
+const isForLater = (order) => order.waiting?.reason === "not_ready";
+
 /** @type {(a: Dispatch, b: Dispatch) => number} */
 const byUrgency = (a, b) =>
   Number(needsPerson(b)) - Number(needsPerson(a)) ||
   STATES_IN_ORDER.indexOf(a.state) - STATES_IN_ORDER.indexOf(b.state) ||
+  Number(isForLater(a)) - Number(isForLater(b)) ||
+  Number(b.priority === "high") - Number(a.priority === "high") ||
   Date.parse(a.created_at) - Date.parse(b.created_at);
 
 /**
@@ -87,7 +92,13 @@ function row(order, isOpen) {
   const button = h(
     "button",
     { "data-kind": "order", "data-id": order_id },
-    h("span", { class: "pair" }, h("b", { class: "grow" }, idText(order_id)), h("small", {}, ageText(order))),
+    h(
+      "span",
+      { class: "pair" },
+      h("b", { class: "grow" }, idText(order_id)),
+      order.priority === "high" && badge("High priority", "high"),
+      h("small", {}, ageText(order)),
+    ),
     h(
       "span",
       { class: "pair" },
@@ -95,9 +106,27 @@ function row(order, isOpen) {
       h("span", { class: "grow muted" }, summary),
       h("span", {}, etaText(order)),
     ),
+    promiseLine(order),
     needsPerson(order) && h("span", { class: "state attention" }, attentionText(order.attention)),
     failure && h("small", {}, CAUSES[failure.cause]),
     why && h("small", {}, why),
   );
   return h("li", needsPerson(order) ? { class: "urgent" } : {}, button);
+}
+
+/**
+ * How far it goes, how large it is, and when it is due.
+ * @param {Dispatch} order
+ */
+function promiseLine(order) {
+  const { delivery_m, size, food_ready, picked_up_at } = order;
+  const load = [
+    delivery_m != null && distance(delivery_m),
+    size != null && `size ${count(size)}`,
+    food_ready && !picked_up_at && "food ready",
+  ].filter(Boolean);
+  const due = windowText(order);
+  if (load.length === 0 && !due) return false;
+  const dueText = due && h("span", { class: "due" }, `Due ${due}`);
+  return h("small", { class: "pair promise" }, h("span", {}, load.join(" · ")), dueText);
 }

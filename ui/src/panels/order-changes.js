@@ -3,7 +3,7 @@
 /** @import { Changes, Dispatch, OnFailure, State } from "../types.js" */
 
 import { asText, sentenceCase } from "../facts.js";
-import { distance, LABELS, moment, position, proofList } from "../format.js";
+import { dayAndTime, distance, LABELS, moment, position, proofList } from "../format.js";
 import { money } from "../money.js";
 
 /** @type {Record<OnFailure, string>} */
@@ -18,6 +18,10 @@ const FIELDS = {
   pickup: { label: "Pickup", show: position },
   dropoff: { label: "Drop-off", show: position },
   ready_at: { label: "Ready", show: moment },
+  deliver_after: { label: "Deliver after", show: dayAndTime },
+  deliver_by: { label: "Deliver by", show: dayAndTime },
+  priority: { label: "Priority", show: asText },
+  size: { label: "Size", show: asText },
   vehicle: { label: "Vehicle", show: asText },
   tags: { label: "Tags", show: asText },
   radius_m: { label: "Search radius", show: distance },

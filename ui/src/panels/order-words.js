@@ -2,14 +2,15 @@
 
 /** @import { Attention, Dispatch, FleetEvent, Review, State, StopAction } from "../types.js" */
 
-import { count, distance, duration, hourAndMinute, LABELS, PROOFS } from "../format.js";
+import { count, dayAndTime, dayOf, distance, duration, hourAndMinute, LABELS, PROOFS } from "../format.js";
 import { msUntil } from "../service/clock.js";
 
 /** @type {Record<Attention, string>} */
 const ATTENTION = {
   rider_offline: "Rider offline",
   no_rider: "No rider",
-  late: "Late",
+  late: "Late for the pickup",
+  late_dropoff: "Late for the customer",
   outside_delivery_zones: "Outside delivery zones",
   code_locked: "Too many wrong codes",
   press_refused: "A rider's press was refused",
@@ -90,14 +91,16 @@ export function whyWaiting(order) {
   const { state, waiting } = order;
   if (state === "expired") return `It found no rider in time. ${shortageText(order)}`.trim();
   if (state !== "searching") return "";
-  const until = waiting?.until ? hourAndMinute(waiting.until) : "later";
-  if (waiting?.reason === "not_ready") return `Not ready until ${until}.`;
+  const until = waiting?.until ? dayAndTime(waiting.until) : "later";
+  if (waiting?.reason === "not_ready") {
+    return order.deliver_after ? `It is for later, and leaves at about ${until}.` : `Not ready until ${until}.`;
+  }
   if (waiting?.reason === "rider_finishing") return `Waiting for ${waiting.rider_id}, who should be free at ${until}.`;
   return shortageText(order) || "Looking for a rider.";
 }
 
 /** @param {Dispatch} order */
-function shortageText({ shortage, radius_m, vehicle, tags }) {
+function shortageText({ shortage, radius_m, vehicle, tags, size }) {
   if (!shortage) return "";
   if (shortage.near === 0) return `No rider within ${distance(radius_m)}.`;
   const needs = [vehicle && `the vehicle “${vehicle}”`, ...tags.map((tag) => `the tag “${tag}”`)].filter(Boolean);
@@ -107,6 +110,8 @@ function shortageText({ shortage, radius_m, vehicle, tags }) {
     [shortage.unavailable, "unavailable"],
     [shortage.declined, "passed on it"],
     [shortage.filtered, `without ${needs.join(" or ")}`],
+    [shortage.too_small ?? 0, `unable to carry size ${count(size ?? 0)}`],
+    [shortage.no_route ?? 0, "with no road to the pickup"],
   ];
   const counted = causes.filter(([riders]) => riders > 0).map(([riders, cause]) => `${count(riders)} ${cause}`);
   return `Within ${distance(radius_m)}: ${counted.join(", ") || count(shortage.near)}.`;
@@ -118,8 +123,28 @@ function shortageText({ shortage, radius_m, vehicle, tags }) {
  */
 export function etaText({ state, pickup_eta, dropoff_eta }) {
   if (state === "returning") return "";
-  if (dropoff_eta) return `ETA ${hourAndMinute(dropoff_eta)}`;
-  return pickup_eta ? `Pickup ${hourAndMinute(pickup_eta)}` : "";
+  if (dropoff_eta) return `ETA ${dayAndTime(dropoff_eta)}`;
+  return pickup_eta ? `Pickup ${dayAndTime(pickup_eta)}` : "";
+}
+
+/**
+ * When the customer wants it.
+ * @param {Dispatch} order
+ */
+export function windowText({ deliver_after: after, deliver_by: by }) {
+  if (after && by) return `${dayAndTime(after)} – ${dayOf(after) === dayOf(by) ? hourAndMinute(by) : dayAndTime(by)}`;
+  if (by) return `by ${dayAndTime(by)}`;
+  return after ? `after ${dayAndTime(after)}` : "";
+}
+
+/**
+ * By how much it missed its deadline, or is expected to.
+ * @param {Dispatch} order
+ */
+export function latenessText({ state, deliver_by, dropoff_eta, arrived_at_dropoff, closed_at }) {
+  const atDoor = state === "completed" ? (arrived_at_dropoff ?? closed_at) : dropoff_eta;
+  const lateMs = deliver_by && atDoor ? Date.parse(atDoor) - Date.parse(deliver_by) : 0;
+  return lateMs > 0 ? `${duration(lateMs)} late` : "";
 }
 
 /** @param {Dispatch} order */

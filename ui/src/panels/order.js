@@ -8,7 +8,7 @@ import { currencyOf, money } from "../money.js";
 import { orderPath } from "../service/api.js";
 import { changeLines } from "./order-changes.js";
 import { doorFacts, pictureActions } from "./order-door.js";
-import { attentionText, PASSES, reviewText, stepName, whyWaiting } from "./order-words.js";
+import { attentionText, latenessText, PASSES, reviewText, stepName, whyWaiting, windowText } from "./order-words.js";
 import { buttons, link, title, warning } from "./parts.js";
 
 /** @type {State[]} */
@@ -87,13 +87,17 @@ function orderFacts(order, trail) {
     Rider: rider_id && link("rider", rider_id),
     "Chosen from": rider_id && order.distance_m != null && `${distance(order.distance_m)} away`,
     "Offer lapses": order.offer_expires_at && moment(order.offer_expires_at),
-    Ready: order.ready_at && moment(order.ready_at),
+    Priority: order.priority === "high" && "High",
+    Due: [windowText(order), latenessText(order)].filter(Boolean).join(" · "),
+    Ready: order.ready_at && `${order.food_ready ? "Yes, since " : ""}${moment(order.ready_at)}`,
     "Pickup ETA": order.pickup_eta && moment(order.pickup_eta),
     "Drop-off ETA": order.dropoff_eta && moment(order.dropoff_eta),
     Restaurant: restaurant_id && link("restaurant", restaurant_id, order.restaurant_name),
     Pickup: position(order.pickup),
     Handover: order.handover && position(order.handover),
     "Drop-off": order.dropoff && position(order.dropoff),
+    Distance: order.delivery_m != null && `${distance(order.delivery_m)} from pickup to door`,
+    Size: order.size?.toString(),
     Needs: [order.vehicle, ...order.tags].filter(Boolean).join(", "),
     "Passed by": order.passed?.map((pass) => `${pass.rider_id} (${pass.reason})`).join(", "),
     Trail: trail ? trail.fixes.length > 1 && `${distance(trail.distance_m)}, in green on the map` : "Could not be read",

@@ -21,6 +21,12 @@ export const note = (text) => h("p", { class: "muted" }, text);
 export const warning = (text) => (text ? h("p", { class: "warning" }, text) : false);
 
 /**
+ * @param {string} text
+ * @param {string} look
+ */
+export const badge = (text, look) => h("span", { class: `badge ${look}` }, text);
+
+/**
  * An id that loses its middle if it does not fit.
  * @param {string} id
  */

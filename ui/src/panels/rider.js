@@ -3,7 +3,7 @@
 import { riderActions } from "../actions/rider.js";
 import { h } from "../dom.js";
 import { facts } from "../facts.js";
-import { age, distance, hourAndMinute, LABELS, moment, position } from "../format.js";
+import { age, dayAndTime, distance, LABELS, moment, position } from "../format.js";
 import { riderPath } from "../service/api.js";
 import { buttons, link, title, warning } from "./parts.js";
 
@@ -34,6 +34,7 @@ export async function readRider(context, id) {
         "Shift ends": rider.available_until && moment(rider.available_until),
         "Missed offers": rider.missed_offers > 0 && `${rider.missed_offers} in a row`,
         Vehicle: rider.vehicle,
+        "Carries up to": rider.max_size != null && `Size ${rider.max_size}`,
         Tags: rider.tags.join(", "),
         [online ? "Position" : "Last position"]: at ? position(at) : "Unknown",
         "Last fix": rider.age_ms != null && age(rider.age_ms),
@@ -56,5 +57,5 @@ const stopRow = ({ action, order_id, eta }) =>
     {},
     STOP_VERBS[action],
     link("order", order_id),
-    eta && ` · ${hourAndMinute(eta)}`,
+    eta && ` · ${dayAndTime(eta)}`,
   );
