@@ -4,8 +4,8 @@
 
 import { showConnection, supervise } from "./connection.js";
 import { byId, h, patch } from "./dom.js";
-import { reason } from "./format.js";
 import { setUpLayout } from "./layout.js";
+import { tokenProblem } from "./problem-words.js";
 import { Api, hasStatus, Problem } from "./service/api.js";
 import { poll } from "./service/poll.js";
 import { askForToken, onToken, tabMemory } from "./sign-in.js";
@@ -29,7 +29,7 @@ function signOut(problem) {
   restart();
   picker.hidden = true;
   showConnection("out", problem ? "Token refused" : "Signed out");
-  askForToken(problem ? `The token was refused: ${reason(problem)}` : "");
+  askForToken(problem ? `The token was refused. ${tokenProblem(problem)}` : "");
 }
 
 /** @param {string} token */

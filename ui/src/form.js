@@ -3,7 +3,7 @@
 /** @import { Child } from "./dom.js" */
 
 import { h, say } from "./dom.js";
-import { reason } from "./format.js";
+import { inPlainWords } from "./problem-words.js";
 
 /**
  * @typedef {object} Question
@@ -111,7 +111,7 @@ export function ask(question, signal) {
 
   /** @param {unknown} error */
   function showFailure(error) {
-    say(failure, reason(error));
+    say(failure, inPlainWords(error, form));
     send.disabled = error instanceof Outdated && !error.question;
     if (error instanceof Outdated) {
       if (error.question) askInstead(error.question);

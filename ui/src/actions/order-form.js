@@ -21,6 +21,7 @@ import { liveQuote, verdictOnHeldOrder } from "./quote.js";
 const DETAILS = { address: "Address", phone: "Phone", note: "Note" };
 const MOST_RESTAURANTS = 500;
 const LARGEST_RADIUS_M = 200_000;
+const USUAL_RADIUS_M = 10_000;
 
 /** Short enough to say over the phone. The service refuses one that is taken. */
 export function newOrderId() {
@@ -178,7 +179,12 @@ function riderNeeds(order, riderFields) {
     ...riderFields,
     field("Vehicle", "vehicle", { value: order.vehicle ?? "" }),
     field("Tags, with commas between", "tags", { value: order.tags?.join(", ") ?? "" }),
-    field("Search radius in metres", "radius_m", { type: "number", step: "any", value: String(order.radius_m ?? "") }),
+    field("Search radius in metres", "radius_m", {
+      type: "number",
+      step: "any",
+      value: String(order.radius_m ?? ""),
+      placeholder: String(USUAL_RADIUS_M),
+    }),
   ];
   return h("details", {}, h("summary", {}, "Which rider"), h("div", { class: "fields" }, ...needs));
 }
@@ -190,7 +196,7 @@ function sharedValues(answers) {
     ...promiseValues(answers),
     vehicle: answers.text("vehicle"),
     tags: answers.list("tags"),
-    radius_m: numberIn(answers, "radius_m"),
+    radius_m: numberIn(answers, "radius_m") ?? USUAL_RADIUS_M,
   };
 }
 

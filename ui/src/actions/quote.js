@@ -5,7 +5,8 @@
 
 import { h, patch } from "../dom.js";
 import { Answers } from "../form.js";
-import { dayAndTime, distance, sentence } from "../format.js";
+import { dayAndTime, distance } from "../format.js";
+import { inPlainWords } from "../problem-words.js";
 import { poll } from "../service/poll.js";
 
 /** The form is read rather than listened to, since a click on the map changes a field without any event. */
@@ -54,6 +55,8 @@ export function liveQuote({ api, path }, orderIn, judge = verdictOnNewOrder) {
     // Until the answer comes, the time on show is that of another order, and must not be promised.
     if (body !== asked.body) element.setAttribute("aria-busy", "true");
     asked = { body, at: Date.now() };
+    /** @type {(error: unknown) => Verdict} */
+    const refusal = (error) => ({ look: "bad", lines: ["No quote.", inPlainWords(error, form)] });
     show(order ? await api.send("POST", `${path}/quote`, order).then(judge, refusal) : NOT_YET);
     element.removeAttribute("aria-busy");
   }
@@ -72,9 +75,6 @@ function attempt(read) {
     return undefined;
   }
 }
-
-/** @type {(error: unknown) => Verdict} */
-const refusal = (error) => ({ look: "bad", lines: ["No quote.", sentence(error)] });
 
 /** @param {Quote} quote */
 const distanceText = ({ delivery_m }) => delivery_m != null && `${distance(delivery_m)} to the door`;

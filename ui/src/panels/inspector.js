@@ -3,8 +3,8 @@
 /** @import { FleetContext, Highlight, Panel, PanelAction, Target } from "../types.js" */
 
 import { byId, patch, say } from "../dom.js";
-import { reason } from "../format.js";
 import { showTab } from "../layout.js";
+import { inPlainWords } from "../problem-words.js";
 import { hasStatus, isRefusal } from "../service/api.js";
 import { poll } from "../service/poll.js";
 import { orderReader } from "./order.js";
@@ -26,7 +26,7 @@ export function openInspector(context, mark) {
   const body = byId("panel");
   const field = byId("find-id", HTMLInputElement);
   /** @param {unknown} [error] */
-  const complain = (error) => say(byId("panel-error"), error ? reason(error) : "");
+  const complain = (error) => say(byId("panel-error"), error ? inPlainWords(error) : "");
   let opened = new AbortController();
   /** @type {(label: string) => void} */
   let act = () => {};
@@ -154,5 +154,5 @@ function reader(context, target) {
  */
 function explainRefusal(error) {
   if (!isRefusal(error)) throw error;
-  return { content: [note(reason(error))], isFinal: !hasStatus(error, 404) };
+  return { content: [note(inPlainWords(error))], isFinal: !hasStatus(error, 404) };
 }

@@ -5,7 +5,7 @@
 import { h } from "../dom.js";
 import { isLink, parsePosition } from "../places/coordinates.js";
 import { findPlaces, HOW_TO_GET_SEARCH, kindOf, whyUnsearchable } from "../places/lookup.js";
-import { hasStatus } from "../service/api.js";
+import { ifMissing } from "../service/api.js";
 import { orderReader } from "./order.js";
 import { choicePanel, note } from "./parts.js";
 import { readRider } from "./rider.js";
@@ -64,10 +64,4 @@ function placesReader({ places: source }, text) {
 function row(place) {
   const parts = [h("span", { class: "grow", title: place.label }, place.label), h("small", {}, kindOf(place))];
   return h("li", {}, h("button", { "data-place": JSON.stringify(place) }, ...parts));
-}
-
-/** @param {unknown} error */
-function ifMissing(error) {
-  if (!hasStatus(error, 404)) throw error;
-  return undefined;
 }

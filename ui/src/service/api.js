@@ -12,11 +12,13 @@ export class Problem extends Error {
    * @param {number} status
    * @param {string} detail
    * @param {string} [code] The service's name for it.
+   * @param {{field: string, message: string}[]} [fields] What is wrong with each field of the request.
    */
-  constructor(status, detail, code) {
+  constructor(status, detail, code, fields = []) {
     super(detail);
     this.status = status;
     this.code = code;
+    this.fields = fields;
   }
 }
 
@@ -37,6 +39,15 @@ export const hasCode = (error, code) => error instanceof Problem && error.code =
  * @param {unknown} error
  */
 export const isRefusal = (error) => [400, 403, 404, 409, 413, 422].some((status) => hasStatus(error, status));
+
+/**
+ * For `catch`: what does not exist becomes `undefined`.
+ * @param {unknown} error
+ */
+export function ifMissing(error) {
+  if (!hasStatus(error, 404)) throw error;
+  return undefined;
+}
 
 export const NO_ANSWER = new Problem(0, "The service is not answering.");
 
@@ -136,7 +147,7 @@ export class Api {
     // A proxy's error page is not JSON.
     const body = await response.json().catch(() => null);
     const detail = body?.detail ?? `The service answered ${response.status}.`;
-    const problem = new Problem(response.status, detail, body?.code);
+    const problem = new Problem(response.status, detail, body?.code, body?.errors);
     if (response.status === 401 && !this.signal.aborted) this.onRefused(problem);
     throw problem;
   }
