@@ -3,7 +3,11 @@
 /** @import { Child } from "./dom.js" */
 
 import { h, say } from "./dom.js";
+import { guardKeys } from "./form-keys.js";
 import { inPlainWords } from "./problem-words.js";
+import { hasStatus } from "./service/api.js";
+
+const UNANSWERED = "The service is not answering, so this may or may not have been done. It is safe to press again.";
 
 /**
  * @typedef {object} Question
@@ -26,6 +30,13 @@ export class Outdated extends Error {
     this.question = question;
   }
 }
+
+/** @param {Element} element */
+const holdsAnAnswer = (element) =>
+  element instanceof HTMLInputElement || element instanceof HTMLSelectElement || element instanceof HTMLTextAreaElement;
+
+/** @param {Element} input */
+const unfold = (input) => input.closest("details")?.setAttribute("open", "");
 
 /** What a form's fields hold. */
 export class Answers {
@@ -55,6 +66,11 @@ export class Answers {
       .filter(Boolean);
   }
 
+  /** @param {Answers} other */
+  differsFrom(other) {
+    return JSON.stringify([...this.data]) !== JSON.stringify([...other.data]);
+  }
+
   /**
    * Puts into a form those answers that the user gave, and leaves its other fields alone.
    * @param {HTMLFormElement} form
@@ -63,13 +79,13 @@ export class Answers {
   copyChangesTo(form, initial) {
     const changed = [];
     for (const input of form.elements) {
-      if (!(input instanceof HTMLInputElement || input instanceof HTMLSelectElement)) continue;
+      if (!holdsAnAnswer(input)) continue;
       const value = this.data.get(input.name);
       if (value === initial.data.get(input.name)) continue;
       const isTickable = input instanceof HTMLInputElement && ["checkbox", "radio"].includes(input.type);
       if (isTickable) input.checked = input.value === value;
       else input.value = String(value ?? "");
-      input.closest("details")?.setAttribute("open", "");
+      unfold(input);
       changed.push(input);
     }
     // Some fields show more than their text, and follow others.
@@ -111,7 +127,8 @@ export function ask(question, signal) {
 
   /** @param {unknown} error */
   function showFailure(error) {
-    say(failure, inPlainWords(error, form));
+    say(failure, hasStatus(error, 0) ? UNANSWERED : inPlainWords(error, form));
+    back.disabled = false;
     send.disabled = error instanceof Outdated && !error.question;
     if (error instanceof Outdated) {
       if (error.question) askInstead(error.question);
@@ -123,20 +140,25 @@ export function ask(question, signal) {
   }
 
   return new Promise((resolve) => {
+    const open = new AbortController();
     /** @param {boolean} wasSubmitted */
     function finish(wasSubmitted) {
-      signal.removeEventListener("abort", dismiss);
+      open.abort();
       dialog.close();
       dialog.remove();
       resolve(wasSubmitted);
     }
     const dismiss = () => finish(false);
-    signal.addEventListener("abort", dismiss);
+    signal.addEventListener("abort", dismiss, { signal: open.signal });
     back.addEventListener("click", dismiss);
-    dialog.addEventListener("cancel", dismiss);
+    dialog.addEventListener("cancel", (event) => (back.disabled ? event.preventDefault() : dismiss()));
+    guardKeys(form, back, () => new Answers(form).differsFrom(initial), open.signal);
+    // A browser cannot point at a field that is folded away.
+    form.addEventListener("invalid", ({ target }) => unfold(/** @type {Element} */ (target)), { capture: true });
     form.addEventListener("submit", async (event) => {
       event.preventDefault();
-      send.disabled = true;
+      // A request cannot be called back, so the dialog stays to say how it went.
+      send.disabled = back.disabled = true;
       try {
         await submit?.(new Answers(form), initial);
         finish(true);
@@ -162,6 +184,18 @@ export const field = (label, name, attributes = {}) =>
  */
 export const tick = (label, name, attributes = {}) =>
   h("label", { class: "tick" }, h("input", { type: "checkbox", name, ...attributes }), label);
+
+/**
+ * A field for text that may have several lines.
+ * @param {string} label
+ * @param {string} name
+ * @param {string} text
+ */
+export function textArea(label, name, text) {
+  const area = h("textarea", { name, rows: String(Math.min(text.split("\n").length + 1, 6)) });
+  area.value = text;
+  return h("label", { class: "field" }, label, area);
+}
 
 /**
  * Several answers, of which one must be chosen.

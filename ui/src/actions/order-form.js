@@ -5,7 +5,7 @@
 /** @import { OrderDialog } from "./order-dialog.js" */
 
 import { h } from "../dom.js";
-import { ask, field, tick } from "../form.js";
+import { ask, field, textArea, tick } from "../form.js";
 import { position } from "../format.js";
 import { currencyOf } from "../money.js";
 import { addressField } from "../places/address-field.js";
@@ -162,7 +162,10 @@ function pickupFields(context, near, chosen, pickup) {
 function sharedFields({ places }, order, to) {
   const dropoff = new PlaceField(places, "Drop-off", "dropoff", order.dropoff);
   const details = editableDetails(order).map(([name, label]) => {
-    const value = String(order.details?.[name] ?? "");
+    const text = String(order.details?.[name] ?? "");
+    if (name === "note") return textArea(label, name, text);
+    // A field of one line would run the lines together.
+    const value = text.replace(/\s*\n\s*/g, ", ");
     return name === "address" ? addressField(places, dropoff, label, name, value) : field(label, name, { value });
   });
   if (to && "label" in to) dropoff.choose(to);
