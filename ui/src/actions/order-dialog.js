@@ -1,12 +1,12 @@
 // A dialog about an order, which acts only on the order as the dialog shows it.
 
-/** @import { Question } from "../form.js" */
+/** @import { Answers, Question } from "../form.js" */
 /** @import { Dispatch, FleetContext } from "../types.js" */
 
 import { ask, Outdated } from "../form.js";
 import { currencyOf } from "../money.js";
 import { changeLines, orderChanges } from "../panels/order-changes.js";
-import { hasCode, orderPath } from "../service/api.js";
+import { hasCode, hasStatus, ifMissing, orderPath } from "../service/api.js";
 
 /**
  * @typedef {object} OrderDialog
@@ -40,22 +40,42 @@ export function askAbout(context, order, dialog) {
    */
   function questionAbout(shown) {
     const question = dialog.question(shown, context);
-    /** @param {unknown} error */
-    async function explain(error) {
-      if (!hasCode(error, "order_changed")) throw error;
-      /** @type {Dispatch} */
-      const latest = await context.api.get(orderPath(context.path, shown.order_id));
+    /** @param {Dispatch} latest */
+    function outdatedBy(latest) {
       const stillApplies = dialog.appliesTo(latest);
       const lines = [
         "Nothing was done: the order changed while this was open.",
         ...changeLines(orderChanges(shown, latest), currencyOf(latest, context.fleet)),
         stillApplies ? `If you still mean it, press “${question.confirm}” again.` : "This can no longer be done.",
       ];
-      throw new Outdated(lines.join("\n"), stillApplies ? questionAbout(latest) : undefined);
+      return new Outdated(lines.join("\n"), stillApplies ? questionAbout(latest) : undefined);
     }
-    return { ...question, submit: async (answers, initial) => question.submit?.(answers, initial).catch(explain) };
+    /** @type {(answers: Answers, initial: Answers) => Promise<void>} */
+    async function submit(answers, initial) {
+      await readAgain(context, shown);
+      try {
+        await question.submit?.(answers, initial);
+      } catch (error) {
+        if (!hasStatus(error, 409)) throw error;
+        const latest = await readAgain(context, shown);
+        throw hasCode(error, "order_changed") || !dialog.appliesTo(latest) ? outdatedBy(latest) : error;
+      }
+    }
+    return { ...question, submit };
   }
   return ask(questionAbout(order), context.api.signal);
+}
+
+/**
+ * Versions start again when an erased order's id is used for another, so `if_version` cannot tell the two apart.
+ * @param {FleetContext} context
+ * @param {Dispatch} shown
+ * @returns {Promise<Dispatch>}
+ */
+async function readAgain({ api, path }, shown) {
+  const latest = await api.get(orderPath(path, shown.order_id)).catch(ifMissing);
+  if (latest?.created_at === shown.created_at) return latest;
+  throw new Outdated(`This order has been erased${latest ? ", and another has its id. Nothing was done" : ""}.`);
 }
 
 /** @param {Dispatch} order */

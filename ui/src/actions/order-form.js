@@ -6,11 +6,11 @@
 
 import { h } from "../dom.js";
 import { ask, field, textArea, tick } from "../form.js";
-import { position } from "../format.js";
+import { LABELS, moment, position } from "../format.js";
 import { currencyOf } from "../money.js";
 import { addressField } from "../places/address-field.js";
 import { PlaceField, positionIn } from "../places/place-field.js";
-import { orderPath } from "../service/api.js";
+import { ifMissing, orderPath } from "../service/api.js";
 import { doorFields, doorValues } from "./door-fields.js";
 import { changes, numberIn, riderField } from "./fields.js";
 import { isOpen } from "./order-dialog.js";
@@ -39,6 +39,8 @@ export async function placeOrder(context, { restaurant, pickup, dropoff } = {}) 
   const near = restaurant ?? pickup ?? dropoff ?? context.places.near();
   const { currency, proof_required } = context.fleet;
   let id = newOrderId();
+  /** An order with one of these ids is this form's own, whose answer was lost. */
+  const sentIds = new Set();
   /** @param {Answers} answers */
   const quoted = (answers) => ({
     ...originIn(answers),
@@ -58,18 +60,34 @@ export async function placeOrder(context, { restaurant, pickup, dropoff } = {}) 
     liveQuote(context, quoted),
   ];
   /** @param {Answers} answers */
-  function submit(answers) {
+  async function submit(answers) {
     id = answers.text("id") ?? id;
-    return context.api.send("PUT", orderPath(context.path, id), {
+    const order = {
       ...quoted(answers),
       ...doorValues(answers, currency),
       details: mergeDetails({}, typedDetails(answers, {})),
-    });
+    };
+    if (!sentIds.has(id)) await checkIsFree(context, id);
+    sentIds.add(id);
+    await context.api.send("PUT", orderPath(context.path, id), order);
   }
   if (!(await ask({ title: "New order", content, confirm: "Place order", submit }, context.api.signal)))
     return undefined;
   context.refreshOrders();
   return { kind: "order", id };
+}
+
+/**
+ * The service would take an order like an old one with the same id for its repeat, and place nothing.
+ * @param {FleetContext} context
+ * @param {string} id
+ */
+async function checkIsFree({ api, path }, id) {
+  /** @type {Dispatch | undefined} */
+  const other = await api.get(orderPath(path, id)).catch(ifMissing);
+  if (!other) return;
+  const about = `${LABELS[other.state].toLowerCase()}, placed ${moment(other.created_at)}`;
+  throw new Error(`There is an order “${id}” already (${about}). Give this one a different id.`);
 }
 
 /** @type {OrderDialog} */
