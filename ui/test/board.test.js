@@ -66,7 +66,8 @@ test("an order is placed, edited, moved between riders and delivered, and its ti
     [{ address: "1 Quay", items: ["soup"], note: "Ring twice" }, 59.9101234],
   );
 
-  await press(page, "Accept for rider");
+  await press(page, "Accept for rider…");
+  await answer(page, "Accept");
   await sees(page, "#orders", /Assigned.*ETA (tomorrow )?\d\d:\d\d/);
   await sees(page, "#panel", "Assigned since");
   await press(page, "Assign…");

@@ -36,6 +36,17 @@ export const assign = {
 };
 
 /** @type {OrderDialog} */
+export const accept = {
+  label: "Accept for rider…",
+  appliesTo: ({ state }) => state === "offered",
+  question: (order, context) => ({
+    title: `Accept order ${order.order_id} for ${order.rider_id}?`,
+    confirm: "Accept",
+    submit: () => act(context, order, "accept", { rider_id: order.rider_id, offer_id: order.offer_id }),
+  }),
+};
+
+/** @type {OrderDialog} */
 export const decline = {
   label: "Decline for rider…",
   appliesTo: ({ state }) => state === "offered",

@@ -1,6 +1,6 @@
 // Reporting an order's stops for its rider, and calling a delivery off.
 
-/** @import { Dispatch } from "../types.js" */
+/** @import { Dispatch, State, StopAction } from "../types.js" */
 /** @import { OrderDialog } from "./order-dialog.js" */
 
 import { choice, field, paragraph, reasonField } from "../form.js";
@@ -21,6 +21,31 @@ export const markReady = {
     confirm: "Yes, it is ready",
     submit: () => act(context, order, "ready"),
   }),
+};
+
+/** @type {Partial<Record<State, {stop: StopAction, place: string}>>} */
+const NEXT_STOPS = {
+  assigned: { stop: "pickup", place: "the pickup" },
+  picked_up: { stop: "dropoff", place: "the door" },
+  returning: { stop: "return", place: "the pickup again" },
+};
+
+/** @type {OrderDialog} */
+export const arrive = {
+  label: "Arrived…",
+  appliesTo(order) {
+    const stop = NEXT_STOPS[order.state]?.stop;
+    return stop !== undefined && !order[`arrived_at_${stop}`];
+  },
+  question(order, context) {
+    const { stop, place } = NEXT_STOPS[order.state] ?? {};
+    const where = stop === "pickup" && order.handover ? "the handover" : place;
+    return {
+      title: `Is ${order.rider_id} at ${where} for order ${order.order_id}?`,
+      confirm: "Yes, arrived",
+      submit: () => act(context, order, "arrive", { rider_id: order.rider_id, stop }),
+    };
+  },
 };
 
 /** @type {OrderDialog} */

@@ -44,7 +44,7 @@ export function orderReader(context, id) {
       content: [
         title("Order", id),
         progressBar(order.state),
-        buttons(actions),
+        ...actions.map((group) => group.length > 0 && buttons(group)),
         warning(attentionText(order.attention)),
         warning(reviewText(order) && `To review: ${reviewText(order)}`),
         warning(whyWaiting(order)),
@@ -60,7 +60,7 @@ export function orderReader(context, id) {
         spokes: order.dropoff ? [order.dropoff] : [],
         trail: history.trail?.fixes,
       },
-      actions: [...actions, ...pictures],
+      actions: [...actions.flat(), ...pictures],
     };
   };
 }
