@@ -64,14 +64,17 @@ export const sideBySide = (...fields) => h("div", { class: "side-by-side" }, ...
  * @param {string} label
  * @param {Position} near
  * @param {Record<string, string>} [attributes]
+ * @param {string[]} [leftOut] Riders who are not to be suggested.
  */
-export function riderField({ api, path }, label, { lat, lon }, attributes = {}) {
+export function riderField({ api, path }, label, { lat, lon }, attributes = {}, leftOut = []) {
   const suggestions = h("datalist", { id: "suggested-riders" });
   /** @param {Rider} rider */
   const option = ({ id, distance_m }) => h("option", { value: id }, `${distance(distance_m)} away`);
+  /** @param {Rider} rider */
+  const isSuggested = ({ id }) => !leftOut.includes(id);
   api
     .get(`${path}/nearest`, { lat, lon, limit: SUGGESTED_RIDERS, radius_m: SUGGEST_WITHIN_M })
-    .then(({ riders }) => suggestions.append(...riders.map(option)))
+    .then(({ riders }) => suggestions.append(...riders.filter(isSuggested).map(option)))
     // The id can still be typed.
     .catch(() => {});
   return h("div", {}, field(label, "rider_id", { list: suggestions.id, ...attributes }), suggestions);

@@ -15,7 +15,7 @@ import { doorFields, doorValues } from "./door-fields.js";
 import { changes, numberIn, riderField } from "./fields.js";
 import { isOpen } from "./order-dialog.js";
 import { promiseFields, promiseValues } from "./promise-fields.js";
-import { liveQuote, verdictOnHeldOrder } from "./quote.js";
+import { liveQuote } from "./quote.js";
 
 /** The keys of `details` that the form has fields for. Any others are kept as they are. */
 const DETAILS = { address: "Address", phone: "Phone", note: "Note" };
@@ -103,7 +103,7 @@ export const edit = {
       ...sharedFields(context, order),
       ...doorFields({ ...order, currency }),
       riderNeeds(order, []),
-      liveQuote(context, quoted, order.rider_id || order.handover ? verdictOnHeldOrder : undefined),
+      liveQuote(context, quoted, Boolean(order.rider_id ?? order.handover)),
     ];
     /** @param {Answers} answers */
     const values = (answers) => ({

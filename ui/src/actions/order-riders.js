@@ -1,15 +1,48 @@
 // Giving an order to a rider, and taking it away.
 
-/** @import { Dispatch } from "../types.js" */
+/** @import { Answers } from "../form.js" */
+/** @import { Dispatch, FleetContext } from "../types.js" */
 /** @import { OrderDialog } from "./order-dialog.js" */
 
 import { paragraph, reasonField, tick } from "../form.js";
+import { warning } from "../panels/parts.js";
+import { riderPath } from "../service/api.js";
 import { riderField } from "./fields.js";
 import { act, isOpen } from "./order-dialog.js";
+import { tooEarlyForRider } from "./promise-fields.js";
+
+const NEW_SEARCH = "It starts a new search, with its full time and without that rider.";
 
 /** @param {Dispatch} order */
 const remakeField = ({ picked_up_at, failure }) =>
   Boolean(picked_up_at) && !failure && tick("It is made again: go to the pickup, not the last rider", "remake");
+
+/**
+ * Once freed, a rider who has broken down is the nearest to the order, and would be offered the next one too.
+ * @param {Dispatch} order
+ */
+const offDutyField = ({ rider_id }) => rider_id && tick(`${rider_id} cannot ride on: set unavailable`, "off_duty");
+
+/**
+ * Takes an action that frees the order's rider, and then sets that rider unavailable if the form says to.
+ * @param {FleetContext} context
+ * @param {Dispatch} order
+ * @param {string} verb
+ * @param {Answers} answers
+ * @param {object} body
+ */
+async function takeFromRider(context, order, verb, answers, body) {
+  await act(context, order, verb, { ...body, reason: answers.text("reason") });
+  if (!order.rider_id || !answers.isTicked("off_duty")) return;
+  await context.api.send("PATCH", riderPath(context.path, order.rider_id), { status: "unavailable" });
+}
+
+/**
+ * Those who have given the order up, or had it taken from them. Missing an offer is neither.
+ * @param {Dispatch} order
+ */
+const ridersWhoLeft = ({ passed = [] }) =>
+  passed.filter(({ reason }) => reason !== "lapsed" && reason !== "withdrawn").map((pass) => pass.rider_id);
 
 /** @type {OrderDialog} */
 export const assign = {
@@ -19,18 +52,19 @@ export const assign = {
     title: `Give order ${order.order_id} to a rider`,
     content: [
       order.rider_id && paragraph(`It is taken from ${order.rider_id}.`),
-      riderField(context, "Rider", order.handover ?? order.pickup, { required: "" }),
+      warning(tooEarlyForRider(order)),
+      riderField(context, "Rider", order.handover ?? order.pickup, { required: "" }, ridersWhoLeft(order)),
       tick("Ask the rider, who may decline", "ask"),
       remakeField(order),
+      offDutyField(order),
       reasonField(),
     ],
     confirm: "Assign",
     submit: (answers) =>
-      act(context, order, "assign", {
+      takeFromRider(context, order, "assign", answers, {
         rider_id: answers.text("rider_id"),
         ask: answers.isTicked("ask"),
         remake: answers.isTicked("remake"),
-        reason: answers.text("reason"),
       }),
   }),
 };
@@ -65,10 +99,10 @@ export const release = {
   appliesTo: ({ state }) => state === "assigned",
   question: (order, context) => ({
     title: `Hand order ${order.order_id} back for ${order.rider_id}?`,
-    content: [paragraph("It searches again without that rider, for the time that it has left."), reasonField()],
+    content: [paragraph(NEW_SEARCH), offDutyField(order), reasonField()],
     confirm: "Hand back",
     isDestructive: true,
-    submit: (answers) => act(context, order, "release", { rider_id: order.rider_id, reason: answers.text("reason") }),
+    submit: (answers) => takeFromRider(context, order, "release", answers, { rider_id: order.rider_id }),
   }),
 };
 
@@ -78,14 +112,13 @@ export const reassign = {
   appliesTo: ({ state }) => ["assigned", "picked_up", "returning"].includes(state),
   question: (order, context) => ({
     title: `Take order ${order.order_id} from ${order.rider_id}?`,
-    content: [paragraph("It starts a new search, without that rider."), remakeField(order), reasonField()],
+    content: [paragraph(NEW_SEARCH), remakeField(order), offDutyField(order), reasonField()],
     confirm: "Reassign",
     isDestructive: true,
     submit: (answers) =>
-      act(context, order, "reassign", {
+      takeFromRider(context, order, "reassign", answers, {
         rider_id: order.rider_id,
         remake: answers.isTicked("remake"),
-        reason: answers.text("reason"),
       }),
   }),
 };

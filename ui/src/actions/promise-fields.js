@@ -4,7 +4,12 @@
 /** @import { Dispatch } from "../types.js" */
 
 import { tick } from "../form.js";
+import { dayAndTime } from "../format.js";
+import { msUntil } from "../service/clock.js";
 import { numberIn, sideBySide, sizeField, timeField, timeIn } from "./fields.js";
+
+/** No ride to a pickup and wait there should take longer. */
+const FAR_AHEAD_MS = 45 * 60_000;
 
 /** @param {Partial<Dispatch>} order */
 export const promiseFields = (order) => [
@@ -24,3 +29,14 @@ export const promiseValues = (answers) => ({
   priority: answers.isTicked("priority") ? "high" : "normal",
   size: numberIn(answers, "size"),
 });
+
+/**
+ * A warning, if a rider who took the order now would be tied up for long.
+ * @param {{ready_at?: string | null, deliver_after?: string | null}} order
+ */
+export function tooEarlyForRider({ ready_at, deliver_after }) {
+  const time = [deliver_after, ready_at].find((time) => time && msUntil(time) > FAR_AHEAD_MS);
+  if (!time) return undefined;
+  const outcome = "A rider who has it is busy from now until then. Left without one, it finds a rider in time.";
+  return `This order is for ${dayAndTime(time)}. ${outcome}`;
+}

@@ -8,6 +8,7 @@ import { Answers } from "../form.js";
 import { dayAndTime, distance } from "../format.js";
 import { inPlainWords } from "../problem-words.js";
 import { poll } from "../service/poll.js";
+import { tooEarlyForRider } from "./promise-fields.js";
 
 /** The form is read rather than listened to, since a click on the map changes a field without any event. */
 const READ_FORM_EVERY_MS = 250;
@@ -29,12 +30,14 @@ const REASONS = {
 /** @type {Verdict} */
 const NOT_YET = { look: "blank", lines: ["Give a pickup and a drop-off to see when it would arrive."] };
 
+/** @typedef {{rider_id?: string, ready_at?: string, deliver_after?: string}} QuotedOrder */
+
 /**
  * @param {FleetContext} context
- * @param {(answers: Answers) => object} orderIn The body to quote. It throws while the form has no pickup.
- * @param {(quote: Quote) => Verdict} [judge]
+ * @param {(answers: Answers) => QuotedOrder} orderIn The body to quote. It throws while the form has no pickup.
+ * @param {boolean} [isHeld] Whether a rider has the order already.
  */
-export function liveQuote({ api, path }, orderIn, judge = verdictOnNewOrder) {
+export function liveQuote({ api, path }, orderIn, isHeld = false) {
   const element = h("div", { class: "quote", role: "status", "aria-label": "Quote" });
   const closed = new AbortController();
   let asked = { body: "", at: 0 };
@@ -57,6 +60,12 @@ export function liveQuote({ api, path }, orderIn, judge = verdictOnNewOrder) {
     asked = { body, at: Date.now() };
     /** @type {(error: unknown) => Verdict} */
     const refusal = (error) => ({ look: "bad", lines: ["No quote.", inPlainWords(error, form)] });
+    /** @type {(quote: Quote) => Verdict} */
+    const judge = (quote) => {
+      const tooEarly = order && (isHeld || order.rider_id) && tooEarlyForRider(order);
+      if (tooEarly) return { look: "bad", lines: [tooEarly] };
+      return isHeld ? verdictOnHeldOrder(quote) : verdictOnNewOrder(quote);
+    };
     show(order ? await api.send("POST", `${path}/quote`, order).then(judge, refusal) : NOT_YET);
     element.removeAttribute("aria-busy");
   }
@@ -67,7 +76,7 @@ export function liveQuote({ api, path }, orderIn, judge = verdictOnNewOrder) {
   return element;
 }
 
-/** @param {() => object} read */
+/** @param {() => QuotedOrder} read */
 function attempt(read) {
   try {
     return read();
@@ -102,7 +111,7 @@ function verdictOnNewOrder(quote) {
  * @param {Quote} quote
  * @returns {Verdict}
  */
-export function verdictOnHeldOrder(quote) {
+function verdictOnHeldOrder(quote) {
   const { reason } = quote;
   if (reason === "no_route" || reason === "outside_delivery_zones" || reason === "outside_service_area") {
     return { look: "bad", lines: [REASONS[reason]] };

@@ -3,8 +3,8 @@
 /** @import { Answers, Question } from "../form.js" */
 /** @import { FleetContext, PanelAction, RiderDetail, Target } from "../types.js" */
 
-import { ask, field, paragraph, tick } from "../form.js";
-import { hasStatus, riderPath } from "../service/api.js";
+import { ask, field, Outdated, paragraph, tick } from "../form.js";
+import { ifMissing, riderPath } from "../service/api.js";
 import { changes, numberIn, sizeField, timeField, timeIn } from "./fields.js";
 import { showSignInCode } from "./share.js";
 
@@ -20,7 +20,7 @@ export async function addRider({ api, path }) {
   async function submit(answers) {
     id = answers.text("id") ?? "";
     const address = riderPath(path, id);
-    const exists = await api.get(address).catch((error) => (hasStatus(error, 404) ? false : Promise.reject(error)));
+    const exists = await api.get(address).catch(ifMissing);
     // Two people with one id would move one marker.
     if (exists) throw new Error(`There is a rider “${id}” already. For a new phone, open that rider's sign-in code.`);
     ({ token } = await api.send("POST", `${address}/tokens`));
@@ -38,13 +38,18 @@ export async function addRider({ api, path }) {
 /**
  * @param {FleetContext} context
  * @param {RiderDetail} rider
+ * @param {boolean} isOnDuty Whether it is available once nothing else stands in the way.
  * @returns {PanelAction[]}
  */
-export function riderActions({ api, path }, rider) {
+export function riderActions({ api, path }, rider, isOnDuty) {
   const { id } = rider;
   const address = riderPath(path, id);
   /** @param {object} change */
-  const patch = async (change) => void (await api.send("PATCH", address, change));
+  async function patch(change) {
+    // The change would bring a deleted rider back.
+    if (!(await api.get(address).catch(ifMissing))) throw new Outdated("Nothing was done: the rider has been deleted.");
+    await api.send("PATCH", address, change);
+  }
   /** @param {Question} question */
   const confirm = async (question) => void (await ask({ isDestructive: true, ...question }, api.signal));
 
@@ -75,9 +80,9 @@ export function riderActions({ api, path }, rider) {
   const showCode = async () => showSignInCode(api, id, (await api.send("POST", `${address}/tokens`)).token);
 
   return [
-    rider.status === "unavailable"
-      ? { label: "Set available", run: () => patch({ status: "available" }) }
-      : { label: "Set unavailable", run: () => patch({ status: "unavailable" }) },
+    isOnDuty
+      ? { label: "Set unavailable", run: () => patch({ status: "unavailable" }) }
+      : { label: "Set available", run: () => patch({ status: "available" }) },
     { label: "Edit…", run: async () => void (await ask(editQuestion(rider, patch), api.signal)) },
     { label: "Sign-in code", run: showCode },
     rider.suspended

@@ -19,12 +19,14 @@ export async function readRider(context, id) {
   const rider = await context.api.get(riderPath(context.path, id));
   const { lat, lon, status, online, dispatch, stops = [], last_position, last_refusal: refusal } = rider;
   const at = lat != null && lon != null ? { lat, lon, riderId: id } : last_position;
-  const actions = riderActions(context, rider);
+  const isOnDuty = await readDuty(context, rider);
+  const actions = riderActions(context, rider, isOnDuty);
   return {
     content: [
       title("Rider", id),
       buttons(actions),
       warning(rider.suspended && "Suspended: this rider is offered nothing."),
+      warning(status === "busy" && !isOnDuty && "Unavailable once its orders are done. It is offered no more."),
       facts({
         Status: online ? LABELS[status] : `Offline (${status})`,
         Order: dispatch && h("span", {}, link("order", dispatch.order_id), ` · ${LABELS[dispatch.state]}`),
@@ -48,6 +50,17 @@ export async function readRider(context, id) {
     highlight: at && { at },
     actions,
   };
+}
+
+/**
+ * The status of a busy or suspended rider hides the one that was chosen for it.
+ * @param {FleetContext} context
+ * @param {RiderDetail} rider
+ * @returns {Promise<boolean>}
+ */
+async function readDuty({ api, path }, { id, status, suspended }) {
+  if (status !== "busy" && !suspended) return status === "available";
+  return (await api.get(`${riderPath(path, id)}/work`)).on_duty;
 }
 
 /** @param {Stop} stop */
