@@ -8,7 +8,7 @@ import { setUpLayout } from "./layout.js";
 import { tokenProblem } from "./problem-words.js";
 import { Api, hasStatus, Problem } from "./service/api.js";
 import { poll } from "./service/poll.js";
-import { askForToken, onToken, tabMemory } from "./sign-in.js";
+import { askForToken, onToken, sessionMemory } from "./sign-in.js";
 import { watch } from "./watch.js";
 
 const FLEETS_EVERY_MS = 5000;
@@ -39,7 +39,7 @@ function signIn(token) {
   poll(supervise(signal), 0, async () => {
     const settings = await api.get("v1/map").catch(signOutIfForbidden);
     const fleets = await listFleets(api);
-    const fleet = fleets.find(({ id }) => id === (tabMemory.get("fleet") ?? "default")) ?? fleets[0];
+    const fleet = fleets.find(({ id }) => id === (sessionMemory.get("fleet") ?? "default")) ?? fleets[0];
     if (fleet) open(token, settings, fleets, fleet);
   });
 }
@@ -55,7 +55,7 @@ function open(token, settings, fleets, fleet) {
   const api = new Api(token, restart(), signOut);
   const supervisor = supervise(api.signal);
   const updateFleet = watch(api, supervisor, fleet, settings);
-  tabMemory.set("fleet", fleet.id);
+  sessionMemory.set("fleet", fleet.id);
   showPicker(fleets, fleet);
   picker.onchange = () => open(token, settings, fleets, fleets[picker.selectedIndex] ?? fleet);
   poll(supervisor, FLEETS_EVERY_MS, async () => {

@@ -7,14 +7,28 @@ import { canBeSent, removeTokenFromAddress, tokenInAddress, tokenInText } from "
 const dialog = byId("sign-in", HTMLDialogElement);
 const field = byId("token", HTMLInputElement);
 
-export const tabMemory = memory("sessionStorage");
+const tabMemory = memory("sessionStorage");
+
+/** What is remembered for as long as one token is in use, such as the fleet and the view. */
+export const sessionMemory = {
+  /** @param {string} name */
+  get: (name) => tabMemory.get("session")?.[name] ?? null,
+  /** @type {(name: string, value: unknown) => boolean} */
+  set: (name, value) => tabMemory.set("session", { ...tabMemory.get("session"), [name]: value }),
+};
+
+/** @param {string | null} token */
+function keepToken(token) {
+  if (token !== tabMemory.get("token")) tabMemory.set("session", null);
+  tabMemory.set("token", token);
+}
 
 /**
  * Forgets the token and asks for another.
  * @param {string} [refusal] What was wrong with it.
  */
 export function askForToken(refusal = "") {
-  tabMemory.set("token", null);
+  keepToken(null);
   say(byId("refusal"), refusal);
   if (!dialog.open) dialog.showModal();
 }
@@ -27,7 +41,7 @@ export function onToken(use) {
   /** @param {string} token */
   const accept = (token) => {
     if (!canBeSent(token)) return askForToken("That is not a token: it has spaces or unusual characters.");
-    tabMemory.set("token", token);
+    keepToken(token);
     dialog.close();
     use(token);
   };

@@ -99,7 +99,7 @@ export function watch(api, supervisor, fleet, settings) {
   poll(supervisor, 2000, async () => {
     const summary = await api.get(`${path}/summary`);
     showTotals(summary);
-    framing.setHasRiders(Object.values(summary.riders).some(Boolean));
+    framing.setSummary(summary);
   });
   return (latest) => {
     context.fleet = latest;

@@ -32,17 +32,25 @@ export function createMap(signal) {
 /** @param {Box} box Unwrapped. */
 export const toBounds = ([west, south, east, north]) => L.latLngBounds([south, west], [north, east]);
 
+/** Around a marker, and between the map's edge and its controls. */
+const MARGIN_PX = 24;
+/** An open legend has this height by the time that it lists riders, which may be only once the map has moved. */
+const OPEN_LEGEND_PX = 70;
+
 /**
- * Fits a box into the part of the map that the legend leaves.
+ * Fits a box into the part of the map that its buttons and the legend leave.
  * @param {L.Map} map
  * @param {Box} box Unwrapped.
  */
 export function showBox(map, box) {
-  const legendPx = Math.min(byId("legend").offsetHeight + 16, map.getSize().y / 4);
+  const legend = byId("legend", HTMLDetailsElement);
+  const legendPx = Math.max(legend.offsetHeight, legend.open ? OPEN_LEGEND_PX : 0);
+  // The zoom buttons are as wide as this one is high.
+  const buttonPx = byId("locate").offsetHeight;
   map.fitBounds(toBounds(box), {
     maxZoom: 15,
-    paddingTopLeft: [16, 16],
-    paddingBottomRight: [16, legendPx],
+    paddingTopLeft: [buttonPx + MARGIN_PX, buttonPx + MARGIN_PX],
+    paddingBottomRight: [MARGIN_PX, Math.max(legendPx, buttonPx) + MARGIN_PX],
     animate: false,
   });
 }

@@ -18,6 +18,8 @@ export const ORDER_RING_PX = 6;
 /** @param {number} zoom */
 export const markRadius = (zoom) => Math.max(2, Math.min(6, (zoom - 9.5) * 0.85));
 
+const MOST_CELL_ZOOMS = 2;
+
 const LINES = [
   { state: "picked_up", ink: "delivering", dash: [2, 4], width: 1.25 },
   { state: "returning", ink: "bad", dash: [8, 4], width: 2 },
@@ -43,7 +45,9 @@ export function draw(pen, view, scene) {
 }
 
 /** @type {(pen: Pen, view: View, scene: Scene) => void} */
-function drawCells(pen, view, { cells, densest }) {
+function drawCells(pen, view, { cells, densest, cellsZoom }) {
+  // Until finer ones come, a cell that was counted from much further out would flood the map.
+  if (view.zoom > cellsZoom + MOST_CELL_ZOOMS) return;
   const [sparse, dense, ground, text] = [colour("sparse"), colour("dense"), colour("ground"), colour("text")];
   pen.font = `11px ${getComputedStyle(document.body).fontFamily}`;
   pen.textAlign = "center";

@@ -2,17 +2,18 @@
 
 /** @import { Api } from "../service/api.js" */
 /** @import { Supervisor } from "../service/poll.js" */
-/** @import { Box, Fleet } from "../types.js" */
+/** @import { Box, Fleet, Summary } from "../types.js" */
 
 import { byId, say } from "../dom.js";
 import { poll } from "../service/poll.js";
-import { tabMemory } from "../sign-in.js";
+import { sessionMemory } from "../sign-in.js";
 import { showBox, toBounds } from "./base.js";
 import { colour } from "./draw.js";
 import { unwrapBox } from "./geometry.js";
+import { RIDERS_FROM_ZOOM } from "./load.js";
 import { locate } from "./locate.js";
 
-const NOTHING_TO_SHOW = "There is nothing to show yet: no rider online, service area, zone or restaurant.";
+const NOTHING_TO_SHOW = "There is nothing to show yet: no rider online, open order, service area, zone or restaurant.";
 const NOTICE_MS = 5000;
 
 /**
@@ -26,13 +27,14 @@ const NOTICE_MS = 5000;
 export function addFraming(map, api, path, fleet, extract, supervisor) {
   const { signal } = supervisor;
   const viewName = `view:${fleet.id}`;
-  const savedView = tabMemory.get(viewName);
+  const savedView = sessionMemory.get(viewName);
   const outline = L.layerGroup().addTo(map);
   /** A settled map moves only when the user asks. */
   let isSettled = Boolean(savedView);
-  /** @type {"no" | "by-itself" | "by-user"} */
+  /** @type {"no" | "by-itself" | "for-first-rider" | "by-user"} */
   let wanted = savedView ? "no" : "by-itself";
-  let hasRiders = false;
+  /** @type {{hasRiders: boolean, hasOrders: boolean} | undefined} */
+  let known;
 
   const refresh = poll(supervisor, 60_000, async () => {
     if (wanted === "no") return;
@@ -44,7 +46,8 @@ export function addFraming(map, api, path, fleet, extract, supervisor) {
       throw error;
     });
     const isAsked = taken === "by-user";
-    if (signal.aborted || (isSettled && !isAsked)) return;
+    const isRiderUnseen = taken === "for-first-rider" && found?.isOfRiders && !isInSight(map, found.box);
+    if (signal.aborted || (isSettled && !isAsked && !isRiderUnseen)) return;
     isSettled = found?.isOfRiders ?? false;
     if (found) showBox(map, found.box);
     else if (isAsked) sayBriefly(NOTHING_TO_SHOW);
@@ -72,7 +75,7 @@ export function addFraming(map, api, path, fleet, extract, supervisor) {
   drawServiceArea();
   map.on("moveend", () => {
     drawServiceArea();
-    if (isSettled) tabMemory.set(viewName, { centre: map.getCenter(), zoom: map.getZoom() });
+    if (isSettled) sessionMemory.set(viewName, { centre: map.getCenter(), zoom: map.getZoom() });
   });
   for (const type of ["pointerdown", "wheel", "keydown"]) {
     map.getContainer().addEventListener(type, () => (isSettled = true), { signal, passive: true, capture: true });
@@ -80,11 +83,17 @@ export function addFraming(map, api, path, fleet, extract, supervisor) {
   byId("locate").addEventListener("click", showFleet, { signal });
 
   return {
-    /** @param {boolean} now An empty fleet is looked for again when its first rider appears. */
-    setHasRiders(now) {
-      if (now && !hasRiders && map.getZoom() <= map.getMinZoom()) isSettled = false;
-      hasRiders = now;
-      if (now) lookAgain();
+    /** @param {Summary} summary An empty fleet is looked for again when its first rider or order appears. */
+    setSummary({ riders, dispatches }) {
+      const before = known;
+      known = { hasRiders: Object.values(riders).some(Boolean), hasOrders: Boolean(dispatches.searching) };
+      const isFirstRider = known.hasRiders && before?.hasRiders === false;
+      if (isFirstRider && wanted !== "by-user") {
+        wanted = "for-first-rider";
+        refresh();
+      } else if (known.hasRiders || (known.hasOrders && before?.hasOrders === false)) {
+        lookAgain();
+      }
     },
     /** @param {Fleet} latest */
     setFleet(latest) {
@@ -102,6 +111,14 @@ export function addFraming(map, api, path, fleet, extract, supervisor) {
     },
   };
 }
+
+/**
+ * Whether the map shows some of a box, and from close enough to draw riders.
+ * @param {L.Map} map
+ * @param {Box} box
+ */
+const isInSight = (map, box) =>
+  map.getZoom() >= RIDERS_FROM_ZOOM && map.getBounds().intersects(toBounds(unwrapBox(box, map.getCenter().lng)));
 
 /** @param {string} message */
 function sayBriefly(message) {

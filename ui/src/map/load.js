@@ -11,7 +11,7 @@ import { toPosition } from "./geometry.js";
 import { clearLegend, showLegend, showShortfall } from "./legend.js";
 
 /** From further out, riders would be a smudge however few they were. */
-const RIDERS_FROM_ZOOM = 10;
+export const RIDERS_FROM_ZOOM = 10;
 /** Riders appear below one number and go above another, so that a view near the limit does not flicker. */
 const FEW_RIDERS = 3000;
 const MOST_RIDERS = 4000;
@@ -34,7 +34,8 @@ export function loadScene(map, scene, api, path, supervisor, redraw) {
 
   async function loadRiders() {
     const bbox = viewBox(map, MARGIN);
-    const isClose = map.getZoom() >= RIDERS_FROM_ZOOM;
+    const zoom = map.getZoom();
+    const isClose = zoom >= RIDERS_FROM_ZOOM;
     /** @type {() => Promise<Cell[]>} */
     const density = async () => (await api.get(`${path}/density`, { bbox })).cells;
     // Counting first means that a crowd is never fetched only to be thrown away.
@@ -46,7 +47,7 @@ export function loadScene(map, scene, api, path, supervisor, redraw) {
       const { riders, truncated } = await api.get(`${path}/viewport`, { bbox, limit: MOST_RIDERS });
       if (!truncated) return scene.showRiders(riders, performance.now());
     }
-    scene.showCells(cells ?? (await density()));
+    scene.showCells(cells ?? (await density()), zoom);
   }
 
   const refreshRestaurants = poll(supervisor, 30_000, async () => {

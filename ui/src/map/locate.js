@@ -1,5 +1,5 @@
 /** @import { Api } from "../service/api.js" */
-/** @import { Box, Fleet, Restaurant, Zone } from "../types.js" */
+/** @import { Box, Dispatch, Fleet, Position, Restaurant, Zone } from "../types.js" */
 
 import { mainExtent, unwrapBox, WORLD, wrapBox } from "./geometry.js";
 
@@ -7,7 +7,7 @@ import { mainExtent, unwrapBox, WORLD, wrapBox } from "./geometry.js";
 const span = ([west, south, east, north]) => Math.max(east - west, north - south);
 
 /**
- * Finds where to look: at the riders, or else at the service area, the zones, the restaurants or the extracts.
+ * Finds where to look: at the riders, or else at the open orders, the service area, the zones, the restaurants or the extracts.
  * @param {Api} api
  * @param {string} path The fleet's.
  * @param {Fleet} fleet
@@ -16,8 +16,22 @@ const span = ([west, south, east, north]) => Math.max(east - west, north - south
  */
 export async function locate(api, path, fleet, extract) {
   const riders = await locateRiders(api, path);
-  const box = riders ?? (await locatePlaces(api, fleet)) ?? (extract && unwrapBox(extract, 0));
-  return box && { box, isOfRiders: Boolean(riders) };
+  if (riders) return { box: riders, isOfRiders: true };
+  const box = (await locateOrders(api, path)) ?? (await locatePlaces(api, fleet)) ?? (extract && unwrapBox(extract, 0));
+  return box && { box, isOfRiders: false };
+}
+
+/** @param {Position[]} points */
+const extentOf = (points) => mainExtent(points.map(({ lat, lon }) => ({ bbox: [lon, lat, lon, lat], count: 1 })));
+
+/**
+ * @param {Api} api
+ * @param {string} path
+ */
+async function locateOrders(api, path) {
+  /** @type {{dispatches: Dispatch[]}} */
+  const { dispatches } = await api.get(`${path}/dispatches`, { state: "open" });
+  return extentOf(dispatches.flatMap(({ pickup, dropoff }) => (dropoff ? [pickup, dropoff] : [pickup])));
 }
 
 /**
@@ -31,7 +45,7 @@ async function locatePlaces(api, fleet) {
   if (zones.length > 0) return mainExtent(zones.map(({ bbox }) => ({ bbox, count: 1 })));
   /** @type {{restaurants: Restaurant[]}} */
   const { restaurants } = await api.get("v1/restaurants", { limit: 1000 });
-  return mainExtent(restaurants.map(({ lat, lon }) => ({ bbox: [lon, lat, lon, lat], count: 1 })));
+  return extentOf(restaurants);
 }
 
 /**

@@ -61,6 +61,8 @@ export class Scene {
   /** @type {Cell[]} */
   cells = [];
   densest = 0;
+  /** The zoom for which the cells were counted. */
+  cellsZoom = 0;
   /** @type {Restaurant[]} */
   restaurants = [];
   /** @type {Dispatch[]} */
@@ -94,8 +96,12 @@ export class Scene {
     this.cells = [];
   }
 
-  /** @param {Cell[]} cells */
-  showCells(cells) {
+  /**
+   * @param {Cell[]} cells
+   * @param {number} zoom
+   */
+  showCells(cells, zoom) {
+    this.cellsZoom = zoom;
     this.mode = "cells";
     this.cells = cells;
     this.densest = Math.max(0, ...cells.map((cell) => cell.count));
