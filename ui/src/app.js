@@ -3,7 +3,7 @@
 /** @import { Fleet, MapSettings } from "./types.js" */
 
 import { showConnection, supervise } from "./connection.js";
-import { byId, h, patch } from "./dom.js";
+import { byId, h, patch, say } from "./dom.js";
 import { setUpLayout } from "./layout.js";
 import { tokenProblem } from "./problem-words.js";
 import { Api, hasStatus, Problem } from "./service/api.js";
@@ -27,7 +27,7 @@ function restart() {
 /** @param {unknown} [problem] */
 function signOut(problem) {
   restart();
-  picker.hidden = true;
+  picker.hidden = byId("deleted-fleet").hidden = true;
   showConnection("out", problem ? "Token refused" : "Signed out");
   askForToken(problem ? `The token was refused. ${tokenProblem(problem)}` : "");
 }
@@ -39,8 +39,11 @@ function signIn(token) {
   poll(supervise(signal), 0, async () => {
     const settings = await api.get("v1/map").catch(signOutIfForbidden);
     const fleets = await listFleets(api);
-    const fleet = fleets.find(({ id }) => id === (sessionMemory.get("fleet") ?? "default")) ?? fleets[0];
-    if (fleet) open(token, settings, fleets, fleet);
+    const watched = sessionMemory.get("fleet");
+    const fleet = fleets.find(({ id }) => id === (watched ?? "default")) ?? fleets[0];
+    if (!fleet) return;
+    if (watched && watched !== fleet.id) sessionMemory.set("deleted-fleet", watched);
+    open(token, settings, fleets, fleet);
   });
 }
 
@@ -57,6 +60,7 @@ function open(token, settings, fleets, fleet) {
   const updateFleet = watch(api, supervisor, fleet, settings);
   sessionMemory.set("fleet", fleet.id);
   showPicker(fleets, fleet);
+  showDeletedFleet();
   picker.onchange = () => open(token, settings, fleets, fleets[picker.selectedIndex] ?? fleet);
   poll(supervisor, FLEETS_EVERY_MS, async () => {
     fleets = await listFleets(api);
@@ -100,7 +104,18 @@ function showPicker(fleets, chosen) {
   picker.hidden = false;
 }
 
+/** It stays until it is dismissed, or orders meant for one fleet would be placed in another. */
+function showDeletedFleet() {
+  const deleted = sessionMemory.get("deleted-fleet");
+  byId("deleted-fleet").hidden = !deleted;
+  say(byId("deleted-fleet-text"), deleted ? `The fleet “${deleted}” has been deleted. This is “${picker.value}”.` : "");
+}
+
 setUpLayout();
+byId("dismiss-deleted").addEventListener("click", () => {
+  sessionMemory.set("deleted-fleet", null);
+  showDeletedFleet();
+});
 if (typeof L === "undefined") {
   showConnection("down", "No map", "Leaflet did not load. Allow unpkg.com, or build Nearhand where npm works.");
 } else {
