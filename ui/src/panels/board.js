@@ -24,7 +24,7 @@ const STATES_IN_ORDER = ["searching", "offered", "assigned", "picked_up", "retur
  */
 export function openBoard(api, path, supervisor, onLoaded) {
   const list = byId("orders");
-  const showRows = orderList(list, row);
+  const showRows = orderList(list, row, supervisor.signal);
 
   supervisor.signal.addEventListener("abort", () => {
     list.replaceChildren();
@@ -36,7 +36,8 @@ export function openBoard(api, path, supervisor, onLoaded) {
     showShortfall("orders", more);
     onLoaded(orders);
     showRows([...orders].sort(byUrgency));
-    const tooMany = orders.length > MOST_ROWS ? `These are the first ${MOST_ROWS}. Find any other by its id.` : "";
+    const isCut = orders.length > list.childElementCount;
+    const tooMany = isCut ? `These are the first ${count(list.childElementCount)}. Search for any other.` : "";
     showCounts(orders, orders.length === 0 ? "No order is open." : tooMany);
   });
 }
@@ -50,7 +51,7 @@ async function readOpenOrders(api, path) {
   const { items, more } = await api.list(`${path}/dispatches`, { state: "open" }, MOST_ORDERS);
   if (!more) return { orders: items, more };
   // One that needs a person is shown however many are older.
-  const urgent = await api.list(`${path}/dispatches`, { state: "open", attention: true }, MOST_ROWS);
+  const urgent = await api.list(`${path}/dispatches`, { state: "open", attention: true, order: "newest" }, MOST_ROWS);
   const onceEach = new Map([...items, ...urgent.items].map((order) => [order.order_id, order]));
   return { orders: [...onceEach.values()], more };
 }

@@ -24,7 +24,7 @@ const ROOMY_SCREEN = "(min-width: 901px) and (min-height: 501px)";
 export function openReview(api, path, supervisor) {
   const { signal } = supervisor;
   const [section, list, fold] = [byId("review"), byId("review-list"), byId("review-switch")];
-  const showRows = orderList(list, row);
+  const showRows = orderList(list, row, signal);
   /** @param {boolean} isOpen */
   const setOpen = (isOpen) => fold.setAttribute("aria-expanded", String(isOpen));
 
