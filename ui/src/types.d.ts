@@ -166,6 +166,8 @@ export type Dispatch = {
 export type Changes = Record<string, { from?: any; to?: any }>;
 
 export type FleetEvent = {
+  type: string;
+  version?: number;
   at?: string;
   rider_id?: string;
   previous_rider_id?: string;
@@ -181,6 +183,7 @@ export type FleetEvent = {
 
 export type TimelineStep = {
   type: string;
+  version: number;
   at: string;
   actor: { role: string; name?: string | null };
   rider_id: string | null;

@@ -77,7 +77,12 @@ export function watch(api, supervisor, fleet, settings) {
     redraw();
     if (highlight && mustBeSeen) reveal(map, highlight.at, highlight.isAddress || scene.mode === "cells");
   });
-  follow(api, `${path}/events`, supervisor, openFeed(api));
+  const showEvents = openFeed(api);
+  follow(api, `${path}/events`, supervisor, (frames) => {
+    showEvents(frames);
+    // Such an order joins the review list as soon as it leaves the board.
+    if (frames.some(({ type }) => type === "dispatch.expired" || type === "dispatch.failed")) context.refreshOrders();
+  });
 
   for (const [id, create] of Object.entries({
     "new-order": placeOrder,

@@ -57,10 +57,9 @@ export function setUp(...flags) {
     /** Opens the console. */
     async open(t, token, { url = rig.service.url, ...options } = {}) {
       let isStreaming = false;
-      const isStream = (response) => response.ok() && response.url().endsWith("/events");
+      const isStream = (response) => response.ok() && response.url().includes("/events");
       const prepare = (page) => page.on("response", (response) => (isStreaming ||= isStream(response)));
       const opened = await rig.visit(t, `${url}/${token ? `#token=${token}` : ""}`, { prepare, ...options });
-      // The feed starts from when its stream opens, so a test must cause no event sooner.
       if (token) await until("the event stream", () => isStreaming);
       return opened;
     },

@@ -4,7 +4,9 @@
 export class Backlog {
   /** @type {Map<string, (Frame & {number: number})[]>} */
   #families = new Map();
-  received = 0;
+  /** @type {Map<string, number>} */
+  #counts = new Map();
+  #nextNumber = 0;
 
   /** @param {number} capacity */
   constructor(capacity) {
@@ -17,8 +19,17 @@ export class Backlog {
       const family = frame.type.split(".")[0] ?? "";
       const kept = this.#families.get(family) ?? [];
       this.#families.set(family, kept);
-      if (kept.push({ ...frame, number: this.received++ }) > this.capacity) kept.shift();
+      this.#counts.set(family, this.received([family]) + 1);
+      if (kept.push({ ...frame, number: this.#nextNumber++ }) > this.capacity) kept.shift();
     }
+  }
+
+  /**
+   * How many have come in all, kept or not.
+   * @param {string[]} families
+   */
+  received(families) {
+    return families.reduce((sum, family) => sum + (this.#counts.get(family) ?? 0), 0);
   }
 
   /**

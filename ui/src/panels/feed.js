@@ -3,13 +3,14 @@
 /** @import { FleetEvent } from "../types.js" */
 
 import { byId, h } from "../dom.js";
-import { CAUSES, clock, count } from "../format.js";
+import { CAUSES, clock, count, dayOf } from "../format.js";
 import { segment } from "../service/api.js";
 import { Backlog } from "./backlog.js";
-import { stepName } from "./order-words.js";
+import { attentionText, stepName, withoutClearingOnClose } from "./order-words.js";
 import { link } from "./parts.js";
 
 const ROWS = 100;
+const GAP = "stream.gap";
 const REPAINT_MS = 500;
 /** The rate is taken over this many repaints. */
 const RATE_WINDOW = 10;
@@ -28,19 +29,28 @@ export function openFeed(api) {
   const list = byId("feed");
   const filters = [...byId("events").querySelectorAll("input")];
   const backlog = new Backlog(ROWS);
-  /** @type {WeakMap<Frame, HTMLElement>} */
+  /** @type {WeakMap<Frame, FleetEvent & {element: HTMLElement}>} */
   const built = new WeakMap();
   /** @type {number[]} */
-  const tallies = [];
+  let tallies = [];
   let pointedAt = false;
+  const tickedFamilies = () => filters.filter((filter) => filter.checked).map((filter) => filter.value);
+
+  /** @param {Frame} frame */
+  function build(frame) {
+    /** @type {FleetEvent} */
+    const event = { ...JSON.parse(frame.data), type: frame.type };
+    const entry = { ...event, element: row(event, zoneName) };
+    built.set(frame, entry);
+    return entry;
+  }
 
   function show() {
-    const families = filters.filter((filter) => filter.checked).map((filter) => filter.value);
-    const rows = backlog.latest([...families, "stream"]).map((frame) => {
-      const element = built.get(frame) ?? row(frame, zoneName);
-      built.set(frame, element);
-      return element;
-    });
+    const entries = backlog.latest([...tickedFamilies(), "stream"]).map((frame) => built.get(frame) ?? build(frame));
+    // Each event of an erased order leaves a gap, and one row says it for all that adjoin.
+    const rows = withoutClearingOnClose(entries)
+      .filter(({ type }, index, all) => type !== GAP || all[index + 1]?.type !== GAP)
+      .map(({ element }) => element);
     // Rows that stay are not moved, since that would take the keyboard's focus from them.
     for (const old of [...list.children]) if (!rows.some((kept) => kept === old)) old.remove();
     rows.forEach((element, index) => element.isConnected || list.insertBefore(element, list.children[index] ?? null));
@@ -48,8 +58,10 @@ export function openFeed(api) {
 
   const timer = setInterval(() => {
     if (document.hidden) return;
-    if (tallies.push(backlog.received) > RATE_WINDOW + 1) tallies.shift();
-    const rate = ((backlog.received - (tallies[0] ?? 0)) * 1000) / (RATE_WINDOW * REPAINT_MS);
+    const received = backlog.received(tickedFamilies());
+    // The first to come are old ones, all at once, so the count starts after them.
+    if (received > 0 && tallies.push(received) > RATE_WINDOW + 1) tallies.shift();
+    const rate = ((received - (tallies[0] ?? 0)) * 1000) / (RATE_WINDOW * REPAINT_MS);
     // A list that moves can be neither read nor clicked.
     const isHeld = pointedAt || list.scrollTop > 0;
     byId("rate").textContent = isHeld ? "held" : rate >= 1 ? `${count(Math.round(rate))}/s` : "";
@@ -58,7 +70,11 @@ export function openFeed(api) {
 
   list.addEventListener("pointerenter", () => (pointedAt = true), { signal });
   list.addEventListener("pointerleave", () => (pointedAt = false), { signal });
-  byId("events").addEventListener("change", show, { signal });
+  function onFilter() {
+    tallies = [];
+    show();
+  }
+  byId("events").addEventListener("change", onFilter, { signal });
   signal.addEventListener("abort", () => {
     clearInterval(timer);
     list.replaceChildren();
@@ -85,21 +101,24 @@ function zoneNames(api) {
 }
 
 /**
- * @param {Frame} frame
+ * @param {FleetEvent} event
  * @param {(id: string) => Promise<string>} zoneName
  */
-function row({ type, data }, zoneName) {
-  /** @type {FleetEvent} */
-  const event = JSON.parse(data);
-  const { at, order_id, zone_id, cause } = event;
+function row(event, zoneName) {
+  const { type, at, order_id, zone_id, cause, attention } = event;
   const name = type.slice(type.indexOf(".") + 1);
   const rider = event.rider_id ?? event.previous_rider_id;
-  const remark = h("span", { class: "grow muted" }, name === "gap" && "Some events were missed", cause && CAUSES[cause]);
+  const remarks = [
+    type === GAP && "Some events were missed or erased",
+    cause && CAUSES[cause],
+    attention && attentionText(attention),
+  ];
+  const remark = h("span", { class: "grow muted" }, ...remarks);
   if (zone_id) zoneName(zone_id).then((zone) => remark.append(zone));
   return h(
     "li",
     {},
-    h("time", {}, clock(at ?? Date.now())),
+    h("time", {}, at ? `${dayOf(at)} ${clock(at)}`.trim() : clock(Date.now())),
     h("b", { class: `state ${name}` }, WORDS[name] ?? stepName(name, event)),
     order_id && link("order", order_id),
     rider && link("rider", rider),

@@ -42,6 +42,8 @@ const PRESSES = {
  */
 const STEP_NAMES = { updated: "Edited", reopened: "Reopened", reviewed: "Reviewed", link_replaced: "Link replaced" };
 
+const CLOSING_EVENTS = ["completed", "failed", "cancelled", "expired"].map((state) => `dispatch.${state}`);
+
 /**
  * How a rider lost an order.
  * @type {Record<string, string>}
@@ -81,6 +83,21 @@ export function stepName(name, { reason, attention, stop, picture, press }) {
   if (name === "attention") return attention?.length ? "Attention" : "Resolved";
   const pass = name === "searching" ? PASSES[reason ?? ""] : undefined;
   return pass ?? STEP_NAMES[name] ?? LABELS[/** @type {State} */ (name)] ?? name;
+}
+
+/**
+ * Leaves out the step that clears an order's attention just as it closes: an order that expires is not "resolved".
+ * @template {{type: string, version?: number, order_id?: string, attention?: Attention[]}} Step
+ * @param {Step[]} steps
+ */
+export function withoutClearingOnClose(steps) {
+  const closings = steps.filter(({ type }) => CLOSING_EVENTS.includes(type));
+  /** @type {(step: Step, closing: Step) => boolean} */
+  const comesJustBefore = (step, closing) =>
+    step.order_id === closing.order_id && closing.version === (step.version ?? 0) + 1;
+  /** @param {Step} step */
+  const isClearing = ({ type, attention }) => type === "dispatch.attention" && !attention?.length;
+  return steps.filter((step) => !(isClearing(step) && closings.some((closing) => comesJustBefore(step, closing))));
 }
 
 /**

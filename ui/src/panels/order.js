@@ -8,7 +8,16 @@ import { currencyOf, money } from "../money.js";
 import { orderPath } from "../service/api.js";
 import { changeLines } from "./order-changes.js";
 import { doorFacts, pictureActions } from "./order-door.js";
-import { attentionText, latenessText, PASSES, reviewText, stepName, whyWaiting, windowText } from "./order-words.js";
+import {
+  attentionText,
+  latenessText,
+  PASSES,
+  reviewText,
+  stepName,
+  whyWaiting,
+  windowText,
+  withoutClearingOnClose,
+} from "./order-words.js";
 import { buttons, link, title, warning } from "./parts.js";
 
 /** @type {State[]} */
@@ -35,7 +44,7 @@ export function orderReader(context, id) {
         // An order must stay workable without its trail.
         context.api.get(`${address}/trail`, { limit: MOST_FIXES }).catch(() => null),
       ]);
-      history = { version: order.version, readAt: Date.now(), steps, trail };
+      history = { version: order.version, readAt: Date.now(), steps: withoutClearingOnClose(steps), trail };
     }
     const actions = orderActions(context, order);
     const currency = currencyOf(order, context.fleet);
