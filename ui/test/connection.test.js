@@ -14,11 +14,11 @@ async function signIn(page, token) {
 test("the prompt says what is wrong with a token, and takes a good one", async (t) => {
   const { page } = await rig.open(t);
   await signIn(page, "nonsense");
-  await sees(page, "#refusal", "The token was refused");
+  await sees(page, "#refusal", /^The token was refused. It is incomplete, or another service made it.$/);
   await signIn(page, "tökén");
   await sees(page, "#refusal", "That is not a token");
   await signIn(page, rig.service.token("--role", "monitor"));
-  await sees(page, "#refusal", "The token was refused");
+  await sees(page, "#refusal", "It is not a dispatcher's");
   const { admin, url } = rig.service;
   for (const pasted of [`export NEARHAND_TOKEN=${admin}`, `Console   ${url}/#token=${admin}`, `Bearer ${admin}`]) {
     await signIn(page, pasted);

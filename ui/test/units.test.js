@@ -58,11 +58,12 @@ test("frames are read the same wherever the stream is split", () => {
   }
 });
 
-test("zone crossings push no order out of the backlog", () => {
+test("zone crossings push no order out of the backlog, and are counted apart", () => {
   const backlog = new Backlog(3);
   backlog.add([{ type: "dispatch.offered" }, ...Array(50).fill({ type: "zone.entered" })]);
   assert.equal(backlog.latest(["dispatch"]).length, 1);
   assert.equal(backlog.latest(["dispatch", "zone"]).length, 3);
+  assert.deepEqual([backlog.received(["dispatch", "rider"]), backlog.received(["dispatch", "zone"])], [1, 51]);
 });
 
 test("a poll never overlaps itself, rests in a hidden tab, and stops when told", async (t) => {
