@@ -47,6 +47,8 @@ export type Rider = Position & {
 
 export type RiderDetail = Partial<Position> & {
   id: string;
+  name: string | null;
+  phone: string | null;
   status: Status;
   online: boolean;
   vehicle: string | null;
@@ -244,6 +246,7 @@ export type Choice = { kind: "rider" | "order" | "restaurant"; id: string; label
 export type Target =
   | { kind: Choice["kind"]; id: string }
   | { kind: "search"; text: string }
+  | { kind: "roster" }
   | { kind: "spot"; at: Position | FoundPlace }
   | { kind: "choices"; choices: Choice[] };
 
@@ -255,5 +258,11 @@ export type Place = Position & { riderId?: string };
 /** A button of a panel. `run` may name the next target. */
 export type PanelAction = { label: string; look?: string; run: () => Promise<Target | void> };
 
-/** One reading of a target. A final one is not read again. */
-export type Panel = { content: (Node | false)[]; highlight?: Highlight; actions?: PanelAction[]; isFinal?: boolean };
+/** One reading of a target. A final one is not read again, and a costly one says how long to rest. */
+export type Panel = {
+  content: (Node | false)[];
+  highlight?: Highlight;
+  actions?: PanelAction[];
+  isFinal?: boolean;
+  restMs?: number;
+};

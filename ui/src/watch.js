@@ -23,6 +23,7 @@ import { openFeed } from "./panels/feed.js";
 import { openInspector } from "./panels/inspector.js";
 import { openReview } from "./panels/review.js";
 import { showTotals } from "./panels/totals.js";
+import { keepNames } from "./rider-names.js";
 import { poll } from "./service/poll.js";
 import { follow } from "./service/stream.js";
 
@@ -49,6 +50,8 @@ export function watch(api, supervisor, fleet, settings) {
   addZones(map, api, supervisor);
   loadScene(map, scene, api, path, supervisor, redraw);
   loadRoutes(scene, api, fleet.profile, supervisor, redraw);
+
+  keepNames(api, path, supervisor);
 
   const refreshBoard = openBoard(api, path, supervisor, (orders) => {
     scene.openOrders = orders;

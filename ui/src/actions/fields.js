@@ -7,6 +7,7 @@
 import { h } from "../dom.js";
 import { field } from "../form.js";
 import { distance } from "../format.js";
+import { riderName } from "../rider-names.js";
 
 const SUGGESTED_RIDERS = 20;
 const SUGGEST_WITHIN_M = 50_000;
@@ -69,7 +70,7 @@ export const sideBySide = (...fields) => h("div", { class: "side-by-side" }, ...
 export function riderField({ api, path }, label, { lat, lon }, attributes = {}, leftOut = []) {
   const suggestions = h("datalist", { id: "suggested-riders" });
   /** @param {Rider} rider */
-  const option = ({ id, distance_m }) => h("option", { value: id }, `${distance(distance_m)} away`);
+  const option = ({ id, distance_m }) => h("option", { value: id }, `${riderName(id)}, ${distance(distance_m)} away`);
   /** @param {Rider} rider */
   const isSuggested = ({ id }) => !leftOut.includes(id);
   api

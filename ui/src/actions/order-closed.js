@@ -4,6 +4,7 @@
 
 import { choice, paragraph, reasonField } from "../form.js";
 import { reviewText } from "../panels/order-words.js";
+import { riderName } from "../rider-names.js";
 import { orderPath } from "../service/api.js";
 import { msUntil } from "../service/clock.js";
 import { act, isOpen } from "./order-dialog.js";
@@ -40,7 +41,7 @@ export const reopen = {
   appliesTo: ({ closed_at }) => closed_at !== null && -msUntil(closed_at) < REOPEN_WITHIN_MS,
   question(order, context) {
     const { rider_id } = order;
-    const takers = { same: `${rider_id}, from where it left off`, search: "Search for a rider afresh" };
+    const takers = { same: `${riderName(rider_id)}, from where it left off`, search: "Search for a rider afresh" };
     return {
       title: `Reopen order ${order.order_id}?`,
       content: [

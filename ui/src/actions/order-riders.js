@@ -6,6 +6,7 @@
 
 import { paragraph, reasonField, tick } from "../form.js";
 import { warning } from "../panels/parts.js";
+import { riderName } from "../rider-names.js";
 import { riderPath } from "../service/api.js";
 import { riderField } from "./fields.js";
 import { act, isOpen } from "./order-dialog.js";
@@ -21,7 +22,8 @@ const remakeField = ({ picked_up_at, failure }) =>
  * Once freed, a rider who has broken down is the nearest to the order, and would be offered the next one too.
  * @param {Dispatch} order
  */
-const offDutyField = ({ rider_id }) => rider_id && tick(`${rider_id} cannot ride on: set unavailable`, "off_duty");
+const offDutyField = ({ rider_id }) =>
+  rider_id && tick(`${riderName(rider_id)} cannot ride on: set unavailable`, "off_duty");
 
 /**
  * Takes an action that frees the order's rider, and then sets that rider unavailable if the form says to.
@@ -51,7 +53,7 @@ export const assign = {
   question: (order, context) => ({
     title: `Give order ${order.order_id} to a rider`,
     content: [
-      order.rider_id && paragraph(`It is taken from ${order.rider_id}.`),
+      order.rider_id && paragraph(`It is taken from ${riderName(order.rider_id)}.`),
       warning(tooEarlyForRider(order)),
       riderField(context, "Rider", order.handover ?? order.pickup, { required: "" }, ridersWhoLeft(order)),
       tick("Ask the rider, who may decline", "ask"),
@@ -74,7 +76,7 @@ export const accept = {
   label: "Accept for rider…",
   appliesTo: ({ state }) => state === "offered",
   question: (order, context) => ({
-    title: `Accept order ${order.order_id} for ${order.rider_id}?`,
+    title: `Accept order ${order.order_id} for ${riderName(order.rider_id)}?`,
     confirm: "Accept",
     submit: () => act(context, order, "accept", { rider_id: order.rider_id, offer_id: order.offer_id }),
   }),
@@ -85,7 +87,7 @@ export const decline = {
   label: "Decline for rider…",
   appliesTo: ({ state }) => state === "offered",
   question: (order, context) => ({
-    title: `Decline order ${order.order_id} for ${order.rider_id}?`,
+    title: `Decline order ${order.order_id} for ${riderName(order.rider_id)}?`,
     content: [paragraph("That rider is not asked again."), reasonField()],
     confirm: "Decline",
     isDestructive: true,
@@ -98,7 +100,7 @@ export const release = {
   label: "Hand back…",
   appliesTo: ({ state }) => state === "assigned",
   question: (order, context) => ({
-    title: `Hand order ${order.order_id} back for ${order.rider_id}?`,
+    title: `Hand order ${order.order_id} back for ${riderName(order.rider_id)}?`,
     content: [paragraph(NEW_SEARCH), offDutyField(order), reasonField()],
     confirm: "Hand back",
     isDestructive: true,
@@ -111,7 +113,7 @@ export const reassign = {
   label: "Reassign…",
   appliesTo: ({ state }) => ["assigned", "picked_up", "returning"].includes(state),
   question: (order, context) => ({
-    title: `Take order ${order.order_id} from ${order.rider_id}?`,
+    title: `Take order ${order.order_id} from ${riderName(order.rider_id)}?`,
     content: [paragraph(NEW_SEARCH), remakeField(order), offDutyField(order), reasonField()],
     confirm: "Reassign",
     isDestructive: true,

@@ -7,6 +7,7 @@ import { choice, field, paragraph, reasonField } from "../form.js";
 import { CAUSES, proofList } from "../format.js";
 import { money, parseMoney, withCurrency } from "../money.js";
 import { ON_FAILURE } from "../panels/order-changes.js";
+import { riderName } from "../rider-names.js";
 import { act, isOpen } from "./order-dialog.js";
 
 const FOOD_QUESTION = "What becomes of the food?";
@@ -17,7 +18,7 @@ export const markReady = {
   appliesTo: (order) => isOpen(order) && !order.picked_up_at && !order.food_ready,
   question: (order, context) => ({
     title: `Is the food for order ${order.order_id} ready now?`,
-    content: [paragraph(order.rider_id ? `${order.rider_id} is told.` : "No rider is held back for the kitchen.")],
+    content: [paragraph(order.rider_id ? "Its rider is told." : "No rider is held back for the kitchen any longer.")],
     confirm: "Yes, it is ready",
     submit: () => act(context, order, "ready"),
   }),
@@ -41,7 +42,7 @@ export const arrive = {
     const { stop, place } = NEXT_STOPS[order.state] ?? {};
     const where = stop === "pickup" && order.handover ? "the handover" : place;
     return {
-      title: `Is ${order.rider_id} at ${where} for order ${order.order_id}?`,
+      title: `Is ${riderName(order.rider_id)} at ${where} for order ${order.order_id}?`,
       confirm: "Yes, arrived",
       submit: () => act(context, order, "arrive", { rider_id: order.rider_id, stop }),
     };
@@ -53,7 +54,7 @@ export const pickUp = {
   label: "Picked up…",
   appliesTo: ({ state }) => state === "assigned",
   question: (order, context) => ({
-    title: `Has ${order.rider_id} picked up order ${order.order_id}?`,
+    title: `Has ${riderName(order.rider_id)} picked up order ${order.order_id}?`,
     confirm: "Yes, picked up",
     submit: () => act(context, order, "pickup", { rider_id: order.rider_id }),
   }),
@@ -72,7 +73,7 @@ export const complete = {
       field("Reason", "reason", { required: "", maxlength: "500" }),
     ];
     return {
-      title: `Has ${rider_id} delivered order ${order.order_id}?`,
+      title: `Has ${riderName(rider_id)} delivered order ${order.order_id}?`,
       content: [
         ...(missing.length > 0 ? withoutProof : []),
         cash_due != null && paragraph(`${money(cash_due, currency)} is due. Any other amount goes to review.`),
@@ -96,7 +97,7 @@ export const fail = {
   label: "Could not deliver…",
   appliesTo: ({ state }) => state === "picked_up",
   question: (order, context) => ({
-    title: `Has ${order.rider_id} failed to deliver order ${order.order_id}?`,
+    title: `Has ${riderName(order.rider_id)} failed to deliver order ${order.order_id}?`,
     content: [
       choice("Why?", "cause", CAUSES),
       choice(FOOD_QUESTION, "on_failure", ON_FAILURE, order.on_failure),
@@ -119,7 +120,7 @@ export const returned = {
   label: "Returned…",
   appliesTo: ({ state }) => state === "returning",
   question: (order, context) => ({
-    title: `Has ${order.rider_id} brought order ${order.order_id} back to its pickup?`,
+    title: `Has ${riderName(order.rider_id)} brought order ${order.order_id} back to its pickup?`,
     content: [paragraph("It closes as failed.")],
     confirm: "Yes, returned",
     submit: () => act(context, order, "return", { rider_id: order.rider_id }),
@@ -131,7 +132,7 @@ export const retry = {
   label: "Try again…",
   appliesTo: ({ state }) => state === "returning",
   question: (order, context) => ({
-    title: `Send ${order.rider_id} to the door again with order ${order.order_id}?`,
+    title: `Send ${riderName(order.rider_id)} to the door again with order ${order.order_id}?`,
     content: [reasonField()],
     confirm: "Try again",
     submit: (answers) => act(context, order, "retry", { reason: answers.text("reason") }),
@@ -160,7 +161,8 @@ export const cancel = {
 /** @param {Dispatch} order */
 function foodOnCancelling({ state, rider_id, picked_up_at }) {
   if (state === "picked_up") {
-    const answers = { return: `${rider_id} takes it back to the pickup`, keep: `It stays with ${rider_id}` };
+    const rider = riderName(rider_id);
+    const answers = { return: `${rider} takes it back to the pickup`, keep: `It stays with ${rider}` };
     return choice(FOOD_QUESTION, "food", answers);
   }
   return picked_up_at && paragraph("The food stays with the rider who has it, and is not taken back.");

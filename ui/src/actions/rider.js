@@ -8,6 +8,15 @@ import { ifMissing, riderPath } from "../service/api.js";
 import { changes, numberIn, sizeField, timeField, timeIn } from "./fields.js";
 import { showSignInCode } from "./share.js";
 
+/** @param {Partial<RiderDetail>} rider */
+const contactFields = ({ name, phone }) => [
+  field("Full name (optional)", "name", { value: name ?? "", maxlength: "100" }),
+  field("Phone (optional)", "phone", { value: phone ?? "", type: "tel", maxlength: "40" }),
+];
+
+/** @param {Answers} answers */
+const contactValues = (answers) => ({ name: answers.text("name"), phone: answers.text("phone") });
+
 /**
  * Creates a rider, off duty, and shows the code that signs its phone in.
  * @param {FleetContext} context
@@ -23,11 +32,13 @@ export async function addRider({ api, path }) {
     const exists = await api.get(address).catch(ifMissing);
     // Two people with one id would move one marker.
     if (exists) throw new Error(`There is a rider “${id}” already. For a new phone, open that rider's sign-in code.`);
+    const vehicle = answers.text("vehicle");
     ({ token } = await api.send("POST", `${address}/tokens`));
-    await api.send("PATCH", address, { status: "unavailable", vehicle: answers.text("vehicle") });
+    await api.send("PATCH", address, { status: "unavailable", ...contactValues(answers), vehicle });
   }
   const content = [
     field("Name or id", "id", { required: "", pattern: ".*\\S.*" }),
+    ...contactFields({}),
     field("Vehicle (optional)", "vehicle"),
   ];
   if (!(await ask({ title: "Add a rider", content, confirm: "Show the code", submit }, api.signal))) return undefined;
@@ -43,6 +54,7 @@ export async function addRider({ api, path }) {
  */
 export function riderActions({ api, path }, rider, isOnDuty) {
   const { id } = rider;
+  const name = rider.name ?? id;
   const address = riderPath(path, id);
   /** @param {object} change */
   async function patch(change) {
@@ -55,21 +67,21 @@ export function riderActions({ api, path }, rider, isOnDuty) {
 
   const suspend = () =>
     confirm({
-      title: `Suspend ${id}?`,
+      title: `Suspend ${name}?`,
       content: [paragraph("The rider loses any open offer, keeps any order, and is offered nothing more.")],
       confirm: "Suspend",
       submit: () => patch({ suspended: true }),
     });
   const revoke = () =>
     confirm({
-      title: `Sign ${id} out everywhere?`,
+      title: `Sign ${name} out everywhere?`,
       content: [paragraph("Every phone and tracker app of this rider stops working, until it is given a new code.")],
       confirm: "Sign out",
       submit: () => api.send("DELETE", `${address}/tokens`),
     });
   const remove = () =>
     confirm({
-      title: `Delete ${id}?`,
+      title: `Delete ${name}?`,
       content: [
         paragraph("The rider is signed out and forgotten."),
         tick("Also erase the id from past orders", "erase"),
@@ -101,6 +113,7 @@ export function riderActions({ api, path }, rider, isOnDuty) {
 function editQuestion(rider, patch) {
   /** @param {Answers} answers */
   const values = (answers) => ({
+    ...contactValues(answers),
     vehicle: answers.text("vehicle"),
     tags: answers.list("tags"),
     max_size: numberIn(answers, "max_size"),
@@ -109,6 +122,7 @@ function editQuestion(rider, patch) {
   return {
     title: `Edit rider ${rider.id}`,
     content: [
+      ...contactFields(rider),
       field("Vehicle", "vehicle", { value: rider.vehicle ?? "" }),
       field("Tags, with commas between", "tags", { value: rider.tags.join(", ") }),
       sizeField("Largest load", "max_size", rider.max_size, "No limit"),

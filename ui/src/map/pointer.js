@@ -5,6 +5,7 @@
 
 import { byId, h } from "../dom.js";
 import { count, LABELS, riders } from "../format.js";
+import { riderName } from "../rider-names.js";
 import { reveal } from "./base.js";
 import { markRadius, ORDER_RING_PX } from "./draw.js";
 import { nearLon, toPosition } from "./geometry.js";
@@ -101,7 +102,7 @@ function choicesAt(view, scene, point) {
   for (const [id, marker] of scene.markers) {
     const gap = gapTo(marker.at(view.now));
     if (gap <= reach)
-      marks.push({ choice: { kind: "rider", id, label: `${id} · ${LABELS[marker.rider.status]}` }, gap });
+      marks.push({ choice: { kind: "rider", id, label: `${riderName(id)} · ${LABELS[marker.rider.status]}` }, gap });
   }
   const [nearest] = marks.sort((a, b) => a.gap - b.gap);
   return nearest ? [...orders, nearest.choice] : orders;

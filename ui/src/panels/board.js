@@ -7,6 +7,7 @@
 import { byId, h, say } from "../dom.js";
 import { CAUSES, count, distance } from "../format.js";
 import { showShortfall } from "../map/legend.js";
+import { riderName } from "../rider-names.js";
 import { poll } from "../service/poll.js";
 import { MOST_ROWS, orderList } from "./order-list.js";
 import { ageText, attentionText, etaText, stateText, whyWaiting, windowText } from "./order-words.js";
@@ -88,7 +89,7 @@ function showCounts(orders, note) {
  */
 function row(order, isOpen) {
   const { order_id, state, rider_id, restaurant_name, failure } = order;
-  const summary = [rider_id, restaurant_name].filter(Boolean).join(" · ");
+  const summary = [riderName(rider_id), restaurant_name].filter(Boolean).join(" · ");
   const why = whyWaiting(order);
   const button = h(
     "button",

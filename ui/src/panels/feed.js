@@ -7,7 +7,7 @@ import { CAUSES, clock, count, dayOf } from "../format.js";
 import { segment } from "../service/api.js";
 import { Backlog } from "./backlog.js";
 import { attentionText, stepName, withoutClearingOnClose } from "./order-words.js";
-import { link } from "./parts.js";
+import { link, riderLink } from "./parts.js";
 
 const ROWS = 100;
 const GAP = "stream.gap";
@@ -121,7 +121,7 @@ function row(event, zoneName) {
     h("time", {}, at ? `${dayOf(at)} ${clock(at)}`.trim() : clock(Date.now())),
     h("b", { class: `state ${name}` }, WORDS[name] ?? stepName(name, event)),
     order_id && link("order", order_id),
-    rider && link("rider", rider),
+    rider && riderLink(rider),
     remark,
   );
 }

@@ -11,6 +11,7 @@ import { orderReader } from "./order.js";
 import { choicePanel, isPointedAt, note } from "./parts.js";
 import { restaurantReader } from "./restaurant.js";
 import { readRider } from "./rider.js";
+import { rosterReader } from "./roster.js";
 import { searchReader } from "./search.js";
 import { spotReader } from "./spot.js";
 
@@ -57,6 +58,7 @@ export function openInspector(context, mark) {
     let actions = [];
     /** @type {unknown} */
     let actionError;
+    let restsUntil = 0;
     /**
      * The labels of the actions under way. One cannot be doubled, but a slow answer must not swallow the next.
      * @type {Set<string>}
@@ -67,9 +69,11 @@ export function openInspector(context, mark) {
       { signal: reading.signal, report: (_, error) => complain(error ?? actionError) },
       1000,
       async () => {
+        if (Date.now() < restsUntil) return;
         const panel = await read().catch(explainRefusal);
+        restsUntil = Date.now() + (panel.restMs ?? 0);
         // A list that moves under the pointer can be neither read nor clicked.
-        if (reading.signal.aborted || isPointedAt(body.querySelector(".rows"))) return;
+        if (reading.signal.aborted || [...body.querySelectorAll(".rows")].some(isPointedAt)) return;
         patch(
           body,
           panel.content.filter((node) => node !== false),
@@ -88,6 +92,7 @@ export function openInspector(context, mark) {
       const action = actions.find((action) => action.label === label);
       const next = await action?.run().catch((error) => void (actionError = error));
       underWay.delete(label);
+      restsUntil = 0;
       context.refreshOrders();
       if (next && !reading.signal.aborted) inspect(next, true);
       else refresh();
@@ -96,10 +101,11 @@ export function openInspector(context, mark) {
 
   /** @param {MouseEvent} event */
   function onClick({ target, detail: clicks }) {
-    const { kind, id, action, place } = (target instanceof Element && target.closest("button")?.dataset) || {};
+    const { kind, id, action, place, list } = (target instanceof Element && target.closest("button")?.dataset) || {};
     // The second half of a double click could land on the button that has replaced the first.
     if (action && clicks < 2) act(action);
     else if (kind && id) inspect(/** @type {Target} */ ({ kind, id }), true);
+    else if (list) inspect(/** @type {Target} */ ({ kind: list }));
     else if (place) inspect({ kind: "spot", at: JSON.parse(place) }, true);
   }
 
@@ -142,6 +148,8 @@ function reader(context, target) {
       return restaurantReader(context, target.id);
     case "search":
       return searchReader(context, target.text);
+    case "roster":
+      return rosterReader(context);
     case "choices":
       return async () => ({ ...choicePanel("At this spot", target.choices), isFinal: true });
   }

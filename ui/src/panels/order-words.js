@@ -3,6 +3,7 @@
 /** @import { Attention, Dispatch, FleetEvent, Review, State, StopAction } from "../types.js" */
 
 import { count, dayAndTime, dayOf, distance, duration, hourAndMinute, LABELS, PROOFS } from "../format.js";
+import { riderName } from "../rider-names.js";
 import { msUntil } from "../service/clock.js";
 
 /** @type {Record<Attention, string>} */
@@ -112,7 +113,9 @@ export function whyWaiting(order) {
   if (waiting?.reason === "not_ready") {
     return order.deliver_after ? `It is for later, and leaves at about ${until}.` : `Not ready until ${until}.`;
   }
-  if (waiting?.reason === "rider_finishing") return `Waiting for ${waiting.rider_id}, who should be free at ${until}.`;
+  if (waiting?.reason === "rider_finishing") {
+    return `Waiting for ${riderName(waiting.rider_id)}, who should be free at ${until}.`;
+  }
   return shortageText(order) || "Looking for a rider.";
 }
 

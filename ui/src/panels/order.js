@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { detailFacts, facts, stepBar } from "../facts.js";
 import { CAUSES, distance, LABELS, moment, position } from "../format.js";
 import { currencyOf, money } from "../money.js";
+import { riderName } from "../rider-names.js";
 import { orderPath } from "../service/api.js";
 import { changeLines } from "./order-changes.js";
 import { doorFacts, pictureActions } from "./order-door.js";
@@ -18,7 +19,7 @@ import {
   windowText,
   withoutClearingOnClose,
 } from "./order-words.js";
-import { buttons, link, title, warning } from "./parts.js";
+import { buttons, link, riderLink, title, warning } from "./parts.js";
 
 /** @type {State[]} */
 const STEPS_TO_THE_DOOR = ["searching", "offered", "assigned", "picked_up"];
@@ -93,7 +94,7 @@ function orderFacts(order, trail) {
   return facts({
     State: `${LABELS[order.state]} since ${moment(order.updated_at)}`,
     Reason: order.cancel_reason,
-    Rider: rider_id && link("rider", rider_id),
+    Rider: rider_id && riderLink(rider_id),
     "Chosen from": rider_id && order.distance_m != null && `${distance(order.distance_m)} away`,
     "Offer lapses": order.offer_expires_at && moment(order.offer_expires_at),
     Priority: order.priority === "high" && "High",
@@ -108,7 +109,7 @@ function orderFacts(order, trail) {
     Distance: order.delivery_m != null && `${distance(order.delivery_m)} from pickup to door`,
     Size: order.size?.toString(),
     Needs: [order.vehicle, ...order.tags].filter(Boolean).join(", "),
-    "Passed by": order.passed?.map((pass) => `${pass.rider_id} (${pass.reason})`).join(", "),
+    "Passed by": order.passed?.map((pass) => `${riderName(pass.rider_id)} (${pass.reason})`).join(", "),
     Trail: trail ? trail.fixes.length > 1 && `${distance(trail.distance_m)}, in green on the map` : "Could not be read",
   });
 }
@@ -122,7 +123,7 @@ function timelineRow(step, currency) {
   const name = stepName(type.slice(type.indexOf(".") + 1), { ...step, reason: pass_reason });
   const isByStaff = actor.role === "dispatcher" || actor.role === "admin";
   const remarks = [
-    press ? `by ${actor.name ?? "a rider"} at ${moment(press.pressed_at)}` : rider_id,
+    press ? `by ${actor.name ?? "a rider"} at ${moment(press.pressed_at)}` : riderName(rider_id),
     press?.cash_collected != null && `cash ${money(press.cash_collected, currency)}`,
     cause && CAUSES[cause],
     attention && attentionText(attention),

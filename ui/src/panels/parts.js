@@ -3,6 +3,7 @@
 /** @import { Choice, Panel, PanelAction } from "../types.js" */
 
 import { h } from "../dom.js";
+import { riderName } from "../rider-names.js";
 
 /** Ids often differ only at the end, so this much of a long one is never cut. */
 const KEPT_END = 6;
@@ -45,6 +46,9 @@ export function idText(id) {
  */
 export const link = (kind, id, name) =>
   h("button", { class: "link", "data-kind": kind, "data-id": id, "aria-label": name ?? id }, name ?? idText(id));
+
+/** @param {string} id */
+export const riderLink = (id) => link("rider", id, riderName(id) === id ? null : riderName(id));
 
 /**
  * A button for each action; the inspector hears the click.

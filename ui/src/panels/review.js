@@ -6,6 +6,7 @@
 
 import { byId, h, say } from "../dom.js";
 import { CAUSES, count, LABELS, moment } from "../format.js";
+import { riderName } from "../rider-names.js";
 import { poll } from "../service/poll.js";
 import { MOST_ROWS, orderList } from "./order-list.js";
 import { reviewText } from "./order-words.js";
@@ -59,7 +60,7 @@ function row(order, isListed) {
       "span",
       { class: "pair" },
       h("span", { class: `state ${state}` }, LABELS[state]),
-      h("span", { class: "grow muted" }, [rider_id, restaurant_name].filter(Boolean).join(" · ")),
+      h("span", { class: "grow muted" }, [riderName(rider_id), restaurant_name].filter(Boolean).join(" · ")),
     ),
     h("small", {}, isListed ? why : "Cleared"),
   );

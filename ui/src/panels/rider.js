@@ -2,8 +2,9 @@
 
 import { riderActions } from "../actions/rider.js";
 import { h } from "../dom.js";
-import { facts } from "../facts.js";
+import { facts, phoneLink } from "../facts.js";
 import { age, dayAndTime, distance, LABELS, moment, position } from "../format.js";
+import { noteNames } from "../rider-names.js";
 import { riderPath } from "../service/api.js";
 import { buttons, link, title, warning } from "./parts.js";
 
@@ -17,17 +18,20 @@ const STOP_VERBS = { pickup: "Pick up ", dropoff: "Deliver ", return: "Take back
 export async function readRider(context, id) {
   /** @type {RiderDetail} */
   const rider = await context.api.get(riderPath(context.path, id));
+  noteNames([rider]);
   const { lat, lon, status, online, dispatch, stops = [], last_position, last_refusal: refusal } = rider;
   const at = lat != null && lon != null ? { lat, lon, riderId: id } : last_position;
   const isOnDuty = await readDuty(context, rider);
   const actions = riderActions(context, rider, isOnDuty);
   return {
     content: [
-      title("Rider", id),
+      title("Rider", rider.name ?? id),
       buttons(actions),
       warning(rider.suspended && "Suspended: this rider is offered nothing."),
       warning(status === "busy" && !isOnDuty && "Unavailable once its orders are done. It is offered no more."),
       facts({
+        Id: rider.name && id,
+        Phone: rider.phone && phoneLink(rider.phone),
         Status: online ? LABELS[status] : `Offline (${status})`,
         Order: dispatch && h("span", {}, link("order", dispatch.order_id), ` · ${LABELS[dispatch.state]}`),
         Stops: stops.length > 0 && h("ol", {}, ...stops.map(stopRow)),

@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { facts } from "../facts.js";
 import { distance, position } from "../format.js";
 import { placeAt } from "../places/lookup.js";
+import { riderName } from "../rider-names.js";
 import { buttons, idText, note, title } from "./parts.js";
 
 const RADIUS_M = 10_000;
@@ -75,7 +76,7 @@ function row({ id, status, vehicle, distance_m }) {
     "button",
     { "data-kind": "rider", "data-id": id },
     h("i", { class: `key ${status}` }),
-    idText(id),
+    idText(riderName(id)),
     h("span", { class: "grow muted" }, vehicle),
     h("span", {}, distance(distance_m)),
   );

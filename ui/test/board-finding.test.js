@@ -1,0 +1,26 @@
+// Finding riders and past orders in the console.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { answer, find, press, sees, setUp } from "./browser.js";
+import { fleetOpener } from "./console-page.js";
+
+const rig = setUp();
+const openFleet = fleetOpener(rig);
+
+test("the roster lists riders by name, offline ones too, and the board calls them by it", async (t) => {
+  const { page, inFleet, give } = await openFleet(t, "roster");
+  await inFleet("PATCH", "riders/1", { name: "Zed <b>" });
+  await inFleet("PATCH", "riders/2", { name: "Ángel" });
+  await press(page, "Riders");
+  await sees(page, "#panel", /Online · 1annAvailableOffline · 2ÁngelZed <b>/);
+  await page.locator("#panel .rows button", { hasText: "ann" }).click();
+  await press(page, "Edit…");
+  await answer(page, "Save", { "Full name (optional)": "Ann Lee", "Phone (optional)": "+44 20 7946 0000" });
+  await sees(page, "#panel", /RiderAnn Lee.*Idann/);
+  assert.equal(await page.locator("#panel a").getAttribute("href"), "tel:+442079460000");
+
+  await give();
+  await page.reload();
+  await sees(page, "#orders", /Assigned.*Ann Lee/);
+});
