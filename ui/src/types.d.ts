@@ -128,6 +128,7 @@ export type Dispatch = {
   priority: "normal" | "high";
   size: number | null;
   delivery_m: number | null;
+  solo?: boolean;
   vehicle: string | null;
   tags: string[];
   details?: Record<string, unknown>;

@@ -24,3 +24,19 @@ test("the roster lists riders by name, offline ones too, and the board calls the
   await page.reload();
   await sees(page, "#orders", /Assigned.*Ann Lee/);
 });
+
+test("a closed order is placed again, without its times or its rider", async (t) => {
+  const { page, inFleet, give, order } = await openFleet(t, "again", { currency: "EUR" });
+  const details = { address: "1 Quay", note: "Gate 4\nRing", items: ["soup"] };
+  await give({ details, size: 2, cash_due: 1250, solo: true, deliver_by: "2090-01-01T00:00:00Z" });
+  await inFleet("POST", "dispatches/1/cancel");
+  await find(page, "1");
+  await press(page, "Place again…");
+  await answer(page, "Place order", { "Order id": "2" });
+  await sees(page, "#panel", /Order2.*Offered since/);
+  const [old, copy] = [await order(), await order("2")];
+  for (const name of ["pickup", "dropoff", "details", "size", "cash_due", "solo"]) {
+    assert.deepEqual(copy[name], old[name], name);
+  }
+  assert.equal(copy.deliver_by, null);
+});

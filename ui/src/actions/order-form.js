@@ -23,6 +23,15 @@ const MOST_RESTAURANTS = 500;
 const LARGEST_RADIUS_M = 200_000;
 const USUAL_RADIUS_M = 10_000;
 
+/**
+ * What a new order's form starts with.
+ * @typedef {object} Start
+ * @property {Position & {id: string, name: string}} [restaurant]
+ * @property {Position} [pickup]
+ * @property {Position | FoundPlace} [dropoff]
+ * @property {Partial<Dispatch>} [fields]
+ */
+
 /** Short enough to say over the phone. The service refuses one that is taken. */
 export function newOrderId() {
   // crypto.randomUUID is missing over plain HTTP, which a pilot on a local network may well use.
@@ -32,10 +41,10 @@ export function newOrderId() {
 
 /**
  * @param {FleetContext} context
- * @param {{restaurant?: Restaurant, pickup?: Position, dropoff?: Position | FoundPlace}} [from]
+ * @param {Start} [start]
  * @returns {Promise<Target | undefined>} The order, if it was placed.
  */
-export async function placeOrder(context, { restaurant, pickup, dropoff } = {}) {
+export async function placeOrder(context, { restaurant, pickup, dropoff, fields = {} } = {}) {
   const near = restaurant ?? pickup ?? dropoff ?? context.places.near();
   const { currency, proof_required } = context.fleet;
   let id = newOrderId();
@@ -51,9 +60,9 @@ export async function placeOrder(context, { restaurant, pickup, dropoff } = {}) 
   const content = [
     field("Order id", "id", { value: id, required: "" }),
     ...pickupFields(context, near, restaurant, pickup),
-    ...sharedFields(context, {}, dropoff),
-    ...doorFields({ currency, proof_required, cash_due: null, on_failure: "return" }),
-    riderNeeds({}, [
+    ...sharedFields(context, fields, dropoff),
+    ...doorFields({ currency, proof_required, cash_due: null, on_failure: "return", ...fields }),
+    riderNeeds(fields, [
       riderField(context, "Rider (blank for the best)", near),
       tick("Assign it without asking the rider", "auto_accept"),
     ]),
@@ -65,7 +74,8 @@ export async function placeOrder(context, { restaurant, pickup, dropoff } = {}) 
     const order = {
       ...quoted(answers),
       ...doorValues(answers, currency),
-      details: mergeDetails({}, typedDetails(answers, {})),
+      details: mergeDetails(fields.details, typedDetails(answers, fields)),
+      solo: fields.solo,
     };
     if (!sentIds.has(id)) await checkIsFree(context, id);
     sentIds.add(id);
@@ -75,6 +85,21 @@ export async function placeOrder(context, { restaurant, pickup, dropoff } = {}) 
     return undefined;
   context.refreshOrders();
   return { kind: "order", id };
+}
+
+/**
+ * Opens the form on a copy of an order, without its id, its times or its rider.
+ * @param {FleetContext} context
+ * @param {Dispatch} order
+ */
+export function placeAgain(context, order) {
+  const { restaurant_id: id, restaurant_name: name, pickup, dropoff, details, priority, size, solo } = order;
+  const { vehicle, tags, radius_m, proof_required, on_failure } = order;
+  // The same number would be another sum in another currency.
+  const cash_due = order.currency === context.fleet.currency ? order.cash_due : null;
+  const needs = { vehicle, tags, radius_m, proof_required, on_failure, cash_due };
+  const restaurant = id ? { ...pickup, id, name: name ?? id } : undefined;
+  return placeOrder(context, { restaurant, pickup, fields: { dropoff, details, priority, size, solo, ...needs } });
 }
 
 /**
@@ -150,11 +175,11 @@ function editedOrigin({ restaurant_id, pickup }, answers) {
  * A choice of open restaurants, and a position for when none is chosen.
  * @param {FleetContext} context
  * @param {Position} near
- * @param {Restaurant} [chosen]
+ * @param {Start["restaurant"]} [chosen]
  * @param {Position} [pickup]
  */
 function pickupFields(context, near, chosen, pickup) {
-  /** @param {Restaurant} restaurant */
+  /** @param {Pick<Restaurant, "id" | "name">} restaurant */
   const option = ({ id, name }) => h("option", { value: id }, name);
   const select = h("select", { name: "restaurant_id" }, chosen && option(chosen), h("option", { value: "" }, "None"));
   const place = new PlaceField(context.places, "Pickup", "pickup", pickup).element;

@@ -6,7 +6,7 @@
 import { orderPath } from "../service/api.js";
 import { clearRefusedPress, clearReview, erase, reopen } from "./order-closed.js";
 import { askAbout, isOpen } from "./order-dialog.js";
-import { edit } from "./order-form.js";
+import { edit, placeAgain } from "./order-form.js";
 import { accept, assign, decline, reassign, release } from "./order-riders.js";
 import { arrive, cancel, complete, fail, markReady, pickUp, retry, returned } from "./order-stops.js";
 import { replaceLink, showCustomerLink } from "./share.js";
@@ -22,7 +22,8 @@ export function orderActions(context, order) {
     dialogs
       .filter((dialog) => dialog.appliesTo(order))
       .map((dialog) => ({ ...dialog, run: async () => void (await askAbout(context, order, dialog)) }));
-  if (!isOpen(order)) return [asking(clearReview, reopen, erase)];
+  const again = { label: "Place again…", run: () => placeAgain(context, order) };
+  if (!isOpen(order)) return [[again, ...asking(clearReview, reopen, erase)]];
 
   const showLink = () => showCustomerLink(context.api, orderPath(context.path, order.order_id));
   async function replaceAndShowLink() {
