@@ -116,5 +116,8 @@ export function windowText({ deliver_after: after, deliver_by: by }) {
   return `${timeText(after)} – ${isOneDay ? times().format(new Date(by)) : timeText(by)}`;
 }
 
+/** @type {typeof windowText} */
+export const promiseText = (order) => windowText(order) && t("time.promised", { window: windowText(order) });
+
 /** @type {(minorUnits: number, currency: string | null) => string} */
 export const moneyText = (minorUnits, currency) => money(minorUnits, currency, locale);
