@@ -7,6 +7,8 @@ export function memory(kind) {
   /** @param {string} name */
   const key = (name) => `nearhand:${location.pathname}:${name}`;
   return {
+    /** @param {string | null} storageKey As a `storage` event gives it. */
+    owns: (storageKey) => Boolean(storageKey?.startsWith(key(""))),
     /**
      * @param {string} name
      * @returns {any} `null` if there is no such value.

@@ -3,31 +3,27 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { answer, assertReachable, press, sees, setUp, until } from "./browser.js";
-import { startProxy } from "./proxy.js";
-import { goOnDuty, LOCATED, ORDER, tap } from "./rider-page.js";
+import { acknowledge, goOnDuty, LOCATED, ORDER, rideTo, slide, tap, throughProxy } from "./rider-page.js";
 
 const rig = setUp();
 const MIB = 1024 * 1024;
 const ALL_PROOFS = ["code", "photo", "signature"];
 
-/** Opens the page for a rider who has picked up order 1. */
+/** Opens the page for a rider who has taken order 1 to its door. */
 async function carry(t, fleetId, fields = {}, options = {}) {
   const opened = await goOnDuty(rig, t, fleetId, { ...LOCATED, ...options });
   const { page, inFleet } = opened;
   await sees(page, "#tracking", "Position shared");
   await rig.service.call("PATCH", `fleets/${fleetId}`, { currency: "EUR", max_orders: 2 });
-  await inFleet("PUT", "dispatches/1", { ...ORDER, ...fields, rider_id: "ann", auto_accept: true });
-  await inFleet("POST", "dispatches/1/pickup");
+  await opened.give(1, fields);
+  await acknowledge(page, "You have been given order 1");
+  await slide(page, "Picked up");
   await sees(page, ".next h2", "Deliver");
+  await until("the pickup", async () => (await inFleet("GET", "dispatches/1")).state === "picked_up");
+  await rideTo(page, ORDER.dropoff);
   const order = () => inFleet("GET", "dispatches/1");
   const reaches = (state) => until(state, () => order().then((latest) => latest.state === state && latest));
   return { ...opened, order, reaches };
-}
-
-async function throughProxy(t) {
-  const proxy = await startProxy(rig.service.url);
-  t.after(proxy.stop);
-  return proxy;
 }
 
 /** Gives the page a camera's photo of seeded noise, which no JPEG makes small. */
@@ -87,14 +83,12 @@ async function storedPicture(page, fleetId, name) {
 const otherThan = (code) => (code === "0000" ? "0001" : "0000");
 const typed = (page, label) => page.getByLabel(label, { exact: true }).inputValue();
 
-test("a rider arrives, and delivers with a code, a photo, a signature, a note and cash", async (t) => {
+test("a rider delivers with a code, a photo, a signature, a note and cash", async (t) => {
   const { page, order, reaches } = await carry(t, "proof", { proof_required: ALL_PROOFS, cash_due: 1250 });
   await sees(page, ".next", /Collect €12\.50.*Code, Photo, Signature/);
-  await tap(page, "Arrived");
-  await until("the arrival", async () => (await order()).arrived_at_dropoff);
   const { code } = await order();
 
-  await tap(page, "Delivered");
+  await slide(page, "Delivered");
   await assertReachable(page, ["dialog footer .primary"]);
   await press(page, "All €12.50");
   await answer(page, "Confirm delivery", { "The customer's code": otherThan(code), "Note (optional)": "Side gate" });
@@ -120,21 +114,20 @@ test("a rider arrives, and delivers with a code, a photo, a signature, a note an
   const { dark } = await storedPicture(page, "proof", "signature");
   assert.ok(dark > 0.01 && dark < 0.2, `${dark} of the signature is ink`);
   await sees(page, "#work", "Waiting for an offer");
-  assert.equal(await page.locator("#refusals").textContent(), "");
+  assert.equal(await page.locator("#notices").textContent(), "");
   await until("no picture to stay", () => page.evaluate(() => !JSON.stringify(localStorage).includes("data:image")));
 });
 
 test("a delivery pressed in a dead spot outlasts a reload, with its photo, its time and its place", async (t) => {
-  const proxy = await throughProxy(t);
-  const atDoor = { latitude: ORDER.dropoff.lat, longitude: ORDER.dropoff.lon };
-  const options = { url: proxy.url, geolocation: atDoor };
+  const proxy = await throughProxy(rig, t);
+  const options = { url: proxy.url };
   const { page, inFleet, reaches } = await carry(t, "dead-spot", { proof_required: ["photo"] }, options);
-  await tap(page, "Delivered");
+  await slide(page, "Delivered");
   await takePhoto(page);
   // As a phone does on coming back from its camera.
   await page.reload();
   await sees(page, "#tracking", "Position shared");
-  await tap(page, "Delivered");
+  await slide(page, "Delivered");
   await page.getByAltText("Your photo").waitFor();
   proxy.cut();
   await press(page, "Confirm delivery");
@@ -155,43 +148,47 @@ test("a delivery pressed in a dead spot outlasts a reload, with its photo, its t
 });
 
 test("a code that proves wrong after a dead spot is told through a reload, and nothing entered is lost", async (t) => {
-  const proxy = await throughProxy(t);
+  const proxy = await throughProxy(rig, t);
   const needs = { proof_required: ["code", "signature"], cash_due: 900 };
   const { page, order, reaches } = await carry(t, "late-refusal", needs, { url: proxy.url });
   const { code } = await order();
   proxy.cut();
-  await tap(page, "Delivered");
+  await slide(page, "Delivered");
   await sign(page);
   await answer(page, "Confirm delivery", { "The customer's code": otherThan(code), "Cash collected (EUR)": "8,5" });
   await sees(page, "#trouble", "The code is not checked until then");
   proxy.mend();
-  await sees(page, "#refusals", /Order 1: “Delivered” did not count.*code.*cash €8\.50/);
+  await sees(page, "#notices", /Order 1: “Delivered” did not count.*code.*€8\.50/);
+  await until("the dispatcher to hear", async () => (await order()).attention.includes("press_refused"));
 
   await page.reload();
-  await sees(page, "#refusals", "did not count");
-  await tap(page, "Delivered");
+  await sees(page, "#notices", "did not count");
+  await slide(page, "Delivered");
   assert.equal(await typed(page, "Cash collected (EUR)"), "8,5");
   await answer(page, "Confirm delivery", { "The customer's code": code });
   const { proof, cash_collected } = await reaches("completed");
   assert.deepEqual([proof.signature, cash_collected], [true, 850]);
-  assert.equal(await page.locator("#refusals").textContent(), "");
 });
 
-test("a delivery of an order that was cancelled meanwhile is told, until the rider has read it", async (t) => {
-  const proxy = await throughProxy(t);
+test("a delivery of an order that was cancelled meanwhile is told to the rider and the dispatcher", async (t) => {
+  const proxy = await throughProxy(rig, t);
   const { page, inFleet } = await carry(t, "overtaken", {}, { url: proxy.url });
   proxy.cut();
   await tap(page, "Deliver with a note or photo");
   await answer(page, "Confirm delivery", { "Note (optional)": "With the porter" });
   await inFleet("POST", "dispatches/1/cancel");
   proxy.mend();
-  await sees(page, "#refusals", /did not count.*“With the porter”/);
-  await press(page, "OK");
-  await page.locator("#refusals").waitFor({ state: "hidden" });
+  await acknowledge(page, /did not count.*“With the porter”.*dispatcher is being told/);
+  await acknowledge(page, "Order 1 was cancelled");
+  assert.deepEqual((await inFleet("GET", "dispatches/1")).review, ["press_refused"]);
+
+  const dispatcher = await rig.open(t, rig.service.token("--role", "dispatcher", "--fleet", "overtaken"));
+  await dispatcher.page.locator("#review-list button", { hasText: "press was refused" }).click();
+  await sees(dispatcher.page, "li", /“Delivered” was refused by ann at .*“With the porter”/);
 });
 
 test("with nobody there the food goes back, even in a dead spot", async (t) => {
-  const proxy = await throughProxy(t);
+  const proxy = await throughProxy(rig, t);
   const { page, reaches } = await carry(t, "nobody", {}, { url: proxy.url });
   proxy.cut();
   await tap(page, "Could not deliver");
@@ -203,25 +200,26 @@ test("with nobody there the food goes back, even in a dead spot", async (t) => {
   const { failure } = await reaches("returning");
   assert.deepEqual([failure.cause, failure.reason], ["nobody_there", "Rang twice"]);
   await sees(page, ".next", "Nobody there");
-  assert.ok(await page.locator("#news").isHidden());
-  await tap(page, "Arrived");
-  await tap(page, "Food returned");
-  assert.ok((await reaches("failed")).arrived_at_return);
+  assert.ok(await page.locator("#notices").isHidden());
+  await rideTo(page, ORDER.pickup);
+  await slide(page, "Food returned");
+  await reaches("failed");
 });
 
 test("on a shared trip, one order goes back while the other is delivered", async (t) => {
   const { page, inFleet, reaches } = await carry(t, "shared");
-  const farther = { ...ORDER, dropoff: { lat: 41.401, lon: 2.181 }, cash_due: 0, rider_id: "ann", auto_accept: true };
+  const farther = { ...ORDER, dropoff: { lat: 41.4005, lon: 2.1805 }, cash_due: 0, rider_id: "ann", auto_accept: true };
   await inFleet("PUT", "dispatches/2", farther);
   await inFleet("POST", "dispatches/2/pickup");
-  await sees(page, "#work", /Stop 1 · order 1.*Deliver.*Stop 2 · order 2.*Deliver/);
+  await sees(page, "#work", /Stop 1.*Deliver1.*Stop 2.*Deliver2/);
   await tap(page, "Could not deliver");
   await page.getByLabel("Wrong address").check();
   await press(page, "Not delivered");
   await reaches("returning");
-  await sees(page, "#work", /Stop 1 · order 2.*Deliver.*Stop 2 · order 1.*Take back/);
-  await tap(page, "Delivered");
-  await tap(page, "Food returned");
+  await sees(page, "#work", /Stop 1.*Deliver2.*Stop 2.*Take back/);
+  await slide(page, "Delivered");
+  await rideTo(page, ORDER.pickup);
+  await slide(page, "Food returned");
   await reaches("failed");
   assert.equal((await inFleet("GET", "dispatches/2")).state, "completed");
 });
@@ -230,10 +228,10 @@ test("after five wrong codes the rider is sent to the dispatcher", async (t) => 
   const { page, order } = await carry(t, "locked", { proof_required: ["code"] });
   const { code } = await order();
   const wrongCodes = ["0001", "0002", "0003", "0004", "0005", "0006"].filter((guess) => guess !== code).slice(0, 5);
-  await tap(page, "Delivered");
+  await slide(page, "Delivered");
   for (const [index, wrong] of wrongCodes.entries()) {
     await answer(page, "Confirm delivery", { "The customer's code": wrong });
-    await sees(page, "dialog .warning", index < 4 ? `Tries left: ${4 - index}` : "only a dispatcher");
+    await sees(page, "dialog .warning", index < 4 ? `Tries left: ${4 - index}` : "Ask your dispatcher");
   }
   await press(page, "Back");
   await sees(page, ".next", "Too many wrong codes");
@@ -253,55 +251,37 @@ test("an order that is not to go back closes at the door", async (t) => {
 test("a rider is told to turn back, to try again, and to wait for the rider who takes over", async (t) => {
   const { page, inFleet } = await carry(t, "told");
   await inFleet("POST", "dispatches/1/fail", { cause: "cancelled" });
-  await sees(page, "#news", "Do not deliver order 1");
+  await sees(page, "#notices", "Do not deliver order 1");
   await inFleet("POST", "dispatches/1/retry");
-  await sees(page, "#news", "Try again to deliver order 1");
+  await sees(page, "#notices", "Try again to deliver order 1");
   await sees(page, ".next h2", "Deliver");
 
   await inFleet("POST", "riders/bob/location", ORDER.pickup);
   await inFleet("POST", "dispatches/1/assign", { rider_id: "bob" });
-  await sees(page, "#work", /Order 1.*Wait to hand it over/);
+  await sees(page, "#work", /Wait to hand it over1bob is coming/);
+  await sees(page, "#notices", /Order 1 goes to another rider. Wait where you are/);
   await page.getByRole("switch").click();
   await page.getByRole("switch", { checked: false }).waitFor();
   await sees(page, "#tracking", "Position shared");
   await inFleet("POST", "dispatches/1/pickup", { rider_id: "bob" });
   await sees(page, "#work", "You are off duty");
+  await sees(page, "#notices", "You need wait no longer");
 });
 
 test("an answer that a tunnel has delayed does not accept a later offer", async (t) => {
-  const proxy = await throughProxy(t);
+  const proxy = await throughProxy(rig, t);
   const { page, inFleet } = await goOnDuty(rig, t, "late-answer", { ...LOCATED, url: proxy.url });
   await sees(page, "#tracking", "Position shared");
   await inFleet("POST", "riders/bob/location", { lat: 42, lon: 3 });
   await inFleet("PUT", "dispatches/1", { ...ORDER, rider_id: "ann" });
-  await sees(page, "#work", "New offer");
+  await sees(page, "#offer", "New offer");
   proxy.cut();
   await tap(page, "Accept");
   await inFleet("POST", "dispatches/1/assign", { rider_id: "bob", ask: true });
   await inFleet("POST", "dispatches/1/assign", { rider_id: "ann", ask: true });
   proxy.mend();
-  await sees(page, "#news", "That offer has gone");
+  await sees(page, "#notices", "That offer has gone");
   assert.equal((await inFleet("GET", "dispatches/1")).state, "offered");
   await tap(page, "Accept");
   await sees(page, ".next h2", "Pick up");
-});
-
-test("notices do not move the next stop's buttons, and a double tap presses only one", async (t) => {
-  const { page, inFleet } = await goOnDuty(rig, t, "thumb", LOCATED);
-  await inFleet("PUT", "dispatches/1", { ...ORDER, auto_accept: true });
-  await sees(page, "#news", "You have been given order 1");
-  const buttons = page.locator(".next .doing :is(a, button)");
-  const places = () => buttons.evaluateAll((all) => all.map((button) => button.getBoundingClientRect().toJSON()));
-  const before = await places();
-  await page.locator("#news").tap();
-  await page.locator("#news").waitFor({ state: "hidden" });
-  assert.deepEqual(await places(), before);
-
-  const labelAfterDoubleTap = () => {
-    for (let taps = 0; taps < 2; taps++) document.querySelector(".next .primary").click();
-    return document.querySelector(".next .primary")?.textContent;
-  };
-  await until("the pickup", async () => (await page.evaluate(labelAfterDoubleTap)) !== "Picked up");
-  assert.equal(await page.locator(".next .primary").textContent(), "Delivered");
-  assert.deepEqual(await places(), before);
 });

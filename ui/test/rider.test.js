@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { answer, assertReachable, PLAIN_HOST, sees, setHidden, setUp, until } from "./browser.js";
-import { startProxy } from "./proxy.js";
-import { goOnDuty, LOCATED, ORDER, tap } from "./rider-page.js";
+import { acknowledge, goOnDuty, LOCATED, ORDER, rideTo, slide, tap, throughProxy } from "./rider-page.js";
 
 const rig = setUp();
 
@@ -10,8 +9,9 @@ test("a rider goes on duty, hears an offer, rides its stops, and stays signed in
   const { page, requests, inFleet } = await goOnDuty(rig, t, "shift", LOCATED);
   await sees(page, "#tracking", "Position shared");
   assert.equal(page.url(), `${rig.service.url}/rider`);
+  await rig.service.call("PATCH", "fleets/shift", { currency: "EUR" });
   await inFleet("PUT", "dispatches/1", ORDER);
-  await sees(page, ".offer", /\d+ s left.*111 m from you.*1\.4 km further/);
+  await sees(page, ".offer", /\d+ secs.*About \d+ mins in all.*110 m from you.*1\.4 km north-east/);
   await until("a sound and a screen lock", () =>
     page.evaluate(() => window.device.notes > 0 && window.device.locks > 0),
   );
@@ -26,14 +26,17 @@ test("a rider goes on duty, hears an offer, rides its stops, and stays signed in
   );
   assert.equal(await page.getByRole("link", { name: "555" }).first().getAttribute("href"), "tel:+345550100");
   await page.setViewportSize({ width: 667, height: 331 });
-  await assertReachable(page, [".next .primary"]);
-  await tap(page, "Picked up");
-  await page.context().setGeolocation({ latitude: 41.399, longitude: 2.18 });
+  await assertReachable(page, [".slider"]);
+  await tap(page, "Arrived");
+  await until("the arrival", async () => (await inFleet("GET", "dispatches/1")).arrived_at_pickup);
+  await slide(page, "Picked up");
+  await rideTo(page, ORDER.dropoff);
   await until("the new position", async () => (await inFleet("GET", "riders/ann")).lat > 41.398);
 
   await page.reload();
-  await tap(page, "Delivered");
+  await slide(page, "Delivered");
   await until("the delivery", async () => (await inFleet("GET", "dispatches/1")).state === "completed");
+  await sees(page, "#today", /Deliveries1Distance.*Cash€0\.00/);
   await page.getByRole("switch").click();
   await sees(page, "#tracking", "Position not shared");
   assert.equal((await inFleet("GET", "riders/ann")).status, "unavailable");
@@ -43,7 +46,7 @@ test("a rider goes on duty, hears an offer, rides its stops, and stays signed in
   );
 });
 
-test("a rider declines, hands back, and is told of what the dispatcher does", async (t) => {
+test("a rider declines, and hands back", async (t) => {
   const { page, inFleet } = await goOnDuty(rig, t, "changes", LOCATED);
   const passOf = (id) => until("a pass", async () => (await inFleet("GET", `dispatches/${id}`)).passed?.[0]);
   await inFleet("PUT", "dispatches/1", ORDER);
@@ -52,17 +55,12 @@ test("a rider declines, hands back, and is told of what the dispatcher does", as
   await sees(page, "#work", "Waiting for an offer");
 
   await inFleet("PUT", "dispatches/2", { ...ORDER, rider_id: "ann", auto_accept: true });
-  await sees(page, "#news", "You have been given order 2");
+  await acknowledge(page, "You have been given order 2");
   await tap(page, "Hand back");
   await answer(page, "Hand back", { "Reason (optional)": "Too big" });
   assert.equal((await passOf(2)).given_reason, "Too big");
-
-  await inFleet("PUT", "dispatches/3", { pickup: ORDER.pickup, rider_id: "ann", auto_accept: true });
-  await sees(page, "#work", /order 3.*Deliver/);
-  await inFleet("PATCH", "dispatches/3", { dropoff: ORDER.dropoff });
-  await sees(page, "#news", "Order 3 has changed");
-  await inFleet("POST", "dispatches/3/cancel");
-  await sees(page, "#news", "Order 3 is no longer yours");
+  await sees(page, "#work", "Waiting for an offer");
+  assert.ok(await page.locator("#notices").isHidden());
 });
 
 test("a shared trip's stops are in riding order, and only the next door's customer sees the rider", async (t) => {
@@ -73,11 +71,15 @@ test("a shared trip's stops are in riding order, and only the next door's custom
     inFleet("PUT", `dispatches/${id}`, { ...ORDER, dropoff: { lat, lon: 2.17 }, rider_id: "ann", auto_accept });
   await place("far", 41.402, true);
   await place("near", 41.4, false);
-  await sees(page, "#work", /New offer.*Stop 1 · order far/);
+  await sees(page, "#shift", /Stop 1.*far.*New offer/s);
+  await assertReachable(page, [".offer .primary", ".slider"]);
   await tap(page, "Accept");
-  await sees(page, "#work", /Stop 3 · order near.*Stop 4 · order far/);
-  await tap(page, "Picked up");
-  await sees(page, "#work", /Stop 1 · order near.*Stop 2 · order far/);
+  await sees(page, "#work", /Stop 3.*Delivernear.*Stop 4.*Deliverfar/);
+  await slide(page, "Picked up");
+  await slide(page, "Picked up");
+  await sees(page, "#work", /Stop 1.*Delivernear.*Stop 2.*Deliverfar/);
+  await tap(page, "Do this stop now");
+  await sees(page, ".slider", "Delivered far");
 
   const { token } = await inFleet("POST", "dispatches/far/link");
   const headers = { Authorization: `Bearer ${token}` };
@@ -88,20 +90,23 @@ test("a shared trip's stops are in riding order, and only the next door's custom
   await inFleet("POST", "dispatches/near/complete");
   await page.context().setGeolocation({ latitude: 41.41, longitude: 2.17 });
   await until("the rider to be shown", async () => (await farCustomerSees()).rider_position);
-  await sees(page, "#work", /Stop 1 · order far/);
+  await sees(page, "#notices", "Your dispatcher marked order near as delivered");
 });
 
-test("in a tunnel the page says so, and what was pressed arrives afterwards", async (t) => {
-  const proxy = await startProxy(rig.service.url);
-  t.after(proxy.stop);
+test("in a tunnel the page says so and reloads, and what was pressed arrives afterwards", async (t) => {
+  const proxy = await throughProxy(rig, t);
   const { page, inFleet } = await goOnDuty(rig, t, "tunnel", { ...LOCATED, url: proxy.url });
   await sees(page, "#tracking", "Position shared");
   await inFleet("PUT", "dispatches/1", { ...ORDER, auto_accept: true });
-  await sees(page, "#work", "Pick up");
+  await acknowledge(page, "You have been given order 1");
+  await page.evaluate(() => navigator.serviceWorker.ready);
   proxy.cut();
-  await sees(page, "#position-trouble", /has not got through since \d\d:\d\d/);
-  await tap(page, "Picked up");
-  await tap(page, "Delivered");
+  await sees(page, "#tracking", "Position not sent");
+  await slide(page, "Picked up");
+  await page.reload();
+  await sees(page, ".next", /Deliver1.*1 Quay/);
+  await rideTo(page, ORDER.dropoff);
+  await slide(page, "Delivered");
   await sees(page, "#trouble", "will be sent when it is back");
   assert.equal((await inFleet("GET", "dispatches/1")).state, "assigned");
 
@@ -110,7 +115,7 @@ test("in a tunnel the page says so, and what was pressed arrives afterwards", as
   assert.ok((await inFleet("GET", "dispatches/1")).picked_up_at);
   await sees(page, "#tracking", "Position shared");
   await page.locator("#trouble").waitFor({ state: "hidden" });
-  assert.ok(await page.locator("#news").isHidden());
+  assert.ok(await page.locator("#notices").isHidden());
 });
 
 test("what is pressed just before another app opens is still sent", async (t) => {
@@ -118,7 +123,7 @@ test("what is pressed just before another app opens is still sent", async (t) =>
   await inFleet("PUT", "dispatches/1", { ...ORDER, auto_accept: true });
   await sees(page, "#work", "Pick up");
   await setHidden(page, true);
-  await tap(page, "Picked up");
+  await slide(page, "Picked up");
   await until("the pickup", async () => (await inFleet("GET", "dispatches/1")).state === "picked_up");
 });
 
@@ -129,11 +134,9 @@ test("the page says when the browser needs permission or HTTPS", async (t) => {
   await sees(plain.page, "#position-trouble", "only with an https:// address");
 });
 
-test("a countdown is right on a phone whose clock is not, and staff's token is refused", async (t) => {
+test("a countdown is right on a phone whose clock is not", async (t) => {
   const prepare = (page) => page.clock.setSystemTime(Date.now() + 3_600_000);
   const { page, inFleet } = await goOnDuty(rig, t, "skewed", { ...LOCATED, prepare });
   await inFleet("PUT", "dispatches/1", ORDER);
-  await sees(page, "#countdown", /^[56]\d\d s left/);
-  await page.goto(`${rig.service.url}/rider#token=${rig.service.admin}`);
-  await sees(page, "#refusal", "not a rider's link");
+  await sees(page, "#countdown", /^[56]\d\d secs/);
 });

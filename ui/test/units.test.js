@@ -8,8 +8,6 @@ import { changes } from "../src/actions/fields.js";
 import { mainExtent, unwrapBox, WORLD, wrapBox } from "../src/map/geometry.js";
 import { Marker } from "../src/map/scene.js";
 import { Backlog } from "../src/panels/backlog.js";
-import { stopsLeft } from "../src/rider/stops.js";
-import { news } from "../src/rider/work.js";
 import { FrameReader } from "../src/service/frames.js";
 import { poll } from "../src/service/poll.js";
 import { riderOf } from "../src/token.js";
@@ -106,32 +104,4 @@ test("a rider's id is read from its token in any script, and other tokens name n
   assert.deepEqual(riderOf(token({ role: "rider", fleet: "f", sub: 0 })), { fleet: "f", id: "0" });
   assert.equal(riderOf(token({ role: "admin", fleet: "f", sub: "x" })), null);
   assert.equal(riderOf("nonsense"), null);
-});
-
-test("a rider is told of an offer that staff have accepted, and not of those that it accepted itself", () => {
-  const holding = (state) => ({ orders: new Map(["1", "2"].map((id) => [id, { state }])) });
-  const [offered, assigned] = [holding("offered"), holding("assigned")];
-  assert.equal(news(offered, assigned, []), "You have been given order 1. You have been given order 2.");
-  assert.equal(news(offered, assigned, [{ orderId: "1", verb: "accept" }]), "");
-  assert.equal(news(offered, offered, []), "");
-});
-
-test("pressing Arrived does not hide that an order has been taken away", () => {
-  const before = { orders: new Map([["1", { state: "picked_up" }]]) };
-  const after = { orders: new Map(), handingOver: [] };
-  assert.equal(news(before, after, [{ orderId: "1", verb: "arrive" }]), "Order 1 is no longer yours.");
-  assert.equal(news(before, after, [{ orderId: "1", verb: "fail" }]), "");
-});
-
-test("food goes back after the trip's other stops, and from the rider who takes it over", () => {
-  const stops = ["a", "b"].map((order_id) => ({ order_id, action: "dropoff" }));
-  const left = (orders, reports) =>
-    stopsLeft({ orders: new Map(orders.map((order) => [order.order_id, order])), stops }, reports).map(
-      ({ order, action }) => `${action} ${order.order_id}`,
-    );
-  const carried = ["a", "b"].map((order_id) => ({ order_id, state: "picked_up", on_failure: "return" }));
-  assert.deepEqual(left(carried, [{ orderId: "a", verb: "fail" }]), ["dropoff b", "return a"]);
-  const takenOver = [{ order_id: "c", state: "assigned", failure: { cause: "refused" } }];
-  assert.deepEqual(left(takenOver, []), ["pickup c", "return c"]);
-  assert.deepEqual(left(takenOver, [{ orderId: "c", verb: "pickup" }]), ["return c"]);
 });

@@ -6,13 +6,12 @@
 /** @import { Report } from "./outbox.js" */
 
 import { h, say } from "../dom.js";
-import { reason } from "../format.js";
+import { t } from "../language.js";
 import { photoField } from "./photo.js";
 import { signatureField } from "./signature.js";
 
 /** @type {Picture[]} */
 export const PICTURES = ["photo", "signature"];
-const NOT_STORED = "This phone has no room to store the picture. Keep the page open until it has been sent.";
 
 export class DraftForm {
   #trouble = h("p", { class: "warning", role: "alert", hidden: "" });
@@ -47,7 +46,7 @@ export class DraftForm {
     return photoField(label, this.drafts.of(this.orderId).photo, (photo) => {
       this.#scaling = photo.then(
         (url) => this.#keep("photo", url),
-        (error) => this.#complain(reason(error)),
+        () => this.#complain(t("photo.unreadable")),
       );
     });
   }
@@ -71,7 +70,7 @@ export class DraftForm {
   #keep(picture, url) {
     const isStored = this.drafts.update(this.orderId, { [picture]: url });
     // Not scrolled to, since the customer may be between two strokes.
-    say(this.#trouble, isStored ? "" : NOT_STORED);
+    say(this.#trouble, isStored ? "" : t("photo.notStored"));
   }
 
   /** @param {string} message */

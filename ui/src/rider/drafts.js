@@ -49,6 +49,11 @@ export class Drafts {
     this.#save();
   }
 
+  forgetAll() {
+    this.#entries.clear();
+    this.#save();
+  }
+
   /**
    * @param {string} orderId
    * @param {Picture} picture

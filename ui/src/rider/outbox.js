@@ -4,7 +4,7 @@
 /** @import { Position, StopAction } from "../types.js" */
 /** @import { Drafts } from "./drafts.js" */
 
-import { isRefusal, orderPath } from "../service/api.js";
+import { hasCode, isRefusal, orderPath } from "../service/api.js";
 import { memory } from "../storage.js";
 
 /**
@@ -22,17 +22,32 @@ import { memory } from "../storage.js";
  * @property {string} [code]
  * @property {string} [note]
  * @property {number} [cash_collected]
+ * @property {string} [action] In a `refused_press`.
+ * @property {string} [pressed_at] The same.
  */
+
+/**
+ * Whether the food is not where the service thinks, if this is refused.
+ * @param {Report} report
+ */
+export const concernsStaff = ({ verb }) => ["pickup", "release", "complete", "fail", "return"].includes(verb);
+
+/** @type {(refused: Report) => Report} */
+const wordToStaff = ({ orderId, verb, at, cash_collected, note, reason }) => ({
+  orderId,
+  verb: "refused_press",
+  action: verb,
+  pressed_at: at,
+  cash_collected,
+  reason: note ?? reason,
+});
 
 export class Outbox {
   #memory = memory("localStorage");
   /** @type {Promise<void> | undefined} */
   #sending;
-  /**
-   * The service has these, but the screen is from before them.
-   * @type {Report[]}
-   */
-  sent = [];
+  /** @type {Map<Report, (error: unknown) => void>} The rider is at the door, and waits to hear if these codes are wrong. */
+  codeWatchers = new Map();
 
   /**
    * @param {Api} api
@@ -49,6 +64,8 @@ export class Outbox {
     this.onRefused = onRefused;
     /** @type {Report[]} Oldest first. */
     this.waiting = this.#memory.get(name) ?? [];
+    /** @type {Report[]} The service has these, but the last reading is from before them. */
+    this.sent = this.#memory.get(`${name}:sent`) ?? [];
   }
 
   /** All that the last reading does not show. */
@@ -56,10 +73,15 @@ export class Outbox {
     return [...this.sent, ...this.waiting];
   }
 
-  /** @param {Report} report */
-  add(report) {
-    this.waiting.push(report);
-    this.#memory.set(this.name, this.waiting);
+  /** @param {Report[]} reports */
+  add(reports) {
+    this.waiting.push(...reports);
+    this.#save();
+  }
+
+  /** @param {number} count A reading shows this many of those that were sent. */
+  confirm(count) {
+    if (this.sent.splice(0, count).length > 0) this.#save();
   }
 
   /** Sends them in order, and throws at the first that gets no answer. */
@@ -75,10 +97,10 @@ export class Outbox {
         this.sent.push(report);
       } catch (error) {
         if (!isRefusal(error)) throw error;
-        this.onRefused(report, error);
+        this.#noteRefusal(report, error);
       }
       this.waiting.shift();
-      this.#memory.set(this.name, this.waiting);
+      this.#save();
     }
   }
 
@@ -92,5 +114,21 @@ export class Outbox {
     }
     await this.api.send("POST", `${address}/${verb}`, { ...body, currency: undefined });
     if (verb === "complete" || verb === "fail") this.drafts.forget(orderId);
+  }
+
+  /**
+   * @param {Report} report
+   * @param {unknown} error
+   */
+  #noteRefusal(report, error) {
+    const watcher = this.codeWatchers.get(report);
+    if (watcher && hasCode(error, "wrong_code")) return watcher(error);
+    if (concernsStaff(report)) this.waiting.push(wordToStaff(report));
+    this.onRefused(report, error);
+  }
+
+  #save() {
+    this.#memory.set(this.name, this.waiting);
+    this.#memory.set(`${this.name}:sent`, this.sent);
   }
 }

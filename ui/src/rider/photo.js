@@ -1,6 +1,7 @@
 // A photo from the phone's camera, made small enough to store and to send over a weak signal.
 
 import { h } from "../dom.js";
+import { t } from "../language.js";
 
 /** The photo's longer side, tried in turn. At the last, even pure noise is far under the service's limit. */
 const SIDES_PX = [1280, 960, 640];
@@ -18,7 +19,7 @@ export function photoField(label, taken, onTaken) {
   const preview = h("span", { class: "preview" });
   /** @param {string} src */
   function show(src) {
-    preview.replaceChildren(h("img", { src, alt: "Your photo" }));
+    preview.replaceChildren(h("img", { src, alt: t("photo.yours") }));
     return src;
   }
   if (taken) show(taken);
@@ -36,9 +37,8 @@ export function photoField(label, taken, onTaken) {
  * @param {Blob} file
  */
 async function scaleDown(file) {
-  const photo = await createImageBitmap(file).catch(() => {
-    throw new Error("That file is not a picture that this phone can read. Take the photo again.");
-  });
+  const photo = await createImageBitmap(file);
+
   let url = "";
   for (const side of SIDES_PX) {
     url = draw(photo, side).toDataURL("image/jpeg", JPEG_QUALITY);

@@ -1,87 +1,51 @@
-// The presses that the service has refused. Each stays on the screen, through a reload, until it is dealt with.
+// What the rider is told of a press that the service has refused.
 
+/** @import { Key } from "../language.js" */
+/** @import { Notice } from "./notices.js" */
 /** @import { Report } from "./outbox.js" */
 
-import { byId, h, patch } from "../dom.js";
-import { sentence } from "../format.js";
-import { money } from "../money.js";
-import { memory } from "../storage.js";
+import { moneyText, t } from "../language.js";
+import { Problem } from "../service/api.js";
+import { offerGone } from "./news.js";
+import { concernsStaff } from "./outbox.js";
 
-/** @type {Record<string, string>} */
-const PRESSES = {
-  arrive: "“Arrived”",
-  pickup: "“Picked up”",
-  release: "“Hand back”",
-  complete: "“Delivered”",
-  fail: "“Could not deliver”",
-  return: "“Food returned”",
-  photo: "the photo",
-  signature: "the signature",
+/** @type {Record<string, Key>} By the problem's `code`. */
+const REASONS = {
+  proof_missing: "refused.proof",
+  rider_too_small: "refused.tooBig",
+  forbidden: "refused.notYours",
+  not_this_riders: "refused.notYours",
+  not_found: "refused.changed",
+  wrong_state: "refused.changed",
+  order_changed: "refused.changed",
+  already_done: "refused.changed",
 };
 
-/** @typedef {{orderId: string, verb: string, why: string, entered: string}} Refusal */
-
-export class Refusals {
-  #memory = memory("localStorage");
-  /** @type {Refusal[]} */
-  #all = [];
-
-  /**
-   * @param {string} name Under which they outlast a reload.
-   * @param {AbortSignal} signal Takes them off the screen.
-   */
-  constructor(name, signal) {
-    this.name = name;
-    this.#keep(this.#memory.get(name) ?? []);
-    const list = byId("refusals");
-    /** @param {MouseEvent} event */
-    const onTap = ({ target }) => {
-      const { order, verb } = (target instanceof Element && target.closest("button")?.dataset) || {};
-      if (order && verb) this.dismiss({ orderId: order, verb });
-    };
-    list.addEventListener("click", onTap, { signal });
-    signal.addEventListener("abort", () => list.replaceChildren());
-  }
-
-  /**
-   * @param {Report} report
-   * @param {unknown} error
-   */
-  add({ orderId, verb, cash_collected: cash, currency = null, note, reason }, error) {
-    // If the order has left the rider, this is all that remains to tell the dispatcher from.
-    const words = note ?? reason;
-    const entered = [cash !== undefined && `cash ${money(cash, currency)}`, words && `“${words}”`];
-    // The service starts with the name of the field, as in "code: is wrong".
-    const why = sentence(error).replace(/^Code:/, "The code");
-    this.#keep([...this.#all, { orderId, verb, why, entered: entered.filter(Boolean).join(", ") }]);
-  }
-
-  /** @param {Report} report */
-  find({ orderId, verb }) {
-    return this.#all.find((refusal) => refusal.orderId === orderId && refusal.verb === verb);
-  }
-
-  /** @param {Report} report */
-  dismiss(report) {
-    const dealtWith = this.find(report);
-    this.#keep(this.#all.filter((refusal) => refusal !== dealtWith));
-  }
-
-  /** @param {Refusal[]} refusals */
-  #keep(refusals) {
-    this.#all = refusals;
-    this.#memory.set(this.name, refusals);
-    patch(byId("refusals"), refusals.map(notice));
-  }
+/**
+ * The service's own words are in English, and for programmers.
+ * @param {unknown} error
+ */
+export function whyRefused(error) {
+  if (!(error instanceof Problem)) return t("refused.other");
+  if (error.code !== "wrong_code") return t(REASONS[error.code ?? ""] ?? "refused.other");
+  const [triesLeft] = error.message.match(/\d+$/) ?? [];
+  return triesLeft ? t("refused.wrongCode", { count: triesLeft }) : t("stop.codeLocked");
 }
 
-/** @param {Refusal} refusal */
-function notice({ orderId, verb, why, entered }) {
-  const heading = h("b", {}, `Order ${orderId}: ${PRESSES[verb] ?? verb} did not count.`);
-  return h(
-    "div",
-    { class: "warning" },
-    h("p", {}, heading, ` ${why}`, entered && ` You entered ${entered}.`),
-    h("button", { type: "button", "data-order": orderId, "data-verb": verb }, "OK"),
-  );
+/**
+ * @param {Report} report
+ * @param {unknown} error
+ * @returns {Notice | undefined}
+ */
+export function refusalNotice(report, error) {
+  const { orderId: order, verb, cash_collected: cash, currency = null } = report;
+  // An offer that has gone is as good as declined.
+  if (verb === "decline") return undefined;
+  if (verb === "accept") return offerGone();
+  if (verb === "refused_press") return { title: t("refused.untold", { order }), lines: [t("refused.untold.do")] };
+  const words = report.note ?? report.reason;
+  const entered = [cash !== undefined && moneyText(cash, currency), words && `“${words}”`].filter(Boolean).join(", ");
+  const lines = [whyRefused(error), entered && t("refused.entered", { entered }), concernsStaff(report) && t("refused.told")];
+  const press = t(/** @type {Key} */ (`press.${verb}`));
+  return { title: t("refused.title", { order, press }), lines: lines.flatMap((line) => line || []) };
 }

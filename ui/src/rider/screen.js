@@ -1,90 +1,113 @@
-// The rider's offer and stops.
+// The rider's whole screen. What comes and goes is stacked above the dock, so it moves neither the dock nor the cards.
 
-/** @import { Dispatch } from "../types.js" */
-/** @import { Report } from "./outbox.js" */
-/** @import { Work } from "./work.js" */
+/** @import { Position } from "../types.js" */
+/** @import { Condition } from "./conditions.js" */
+/** @import { PushState } from "./notifications.js" */
+/** @import { Sync, Today } from "./sync.js" */
+/** @import { TrackingStatus } from "./tracking.js" */
+/** @import { Takeover, Work } from "./work.js" */
 
-import { byId, h, patch } from "../dom.js";
-import { facts } from "../facts.js";
-import { distance, hourAndMinute, position } from "../format.js";
-import { metresBetween } from "../map/geometry.js";
-import { msUntil } from "../service/clock.js";
-import { button, stopCard } from "./stop-card.js";
+import { byId, h, patch, say } from "../dom.js";
+import { distanceText, moneyText, t, timeText } from "../language.js";
+import { button } from "./button.js";
+import { dockFor } from "./dock.js";
+import { noticeList } from "./notices.js";
+import { offerCards } from "./offer-card.js";
+import { bagLabel, stopCard } from "./stop-card.js";
 import { stopsLeft } from "./stops.js";
 import { offersIn } from "./work.js";
 
 /**
- * @param {Work} work
- * @param {Report[]} reports Shown as done, so that the rider can go on in a tunnel.
- * @param {boolean} isOnDuty
+ * @typedef {object} Scene
+ * @property {Sync} sync
+ * @property {Condition[]} conditions
+ * @property {TrackingStatus} tracking
+ * @property {Position | undefined} position
+ * @property {string | undefined} chosenOrder
  */
-export function showWork(work, reports, isOnDuty) {
-  const offers = offersIn(work);
-  const isAnswered = offers.some((offer) => reports.some(({ offer_id }) => offer_id === offer.offer_id));
-  const cards = [
-    ...(offers[0] ? [offerCard(offers[0], offers, isAnswered)] : []),
-    ...work.handingOver.map(handoverCard),
-    ...stopsLeft(work, reports).map((stop, index) => stopCard(stop, index + 1)),
+
+const PARTS = ["work", "extras", "conditions", "notices", "offer", "dock"];
+/** The first card, when the screen was last drawn. */
+let lastFirst = "";
+
+/** @param {Scene} scene */
+export function drawScreen({ sync, conditions, tracking, position, chosenOrder }) {
+  const { work, notices, rider } = sync;
+  // Shown as done, so that the rider can go on in a tunnel.
+  const reports = sync.outbox.unconfirmed;
+  const stops = work ? stopsLeft(work, reports, chosenOrder) : [];
+  const cards = work && [
+    ...work.handing_over.map(handoverCard),
+    ...stops.map((stop, index) => stopCard(stop, index + 1, { work, position })),
   ];
-  patch(byId("work"), cards.length > 0 ? cards : [h("p", { class: "idle" }, idleText(work, isOnDuty))]);
+  say(byId("name"), rider.id);
+  say(byId("tracking"), t(`position.${tracking.state}`));
+  byId("tracking").dataset.state = tracking.state;
+  drawDuty(work);
+  patch(byId("work"), cards?.length ? cards : [h("p", { class: "idle" }, idleText(work))]);
+  patch(byId("extras"), extras(sync.today, work, sync.notifications.state));
+  patch(byId("conditions"), conditions.map(({ id, text }) => h("p", { id }, text)));
+  patch(byId("notices"), noticeList(notices.all));
+  patch(byId("offer"), work ? offerCards(work, reports, position) : []);
+  patch(byId("dock"), stops[0] ? dockFor(stops[0]) : []);
+
+  const first = JSON.stringify([work?.handing_over.length, stops[0]?.order.order_id, stops[0]?.action]);
+  if (first !== lastFirst) byId("scroller").scrollTop = 0;
+  lastFirst = first;
 }
 
-/** @param {string} orderId */
-const handoverCard = (orderId) =>
-  h(
-    "section",
-    { class: "card handover" },
-    h("h2", {}, h("small", {}, `Order ${orderId}`), "Wait to hand it over"),
-    h("p", {}, "Another rider is to collect it from you. Stay where you are: you get no offers until then."),
-  );
-
-/**
- * @param {Work} work
- * @param {boolean} isOnDuty
- */
-function idleText(work, isOnDuty) {
-  if (work.isSuspended) return "Your dispatcher has paused your offers.";
-  return isOnDuty ? "Waiting for an offer. Keep this page open." : "You are off duty. Your position is not shared.";
+export function clearScreen() {
+  for (const id of PARTS) byId(id).replaceChildren();
 }
 
-/** @param {Dispatch} offer */
-const secondsLeft = ({ offer_expires_at: expiry }) => (expiry ? Math.max(0, Math.ceil(msUntil(expiry) / 1000)) : 0);
+/** @param {Work | undefined} work */
+function drawDuty(work) {
+  const dutySwitch = byId("duty", HTMLButtonElement);
+  const isPaused = work?.on_duty && work.suspended;
+  dutySwitch.disabled = !work;
+  dutySwitch.setAttribute("aria-checked", String(Boolean(work?.on_duty) && !isPaused));
+  say(dutySwitch, t(isPaused ? "duty.paused" : work?.on_duty ? "duty.on" : "duty.off"));
+}
 
-/** @param {Work} work */
-export const hasOpenOffer = (work) => offersIn(work).some((offer) => secondsLeft(offer) > 0);
+/** @param {Work | undefined} work */
+function idleText(work) {
+  if (!work) return t("idle.loading");
+  if (work.suspended) return t("idle.paused");
+  if (offersIn(work).length > 0) return "";
+  return t(work.on_duty ? "idle.waiting" : "idle.off");
+}
 
-/**
- * Orders that are offered together are answered together.
- * @param {Dispatch} first
- * @param {Dispatch[]} offers
- * @param {boolean} isAnswered
- */
-function offerCard(first, offers, isAnswered) {
-  const seconds = secondsLeft(first);
-  const state = { "data-offer": first.offer_id ?? "", ...(isAnswered && { disabled: "" }) };
-  /** @param {Dispatch} order */
-  const summary = ({ restaurant_name, distance_m, handover, pickup, dropoff, ready_at }) =>
-    facts({
-      From: handover ? "Another rider" : (restaurant_name ?? position(pickup)),
-      Pickup: distance_m != null && `${distance(distance_m)} from you`,
-      "Drop-off": dropoff && `${distance(metresBetween(handover ?? pickup, dropoff))} further`,
-      Ready: ready_at && hourAndMinute(ready_at),
-    });
+/** @param {Takeover} takeover */
+function handoverCard({ order_id: orderId, rider_id: rider, eta }) {
+  const who = rider ? t("handover.coming", { rider }) : t("handover.searching");
   return h(
     "section",
-    { class: "card offer" },
-    h(
-      "div",
-      { class: "about" },
-      h("h2", { role: "alert" }, offers.length > 1 ? `Offer of ${offers.length} orders` : "New offer"),
-      h("p", { id: "countdown", role: "timer" }, seconds > 0 ? `${seconds} s left` : "Time is up"),
-      ...offers.map(summary),
-    ),
-    h(
-      "div",
-      { class: "doing" },
-      button(isAnswered ? "Sending…" : "Accept", first.order_id, "accept", { class: "primary large", ...state }),
-      button("Decline", first.order_id, "decline", state),
-    ),
+    { class: "card handover" },
+    h("h2", {}, t("handover.title")),
+    bagLabel(orderId),
+    h("p", {}, h("b", {}, who), eta && ` ${t("handover.eta", { time: timeText(eta) })}`),
+    h("p", {}, t("handover.stay")),
   );
+}
+
+/**
+ * @param {Today | undefined} today
+ * @param {Work | undefined} work
+ * @param {PushState} push
+ */
+function extras(today, work, push) {
+  /** @type {(name: string, value: string | undefined) => HTMLElement} */
+  const figure = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value ?? "–"));
+  const figures = h(
+    "dl",
+    { id: "today" },
+    figure(t("today.deliveries"), today && String(today.completed)),
+    figure(t("today.distance"), today && distanceText(today.ridden_m)),
+    figure(t("today.cash"), today && moneyText(today.cash_collected, work?.currency ?? null)),
+  );
+  return [
+    h("section", { class: "card" }, h("h2", {}, t("today.title")), figures),
+    h("div", { id: "push" }, h("p", {}, t(`push.${push}`)), push === "off" && button(t("push.turnOn"), { verb: "notify" })),
+    button(t("signOut.button"), { verb: "sign-out" }, { id: "sign-out" }),
+  ];
 }

@@ -1,6 +1,8 @@
 // A pad on which the customer signs with a finger.
 
 import { h } from "../dom.js";
+import { t } from "../language.js";
+import { preventFlings } from "./touch.js";
 
 const [WIDTH, HEIGHT] = [700, 280];
 
@@ -10,7 +12,7 @@ const [WIDTH, HEIGHT] = [700, 280];
  */
 export function signatureField(signed, onChange) {
   const size = { width: String(WIDTH), height: String(HEIGHT) };
-  const pad = h("canvas", { class: "signature", ...size, role: "img", "aria-label": "Signature pad" });
+  const pad = h("canvas", { class: "signature", ...size, role: "img", "aria-label": t("signature.pad") });
   const pen = /** @type {CanvasRenderingContext2D} */ (pad.getContext("2d"));
   Object.assign(pen, { lineWidth: 5, lineCap: "round", strokeStyle: "black", fillStyle: "white" });
   const wipe = () => pen.fillRect(0, 0, WIDTH, HEIGHT);
@@ -29,6 +31,7 @@ export function signatureField(signed, onChange) {
     const { left, top, width, height } = pad.getBoundingClientRect();
     return { x: ((clientX - left) * WIDTH) / width, y: ((clientY - top) * HEIGHT) / height };
   }
+  preventFlings(pad);
   pad.addEventListener("pointerdown", (event) => {
     if (!event.isPrimary) return;
     pad.setPointerCapture(event.pointerId);
@@ -52,10 +55,10 @@ export function signatureField(signed, onChange) {
     });
   }
 
-  const clear = h("button", { type: "button" }, "Clear");
+  const clear = h("button", { type: "button" }, t("signature.clear"));
   clear.addEventListener("click", () => {
     wipe();
     onChange(undefined);
   });
-  return h("div", { class: "field" }, h("div", { class: "beside apart" }, "The customer signs here", clear), pad);
+  return h("div", { class: "field" }, h("div", { class: "beside apart" }, t("signature.here"), clear), pad);
 }

@@ -1,86 +1,94 @@
-// One stop on the rider's screen, with its buttons.
+// One stop on the rider's screen.
 
 /** @import { Child } from "../dom.js" */
-/** @import { Dispatch, Position, StopAction } from "../types.js" */
+/** @import { Dispatch, Position } from "../types.js" */
 /** @import { StopLeft } from "./stops.js" */
+/** @import { Work } from "./work.js" */
 
 import { h } from "../dom.js";
-import { detailFacts, facts } from "../facts.js";
-import { CAUSES, hourAndMinute, proofList } from "../format.js";
-import { money } from "../money.js";
+import { detailFacts, facts, phoneLink } from "../facts.js";
+import { moneyText, promiseText, t, timeText } from "../language.js";
+import { metresBetween } from "../map/geometry.js";
+import { button } from "./button.js";
 import { needsAnswers } from "./questions.js";
+import { wayText } from "./way.js";
+import { ofOrder, placeOf } from "./work.js";
 
-/** @typedef {{label: string, verb: string}} Press */
+/** A longer id is smaller, and wraps. */
+const LONGEST_SHORT_ID = 12;
 
-/** @type {Record<StopAction, {done: Press, giveUp?: Press}>} */
-const PRESSES = {
-  pickup: { done: { label: "Picked up", verb: "pickup" }, giveUp: { label: "Hand back", verb: "release" } },
-  dropoff: { done: { label: "Delivered", verb: "complete" }, giveUp: { label: "Could not deliver", verb: "fail" } },
-  return: { done: { label: "Food returned", verb: "return" } },
-};
+/** @param {string} orderId */
+export const bagLabel = (orderId) => h("p", { class: orderId.length > LONGEST_SHORT_ID ? "bag long" : "bag" }, orderId);
 
 /**
  * @param {StopLeft} stop
  * @param {number} number From 1.
+ * @param {{work: Work, position: Position | undefined}} rider
  */
-export function stopCard(stop, number) {
-  const { order, action, eta, isDue, hasArrived } = stop;
-  const { order_id: id } = order;
-  const { heading, at, about } = describe(stop);
-  const { done, giveUp } = PRESSES[action];
+export function stopCard(stop, number, { work, position }) {
+  const { order, action, eta, isDue } = stop;
   const isNext = number === 1;
-  const arrival = { "data-stop": action, ...(hasArrived && { disabled: "" }) };
+  const where = { [t("stop.place")]: placeText(placeOf(order, action), position, work) };
+  const { heading, about } = describe(stop, where, work);
+  const data = { order: order.order_id, stop: action };
+  const when = [t("stop.number", { number }), eta && timeText(eta), order.priority === "high" && t("stop.urgent")];
   return h(
     "section",
     { class: isNext ? "card next" : "card" },
-    h(
-      "div",
-      { class: "about" },
-      h("h2", {}, h("small", {}, `Stop ${number} · order ${id}${eta ? ` · ${hourAndMinute(eta)}` : ""}`), heading),
-      ...about,
-    ),
-    h(
-      "div",
-      { class: "doing" },
-      // The next stop's buttons stay on the screen when its card has scrolled off.
-      isNext && h("small", {}, `Order ${id}: ${heading}`),
-      h(
-        "div",
-        { class: "controls" },
-        at && navigationLink(at),
-        isDue && button(hasArrived ? "Arrived ✓" : "Arrived", id, "arrive", arrival),
-        isDue && giveUp && button(giveUp.label, id, giveUp.verb),
-      ),
-      isDue && button(done.label, id, done.verb, { class: isNext ? "primary large" : "large" }),
-    ),
+    h("h2", {}, h("small", {}, when.filter(Boolean).join(" · ")), heading),
+    bagLabel(order.order_id),
+    ...about,
+    isNext && action === "dropoff" && !needsAnswers(order) && button(t("stop.describe"), { verb: "describe", ...data }),
+    !isNext && isDue && button(t("stop.choose"), { verb: "choose", ...data }),
   );
 }
 
 /**
- * @param {StopLeft} stop
- * @returns {{heading: string, at: Position | null, about: Child[]}}
+ * An order need have no address, so every stop says where it is.
+ * @param {Position | null} at
+ * @param {Position | undefined} rider
+ * @param {Work} work
  */
-function describe({ order, action, isDue }) {
-  const { handover, pickup, restaurant_name, ready_at, details, failure } = order;
+function placeText(at, rider, { arrival_radius_m }) {
+  if (!at) return t("stop.noPlace");
+  const way = rider && (metresBetween(rider, at) <= arrival_radius_m ? t("way.here") : wayText(rider, at));
+  return h("span", { class: "place" }, way, h("small", {}, `${at.lat.toFixed(5)}, ${at.lon.toFixed(5)}`));
+}
+
+/**
+ * @param {StopLeft} stop
+ * @param {Record<string, Child>} where
+ * @param {Work} work
+ * @returns {{heading: string, about: Child[]}}
+ */
+function describe({ order, action }, where, work) {
+  const { restaurant_name: restaurant, ready_at, food_ready, details, failure, handover, size } = order;
+  const contact = {
+    [t("stop.address")]: order.restaurant_address,
+    [t("stop.phone")]: order.restaurant_phone && phoneLink(order.restaurant_phone),
+  };
   switch (action) {
     case "pickup": {
-      const source = handover ? "another rider" : restaurant_name;
+      const rider = ofOrder(work.taking_over, order.order_id)?.rider_id;
+      const place = handover ? (rider ? t("stop.rider", { rider }) : t("stop.anotherRider")) : restaurant;
+      const kitchen = !handover && { ...contact, [t("stop.ready")]: !food_ready && ready_at && timeText(ready_at) };
       const about = [
-        ready_at && facts({ Ready: hourAndMinute(ready_at) }),
+        !handover && food_ready && h("p", { class: "ready" }, t("stop.readyNow")),
+        facts({ ...kitchen, ...where, [t("stop.size")]: size ? String(size) : "" }),
         // The details are often the customer's address, which must not be taken for the pickup's.
-        details && h("h3", {}, "The customer's order"),
+        details && h("h3", {}, t("stop.customersOrder")),
         detailFacts(details),
       ];
-      return { heading: source ? `Pick up from ${source}` : "Pick up", at: handover ?? pickup, about };
+      return { heading: place ? t("stop.pickupFrom", { place }) : t("stop.pickup"), about };
     }
     case "dropoff": {
-      const isOneTap = isDue && !needsAnswers(order);
-      const extras = isOneTap && button("Deliver with a note or photo", order.order_id, "describe");
-      return { heading: "Deliver", at: order.dropoff, about: [...doorNeeds(order), detailFacts(details), extras] };
+      const proofs = order.proof_required.map((proof) => t(`proof.${proof}`)).join(", ");
+      const terms = facts({ [t("stop.proof")]: proofs, ...where });
+      return { heading: t("stop.dropoff"), about: [...doorNeeds(order), detailFacts(details), terms] };
     }
     case "return": {
-      const about = [failure && facts({ Why: CAUSES[failure.cause] })];
-      return { heading: `Take back to ${restaurant_name ?? "the pickup"}`, at: pickup, about };
+      const about = [facts({ ...contact, ...where, [t("stop.why")]: failure && t(`cause.${failure.cause}`) })];
+      return { heading: restaurant ? t("stop.returnTo", { place: restaurant }) : t("stop.return"), about };
     }
   }
 }
@@ -89,29 +97,12 @@ function describe({ order, action, isDue }) {
  * @param {Dispatch} order
  * @returns {Child[]}
  */
-function doorNeeds({ cash_due, currency, proof_required, code_tries_left }) {
+function doorNeeds(order) {
+  const { cash_due, currency, code_tries_left } = order;
+  const promise = promiseText(order);
   return [
-    cash_due ? h("p", { class: "cash" }, `Collect ${money(cash_due, currency)}`) : undefined,
-    proof_required.length > 0 && facts({ Proof: proofList(proof_required) }),
-    code_tries_left === 0 && h("p", { class: "warning" }, "Too many wrong codes. Ask your dispatcher to close it."),
+    promise && h("p", { class: "promise" }, promise),
+    cash_due ? h("p", { class: "cash" }, t("stop.collect", { amount: moneyText(cash_due, currency) })) : undefined,
+    code_tries_left === 0 && h("p", { class: "warning" }, t("stop.codeLocked")),
   ];
-}
-
-/**
- * @param {string} label
- * @param {string} orderId
- * @param {string} verb
- * @param {Record<string, string>} [attributes]
- */
-export const button = (label, orderId, verb, attributes) =>
-  h("button", { type: "button", "data-order": orderId, "data-verb": verb, ...attributes }, label);
-
-/**
- * Opens the phone's own map app. Apple's has no `geo:` scheme.
- * @param {Position} at
- */
-function navigationLink({ lat, lon }) {
-  const isApple = /iPhone|iPad|Macintosh/.test(navigator.userAgent);
-  const href = isApple ? `maps://?daddr=${lat},${lon}` : `geo:${lat},${lon}?q=${lat},${lon}`;
-  return h("a", { class: "button", href }, "Navigate");
 }

@@ -18,15 +18,17 @@
  * delivered, and the service may not have heard yet that one is going back.
  * @param {Work} work
  * @param {Report[]} reports Those that `work` does not show.
+ * @param {string} [chosenOrder] Its next stop comes first.
  * @returns {StopLeft[]}
  */
-export function stopsLeft({ orders, stops }, reports) {
-  const placed = [...orders.values()].flatMap((order) => {
+export function stopsLeft({ orders, stops }, reports, chosenOrder) {
+  const placed = orders.flatMap((order) => {
     const own = reports.filter(({ orderId }) => orderId === order.order_id);
     return actionsLeft(order, own).map((action, index) => {
       const place = stops.findIndex((stop) => stop.order_id === order.order_id && stop.action === action);
       const hasArrived = Boolean(order[`arrived_at_${action}`]) || own.some(({ stop }) => stop === action);
       const stop = { order, action, eta: stops[place]?.eta ?? null, isDue: index === 0, hasArrived };
+      if (stop.isDue && order.order_id === chosenOrder) return { stop, place: -1 };
       return { stop, place: place < 0 ? stops.length : place };
     });
   });

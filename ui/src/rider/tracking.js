@@ -3,9 +3,8 @@
 /** @import { Api } from "../service/api.js" */
 /** @import { Position } from "../types.js" */
 
-import { byId, say } from "../dom.js";
-import { clock, distance, sentence } from "../format.js";
-import { hasStatus } from "../service/api.js";
+import { distanceText, t, timeText } from "../language.js";
+import { hasCode, Problem } from "../service/api.js";
 import { poll } from "../service/poll.js";
 
 const SEND_EVERY_MS = 4000;
@@ -16,79 +15,80 @@ const USABLE_FOR_MS = 25_000;
 /** A rougher reading could put a rider who is at the door far from it. */
 const PRESS_ACCURACY_M = 100;
 
-const NEEDS_HTTPS = "This browser shares its position only with an https:// address. Ask your dispatcher for one.";
-const NEEDS_PERMISSION = "Allow this page to use your location, in the browser's settings for this site.";
-const NO_READING = "The phone cannot tell where it is. Turn location on, or go outside.";
+/**
+ * @typedef {object} TrackingStatus
+ * @property {"off" | "finding" | "sending" | "failing"} state
+ * @property {string} trouble What to do about it, if it is failing.
+ * @property {boolean} [isUnreachable] Whether that is the service's fault or the signal's, and not the phone's.
+ */
+
+/** @type {TrackingStatus} */
+const OFF = { state: "off", trouble: "" };
 
 /**
  * @param {Api} api
  * @param {string} path The rider's.
+ * @param {() => void} onChange
  */
-export function addTracking(api, path) {
+export function addTracking(api, path, onChange) {
   /** @type {AbortController | undefined} */
   let running;
   /** @type {ReturnType<typeof track>} */
   let sensor;
+  let status = OFF;
   const stop = () => {
     running?.abort();
     running = sensor = undefined;
-    showTracking("off", "Position not shared");
+    status = OFF;
   };
   api.signal.addEventListener("abort", stop);
-  stop();
   return {
     /** @param {boolean} isOn */
     setOn(isOn) {
       if (isOn === Boolean(running) || api.signal.aborted) return;
       if (!isOn) return stop();
       running = new AbortController();
-      sensor = track(api, path, running.signal);
+      sensor = track(api, path, running.signal, (latest) => {
+        status = latest;
+        onChange();
+      });
     },
+    status: () => status,
     position: () => sensor?.position(),
   };
-}
-
-/**
- * @param {"off" | "sending" | "failing"} state
- * @param {string} label
- * @param {string} [trouble]
- */
-function showTracking(state, label, trouble = "") {
-  byId("tracking").dataset.state = state;
-  say(byId("tracking"), label);
-  say(byId("position-trouble"), trouble);
 }
 
 /**
  * @param {Api} api
  * @param {string} path
  * @param {AbortSignal} signal
+ * @param {(status: TrackingStatus) => void} tell
  */
-function track(api, path, signal) {
-  let sentAt = 0;
-  /** @param {unknown} error */
-  function showFailure(error) {
-    const since = sentAt ? ` since ${clock(sentAt)}` : "";
-    const cause = hasStatus(error, 0) ? "" : sentence(error);
-    showTracking("failing", "Position not sent", `Your position has not got through${since}. ${cause}`.trim());
-  }
+function track(api, path, signal, tell) {
   if (!isSecureContext) {
-    showFailure(NEEDS_HTTPS);
+    tell({ state: "failing", trouble: t("position.needsHttps") });
     return undefined;
   }
+  let sentAt = 0;
+  /** @param {unknown} error */
+  function tellFailure(error) {
+    if (hasCode(error, "outside_service_area")) return tell({ state: "failing", trouble: t("position.outside") });
+    if (error instanceof Error && !(error instanceof Problem)) return tell({ state: "failing", trouble: error.message });
+    const trouble = sentAt ? t("position.unsentSince", { time: timeText(sentAt) }) : t("position.unsent");
+    tell({ state: "failing", trouble, isUnreachable: true });
+  }
 
-  showTracking("off", "Finding your position…");
+  tell({ state: "finding", trouble: "" });
   const sensor = watchPosition(signal, () => refresh());
-  const refresh = poll({ signal, report: (_, error) => error && showFailure(error) }, SEND_EVERY_MS, async () => {
+  const refresh = poll({ signal, report: (_, error) => error && tellFailure(error) }, SEND_EVERY_MS, async () => {
     const reading = sensor.read();
     if (!reading) return;
     const { latitude, longitude, accuracy, speed, heading } = reading.coords;
     const fix = { latitude, longitude, accuracy, speed, heading, recorded_at: reading.at, sent_at: Date.now() };
     const { outcome } = await api.send("POST", `${path}/location`, fix);
-    if (outcome === "too_coarse")
-      throw new Error(`It is only right to ${distance(accuracy)}. Turn on precise location.`);
+    if (outcome === "too_coarse") throw new Error(t("position.coarse", { distance: distanceText(accuracy) }));
     sentAt = Date.now();
-    if (!signal.aborted) showTracking("sending", "Position shared");
+    if (!signal.aborted) tell({ state: "sending", trouble: "" });
   });
   return sensor;
 }
@@ -133,9 +133,9 @@ function watchPosition(signal, onNews) {
     /** The latest reading, or nothing while the first is awaited. It throws if there should be one. */
     read() {
       if (Date.now() - Math.max(watchedAt, latest?.at ?? 0) > WATCH_AGAIN_MS) watchAfresh();
-      if (isDenied) throw new Error(NEEDS_PERMISSION);
+      if (isDenied) throw new Error(t("position.needsPermission"));
       if (isUsable()) return latest;
-      if (Date.now() - startedAt > WATCH_AGAIN_MS) throw new Error(NO_READING);
+      if (Date.now() - startedAt > WATCH_AGAIN_MS) throw new Error(t("position.noReading"));
       return undefined;
     },
     /** @returns {Position | undefined} Where the phone is, if it knows well enough. */
