@@ -1,6 +1,7 @@
 // How long each page takes from its address to its content, in a small fleet and in one ten times the size.
+// The pages for phones are also timed on a slow phone with a slow connection.
 
-import { launchChromium, PHONE, sees } from "../test/browser.js";
+import { launchChromium, PHONE } from "../test/browser.js";
 import { startService } from "../test/service.js";
 
 const SIZES = [
@@ -8,6 +9,9 @@ const SIZES = [
   { riders: 10_000, orders: 1_000 },
 ];
 const TRIES = 5;
+/** What Lighthouse calls a mid-tier phone on slow 4G. */
+const SLOW_4G = { offline: false, latency: 150, downloadThroughput: 1.6e6 / 8, uploadThroughput: 750e3 / 8 };
+const SLOW_CPU = { rate: 4 };
 const LAPTOP = { viewport: { width: 1360, height: 800 } };
 
 /** @param {number} number Scattered over about 11 km square. */
@@ -29,26 +33,51 @@ async function prepare({ url, call, fleet }, { riders, orders }) {
   }
   const { token } = await inFleet("POST", "riders/rider0/tokens");
   const { path } = await inFleet("POST", "dispatches/0/link");
-  return [
-    { page: "the console", address: `${url}/#token=${staffToken}`, device: LAPTOP, content: ["#orders", "rider"] },
-    { page: "the rider's page", address: `${url}/rider#token=${token}`, device: PHONE, content: ["#work", "Picked up"] },
+  const phones = [
+    { page: "the rider's page", address: `${url}/rider#token=${token}`, device: PHONE, content: ["#dock", "Picked up"] },
     { page: "the customer's link", address: url + path, device: PHONE, content: ["#eta", "min"] },
   ];
+  return [
+    { page: "the console", address: `${url}/#token=${staffToken}`, device: LAPTOP, content: ["#orders", "rider"] },
+    ...phones,
+    ...phones.map((visit) => ({ ...visit, page: `${visit.page}, slowed`, prepare: slowDown })),
+  ];
+}
+
+/** @param {import("playwright-core").Page} tab */
+async function slowDown(tab) {
+  const devTools = await tab.context().newCDPSession(tab);
+  await devTools.send("Network.enable");
+  await devTools.send("Network.emulateNetworkConditions", SLOW_4G);
+  await devTools.send("Emulation.setCPUThrottlingRate", SLOW_CPU);
+}
+
+/** It runs in the page, since watching from outside would take a share of the slowed processor. */
+function noteWhenShown([selector, text]) {
+  const { document, MutationObserver } = globalThis;
+  globalThis.shown = new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (!document.querySelector(selector)?.textContent.includes(text)) return;
+      observer.disconnect();
+      globalThis.requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+    });
+    observer.observe(document, { childList: true, subtree: true });
+  });
 }
 
 /**
  * Each try is a first visit, with nothing cached.
  * @param {import("playwright-core").Browser} browser
- * @param {{address: string, device: object, content: string[]}} visit
+ * @param {{address: string, device: object, content: string[], prepare?: typeof slowDown}} visit
  */
-async function medianMs(browser, { address, device, content }) {
+async function medianMs(browser, { address, device, content, prepare }) {
   const times = [];
   while (times.length < TRIES) {
     const tab = await browser.newPage(device);
-    const started = performance.now();
-    await tab.goto(address);
-    await sees(tab, ...content);
-    times.push(performance.now() - started);
+    await prepare?.(tab);
+    await tab.addInitScript(noteWhenShown, content);
+    await tab.goto(address, { waitUntil: "commit" });
+    times.push(await tab.evaluate(() => globalThis.shown));
     await tab.close();
   }
   return times.sort((a, b) => a - b)[Math.floor(TRIES / 2)];
