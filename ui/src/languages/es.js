@@ -6,7 +6,7 @@ export const es = {
   "time.by": "hasta: {time}",
   "time.after": "desde: {time}",
   "time.promised": "Prometido {window}",
-  "ok": "Entendido",
+  "ok": "OK",
   "back": "Volver",
   "tooOld": "Este navegador es demasiado antiguo para esta página. Actualiza el navegador o el teléfono.",
 

@@ -6,7 +6,7 @@ export const pt = {
   "time.by": "até {time}",
   "time.after": "a partir de {time}",
   "time.promised": "Prometido {window}",
-  "ok": "Entendi",
+  "ok": "OK",
   "back": "Voltar",
   "tooOld": "Este navegador é antigo demais para esta página. Atualize o navegador ou o telefone.",
 
@@ -116,7 +116,7 @@ export const pt = {
   "press.pickup": "Retirado",
   "press.release": "Liberar",
   "press.complete": "Entregue",
-  "press.fail": "Não consegui entregar",
+  "press.fail": "Não entreguei",
   "press.return": "Comida devolvida",
   "press.photo": "Foto",
   "press.signature": "Assinatura",
