@@ -60,9 +60,9 @@ impl Searcher {
 
     async fn find_with(&self, effort: Effort, search: &Search) -> Result<Option<Vec<Found>>> {
         let is_circle = matches!(search.region, Region::Circle { .. });
-        let neighbourhood = is_circle.then(|| Neighbourhood::of(&self.fleet, search));
         let online = self.reader.readiness.online_among(search.filter.statuses());
-        let first_radius_m = neighbourhood.as_ref().map_or(0.0, |neighbourhood| neighbourhood.first_radius_m(online));
+        let neighbourhood = is_circle.then(|| Neighbourhood::of(&self.fleet, search, online));
+        let first_radius_m = neighbourhood.as_ref().map_or(0.0, Neighbourhood::first_radius_m);
         let found = match self.widen(effort, search, first_radius_m).await? {
             Some(found) => Some(found),
             // Rare paths are boxed, here and below, or every search would carry room for them and copy it about.
