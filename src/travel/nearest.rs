@@ -12,6 +12,8 @@ use crate::{
 const MAX_CANDIDATES: usize = 10_000;
 /// OSRM cannot say how far its search reached, so it is asked once, about this many or three times the limit.
 const OSRM_CANDIDATES: usize = 30;
+/// Among riders as far apart as this, asking Redis which vehicles there are costs less than searching for each profile.
+const WIDE_M: f64 = 2_000.0;
 
 pub struct Timed {
     pub found: Found,
@@ -139,8 +141,9 @@ impl RoadSearch<'_> {
     async fn profiles_beyond(&self, riders: &[(Start, f64)]) -> Result<Vec<Profile>> {
         let mut profiles = self.profiles();
         let has_fastest = riders.iter().any(|(start, _)| start.profile == Profile::Car);
+        let is_wide = riders.last().is_some_and(|(_, distance_m)| *distance_m > WIDE_M);
         if profiles.len() > 1
-            && !has_fastest
+            && (is_wide || !has_fastest)
             && let Some(traits) = self.fleet.positions.traits_in_use().await?
         {
             let unnamed = self.fleet.settings().profile;
