@@ -3914,6 +3914,13 @@ paths:
           type: string
           pattern: ^[a-z0-9_-]{1,64}$
         example: default
+      - name: q
+        in: query
+        description: Any part of the id or of a value in `details`, in any case and however a phone number is spaced.
+        required: false
+        schema:
+          type: string
+          maxLength: 200
       - name: state
         in: query
         description: Comma-separated states, or `open` for the five that are.
@@ -4047,6 +4054,7 @@ paths:
             - `redis_full`: Redis is out of memory
             - `rebuilding`: Redis is being refilled from the database
             - `database_unavailable`: the database cannot be reached
+            - `upgrading`: orders from before an upgrade are still being indexed
             - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
@@ -7312,10 +7320,10 @@ paths:
     get:
       tags:
       - record
-      summary: Add up each rider's work in a period
+      summary: Add up a period's work by rider, restaurant or hour
       description: |-
-        A rider's time with an order counts in the period in which it ended, so periods that meet count nothing twice. A
-        rider's token gets that rider's row alone.
+        Work counts in the period in which it ended, so periods that meet count nothing twice. A rider's token gets that
+        rider's row alone.
       operationId: get_report
       parameters:
       - name: fleet
@@ -7325,6 +7333,16 @@ paths:
           type: string
           pattern: ^[a-z0-9_-]{1,64}$
         example: default
+      - name: by
+        in: query
+        description: What each row is of. `rider` unless given.
+        required: false
+        schema:
+          type: string
+          enum:
+          - rider
+          - restaurant
+          - hour
       - name: since
         in: query
         description: Only work that ended at or after this time.
@@ -7339,6 +7357,19 @@ paths:
         schema:
           type: string
           format: date-time
+      - name: day
+        in: query
+        description: 'In place of `since` and `until`: a day in `tz`, such as 2027-03-28.'
+        required: false
+        schema:
+          type: string
+          format: date
+      - name: tz
+        in: query
+        description: The time zone of `day` and of the hours, such as Europe/Lisbon. UTC unless given.
+        required: false
+        schema:
+          type: string
       - name: format
         in: query
         description: '`json` unless given.'
@@ -7350,6 +7381,7 @@ paths:
           - csv
       - name: limit
         in: query
+        description: Of riders or restaurants.
         required: false
         schema:
           type: integer
@@ -7364,7 +7396,7 @@ paths:
           type: string
       responses:
         '200':
-          description: The riders who did anything
+          description: The rows
           content:
             application/json:
               schema:
@@ -7419,6 +7451,7 @@ paths:
             - `redis_full`: Redis is out of memory
             - `rebuilding`: Redis is being refilled from the database
             - `database_unavailable`: the database cannot be reached
+            - `upgrading`: orders from before an upgrade are still being indexed
             - `deleting`: the fleet is being deleted
           content:
             application/problem+json:
@@ -8551,6 +8584,49 @@ components:
         status:
           type: string
           description: Always `ok`.
+    HourFigures:
+      allOf:
+      - $ref: '#/components/schemas/OrderFigures'
+      - type: object
+        required:
+        - hour
+        - placed
+        properties:
+          hour:
+            type: string
+            format: date-time
+            description: When it began, with the zone's offset then.
+          placed:
+            type: integer
+            format: int64
+            description: Orders that were placed in it, whatever became of them.
+          riders_online:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: The mean number who were available or busy. It is null, as the rest are, if the service was not running.
+          riders_busy:
+            type:
+            - number
+            - 'null'
+            format: double
+          orders_waiting:
+            type:
+            - number
+            - 'null'
+            format: double
+            description: The mean number that needed a rider, and that none had accepted.
+          most_riders_online:
+            type:
+            - integer
+            - 'null'
+            format: int64
+          most_orders_waiting:
+            type:
+            - integer
+            - 'null'
+            format: int64
     Job:
       type: object
       description: |-
@@ -9100,6 +9176,79 @@ components:
             type: string
             format: date-time
       description: An order has entered a state, or something else has happened to it.
+    OrderFigures:
+      type: object
+      description: Sums over the orders that closed.
+      required:
+      - completed
+      - failed
+      - cancelled
+      - expired
+      - on_time
+      - late
+      - cash_collected
+      - delivery_m
+      - delivery_s
+      - within_15_min
+      - within_30_min
+      - within_45_min
+      - within_60_min
+      - waits
+      - wait_s
+      properties:
+        completed:
+          type: integer
+          format: int64
+        failed:
+          type: integer
+          format: int64
+        cancelled:
+          type: integer
+          format: int64
+        expired:
+          type: integer
+          format: int64
+        on_time:
+          type: integer
+          format: int64
+          description: Completed by their `deliver_by`.
+        late:
+          type: integer
+          format: int64
+          description: Completed after it.
+        cash_collected:
+          type: integer
+          format: int64
+          description: In minor units.
+        delivery_m:
+          type: integer
+          format: int64
+          description: From pickup to door, of those that were completed.
+        delivery_s:
+          type: integer
+          format: int64
+          description: From being placed to being completed. An order with a `deliver_after` counts from its pickup.
+        within_15_min:
+          type: integer
+          format: int64
+          description: Those whose `delivery_s` was at most 15 minutes.
+        within_30_min:
+          type: integer
+          format: int64
+        within_45_min:
+          type: integer
+          format: int64
+        within_60_min:
+          type: integer
+          format: int64
+        waits:
+          type: integer
+          format: int64
+          description: Those whose rider was seen to arrive at the pickup, and collected them.
+        wait_s:
+          type: integer
+          format: int64
+          description: From those arrivals to those pickups.
     OrderId:
       type: string
       description: An order within its fleet, spelt like a rider's id.
@@ -10083,6 +10232,20 @@ components:
         rating: 4.5
         tags:
         - vegan
+    RestaurantFigures:
+      allOf:
+      - $ref: '#/components/schemas/OrderFigures'
+      - type: object
+        properties:
+          restaurant_id:
+            type:
+            - string
+            - 'null'
+            description: Null for the orders that had none.
+          name:
+            type:
+            - string
+            - 'null'
     RestaurantId:
       type: string
       description: A restaurant, spelt like a rider's id.
@@ -10459,6 +10622,8 @@ components:
       - busy_s
       - failed
       - cash_collected
+      - on_time
+      - late
       properties:
         rider_id:
           type: string
@@ -10490,6 +10655,18 @@ components:
           type: integer
           format: int64
           description: On the orders that it delivered, in minor units.
+        on_time:
+          type: integer
+          format: int64
+          description: Orders that it delivered by their `deliver_by`.
+        late:
+          type: integer
+          format: int64
+          description: Orders that it delivered after that.
+        name:
+          type:
+          - string
+          - 'null'
     RidesPace:
       type: object
       description: A ride takes `fixed_s`, and `factor` times what its source says.
@@ -11460,14 +11637,29 @@ components:
           description: Whether it has a Web Push subscription.
     WorkReport:
       type: object
-      required:
-      - riders
+      description: It has the one list that `by` asks for.
       properties:
         riders:
-          type: array
+          type:
+          - array
+          - 'null'
           items:
             $ref: '#/components/schemas/RiderWork'
-          description: In the order of their ids.
+          description: Those who did anything, in the order of their ids.
+        restaurants:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/RestaurantFigures'
+          description: Those that had an order close, in the order of their ids.
+        hours:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/HourFigures'
+          description: Every hour that reaches into the period, on one page.
         next_cursor:
           type:
           - string

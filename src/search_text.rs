@@ -33,6 +33,10 @@ impl Haystack {
         self.0.push('\n');
     }
 
+    pub fn into_text(self) -> String {
+        self.0
+    }
+
     pub fn contains(&self, needle: &Needle) -> bool {
         self.0.contains(needle.as_str())
     }

@@ -16,6 +16,7 @@
 //! | `quotes` | when an order would be delivered, were it placed now |
 //! | `views` | how orders and trips are shown |
 //! | `log`, `ledger` | the events and the tables, and the transaction that writes them |
+//! | `search` | the index by which a list finds text |
 //! | `etas`, `quoter` | the times in answers, and in quotes |
 //! | `jobs` | rounds of matching, deadlines, and fresh routes |
 //! | `dispatcher` | what the API calls |
@@ -32,10 +33,13 @@ pub mod planner;
 mod quoter;
 pub mod quotes;
 pub mod rules;
+pub mod search;
 pub mod seconds;
 pub mod trip;
 mod views;
 
+#[cfg(test)]
+pub use self::ledger::stored::encode as encode_stored;
 pub use self::{
     dispatcher::{Dispatcher, Dispatchers},
     estimates::Eta,

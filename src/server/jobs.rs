@@ -2,25 +2,31 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::{task::JoinSet, time::timeout};
+use tokio::{
+    task::JoinSet,
+    time::{sleep, timeout},
+};
 
 use super::schedule::{briefly, for_each_due, repeat};
 use crate::{
     app::App,
     cache::Sampler,
     catalog,
-    dispatch::Job,
+    dispatch::{Job, search},
     ids::FleetId,
     records::{
-        erasure,
+        self, Recorder, erasure, report,
         trails::{self, Trails},
     },
-    store::{Result, deployment::BEAT_PERIOD, parse_or_report, polling::POLL_PERIOD, relay},
+    store::{Result, Sql, deployment::BEAT_PERIOD, parse_or_report, polling::POLL_PERIOD, relay},
     webhooks::Route,
 };
 
 /// For a job that waits by itself until it has work.
 const NO_PAUSE: Duration = Duration::ZERO;
+
+const SAMPLE_PERIOD: Duration = Duration::from_secs(5);
+const INDEXING_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub fn start(app: &Arc<App>) -> JoinSet<()> {
     let mut jobs = JoinSet::new();
@@ -63,6 +69,14 @@ pub fn start(app: &Arc<App>) -> JoinSet<()> {
         || trails::fleets_due(&app.deployment, &app.fleets, app.retention.of_fixes()),
         |id| write_trails(Arc::clone(&app), id),
     ));
+    spawn!(app => repeat("backfill", Duration::from_secs(5), || backfill(&app)));
+    spawn!(app => repeat("search_index", Duration::from_secs(5), || index_orders(&app)));
+    spawn!(app => repeat("report_days", Duration::from_secs(5), || report::add_up_past_days(&app.deployment)));
+    spawn!(app => repeat("samples", NO_PAUSE, || async {
+        // The pause comes first, since an instance that has just started has yet to count its riders.
+        sleep(SAMPLE_PERIOD).await;
+        briefly(records::take_sample(&app.deployment, &app.fleets)).await
+    }));
     spawn!(app => repeat("fleet_deletion", Duration::from_secs(1), || erasure::finish_fleet_deletions(&app.deployment)));
     spawn!(app => repeat("cache_bus", POLL_PERIOD, || async { Err(app.catalog.cache().listen().await?.await) }));
     spawn!(app => repeat("catalog", Duration::ZERO, || async {
@@ -117,6 +131,27 @@ async fn write_trails(app: Arc<App>, id: FleetId) -> Result<()> {
     let Some(fleet) = app.fleets.get(&id).await? else { return Ok(()) };
     let trails = Trails::new(&app.deployment, &fleet);
     fleet.deleted.run_until_cancelled(Box::pin(trails.work(app.retention.of_fixes()))).await.unwrap_or(Ok(()))
+}
+
+async fn backfill(app: &App) -> Result<()> {
+    for fleet in briefly(records::fleets_to_backfill(&app.sql)).await? {
+        let recorder = Recorder::new(app.sql.clone(), fleet);
+        while !app.sql.until_failover(recorder.backfill_some()).await? {}
+    }
+    Ok(())
+}
+
+/// Fleets take turns, a segment at a time.
+async fn index_orders(app: &App) -> Result<()> {
+    loop {
+        let fleets = briefly(search::fleets_to_index(&app.sql)).await?;
+        if fleets.is_empty() {
+            return Ok(());
+        }
+        for fleet in fleets {
+            Sql::within(INDEXING_TIMEOUT, Recorder::new(app.sql.clone(), fleet).index_some()).await?;
+        }
+    }
 }
 
 /// Looks after one fleet's part of Redis until the fleet is deleted.

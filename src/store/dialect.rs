@@ -32,6 +32,14 @@ const DIALECT: &[(&str, [&str; 2])] = &[
     // Around a time in RFC 3339.
     ("{seconds at}", ["unixepoch(", "EXTRACT(EPOCH FROM CAST("]),
     ("{since 1970}", [", 'subsec')", "AS TIMESTAMPTZ))"]),
+    // With two texts in brackets: where the second begins in the first, or 0.
+    ("{position}", ["instr", "strpos"]),
+    // After a table's columns: its rows are stored in the order of its key.
+    ("{clustered}", ["WITHOUT ROWID", ""]),
+    // Around an index's name, after its table's. Unless told, SQLite prefers a clustered table's own order.
+    ("{by index}", ["INDEXED BY", "/*"]),
+    ("{and no other}", ["", "*/"]),
+    ("{greatest}", ["MAX", "GREATEST"]),
     ("{serial key}", ["INTEGER PRIMARY KEY AUTOINCREMENT", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"]),
     // What to cast a column to, to read it as `UncheckedText`.
     ("{unchecked}", ["BLOB", "TEXT"]),

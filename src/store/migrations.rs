@@ -56,6 +56,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("lessons", include_str!("../../migrations/21_lessons.sql"), ["", ""]),
     ("promises", include_str!("../../migrations/22_promises.sql"), ["", ""]),
     ("contacts", include_str!("../../migrations/23_contacts.sql"), ["", ""]),
+    ("records", include_str!("../../migrations/24_records.sql"), ["", ""]),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

@@ -31,7 +31,7 @@ pub use self::{
     migrations::SCHEMA_VERSION,
     redis::{Lane, Redis},
     script::Script,
-    sql::{Column, OnConflict, Sql, TableRow, Transaction, backup, json},
+    sql::{Column, OnConflict, Sql, TableRow, Transaction, as_one_value, backup, json},
     subscription::Subscription,
     topology::Topology,
     unchecked_text::UncheckedText,
@@ -54,6 +54,8 @@ pub enum Error {
     LeaseLost,
     #[error("Redis has lost this fleet's rider statuses, which are being rebuilt from the database")]
     Rebuilding,
+    #[error("orders from before the upgrade are still being added to search and the report")]
+    Backfilling,
     #[error("the database failed: {0}")]
     Sql(Arc<sqlx::Error>),
     #[error("the database has been failing, and is being given a moment to recover")]

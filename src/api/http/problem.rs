@@ -124,13 +124,14 @@ impl IntoResponse for Problem {
 impl From<store::Error> for Problem {
     fn from(error: store::Error) -> Self {
         use store::Error::{
-            CircuitOpen, FleetDeleted, LeaseLost, Malformed, Panicked, Rebuilding, Redis, RedisUnreachable, Sql,
-            Timeout,
+            Backfilling, CircuitOpen, FleetDeleted, LeaseLost, Malformed, Panicked, Rebuilding, Redis,
+            RedisUnreachable, Sql, Timeout,
         };
         // A store's own words are for the operator. An outage is logged once, by the job that notices it.
         tracing::debug!(%error, "request failed");
         match &error {
             Rebuilding => Self::unavailable("rebuilding", error),
+            Backfilling => Self::unavailable("upgrading", error),
             FleetDeleted => Self::unavailable("deleting", error),
             Timeout(_) => Self::unavailable("timeout", error),
             Redis(cause) if cause.code() == Some("OOM") => Self::unavailable("redis_full", "Redis is out of memory"),

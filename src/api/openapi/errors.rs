@@ -86,6 +86,12 @@ const ERRORS: &[(u16, &str, &str, Routes)] = &[
     (503, "redis_full", "Redis is out of memory", UsingStores),
     (503, "rebuilding", "Redis is being refilled from the database", UsingStores),
     (503, "database_unavailable", "the database cannot be reached", UsingStores),
+    (
+        503,
+        "upgrading",
+        "orders from before an upgrade are still being indexed",
+        Only(&["list_dispatches", "get_report"]),
+    ),
     (503, "deleting", "the fleet is being deleted", FindingById),
     (503, "redis_unavailable", "Redis cannot be reached", Only(&["check_ready"])),
     (503, "shutting_down", "this instance is shutting down", Only(&["check_ready"])),

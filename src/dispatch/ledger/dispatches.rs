@@ -168,7 +168,7 @@ pub struct DispatchTable {
 }
 
 impl DispatchTable {
-    pub(super) fn new(sql: Sql, fleet: FleetId) -> Self {
+    pub fn new(sql: Sql, fleet: FleetId) -> Self {
         Self { sql, fleet }
     }
 

@@ -1,12 +1,21 @@
 //! Lists of one fleet's dispatches.
 
 use jiff::Timestamp;
+use sqlx::{
+    Any, FromRow, SqlStr,
+    any::{AnyArguments, AnyRow},
+    query::QueryAs,
+};
 
 use super::dispatches::BodyRow;
 use crate::{
-    dispatch::order::{Dispatch, State},
+    dispatch::{
+        order::{Dispatch, State},
+        search,
+    },
     ids::{FleetId, RestaurantId, RiderId},
-    store::{Result, Sql},
+    search_text::Needle,
+    store::{Result, Sql, json},
 };
 
 /// A place in a list of dispatches: when one was created, in milliseconds, and its id.
@@ -18,6 +27,8 @@ pub struct ListQuery {
     /// Who holds it, or held it when it closed.
     pub rider: Option<RiderId>,
     pub restaurant: Option<RestaurantId>,
+    /// In its id or its details, as far as the log has been followed.
+    pub text: Option<Needle>,
     pub needs_attention: Option<bool>,
     pub needs_review: Option<bool>,
     /// Created at or after this.
@@ -36,7 +47,7 @@ pub fn list_key(dispatch: &Dispatch) -> ListKey {
 
 impl ListQuery {
     /// The keys that every listed dispatch lies strictly between. No id is empty, so that sorts before them all.
-    fn bounds(&self) -> [ListKey; 2] {
+    pub(in crate::dispatch) fn bounds(&self) -> [ListKey; 2] {
         // Dispatches are created at whole milliseconds.
         let round_up_ms = |time: Timestamp| time.as_millisecond() + i64::from(time.subsec_nanosecond() % 1_000_000 > 0);
         let lower = (self.since.map_or(i64::MIN, round_up_ms), String::new());
@@ -48,27 +59,64 @@ impl ListQuery {
         }
     }
 
-    /// The columns that must hold a given id.
-    fn ids(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let rider = self.rider.as_ref().map(|id| ("rider_id", id.as_str()));
-        rider.into_iter().chain(self.restaurant.as_ref().map(|id| ("restaurant_id", id.as_str())))
+    /// What to look for in the search index, unless the other filters leave few enough orders to test each one's text.
+    fn text_for_index(&self) -> Option<&Needle> {
+        let is_flagged = self.needs_attention == Some(true) || self.needs_review == Some(true);
+        let leaves_few = self.rider.is_some() || is_flagged || self.states.iter().all(|state| state.is_open());
+        self.text.as_ref().filter(|_| !leaves_few)
     }
 
-    /// It is one statement, so a dispatch that changes state meanwhile is listed once. No caller's text is in it.
+    pub(in crate::dispatch) fn order(&self) -> &'static str {
+        if self.is_newest_first { "created_ms DESC, order_id DESC" } else { "created_ms, order_id" }
+    }
+
+    /// The conditions on a dispatch's row but for its state, key and text, each after `AND`. No caller's text is in them.
+    pub(in crate::dispatch) fn filters(&self) -> String {
+        let by_flag = |column: &str, wanted: bool| format!("AND {column} = {}", u8::from(wanted));
+        let filters = [
+            self.rider.as_ref().map(|_| "AND rider_id = $7".into()),
+            self.restaurant.as_ref().map(|_| "AND restaurant_id = $8".into()),
+            self.needs_attention.map(|wanted| by_flag("needs_attention", wanted)),
+            self.needs_review.map(|wanted| by_flag("needs_review", wanted)),
+        ];
+        filters.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// Gives a statement the fleet as `$1`, the bounds as `$2` to `$5`, and then the limit, the rider, the restaurant and
+    /// the text. It need not use them all.
+    pub(in crate::dispatch) fn bind<'q, Row: for<'r> FromRow<'r, AnyRow>>(
+        &'q self,
+        statement: SqlStr,
+        fleet: &'q FleetId,
+        [(lower_ms, lower_id), (upper_ms, upper_id)]: [ListKey; 2],
+    ) -> QueryAs<'q, Any, Row, AnyArguments> {
+        sqlx::query_as(statement)
+            .bind(fleet)
+            .bind(lower_ms)
+            .bind(lower_id)
+            .bind(upper_ms)
+            .bind(upper_id)
+            .bind(self.limit as i64)
+            .bind(self.rider.as_ref().map_or("", RiderId::as_str))
+            .bind(self.restaurant.as_ref().map_or("", RestaurantId::as_str))
+            .bind(self.text.as_ref().map_or("", Needle::as_str))
+    }
+
+    /// It is one statement, so a dispatch that changes state meanwhile is listed once.
     fn statement(&self) -> String {
-        let order = if self.is_newest_first { "created_ms DESC, order_id DESC" } else { "created_ms, order_id" };
-        let is_equal = |((column, _), number)| format!("AND {column} = ${number}");
-        let by_ids = self.ids().zip(7..).map(is_equal).collect::<Vec<_>>().join(" ");
-        let by_flag = |column: &str, wanted: Option<bool>| {
-            wanted.map_or_else(String::new, |wanted| format!("AND {column} = {}", u8::from(wanted)))
+        let (order, filters) = (self.order(), self.filters());
+        let by_text = match self.text {
+            Some(_) => {
+                "AND (SELECT {position}(haystack, $9) FROM order_texts WHERE fleet = $1
+                AND created_ms = dispatches.created_ms AND order_id = dispatches.order_id) > 0"
+            }
+            None => "",
         };
-        let (by_attention, by_review) =
-            (by_flag("needs_attention", self.needs_attention), by_flag("needs_review", self.needs_review));
         // A branch for each state, so that each reads one page of an index and no more.
         let branch = |state: &State| {
             format!(
                 "SELECT * FROM (SELECT created_ms, order_id, body FROM dispatches
-                WHERE fleet = $1 AND state = '{0}' {by_ids} {by_attention} {by_review}
+                WHERE fleet = $1 AND state = '{0}' {filters} {by_text}
                 AND (created_ms, order_id) > ($2, $3) AND (created_ms, order_id) < ($4, $5)
                 ORDER BY {order} LIMIT $6) AS in_{0}",
                 state.name()
@@ -79,12 +127,16 @@ impl ListQuery {
     }
 
     pub(super) async fn run(&self, sql: &Sql, fleet: &FleetId) -> Result<Vec<BodyRow>> {
-        let [(lower_ms, lower_id), (upper_ms, upper_id)] = self.bounds();
-        let mut select = sqlx::query_as(sqlx::AssertSqlSafe(self.statement())).bind(fleet);
-        select = select.bind(lower_ms).bind(lower_id).bind(upper_ms).bind(upper_id).bind(self.limit as i64);
-        for (_, id) in self.ids() {
-            select = select.bind(id);
-        }
-        Ok(select.fetch_all(sql.pool()).await?)
+        let Some(needle) = self.text_for_index() else {
+            return Ok(self.bind(sql.translate(&self.statement()), fleet, self.bounds()).fetch_all(sql.pool()).await?);
+        };
+        let mut snapshot = sql.snapshot().await?;
+        let keys = search::find(sql, &mut snapshot, fleet, self, needle).await?;
+        let select = format!(
+            "SELECT order_id, body FROM {{rows}} CROSS JOIN {{look up}} dispatches AS found
+            WHERE fleet = $2 AND order_id = value ->> 1 {{for each row}} ORDER BY {}",
+            self.order()
+        );
+        Ok(sqlx::query_as(sql.translate(&select)).bind(json(&keys)).bind(fleet).fetch_all(&mut *snapshot).await?)
     }
 }

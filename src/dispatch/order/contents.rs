@@ -273,7 +273,7 @@ impl Details {
         self.0.get()
     }
 
-    fn fields(&self) -> Map<String, Value> {
+    pub fn fields(&self) -> Map<String, Value> {
         serde_json::from_str(self.as_str()).unwrap_or_default()
     }
 }

@@ -7,7 +7,7 @@ use crate::{
     dispatch::OrderLog,
     fleet::Fleet,
     ids::{FleetId, OrderId},
-    records::trails::{StintTable, Trails},
+    records::{Recorder, trails::Trails},
     store::{Result, Sql, deployment::Deployment},
     webhooks,
 };
@@ -49,11 +49,12 @@ async fn delete_rows(deployment: &Deployment, fleet: &Fleet, order: &OrderId) ->
     let sql = deployment.sql();
     let mut transaction = sql.begin().await?;
     sql.lock_fleet(&mut transaction, fleet.id()).await?;
-    let delete = sqlx::query("DELETE FROM dispatches WHERE fleet = $1 AND order_id = $2 AND closed_ms IS NOT NULL");
+    let delete = "DELETE FROM dispatches WHERE fleet = $1 AND order_id = $2 AND closed_ms IS NOT NULL
+        RETURNING created_ms, order_id";
     // Retention may have been first, and the id have been used again since.
-    if delete.bind(fleet.id().as_str()).bind(order.as_str()).execute(&mut *transaction).await?.rows_affected() > 0 {
+    if let Some(key) = sqlx::query_as(delete).bind(fleet.id()).bind(order).fetch_optional(&mut *transaction).await? {
         let orders = [order.to_string()];
-        StintTable::new(sql.clone(), fleet.id().clone()).forget_orders(&mut transaction, &orders).await?;
+        Recorder::new(sql.clone(), fleet.id().clone()).forget_orders(&mut transaction, &[key]).await?;
         webhooks::keep_undelivered(deployment, &mut transaction, fleet.id(), &orders).await?;
         OrderLog::new(sql.clone(), fleet.id().clone()).delete(&mut transaction, &orders).await?;
         let count = sqlx::query("UPDATE fleets SET orders_erased = orders_erased + 1 WHERE id = $1");

@@ -3,10 +3,10 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use crate::{
-    dispatch::OrderLog,
+    dispatch::{ListKey, OrderLog},
     events::expire_order_events,
     ids::FleetId,
-    records::trails::StintTable,
+    records::Recorder,
     store::{Result, Sql, deployment::Deployment, json, keys::FleetKeys},
     webhooks,
 };
@@ -43,7 +43,9 @@ impl Retention {
         while Sql::within(PAGE_TIMEOUT, delete_orders(deployment, ago(self.dispatches))).await? == ROWS_AT_ONCE {}
         let waits_for_orders = self.trails.is_none();
         while Sql::within(PAGE_TIMEOUT, delete_trails(sql, ago(self.of_fixes()), waits_for_orders)).await? > 0 {}
-        while Sql::within(PAGE_TIMEOUT, delete_stints(sql, ago(self.reports))).await? > 0 {}
+        for figures in FIGURES {
+            while Sql::within(PAGE_TIMEOUT, delete_figures(sql, figures, ago(self.reports))).await? > 0 {}
+        }
         Ok(())
     }
 }
@@ -76,10 +78,12 @@ async fn delete_orders_of(
     let mut transaction = sql.begin().await?;
     sql.lock_fleet(&mut transaction, fleet).await?;
     // Another instance may have been first, and an id have been used again since.
-    let delete = "DELETE FROM dispatches WHERE fleet = $2 AND order_id {in list} AND closed_ms < $3 RETURNING order_id";
-    let delete = sqlx::query_scalar(sql.dialect(delete)).bind(json(orders)).bind(fleet).bind(closed_before_ms);
-    let deleted: Vec<String> = delete.fetch_all(&mut *transaction).await?;
-    StintTable::new(sql.clone(), fleet.clone()).forget_orders(&mut transaction, &deleted).await?;
+    let delete = "DELETE FROM dispatches WHERE fleet = $2 AND order_id {in list} AND closed_ms < $3
+        RETURNING created_ms, order_id";
+    let delete = sqlx::query_as(sql.dialect(delete)).bind(json(orders)).bind(fleet).bind(closed_before_ms);
+    let keys: Vec<ListKey> = delete.fetch_all(&mut *transaction).await?;
+    Recorder::new(sql.clone(), fleet.clone()).forget_orders(&mut transaction, &keys).await?;
+    let deleted: Vec<_> = keys.into_iter().map(|(_, order)| order).collect();
     webhooks::keep_undelivered(deployment, &mut transaction, fleet, &deleted).await?;
     OrderLog::new(sql.clone(), fleet.clone()).expire(&mut transaction, &deleted).await?;
     transaction.commit().await?;
@@ -101,8 +105,19 @@ async fn delete_trails(sql: &Sql, before_ms: i64, waits_for_orders: bool) -> Res
     sql.write(delete.bind(i64::from(waits_for_orders))).await
 }
 
-async fn delete_stints(sql: &Sql, ended_before_ms: i64) -> Result<u64> {
-    let delete = "DELETE FROM stints WHERE (fleet, id) IN (SELECT fleet, id FROM stints
-        WHERE fleet IN (SELECT id FROM fleets) AND until_ms < $1 AND order_id IS NULL LIMIT $2 {skip locked})";
-    sql.write(sqlx::query(sql.dialect(delete)).bind(ended_before_ms).bind(ROWS_AT_ONCE as i64)).await
+/// Each table of the report's figures, its key, and which of its rows are from before `$1`. A day's sums go as soon as
+/// any of its figures do, and the rest of the day is then added up afresh.
+const FIGURES: [(&str, &str, &str); 5] = [
+    ("report_days", "fleet, day_ms", "fleet IN (SELECT id FROM fleets) AND day_ms < $1"),
+    ("stints", "fleet, id", "fleet IN (SELECT id FROM fleets) AND until_ms < $1 AND order_id IS NULL"),
+    ("outcomes", "fleet, id", "fleet IN (SELECT id FROM fleets) AND closed_ms < $1"),
+    ("report_quarters", "fleet, quarter_ms", "fleet IN (SELECT id FROM fleets) AND quarter_ms < $1"),
+    ("sample_counts", "quarter_ms", "quarter_ms < $1"),
+];
+
+async fn delete_figures(sql: &Sql, (table, key, is_due): (&str, &str, &str), before_ms: i64) -> Result<u64> {
+    let delete = format!(
+        "DELETE FROM {table} WHERE ({key}) IN (SELECT {key} FROM {table} WHERE {is_due} LIMIT $2 {{skip locked}})"
+    );
+    sql.write(sqlx::query(sql.translate(&delete)).bind(before_ms).bind(ROWS_AT_ONCE as i64)).await
 }

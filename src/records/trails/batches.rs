@@ -1,10 +1,15 @@
 //! The SQL for the last few minutes' fixes. A row holds those of many riders, so a second of a large fleet is a few
 //! hundred rows; and each rider is always in the same bucket, so a read goes through a small share of them.
 
+use std::collections::BTreeSet;
+
+use futures_util::TryStreamExt;
+
+use super::Window;
 use crate::{
     fleet::TrailFix,
     ids::FleetId,
-    store::{Result, Sql, Transaction, json},
+    store::{Result, Sql, Transaction, as_one_value, json},
 };
 
 /// Stored rows depend on this, and on the hash.
@@ -41,12 +46,9 @@ pub struct BatchTable {
 
 impl BatchTable {
     pub async fn insert(&self, transaction: &mut Transaction, batches: &Batches, now_ms: i64) -> Result<()> {
-        // JSON holds no bytes, so they travel as one value, and each row says which part is its own.
-        let (mut rows, mut bytes) = (Vec::new(), Vec::<u8>::new());
-        for (bucket, packed) in batches.0.iter().enumerate().filter(|(_, packed)| !packed.is_empty()) {
-            rows.push((bucket, bytes.len() + 1, packed.len()));
-            bytes.extend(packed);
-        }
+        let (parts, bytes) = as_one_value(&batches.0);
+        let parts = parts.into_iter().enumerate().map(|(bucket, (start, length))| (bucket, start, length));
+        let rows: Vec<_> = parts.filter(|(.., length)| *length > 0).collect();
         let insert = "INSERT INTO trail_batches (fleet, bucket, written_ms, fixes)
             SELECT $2, CAST(value ->> 0 AS BIGINT), $3,
                 substr($4, CAST(value ->> 1 AS INTEGER), CAST(value ->> 2 AS INTEGER))
@@ -62,6 +64,26 @@ impl BatchTable {
         let select = select.bind(self.fleet.as_str()).bind(bucket_of(rider) as i64);
         let rows: Vec<Vec<u8>> = select.fetch_all(self.sql.pool()).await?;
         Ok(rows.iter().flat_map(|packed| TrailFix::unpack_of(rider, packed)).collect())
+    }
+
+    /// Each rider's fixes in its window, in the order in which they came.
+    pub async fn in_windows(&self, windows: &[(&str, Window)]) -> Result<Vec<Vec<TrailFix>>> {
+        let mut places_by_rider: foldhash::HashMap<&str, Vec<usize>> = foldhash::HashMap::default();
+        for (place, (rider, _)) in windows.iter().enumerate() {
+            places_by_rider.entry(rider).or_default().push(place);
+        }
+        let buckets: BTreeSet<_> = windows.iter().map(|(rider, _)| bucket_of(rider)).collect();
+        let select = "SELECT fixes FROM trail_batches WHERE fleet = $2 AND bucket {in numbers} ORDER BY bucket, id";
+        let select =
+            sqlx::query_scalar::<_, Vec<u8>>(self.sql.dialect(select)).bind(json(&buckets)).bind(self.fleet.as_str());
+        let (mut rows, mut fixes) = (select.fetch(self.sql.pool()), vec![Vec::new(); windows.len()]);
+        while let Some(packed) = rows.try_next().await? {
+            for (rider, fix) in TrailFix::unpack_all(&packed) {
+                let places = places_by_rider.get(rider).into_iter().flatten();
+                places.filter(|&&place| windows[place].1.contains(fix.at_ms)).for_each(|&place| fixes[place].push(fix));
+            }
+        }
+        Ok(fixes)
     }
 
     /// The bucket with the oldest row, if that was written before a time.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use futures_util::TryStreamExt;
+
 use super::{Window, series};
 use crate::{
     fleet::TrailFix,
@@ -48,6 +50,26 @@ impl HourTable {
         rows.into_iter()
             .map(|(start_ms, stored)| Ok(Hour { start_ms, fixes: series::decode(start_ms, &stored)? }))
             .collect()
+    }
+
+    /// Each rider's fixes in its window.
+    pub async fn in_windows(&self, windows: &[(&str, Window)]) -> Result<Vec<Vec<TrailFix>>> {
+        let as_row = |(&(rider, window), place): (&(_, Window), usize)| {
+            (place, rider, series::hour_of(window.from_ms), window.until_ms)
+        };
+        let rows: Vec<_> = windows.iter().zip(0..).map(as_row).collect();
+        let select =
+            "SELECT CAST(value ->> 0 AS BIGINT), hour_ms, fixes FROM {rows} CROSS JOIN {look up} trail_hours AS found
+            WHERE fleet = $2 AND rider_id = value ->> 1
+                AND hour_ms BETWEEN CAST(value ->> 2 AS BIGINT) AND CAST(value ->> 3 AS BIGINT) {for each row}";
+        let select = sqlx::query_as::<_, (i64, i64, Vec<u8>)>(self.sql.dialect(select));
+        let mut hours = select.bind(json(&rows)).bind(self.fleet.as_str()).fetch(self.sql.pool());
+        let mut fixes = vec![Vec::new(); windows.len()];
+        while let Some((place, start_ms, stored)) = hours.try_next().await? {
+            let (_, window) = windows[place as usize];
+            fixes[place as usize].extend_from_slice(series::within(&series::decode(start_ms, &stored)?, window));
+        }
+        Ok(fixes)
     }
 
     /// Adds fixes to what their hours hold.

@@ -57,7 +57,7 @@ pub async fn empty_buffers(deployment: &Deployment, fleets: &Fleets) {
 impl Trails {
     /// One round, unless another instance is at it.
     pub async fn work(&self, kept_for: Duration) -> Result<()> {
-        self.stints.follow_log().await?;
+        self.recorder.follow_log().await?;
         let Some(lease) = self.try_lease().await? else { return Ok(()) };
         lease
             .hold_during(async {
@@ -77,7 +77,7 @@ impl Trails {
 
     /// Returns once the stints reflect every event and fix from before the call. Call it [`Self::exclusively`].
     pub async fn catch_up(&self) -> Result<()> {
-        self.stints.follow_log().await?;
+        self.recorder.follow_log().await?;
         self.empty_buffer().await?;
         while self.measure_some().await? {}
         Ok(())

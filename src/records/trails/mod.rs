@@ -41,6 +41,7 @@ pub use self::{
 };
 use crate::{
     fleet::Fleet,
+    records::Recorder,
     store::{Lease, Redis, Result, Sql, deployment::Deployment},
 };
 
@@ -53,6 +54,7 @@ pub struct Trails {
     fleet: Arc<Fleet>,
     sql: Sql,
     redis: Redis,
+    recorder: Recorder,
     stints: StintTable,
     batches: BatchTable,
     hours: HourTable,
@@ -65,6 +67,7 @@ impl Trails {
             fleet: Arc::clone(fleet),
             sql: sql.clone(),
             redis: deployment.redis().clone(),
+            recorder: Recorder::new(sql.clone(), id.clone()),
             stints: StintTable::new(sql.clone(), id.clone()),
             batches: BatchTable { sql: sql.clone(), fleet: id.clone() },
             hours: HourTable { sql: sql.clone(), fleet: id.clone() },

@@ -64,7 +64,7 @@ impl Trails {
             window.from_ms = window.from_ms.max(start.at_ms);
         }
         let mut buffered = self.fleet.ingest.trail_buffer().of_rider(rider.as_str()).await?;
-        self.stints.follow_log().await?;
+        self.recorder.follow_log().await?;
         let stints = self.stints.of_riders(&[(rider.as_str(), window)]).await?;
         buffered.retain(|fix| !fix.needs_order || stints.iter().any(|stint| stint.covers(fix)));
         let without_order = window.without(stints.iter().map(Stint::window).collect());
@@ -125,7 +125,7 @@ impl Trails {
     }
 
     async fn stints_of(&self, order: &OrderId) -> Result<Vec<Stint>> {
-        self.stints.follow_log().await?;
+        self.recorder.follow_log().await?;
         self.stints.of_orders(&[order.as_str()]).await
     }
 
@@ -133,6 +133,17 @@ impl Trails {
         let Some(rider) = &stint.rider_id else { return Ok(Vec::new()) };
         let buffered = self.fleet.ingest.trail_buffer().of_rider(rider).await?;
         self.read(rider, stint.window(), buffered).await?.all().await
+    }
+
+    /// What SQL holds of each rider's fixes in its window, in two queries however many there are.
+    pub(super) async fn read_stored(&self, windows: &[(&str, Window)]) -> Result<Vec<Vec<TrailFix>>> {
+        let recent = self.batches.in_windows(windows).await?;
+        let mut all = self.hours.in_windows(windows).await?;
+        for (fixes, recent) in all.iter_mut().zip(recent) {
+            fixes.extend(recent);
+            series::put_in_order(fixes);
+        }
+        Ok(all)
     }
 
     /// `buffered` is what Redis held of the rider's before the call.

@@ -24,7 +24,7 @@ impl Trails {
             let buffered = buffer.oldest().await?;
             if !buffered.packed.is_empty() {
                 // After the read, so that the stints show every order that a rider held when one of these arrived.
-                self.stints.follow_log().await?;
+                self.recorder.follow_log().await?;
                 Sql::within(STEP_TIMEOUT, self.store(&buffered.packed)).await?;
             }
             buffer.remove(&buffered).await?;

@@ -87,7 +87,8 @@ impl Sql {
         self.translate(statement)
     }
 
-    fn translate(&self, statement: &str) -> SqlStr {
+    /// The same for one that is put together at run time. No caller's text may be in it.
+    pub fn translate(&self, statement: &str) -> SqlStr {
         let dialect = match &*self.0 {
             Database::Sqlite(_) => Dialect::Sqlite,
             Database::Postgres(_) => Dialect::Postgres,
@@ -103,6 +104,15 @@ impl Sql {
             Database::Postgres(_) => pool.begin().await?,
         };
         Ok(Transaction { inner, _turn: turn })
+    }
+
+    /// For several reads that must all see the same moment. Dropping it ends it.
+    pub async fn snapshot(&self) -> Result<sqlx::Transaction<'static, Any>> {
+        let begin = match &*self.0 {
+            Database::Sqlite(_) => "BEGIN",
+            Database::Postgres(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+        };
+        Ok(self.pool().begin_with(begin).await?)
     }
 
     /// Takes the lock that guards a fleet's orders. Returns its settings as JSON, or `None` if it has been deleted.
@@ -188,4 +198,14 @@ impl DerefMut for Transaction {
 /// A value as JSON text, for a column, a list parameter or Redis.
 pub fn json(value: &(impl Serialize + ?Sized)) -> String {
     serde_json::to_string(value).expect("stored types have string keys and cannot fail to serialize")
+}
+
+/// JSON holds no bytes, so those of many rows travel as one value. Gives each part's arguments to `substr`, and that value.
+pub fn as_one_value(parts: &[Vec<u8>]) -> (Vec<(usize, usize)>, Vec<u8>) {
+    let mut next_start = 1;
+    let span = |part: &Vec<u8>| {
+        next_start += part.len();
+        (next_start - part.len(), part.len())
+    };
+    (parts.iter().map(span).collect(), parts.concat())
 }

@@ -116,7 +116,19 @@ async fn the_csv_keeps_ids_as_text() {
     let mut csv = csv::Reader::from_reader(reply.body.as_str().unwrap().as_bytes());
     assert_eq!(
         csv.headers().unwrap(),
-        vec!["rider_id", "completed", "declined", "lapsed", "ridden_m", "busy_s", "failed", "cash_collected"]
+        vec![
+            "rider_id",
+            "completed",
+            "declined",
+            "lapsed",
+            "ridden_m",
+            "busy_s",
+            "failed",
+            "cash_collected",
+            "on_time",
+            "late",
+            "name"
+        ]
     );
     let rows: Vec<_> = csv.records().map(Result::unwrap).collect();
     assert!(rows.iter().all(|row| &row[1] == "1"));

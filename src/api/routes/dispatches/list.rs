@@ -18,18 +18,23 @@ use crate::{
         access::FleetStaff,
         body::Json,
         problem::{Problem, Result},
-        query::{Cursor, Query, comma_separated, default_page, paginate},
+        query::{Cursor, Query, comma_separated, default_page, paginate, search_text},
     },
     app::App,
     dispatch::{Dispatch, DispatchView, ListQuery, State, list_key},
     ids::{OrderId, RestaurantId, RiderId},
-    records::trails::StintTable,
+    records::{Recorder, trails::StintTable},
+    search_text::Needle,
 };
 
 #[derive(Deserialize, Validate, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct DispatchesQuery {
+    /// Any part of the id or of a value in `details`, in any case and however a phone number is spaced.
+    #[serde(default, deserialize_with = "search_text")]
+    #[param(value_type = Option<String>, max_length = 200)]
+    q: Option<Needle>,
     /// Comma-separated states, or `open` for the five that are.
     #[serde(default, deserialize_with = "comma_separated")]
     #[param(value_type = Option<String>)]
@@ -98,6 +103,7 @@ pub async fn list_dispatches(
         states: states_named(&query.state)?,
         rider: query.rider_id,
         restaurant: query.restaurant_id,
+        text: query.q,
         needs_attention: query.attention,
         needs_review: query.review,
         since: query.since,
@@ -106,6 +112,9 @@ pub async fn list_dispatches(
         after: query.cursor.map(|Cursor((created_ms, id))| (created_ms, id.to_string())),
         limit: limit + 1,
     };
+    if wanted.text.is_some() {
+        Recorder::new(app.sql.clone(), fleet.id().clone()).record_every_order().await?;
+    }
     let dispatcher = app.dispatchers.of(&fleet);
     if query.format == Some(ListFormat::Csv) {
         let wanted = ListQuery { limit: query.limit.unwrap_or(usize::MAX), ..wanted };

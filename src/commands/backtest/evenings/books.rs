@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     commands::backtest::{ids::at, play::Play},
-    dispatch::{Dispatch, OrderLog, PassReason, State, rules::Recorded},
+    dispatch::{Dispatch, OrderLog, PassReason, State, encode_stored, list_key, rules::Recorded},
     ids::{FleetId, OrderId},
     records::{
-        report::{RiderWork, sum_stints},
-        trails::{StintTable, Window},
+        Recorder,
+        report::{Report, RiderWork},
+        trails::Window,
     },
     store::Sql,
 };
@@ -20,6 +21,8 @@ struct Sums {
     declined: i64,
     lapsed: i64,
     cash_collected: i64,
+    on_time: i64,
+    late: i64,
 }
 
 type ByRider = BTreeMap<String, Sums>;
@@ -64,10 +67,13 @@ impl Books {
     /// The order's rider keeps the credit for it.
     pub async fn erase(&mut self, id: &OrderId) {
         self.write_log().await;
-        add_outcome(&mut self.settled, &self.orders.remove(id).unwrap());
+        let order = self.orders.remove(id).unwrap();
+        add_outcome(&mut self.settled, &order);
         self.counted_passes.retain(|(order, _)| order != id);
         let (orders, mut transaction) = ([id.to_string()], self.sql.begin().await.unwrap());
-        self.stints().forget_orders(&mut transaction, &orders).await.unwrap();
+        let delete = sqlx::query("DELETE FROM dispatches WHERE fleet = $1 AND order_id = $2");
+        delete.bind(&self.fleet).bind(id).execute(&mut *transaction).await.unwrap();
+        self.recorder().forget_orders(&mut transaction, &[list_key(&order)]).await.unwrap();
         self.log().delete(&mut transaction, &orders).await.unwrap();
         transaction.commit().await.unwrap();
         self.compare().await;
@@ -95,33 +101,56 @@ impl Books {
         let events = std::mem::take(&mut self.unwritten);
         let now = events.last().map_or(at(0), |last| last.step.at);
         let mut transaction = self.sql.begin().await.unwrap();
+        let changed: BTreeSet<_> = events.iter().map(|event| &event.step.dispatch.order_id).collect();
+        for order in changed.into_iter().map(|id| &self.orders[id]) {
+            let upsert =
+                "REPLACE INTO dispatches (fleet, order_id, state, created_ms, body) VALUES ($1, $2, $3, $4, $5)";
+            let upsert = sqlx::query(upsert).bind(&self.fleet).bind(&order.order_id).bind(order.state.name());
+            let upsert = upsert.bind(order.created_at.as_millisecond()).bind(encode_stored(order));
+            upsert.execute(&mut *transaction).await.unwrap();
+        }
         self.log().append(&mut transaction, &events, now).await.unwrap();
         transaction.commit().await.unwrap();
-        self.stints().follow_log().await.unwrap();
+        self.recorder().follow_log().await.unwrap();
     }
 
     async fn compare(&self) {
         let always = Window { from_ms: 0, until_ms: at(4_000_000_000).as_millisecond() };
-        let as_sums = |RiderWork { rider_id, completed, failed, declined, lapsed, cash_collected, .. }| {
-            (rider_id, Sums { completed, failed, declined, lapsed, cash_collected })
-        };
-        let report = sum_stints(&self.sql, &self.fleet, always, "", 100).await.unwrap().into_iter().map(as_sums);
-        assert_eq!(report.filter(|(_, sums)| *sums != Sums::default()).collect::<ByRider>(), self.own_sums());
+        let as_sums =
+            |RiderWork { rider_id, completed, failed, declined, lapsed, cash_collected, on_time, late, .. }| {
+                (rider_id, Sums { completed, failed, declined, lapsed, cash_collected, on_time, late })
+            };
+        let (report, own) = (Report { sql: &self.sql, fleet: &self.fleet, period: always }, self.own_sums());
+        let riders = report.by_rider().await.unwrap().into_iter().map(as_sums);
+        assert_eq!(riders.filter(|(_, sums)| *sums != Sums::default()).collect::<ByRider>(), own);
+
+        let restaurants = report.by_restaurant().await.unwrap();
+        let of_restaurants =
+            restaurants.iter().map(|(_, it)| [it.completed, it.failed, it.cash_collected, it.on_time, it.late]);
+        let of_riders = own.values().map(|it| [it.completed, it.failed, it.cash_collected, it.on_time, it.late]);
+        assert_eq!(total(of_restaurants), total(of_riders));
     }
 
     fn log(&self) -> OrderLog {
         OrderLog::new(self.sql.clone(), self.fleet.clone())
     }
 
-    fn stints(&self) -> StintTable {
-        StintTable::new(self.sql.clone(), self.fleet.clone())
+    fn recorder(&self) -> Recorder {
+        Recorder::new(self.sql.clone(), self.fleet.clone())
     }
+}
+
+fn total(rows: impl Iterator<Item = [i64; 5]>) -> [i64; 5] {
+    rows.fold([0; 5], |sums, row| std::array::from_fn(|column| sums[column] + row[column]))
 }
 
 fn add_outcome(by_rider: &mut ByRider, order: &Dispatch) {
     let Some(rider) = order.rider_id() else { return };
     let sums = by_rider.entry(rider.to_string()).or_default();
     sums.completed += i64::from(order.state == State::Completed);
+    let deliver_by = order.order.window.by.filter(|_| order.state == State::Completed);
+    sums.on_time += i64::from(deliver_by.is_some_and(|by| order.updated_at <= by));
+    sums.late += i64::from(deliver_by.is_some_and(|by| order.updated_at > by));
     sums.failed += i64::from(order.state == State::Failed);
     sums.cash_collected += order.doorstep.cash_collected.unwrap_or(0);
 }

@@ -1,16 +1,14 @@
-//! Begins and ends stints as the order log says. It runs behind the log, so that no order waits for it.
+//! Begins and ends stints as the order log says.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{NOT_ENDED, Stint, StintTable};
 use crate::{
-    dispatch::{BareEvents, LogEvent, NextEvents, OrderLog, PassReason, State},
+    dispatch::{LogEvent, PassReason, State},
     events::EventKind,
-    records::trails::STEP_TIMEOUT,
-    store::{Result, Sql, Transaction, json},
+    store::{Result, Transaction, json},
 };
 
-const EVENTS_AT_ONCE: usize = 1_000;
 /// A rider who has an order back this soon after a wrong tap is taken never to have stopped carrying it.
 const UNBROKEN_WITHIN_MS: i64 = 15 * 60_000;
 
@@ -31,67 +29,46 @@ fn begun_by(event: &LogEvent) -> Stint {
 }
 
 impl StintTable {
-    /// Returns once the stints reflect every event that was committed before the call.
-    pub async fn follow_log(&self) -> Result<()> {
-        while !Sql::within(STEP_TIMEOUT, self.follow_some()).await? {}
-        Ok(())
+    /// The stints to write for some events. `on_time` has the outcomes' field of that name, by their events' ids.
+    pub(in crate::records) async fn changed_by(
+        &self,
+        events: &[LogEvent],
+        on_time: &HashMap<i64, Option<i32>>,
+    ) -> Result<Vec<Stint>> {
+        let orders: BTreeSet<_> = events.iter().map(|event| event.order_id.as_str()).collect();
+        let before = self.of_orders(&Vec::from_iter(orders)).await?;
+        let mut latest: HashMap<_, _> =
+            before.into_iter().filter_map(|stint| Some((stint.order_id.clone()?, stint))).collect();
+        let mut changed = BTreeMap::new();
+        for event in events {
+            for mut stint in after(event, latest.get(event.order_id.as_str())) {
+                stint.on_time = on_time.get(&event.id).copied().flatten();
+                latest.extend(stint.order_id.clone().map(|order| (order, stint.clone())));
+                changed.insert(stint.id, stint);
+            }
+        }
+        Ok(changed.into_values().collect())
     }
 
-    /// Returns whether it reached the end of the log.
-    async fn follow_some(&self) -> Result<bool> {
-        let select =
-            sqlx::query_scalar("SELECT followed_id FROM trail_progress WHERE fleet = $1").bind(self.fleet.as_str());
-        let followed_id: i64 = select.fetch_optional(self.sql.pool()).await?.unwrap_or(0);
-        let log = OrderLog::new(self.sql.clone(), self.fleet.clone());
-        let NextEvents { events, reached_id, is_caught_up, .. } =
-            log.follow(followed_id, EVENTS_AT_ONCE, BareEvents::Skip).await?;
-        if events.is_empty() {
-            return Ok(true);
+    pub(in crate::records) async fn save(&self, transaction: &mut Transaction, stints: &[Stint]) -> Result<()> {
+        if stints.is_empty() {
+            return Ok(());
         }
-        let orders: Vec<_> = events.iter().map(|event| event.order_id.as_str()).collect();
-        let changed = changed_by(&events, self.of_orders(&orders).await?);
-
-        let mut transaction = self.sql.begin().await?;
-        let followed_meanwhile = self.lock(&mut transaction).await?;
-        if followed_meanwhile != followed_id {
-            return Ok(followed_meanwhile >= reached_id && is_caught_up);
-        }
-        self.save(&mut transaction, &changed).await?;
-        let advance = sqlx::query("UPDATE trail_progress SET followed_id = $2 WHERE fleet = $1");
-        advance.bind(self.fleet.as_str()).bind(reached_id).execute(&mut *transaction).await?;
-        transaction.commit().await?;
-        Ok(is_caught_up)
-    }
-
-    async fn save(&self, transaction: &mut Transaction, stints: &[Stint]) -> Result<()> {
         // An order's id can leave a stint, and never comes back to it.
         let upsert = "INSERT INTO stints
-                (fleet, id, order_id, rider_id, from_ms, until_ms, outcome, cash_collected, unmeasured)
+                (fleet, id, order_id, rider_id, from_ms, until_ms, outcome, cash_collected, unmeasured, on_time)
             SELECT $2, CAST(value ->> 'id' AS BIGINT), value ->> 'order_id', value ->> 'rider_id',
                 CAST(value ->> 'from_ms' AS BIGINT), CAST(value ->> 'until_ms' AS BIGINT), value ->> 'outcome',
-                CAST(value ->> 'cash_collected' AS BIGINT), CAST(value ->> 'unmeasured' AS BIGINT)
+                CAST(value ->> 'cash_collected' AS BIGINT), CAST(value ->> 'unmeasured' AS BIGINT),
+                CAST(value ->> 'on_time' AS INTEGER)
             FROM {rows} WHERE true ON CONFLICT (fleet, id) DO UPDATE
             SET until_ms = excluded.until_ms, outcome = excluded.outcome, cash_collected = excluded.cash_collected,
-                unmeasured = excluded.unmeasured,
+                unmeasured = excluded.unmeasured, on_time = excluded.on_time,
                 order_id = CASE WHEN excluded.order_id IS NOT NULL THEN stints.order_id END";
         let upsert = sqlx::query(self.sql.dialect(upsert)).bind(json(stints)).bind(self.fleet.as_str());
         upsert.execute(&mut **transaction).await?;
-        Ok(())
+        self.mark_days_changed(transaction, stints).await
     }
-}
-
-/// The stints to write, given those that the events' orders had before, oldest first.
-fn changed_by(events: &[LogEvent], before: Vec<Stint>) -> Vec<Stint> {
-    let mut latest: HashMap<_, _> =
-        before.into_iter().filter_map(|stint| Some((stint.order_id.clone()?, stint))).collect();
-    let mut changed = BTreeMap::new();
-    for event in events {
-        for stint in after(event, latest.get(event.order_id.as_str())) {
-            latest.extend(stint.order_id.clone().map(|order| (order, stint.clone())));
-            changed.insert(stint.id, stint);
-        }
-    }
-    changed.into_values().collect()
 }
 
 /// The stints that one event begins or changes, given its order's latest.

@@ -14,6 +14,7 @@ use crate::{
     events::State,
     fleet::TrailFix,
     ids::{FleetId, OrderId},
+    records::days,
     store::{Result, Sql, Transaction, from_row, json},
 };
 
@@ -25,7 +26,7 @@ macro_rules! select_stints {
     ($rest:literal) => {
         concat!(
             "SELECT found.id, order_id, rider_id, from_ms, until_ms, outcome, ridden_m, credited_m, credited_ms,
-                unmeasured, erased_m, erased_shared_m, cash_collected FROM ",
+                unmeasured, erased_m, erased_shared_m, cash_collected, on_time FROM ",
             $rest
         )
     };
@@ -34,7 +35,7 @@ use select_stints;
 
 /// A row, as `migrations/9_trails.sql` describes it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub(super) struct Stint {
+pub(in crate::records) struct Stint {
     pub id: i64,
     pub order_id: Option<String>,
     pub rider_id: Option<String>,
@@ -48,6 +49,7 @@ pub(super) struct Stint {
     erased_m: i64,
     erased_shared_m: i64,
     cash_collected: i64,
+    on_time: Option<i32>,
 }
 
 from_row!(Stint {
@@ -63,7 +65,8 @@ from_row!(Stint {
     unmeasured,
     erased_m,
     erased_shared_m,
-    cash_collected
+    cash_collected,
+    on_time
 });
 
 impl Stint {
@@ -104,15 +107,15 @@ impl StintTable {
         Self { sql, fleet }
     }
 
-    /// Keeps others from writing the fleet's stints and trails until the commit. Returns the last event followed.
-    pub(super) async fn lock(&self, transaction: &mut Transaction) -> Result<i64> {
+    /// Keeps others from writing the fleet's records until the commit. Returns the last event followed.
+    pub(in crate::records) async fn lock(&self, transaction: &mut Transaction) -> Result<i64> {
         let lock = "INSERT INTO trail_progress (fleet) VALUES ($1)
             ON CONFLICT (fleet) DO UPDATE SET followed_id = trail_progress.followed_id RETURNING followed_id";
         Ok(sqlx::query_scalar(lock).bind(self.fleet.as_str()).fetch_one(&mut **transaction).await?)
     }
 
     /// Begins a transaction that holds the [lock](Self::lock).
-    pub(super) async fn begin(&self) -> Result<Transaction> {
+    pub(in crate::records) async fn begin(&self) -> Result<Transaction> {
         let mut transaction = self.sql.begin().await?;
         self.lock(&mut transaction).await?;
         Ok(transaction)
@@ -161,7 +164,11 @@ impl StintTable {
     }
 
     /// Takes the ids of orders that are being deleted out of their stints, which stay for the report.
-    pub async fn forget_orders(&self, transaction: &mut Transaction, orders: &[String]) -> Result<()> {
+    pub(in crate::records) async fn forget_orders(
+        &self,
+        transaction: &mut Transaction,
+        orders: &[String],
+    ) -> Result<()> {
         self.lock(transaction).await?;
         let forget = self.sql.dialect("UPDATE stints SET order_id = NULL WHERE fleet = $2 AND order_id {in list}");
         sqlx::query(forget).bind(json(orders)).bind(self.fleet.as_str()).execute(&mut **transaction).await?;
@@ -171,8 +178,15 @@ impl StintTable {
     /// Takes a rider's id out of its stints, which stay for their orders' distances.
     pub(super) async fn forget_rider(&self, transaction: &mut Transaction, rider: &str) -> Result<()> {
         let forget =
-            sqlx::query("UPDATE stints SET rider_id = NULL, unmeasured = 0 WHERE fleet = $1 AND rider_id = $2");
-        forget.bind(self.fleet.as_str()).bind(rider).execute(&mut **transaction).await?;
-        Ok(())
+            "UPDATE stints SET rider_id = NULL, unmeasured = 0 WHERE fleet = $1 AND rider_id = $2 RETURNING until_ms";
+        let forget = sqlx::query_scalar(forget).bind(self.fleet.as_str()).bind(rider);
+        let mut ended_ms: Vec<i64> = forget.fetch_all(&mut **transaction).await?;
+        ended_ms.retain(|until_ms| *until_ms != NOT_ENDED);
+        days::mark_changed(&self.sql, transaction, &self.fleet, ended_ms).await
+    }
+
+    async fn mark_days_changed(&self, transaction: &mut Transaction, stints: &[Stint]) -> Result<()> {
+        let ended_ms = stints.iter().filter(|stint| stint.has_ended()).map(|stint| stint.until_ms).collect();
+        days::mark_changed(&self.sql, transaction, &self.fleet, ended_ms).await
     }
 }

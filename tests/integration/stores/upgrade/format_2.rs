@@ -56,6 +56,10 @@ async fn finds_orders(api: &Api) {
          waiting searching, unsent picked_up gus"
     );
     assert_has(api, "dispatches/carried", json!({"details": {"door": "3층, ring twice"}})).await;
+    for query in ["q=RING+twice", "q=3층&rider_id=ann"] {
+        assert_eq!(api.get(&format!("dispatches?{query}")).await.each("dispatches", "order_id"), ["carried"]);
+    }
+    assert_eq!(api.get("dispatches?restaurant_id=noodles").await.each("dispatches", "order_id"), ["unsent"]);
     assert_has(api, "dispatches/finishing", json!({"solo": true})).await;
     assert_has(api, "dispatches/unsent", json!({"restaurant_id": "noodles", "restaurant_name": "국수 Café"})).await;
     assert_has(api, "dispatches/handover", json!({"handover": {"from_rider_id": "dan", "lat": 4.0, "lon": 10.001}}))

@@ -4,10 +4,10 @@ use super::{Stint, select_stints};
 use crate::{
     fleet::TrailFix,
     records::trails::{STEP_TIMEOUT, Trails, Window, distance::distance_m, series},
-    store::{Result, Sql, json},
+    store::{Result, Sql, json, off_thread},
 };
 
-const STINTS_AT_ONCE: usize = 50;
+const STINTS_AT_ONCE: usize = 250;
 
 impl Stint {
     /// The distance from its rider's fixes. It never falls: those that it was first measured from may have expired.
@@ -57,6 +57,23 @@ impl Stint {
     }
 }
 
+fn windows_of(stints: &[Stint]) -> Vec<(&str, Window)> {
+    stints.iter().map(|stint| (stint.rider(), stint.window())).collect()
+}
+
+/// Adds the stints whose credit depends on these. One may have been measured already, since two ends that are close
+/// together can reach the log in either order.
+fn with_those_that_ended_later(mut stints: Vec<Stint>, neighbours: &[Stint]) -> Vec<Stint> {
+    let depends_on_one = |other: &&Stint| {
+        other.has_ended() && stints.iter().any(|stint| stint.ended_before(other) && stint.overlaps(other))
+    };
+    let later: Vec<_> = neighbours.iter().filter(depends_on_one).cloned().collect();
+    stints.extend(later);
+    stints.sort_by_key(|stint| stint.id);
+    stints.dedup_by_key(|stint| stint.id);
+    stints
+}
+
 impl Trails {
     /// Measures some stints from what SQL holds, under the lease. Returns whether there may be more.
     pub(in crate::records::trails) async fn measure_some(&self) -> Result<bool> {
@@ -66,41 +83,30 @@ impl Trails {
             let select = sqlx::query_as(select).bind(self.fleet.id().as_str()).bind(STINTS_AT_ONCE as i64);
             let due: Vec<Stint> = select.fetch_all(self.sql.pool()).await?;
             let may_be_more = due.len() == STINTS_AT_ONCE;
-            let stints = self.with_those_that_ended_later(due).await?;
-            let neighbours = self.neighbours_of(&stints).await?;
-            let mut measured = Vec::new();
-            for stint in stints {
-                let fixes = self.read(stint.rider(), stint.window(), Vec::new()).await?.all().await?;
-                measured.push(stint.measured(&fixes, &neighbours));
+            if due.is_empty() {
+                return Ok(false);
             }
+            let mut neighbours = self.neighbours_of(&due).await?;
+            let (due_count, stints) = (due.len(), with_those_that_ended_later(due, &neighbours));
+            if stints.len() > due_count {
+                neighbours = self.neighbours_of(&stints).await?;
+            }
+            let fixes = self.read_stored(&windows_of(&stints)).await?;
+            let measure = move || -> Vec<_> {
+                stints.into_iter().zip(fixes).map(|(stint, fixes)| stint.measured(&fixes, &neighbours)).collect()
+            };
+            let measured = off_thread(measure).await;
             self.save_measures(&measured).await?;
             Ok(may_be_more)
         })
         .await
     }
 
-    /// Adds the stints whose credit depends on these. One may have been measured already, since two ends that are
-    /// close together can reach the log in either order.
-    async fn with_those_that_ended_later(&self, mut stints: Vec<Stint>) -> Result<Vec<Stint>> {
-        let mut later = self.neighbours_of(&stints).await?;
-        later.retain(|other| {
-            other.has_ended() && stints.iter().any(|stint| stint.overlaps(other) && stint.ended_before(other))
-        });
-        stints.extend(later);
-        stints.sort_by_key(|stint| stint.id);
-        stints.dedup_by_key(|stint| stint.id);
-        Ok(stints)
-    }
-
     async fn neighbours_of(&self, stints: &[Stint]) -> Result<Vec<Stint>> {
-        let windows: Vec<_> = stints.iter().map(|stint| (stint.rider(), stint.window())).collect();
-        self.stints.of_riders(&windows).await
+        self.stints.of_riders(&windows_of(stints)).await
     }
 
     async fn save_measures(&self, stints: &[Stint]) -> Result<()> {
-        if stints.is_empty() {
-            return Ok(());
-        }
         // An upsert finds each row by its key in both databases, whatever their planners make of a join.
         let update = "INSERT INTO stints (fleet, id, from_ms, until_ms, ridden_m, credited_m, credited_ms)
             SELECT $2, CAST(value ->> 'id' AS BIGINT), 0, 0, CAST(value ->> 'ridden_m' AS BIGINT),
@@ -110,6 +116,7 @@ impl Trails {
         let mut transaction = self.stints.begin().await?;
         let update = sqlx::query(self.sql.dialect(update)).bind(json(stints)).bind(self.fleet.id().as_str());
         update.execute(&mut *transaction).await?;
+        self.stints.mark_days_changed(&mut transaction, stints).await?;
         transaction.commit().await
     }
 }
