@@ -88,6 +88,14 @@ fn german_compounds_are_found_joined_split_and_abbreviated() {
 }
 
 #[test]
+fn a_street_that_the_map_spells_with_and_without_its_umlaut_is_one() {
+    let door = [("addr:street", "Aeulestrasse"), ("addr:housenumber", "9")];
+    let places = Map::default().street("Äulestrasse", &["1"], &[]).node(300.0, &door).places();
+    assert_finds(&places, Kind::Address, "Äulestrasse 9", &["aeulestr 9"]);
+    assert_eq!(places.search("aeulestrasse", None, 5).len(), 1);
+}
+
+#[test]
 fn numbered_streets_are_told_from_house_numbers() {
     let places = Map::default()
         .street("14th Street Northwest", &["15", "1400"], &[])

@@ -9,7 +9,7 @@ use crate::{
         clusters::{clusters, square_of},
         shapes::Shapes,
         survey::SurveyedDoor,
-        text::{Phrase, accents},
+        text::{Phrase, accents, spelt_without_umlauts},
         texts::{TextId, Texts},
         towns::Towns,
     },
@@ -47,7 +47,9 @@ fn parts(sources: &Sources, texts: &Texts, towns: &mut Towns) -> Vec<Part> {
     let mut by_name: HashMap<TextId, u32> = HashMap::default();
     let mut street_named = |name: TextId| {
         *by_name.entry(name).or_insert_with(|| {
-            let phrase = Phrase::new(texts.get(name));
+            // A map may write one street as both Äulestrasse and Aeulestrasse.
+            let name = texts.get(name);
+            let phrase = Phrase::new(spelt_without_umlauts(name).as_deref().unwrap_or(name));
             // In Vietnamese, names that differ only in their accents are different names.
             let key = (phrase.letters.iter().collect(), accents(&phrase.words));
             let next = by_key.len() as u32;
