@@ -83,12 +83,13 @@ export async function until(what, check) {
   assert.fail(`gave up waiting for ${what}`);
 }
 
-/** Waits for a colour of the palette to be on the canvas, and gives the middle and width of all that has it. */
-export const painted = (page, name) => until(`something ${name}`, () => page.evaluate(findColour, name));
+/** Waits for a colour of the palette to be on a canvas, and gives the middle and width of all that has it. */
+export const painted = (page, name, selector = "canvas.scene") =>
+  until(`something ${name}`, () => page.evaluate(findColour, [name, selector]));
 
-function findColour(name) {
-  const canvas = document.querySelector("canvas.scene");
-  if (!canvas) return null;
+function findColour([name, selector]) {
+  const canvas = document.querySelector(selector);
+  if (!canvas?.width) return null;
   const hex = getComputedStyle(canvas).getPropertyValue(`--${name}`).trim();
   const [red, green, blue] = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
