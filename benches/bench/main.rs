@@ -1,13 +1,14 @@
 //! The benchmarks. Everything runs on loopback and shares this machine, so only ratios from one run mean anything.
 //!
 //! Arguments name the parts to run. The default is `riders cache dispatch deliveries webhooks roads`; the others
-//! are `corners`, `trails`, `overload` and `soak`.
+//! are `corners`, `places`, `trails`, `overload` and `soak`.
 //!
 //! | Variable | Sets |
 //! | --- | --- |
 //! | `TILE38` | the path of a `tile38-server` to compare with |
 //! | `ROWS` | only the rows of `riders`, `deliveries` or `corners` whose names hold this text |
 //! | `ROADS` | the path of an `.osm.pbf` extract, without which `roads` is skipped; its `ROWS` are `start-up`, `preparation`, `accuracy`, `round` and `serving` |
+//! | `ADDRESSES` | extracts whose addresses `places` looks for, separated by commas; without it, it makes up a million. `MISSES=1` lists what is not found. |
 //! | `ROUNDS` | how many times each row is measured, in turn with its rivals (3) |
 //! | `FIXES` | how many stored fixes `trails` reads among (50,000,000) |
 //! | `MINUTES` | the length of the soak (20) |
@@ -23,6 +24,7 @@ mod dispatch;
 mod harness;
 mod load;
 mod overload;
+mod places;
 mod report;
 mod riders;
 mod roads;
@@ -66,6 +68,7 @@ async fn main() {
             "webhooks" => Box::pin(webhooks::run()).await,
             "corners" => Box::pin(corners::run()).await,
             "overload" => Box::pin(overload::run()).await,
+            "places" => Box::pin(places::run()).await,
             "trails" => Box::pin(trails::run()).await,
             "soak" => Box::pin(soak::run()).await,
             other => {
