@@ -170,6 +170,12 @@ fn korean_is_found_with_or_without_spaces() {
 }
 
 #[test]
+fn a_slip_within_a_korean_syllable_is_likelier_than_another_syllable() {
+    let places = Map::default().street("신촌로", &["1", "2", "3"], &[]).street("양촌로", &["1"], &[]).places();
+    assert_finds(&places, Kind::Address, "양촌로 1", &["얀촌로 1", "영촌로 1", "냥촌로 1"]);
+}
+
+#[test]
 fn other_scripts_are_folded_too() {
     let places = Map::default()
         .street("Тверская улица", &["12", "12 к1", "7А"], &[])

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::{NameIndex, cursor::Cursor};
-use crate::places::text::{Form, LEAST_WEIGHT_FOR_TYPO, Phrase, WordSet, can_be_mistyped, weight, word_set};
+use crate::places::text::{Form, LEAST_WEIGHT_FOR_TYPO, Phrase, WordSet, can_be_mistyped, hangul, weight, word_set};
 
 const TYPO_WORTH: f32 = 0.7;
+const TYPO_IN_SYLLABLE_WORTH: f32 = 0.85;
 
 /// The names that hold some of the query's words.
 pub struct Found {
@@ -59,17 +60,20 @@ impl Walk<'_> {
         for at in word.span.start..letters.len() {
             let letter = letters[at];
             if can_be_mistyped(letter) {
-                self.follow_after_typo(cursor, first, at + 1);
+                self.follow_after_typo(cursor, first, at + 1, TYPO_WORTH);
                 if let Some(swapped) = letters.get(at + 1).and_then(|&next| cursor.along(&[next, letter])) {
-                    self.follow_after_typo(swapped, first, at + 2);
+                    self.follow_after_typo(swapped, first, at + 2, TYPO_WORTH);
                 }
+            }
+            for meant in hangul::one_letter_away(letter).filter_map(|meant| cursor.along(&[meant])) {
+                self.follow_after_typo(meant, first, at + 1, TYPO_IN_SYLLABLE_WORTH);
             }
             // There are thousands of first syllables, and the walk from the second finds the same names.
             if at > word.span.start || word.form != Form::Syllable {
                 for meant in cursor.after_any_letter() {
                     for next in [at, at + 1] {
                         if let Some(onward) = letters.get(next).and_then(|&letter| meant.along(&[letter])) {
-                            self.follow_after_typo(onward, first, next + 1);
+                            self.follow_after_typo(onward, first, next + 1, TYPO_WORTH);
                         }
                     }
                 }
@@ -86,7 +90,7 @@ impl Walk<'_> {
     }
 
     /// Reads on from the letter `next`, and notes the last end of a word that it reaches.
-    fn follow_after_typo(&mut self, mut cursor: Cursor, first: usize, mut next: usize) {
+    fn follow_after_typo(&mut self, mut cursor: Cursor, first: usize, mut next: usize, worth: f32) {
         let query = self.query;
         let mut reached = None;
         for (index, word) in query.words.iter().enumerate().skip(first) {
@@ -98,7 +102,7 @@ impl Walk<'_> {
         if let Some(words) =
             reached.filter(|words| weight(query.letters_of(words.clone())) + 1 >= LEAST_WEIGHT_FOR_TYPO)
         {
-            self.note(cursor, words, TYPO_WORTH);
+            self.note(cursor, words, worth);
         }
     }
 }

@@ -30,6 +30,8 @@ pub const SYLLABLE_OUT_OF_ORDER: Cost = 4;
 pub const UNFINISHED_WORD: Cost = 5;
 /// Another number stands between this one and the street, and is more likely the house's.
 pub const FARTHER_NUMBER: Cost = 5;
+/// One of the letters that make up a Korean syllable.
+pub const TYPO_IN_SYLLABLE: Cost = 5;
 pub const TYPO: Cost = 6;
 /// Some of a word's letters, in their order, as in Ctr for Centre.
 pub const CONTRACTION: Cost = 7;

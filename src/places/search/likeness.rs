@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::cost::{self, Cost};
 use crate::places::text::{
-    END_OF_NUMBER, Form, Gap, LEAST_WEIGHT_FOR_TYPO, Phrase, Word, accents, can_be_mistyped, vocabulary, weight,
+    END_OF_NUMBER, Form, Gap, LEAST_WEIGHT_FOR_TYPO, Phrase, Word, accents, can_be_mistyped, hangul, vocabulary, weight,
 };
 
 /// With a typo as well, a shorter beginning would match nearly anything.
@@ -99,6 +99,12 @@ fn with_typo(typed: Run, written: Run, same: usize) -> Option<Cost> {
     let typed_weight = weight(typed.letters);
     if typed_weight.max(weight(written.letters)) < LEAST_WEIGHT_FOR_TYPO {
         return None;
+    }
+    if let ([one, typed_rest @ ..], [other, written_rest @ ..]) = (&typed.letters[same..], &written.letters[same..])
+        && typed_rest == written_rest
+        && hangul::one_letter_away(*one).any(|meant| meant == *other)
+    {
+        return Some(cost::TYPO_IN_SYLLABLE);
     }
     let price = |(typed_rest, written_rest): (&[char], &[char])| {
         let more = common_length(typed_rest, written_rest);

@@ -1,5 +1,6 @@
 //! Text as it is compared: without case, accents or punctuation, and cut into words.
 
+pub mod hangul;
 mod letters;
 pub mod vocabulary;
 
