@@ -19,17 +19,28 @@ export const tokenInText = (text) => text.match(/eyJ[\w-]+\.[\w-]+\.[\w-]+/)?.[0
 export const canBeSent = (token) => /^[!-~]+$/.test(token);
 
 /**
- * Whom a rider's token says it is for. Only the service can tell whether that is true.
+ * What a token says of itself. Only the service can tell whether that is true.
  * @param {string} token
- * @returns {{fleet: string, id: string} | null}
+ * @returns {{role?: string, fleet?: string, sub?: string | number}}
  */
-export function riderOf(token) {
+export function claimsOf(token) {
   try {
     const base64 = (token.split(".")[1] ?? "").replaceAll("-", "+").replaceAll("_", "/");
     const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-    const { role, fleet, sub } = JSON.parse(new TextDecoder().decode(bytes));
-    return role === "rider" && fleet && sub != null ? { fleet, id: String(sub) } : null;
+    return JSON.parse(new TextDecoder().decode(bytes)) ?? {};
   } catch {
-    return null;
+    return {};
   }
 }
+
+/** @type {(token: string, wanted: string) => {fleet: string, id: string} | null} */
+function holderOf(token, wanted) {
+  const { role, fleet, sub } = claimsOf(token);
+  return role === wanted && fleet && sub != null ? { fleet, id: String(sub) } : null;
+}
+
+/** @param {string} token */
+export const riderOf = (token) => holderOf(token, "rider");
+
+/** @param {string} token */
+export const restaurantOf = (token) => holderOf(token, "restaurant");

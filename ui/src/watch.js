@@ -8,7 +8,7 @@ import { placeOrder } from "./actions/order-form.js";
 import { addRider } from "./actions/rider.js";
 import { onReconnection } from "./connection.js";
 import { byId } from "./dom.js";
-import { createMap, offerStreets, reveal } from "./map/base.js";
+import { createMap, offerStreets, reveal, viewBox } from "./map/base.js";
 import { addCanvas } from "./map/canvas.js";
 import { addFraming } from "./map/framing.js";
 import { toPosition } from "./map/geometry.js";
@@ -26,6 +26,7 @@ import { showTotals } from "./panels/totals.js";
 import { keepNames } from "./rider-names.js";
 import { poll } from "./service/poll.js";
 import { follow } from "./service/stream.js";
+import { editSettings } from "./settings/form.js";
 
 /** They change only when the service restarts. */
 const SETTINGS_EVERY_MS = 600_000;
@@ -95,6 +96,7 @@ export function watch(api, supervisor, fleet, settings) {
     const createAndOpen = () => create(context).then((created) => created && inspect(created, true));
     byId(id).addEventListener("click", createAndOpen, { signal });
   }
+  byId("open-settings").addEventListener("click", () => editSettings(context, () => viewBox(map, 0)), { signal });
 
   const refreshSettings = poll(supervisor, SETTINGS_EVERY_MS, async () => {
     settings = await api.get("v1/map");
