@@ -23,6 +23,7 @@ import { openFeed } from "./panels/feed.js";
 import { openInspector } from "./panels/inspector.js";
 import { openReview } from "./panels/review.js";
 import { showTotals } from "./panels/totals.js";
+import { openReport } from "./report/view.js";
 import { keepNames } from "./rider-names.js";
 import { poll } from "./service/poll.js";
 import { follow } from "./service/stream.js";
@@ -96,6 +97,7 @@ export function watch(api, supervisor, fleet, settings) {
     const createAndOpen = () => create(context).then((created) => created && inspect(created, true));
     byId(id).addEventListener("click", createAndOpen, { signal });
   }
+  byId("open-report").addEventListener("click", () => openReport(context), { signal });
   byId("open-settings").addEventListener("click", () => editSettings(context, () => viewBox(map, 0)), { signal });
 
   const refreshSettings = poll(supervisor, SETTINGS_EVERY_MS, async () => {
