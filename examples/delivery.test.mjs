@@ -57,3 +57,18 @@ test("the back end stops following an order whose delivery has failed", { timeou
   const ending = { stdout: /dispatch\.returning ann\s+dispatch\.failed ann/, stderr: /the order was not delivered/ };
   await Promise.all([assert.rejects(backend("order", "1002"), ending), failIt()]);
 });
+
+test("a checkout takes an order only if it can be delivered, and promises its time", { timeout: 120_000 }, async (t) => {
+  const { service, run, backend } = await setUp(t);
+  await assert.rejects(backend("checkout", "1003"), { stderr: /we cannot deliver: no_rider/ });
+
+  const riderToken = await backend("token", "ann");
+  await service.call("POST", "fleets/default/riders/ann/location", { lat: 37.5665, lon: 126.978 });
+  const [printed] = await Promise.all([
+    backend("checkout", "1003"),
+    run(riderToken, process.execPath, "rider/generated/rider.js", "ann"),
+  ]);
+  const order = await service.call("GET", "fleets/default/dispatches/1003");
+  assert.equal(order.state, "completed");
+  assert.equal(Date.parse(printed.match(/promised by (.*)/)[1]), Date.parse(order.deliver_by));
+});

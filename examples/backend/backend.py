@@ -1,4 +1,4 @@
-"""A shop's back end. Usage: backend.py token RIDER_ID | backend.py order ORDER_ID"""
+"""A shop's back end. Usage: backend.py token RIDER_ID | backend.py order|checkout ORDER_ID"""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from typing import TypeVar
 from httpx_sse import connect_sse
 
 from nearhand_client import AuthenticatedClient
-from nearhand_client.api.dispatch import put_dispatch
+from nearhand_client.api.dispatch import put_dispatch, quote_order
 from nearhand_client.api.riders import get_rider, issue_token
 from nearhand_client.models import OrderEvent, OrderEventType, OrderRequest, Position, Problem
 
@@ -28,12 +28,21 @@ def succeeded(answer: Answer | Problem | None) -> Answer:
     return answer
 
 
-def deliver(client: AuthenticatedClient, order_id: str) -> str:
+def promise(client: AuthenticatedClient) -> OrderRequest:
+    """Asks for a quote, and returns the order with the time that its customer is promised."""
+    quote = succeeded(quote_order.sync(FLEET, client=client, body=ORDER))
+    if not quote.deliverable:
+        sys.exit(f"we cannot deliver: {quote.reason}")
+    print(f"promised by {quote.dropoff_by}")
+    return OrderRequest(pickup=ORDER.pickup, dropoff=ORDER.dropoff, deliver_by=quote.dropoff_by)
+
+
+def deliver(client: AuthenticatedClient, order_id: str, order: OrderRequest) -> str:
     """Places an order, prints its events until it is delivered, and returns its rider's id."""
     # The stream is opened first, so that none of the order's events is missed.
     with connect_sse(client.get_httpx_client(), "GET", f"/v1/fleets/{FLEET}/events?types=dispatch") as stream:
         stream.response.raise_for_status()
-        dispatch = succeeded(put_dispatch.sync(FLEET, order_id, client=client, body=ORDER))
+        dispatch = succeeded(put_dispatch.sync(FLEET, order_id, client=client, body=order))
         if dispatch.closed_at:
             sys.exit(f"order {order_id} is {dispatch.state} already")
 
@@ -56,8 +65,10 @@ def main() -> None:
             case ["token", rider_id]:
                 print(succeeded(issue_token.sync(FLEET, rider_id, client=client)).token)
             case ["order", order_id]:
-                rider = succeeded(get_rider.sync(FLEET, deliver(client, order_id), client=client))
+                rider = succeeded(get_rider.sync(FLEET, deliver(client, order_id, ORDER), client=client))
                 print(f"{rider.id} is at {rider.lat}, {rider.lon}")
+            case ["checkout", order_id]:
+                deliver(client, order_id, promise(client))
             case _:
                 sys.exit(__doc__)
 
