@@ -295,6 +295,18 @@ paths:
         required: false
         schema:
           type: string
+      - name: recent
+        in: query
+        description: |-
+          Starts this many of the fleet's events back, counting those that the client does not hear. `Last-Event-ID`
+          overrides it.
+        required: false
+        schema:
+          type: integer
+          format: int64
+          default: 0
+          maximum: 1000
+          minimum: 0
       - name: token
         in: query
         description: A rider's token, in place of the `Authorization` header.

@@ -28,6 +28,11 @@ pub struct EventId {
 }
 
 impl EventId {
+    /// The id that many events earlier, or else the start of its epoch.
+    pub(super) fn back(self, events: u64) -> Self {
+        Self { number: self.number.saturating_sub(events), ..self }
+    }
+
     /// The highest id below this one.
     pub(super) fn previous(self) -> Self {
         match self.number.checked_sub(1) {

@@ -35,6 +35,11 @@ impl Listener {
         self.cursor
     }
 
+    /// Goes back over this many of the fleet's events, whichever streams they are in.
+    pub fn rewind(&mut self, events: u64) {
+        self.cursor = self.cursor.back(events);
+    }
+
     /// Waits until the cursor can move, and hands `take` the events that it passes, with a gap wherever some are
     /// missing. Cancelling it loses nothing.
     pub async fn next(&mut self, mut take: impl FnMut(&Event)) {

@@ -29,6 +29,24 @@ async fn a_dispatcher_hears_every_change_in_order_and_a_rider_only_its_own() {
 }
 
 #[tokio::test]
+async fn a_new_client_may_start_with_recent_events() {
+    let (_stack, api) = Stack::with_service().await;
+    let mut from_the_start = api.events("events?recent=1000", "").await;
+    for rider in ["a", "b", "c"] {
+        api.ping(rider, 1.0, 1.0).await.ok();
+    }
+    let all = ["rider.online a", "rider.online b", "rider.online c"];
+    assert_eq!(from_the_start.take(3).await, all);
+
+    assert_eq!(api.events("events?recent=1000", "").await.take(3).await, all);
+    assert_eq!(api.events("events?recent=2", "").await.take(2).await, all[1..]);
+    let mut resumed = api.events("events?recent=2", &from_the_start.last_id).await;
+    api.ping("d", 1.0, 1.0).await.ok();
+    assert_eq!(resumed.take(1).await, ["rider.online d"]);
+    api.get("events?recent=1001").await.refuses("recent");
+}
+
+#[tokio::test]
 async fn two_sweepers_give_one_offline_event() {
     let stack = Stack::new().await;
     let (a, _b) = tokio::join!(stack.serve(), stack.serve());

@@ -31,6 +31,8 @@ import { editSettings } from "./settings/form.js";
 
 /** They change only when the service restarts. */
 const SETTINGS_EVERY_MS = 600_000;
+/** Enough to fill the feed, though most may be of kinds that it hides. */
+const RECENT_EVENTS = 1000;
 
 /**
  * Shows a fleet until `api.signal` aborts, and then leaves nothing of it on the page.
@@ -83,7 +85,7 @@ export function watch(api, supervisor, fleet, settings) {
     if (highlight && mustBeSeen) reveal(map, highlight.at, highlight.isAddress || scene.mode === "cells");
   });
   const showEvents = openFeed(api);
-  follow(api, `${path}/events`, supervisor, (frames) => {
+  follow(api, `${path}/events?recent=${RECENT_EVENTS}`, supervisor, (frames) => {
     showEvents(frames);
     // Such an order joins the review list as soon as it leaves the board.
     if (frames.some(({ type }) => type === "dispatch.expired" || type === "dispatch.failed")) context.refreshOrders();

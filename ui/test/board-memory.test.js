@@ -27,6 +27,7 @@ test("an expired order is listed for review, is never called resolved, and its e
   await sees(page, "#review li", /Expired.*No rider found/);
   await page.reload();
   await sees(page, "#review li", "Expired");
+  await sees(page, "#feed", /Expired1.*Attention1No rider.*Waiting1.*Onlineann/);
   await openOrder(page, "Expired");
   await sees(page, ".timeline", /Attention.*Expired/);
   assert.equal(await page.getByText("Resolved").count(), 0);

@@ -57,7 +57,7 @@ export function setUp(...flags) {
     /** Opens the console. */
     async open(t, token, { url = rig.service.url, ...options } = {}) {
       let isStreaming = false;
-      const isStream = (response) => response.ok() && response.url().includes("/events");
+      const isStream = (response) => response.ok() && response.url().includes("/events?");
       const prepare = (page) => page.on("response", (response) => (isStreaming ||= isStream(response)));
       const opened = await rig.visit(t, `${url}/${token ? `#token=${token}` : ""}`, { prepare, ...options });
       if (token) await until("the event stream", () => isStreaming);

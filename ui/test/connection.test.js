@@ -59,6 +59,7 @@ test("the picker changes fleet, and an empty fleet opens on the catalog until it
   await sees(page, "#caption", "1 rider in view");
   await page.getByLabel("Fleet", { exact: true }).selectOption("porto");
   await sees(page, "#caption", "2 riders in view");
+  await sees(page, "#feed", /^(.*Online[ab]){2}$/);
   assert.equal(await page.locator("#feed li", { hasText: "first" }).count(), 0);
 });
 
@@ -87,7 +88,7 @@ test("a flood of events leaves a short feed, and a gap is admitted", async (t) =
   const frame = (type, data) => `event: ${type}\ndata: ${JSON.stringify(data)}\n\n`;
   const flood = Array.from({ length: 20_000 }, (_, n) => frame("rider.online", { rider_id: `r${n}` }));
   const body = flood.join("") + frame("stream.gap", {});
-  await page.route("**/events*", (route) => route.fulfill({ contentType: "text/event-stream", body }), { times: 1 });
+  await page.route("**/events?*", (route) => route.fulfill({ contentType: "text/event-stream", body }), { times: 1 });
   await signIn(page, await rig.service.fleet("flood"));
   await sees(page, "#feed li:nth-child(1)", "Some events were missed");
   await sees(page, "#feed li:nth-child(2)", "r19999");
@@ -101,7 +102,7 @@ test("a hidden tab hangs up its stream, and catches up when shown", async (t) =>
   await call("POST", "fleets/hidden/riders/before/location", LISBON);
   await sees(page, "#feed li", "before");
   let hungUp = false;
-  page.on("requestfailed", (request) => (hungUp ||= request.url().includes("/events")));
+  page.on("requestfailed", (request) => (hungUp ||= request.url().includes("/events?")));
   await setHidden(page, true);
   await until("the stream to close", () => hungUp);
   await call("POST", "fleets/hidden/riders/meanwhile/location", LISBON);

@@ -38,6 +38,12 @@ pub struct EventsQuery {
     #[serde(default, deserialize_with = "comma_separated")]
     #[param(value_type = Option<String>)]
     types: Vec<String>,
+    /// Starts this many of the fleet's events back, counting those that the client does not hear. `Last-Event-ID`
+    /// overrides it.
+    #[serde(default)]
+    #[validate(range(max = 1000))]
+    #[param(maximum = 1000, default = 0)]
+    recent: u64,
     /// A rider's token, in place of the `Authorization` header.
     #[expect(dead_code, reason = "`StreamMember` reads it")]
     token: Option<String>,
@@ -64,7 +70,11 @@ pub async fn stream_events(
     let caller = caller.into_stream()?;
     let filter = KindFilter::parse(&query.types).map_err(|error| Problem::invalid("types", error))?;
     let scope = if caller.rider().is_none() && filter.wants_rider_events() { Scope::Everything } else { Scope::Orders };
-    let listener = fleet.events.listen(scope, last_event_id(&headers)?).await?;
+    let resume_after = last_event_id(&headers)?;
+    let mut listener = fleet.events.listen(scope, resume_after).await?;
+    if resume_after.is_none() {
+        listener.rewind(query.recent);
+    }
 
     let greeting = position_frame(&listener);
     let client = Client { app, fleet, caller, filter, listener, last_write: Instant::now() };
