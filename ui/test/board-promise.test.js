@@ -47,7 +47,7 @@ test("times on another day have their day, and food that is ready gets its rider
   const { page, place, order } = await openFleet(t, "ready", { matching: "optimal" }, IN_UTC);
   const tomorrow = inMinutes(24 * 60).slice(0, "yyyy-mm-dd".length);
   await place("slot", { deliver_after: `${tomorrow}T12:00:00Z`, deliver_by: `${tomorrow}T12:30:00Z` });
-  await sees(page, "#orders", /slot.*Due tomorrow 12:00 – 12:30.*leaves at about tomorrow 11:\d\d/);
+  await sees(page, "#orders", /slot.*Due tomorrow 12:00 – 12:30.*For later: pickup tomorrow 11:\d\d/);
   await place("1", { ready_at: inMinutes(3 * 24 * 60) });
   await sees(page, "#orders", /Not ready until \w{3},? \d+ \w+ \d\d:\d\d/);
   await openOrder(page, "Waiting");

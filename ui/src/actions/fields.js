@@ -60,6 +60,13 @@ export function numberIn(answers, name) {
 export const sideBySide = (...fields) => h("div", { class: "side-by-side" }, ...fields);
 
 /**
+ * Groups of fields, beside each other if the screen is wide enough.
+ * @param {...Child[]} groups
+ */
+export const columns = (...groups) =>
+  h("div", { class: "columns" }, ...groups.map((fields) => h("div", { class: "fields" }, ...fields)));
+
+/**
  * Any rider's id, with the nearest available ones suggested.
  * @param {FleetContext} context
  * @param {string} label

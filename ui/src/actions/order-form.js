@@ -12,7 +12,7 @@ import { addressField } from "../places/address-field.js";
 import { PlaceField, positionIn } from "../places/place-field.js";
 import { ifMissing, orderPath } from "../service/api.js";
 import { doorFields, doorValues } from "./door-fields.js";
-import { changes, numberIn, riderField } from "./fields.js";
+import { changes, columns, numberIn, riderField } from "./fields.js";
 import { isOpen } from "./order-dialog.js";
 import { promiseFields, promiseValues } from "./promise-fields.js";
 import { liveQuote } from "./quote.js";
@@ -57,17 +57,20 @@ export async function placeOrder(context, { restaurant, pickup, dropoff, fields 
     rider_id: answers.text("rider_id"),
     auto_accept: answers.isTicked("auto_accept"),
   });
-  const content = [
+  const where = [
     field("Order id", "id", { value: id, required: "" }),
     ...pickupFields(context, near, restaurant, pickup),
     ...sharedFields(context, fields, dropoff),
+  ];
+  const how = [
+    ...promiseFields(fields),
     ...doorFields({ currency, proof_required, cash_due: null, on_failure: "return", ...fields }),
     riderNeeds(fields, [
       riderField(context, "Rider (blank for the best)", near),
       tick("Assign it without asking the rider", "auto_accept"),
     ]),
-    liveQuote(context, quoted),
   ];
+  const content = [columns(where, how), liveQuote(context, quoted)];
   /** @param {Answers} answers */
   async function submit(answers) {
     id = answers.text("id") ?? id;
@@ -123,13 +126,12 @@ export const edit = {
     const currency = currencyOf(order, context.fleet);
     /** @param {Answers} answers */
     const quoted = (answers) => ({ ...editedOrigin(order, answers), ...sharedValues(answers) });
-    const content = [
+    const where = [
       !order.picked_up_at && new PlaceField(context.places, "Pickup", "pickup", order.pickup).element,
       ...sharedFields(context, order),
-      ...doorFields({ ...order, currency }),
-      riderNeeds(order, []),
-      liveQuote(context, quoted, Boolean(order.rider_id ?? order.handover)),
     ];
+    const how = [...promiseFields(order), ...doorFields({ ...order, currency }), riderNeeds(order, [])];
+    const content = [columns(where, how), liveQuote(context, quoted, Boolean(order.rider_id ?? order.handover))];
     /** @param {Answers} answers */
     const values = (answers) => ({
       pickup: positionIn(answers, "pickup"),
@@ -213,7 +215,7 @@ function sharedFields({ places }, order, to) {
   });
   if (to && "label" in to) dropoff.choose(to);
   else if (to) dropoff.moveTo(to);
-  return [dropoff.element, ...details, ...promiseFields(order)];
+  return [dropoff.element, ...details];
 }
 
 /**

@@ -111,7 +111,7 @@ export function whyWaiting(order) {
   if (state !== "searching") return "";
   const until = waiting?.until ? dayAndTime(waiting.until) : "later";
   if (waiting?.reason === "not_ready") {
-    return order.deliver_after ? `It is for later, and leaves at about ${until}.` : `Not ready until ${until}.`;
+    return order.deliver_after ? `For later: pickup ${until}.` : `Not ready until ${until}.`;
   }
   if (waiting?.reason === "rider_finishing") {
     return `Waiting for ${riderName(waiting.rider_id)}, who should be free at ${until}.`;
