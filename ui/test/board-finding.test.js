@@ -23,6 +23,7 @@ test("the roster lists riders by name, offline ones too, and the board calls the
   await give();
   await page.reload();
   await sees(page, "#orders", /Assigned.*Ann Lee/);
+  await sees(page, "#feed li", /Assigned.*Ann Lee/);
 });
 
 test("a closed order is placed again, without its times or its rider", async (t) => {

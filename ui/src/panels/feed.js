@@ -4,6 +4,7 @@
 
 import { byId, h } from "../dom.js";
 import { CAUSES, clock, count, dayOf } from "../format.js";
+import { riderName } from "../rider-names.js";
 import { segment } from "../service/api.js";
 import { Backlog } from "./backlog.js";
 import { attentionText, stepName, withoutClearingOnClose } from "./order-words.js";
@@ -18,6 +19,9 @@ const RATE_WINDOW = 10;
 /** @type {Record<string, string>} */
 const WORDS = { online: "Online", offline: "Offline", entered: "Entered", exited: "Left", gap: "Gap" };
 
+/** @param {FleetEvent} event */
+const riderOf = (event) => event.rider_id ?? event.previous_rider_id;
+
 /**
  * Lists events. However fast they come, the page changes twice a second.
  * @param {Api} api
@@ -29,7 +33,7 @@ export function openFeed(api) {
   const list = byId("feed");
   const filters = [...byId("events").querySelectorAll("input")];
   const backlog = new Backlog(ROWS);
-  /** @type {WeakMap<Frame, FleetEvent & {element: HTMLElement}>} */
+  /** @type {WeakMap<Frame, FleetEvent & {element: HTMLElement, riderName: string}>} */
   const built = new WeakMap();
   /** @type {number[]} */
   let tallies = [];
@@ -37,16 +41,19 @@ export function openFeed(api) {
   const tickedFamilies = () => filters.filter((filter) => filter.checked).map((filter) => filter.value);
 
   /** @param {Frame} frame */
-  function build(frame) {
+  function entryFor(frame) {
+    const known = built.get(frame);
+    // A rider's name may be learnt after its event.
+    if (known && known.riderName === riderName(riderOf(known))) return known;
     /** @type {FleetEvent} */
     const event = { ...JSON.parse(frame.data), type: frame.type };
-    const entry = { ...event, element: row(event, zoneName) };
+    const entry = { ...event, element: row(event, zoneName), riderName: riderName(riderOf(event)) };
     built.set(frame, entry);
     return entry;
   }
 
   function show() {
-    const entries = backlog.latest([...tickedFamilies(), "stream"]).map((frame) => built.get(frame) ?? build(frame));
+    const entries = backlog.latest([...tickedFamilies(), "stream"]).map(entryFor);
     // Each event of an erased order leaves a gap, and one row says it for all that adjoin.
     const rows = withoutClearingOnClose(entries)
       .filter(({ type }, index, all) => type !== GAP || all[index + 1]?.type !== GAP)
@@ -107,7 +114,7 @@ function zoneNames(api) {
 function row(event, zoneName) {
   const { type, at, order_id, zone_id, cause, attention } = event;
   const name = type.slice(type.indexOf(".") + 1);
-  const rider = event.rider_id ?? event.previous_rider_id;
+  const rider = riderOf(event);
   const remarks = [
     type === GAP && "Some events were missed or erased",
     cause && CAUSES[cause],
