@@ -47,6 +47,9 @@ export const count = (value) => numbers.format(value);
 /** @param {number} value */
 export const riders = (value) => `${count(value)} ${value === 1 ? "rider" : "riders"}`;
 
+/** @param {number} value */
+export const orders = (value) => `${count(value)} ${value === 1 ? "order" : "orders"}`;
+
 /** @param {number} metres */
 export const distance = (metres) => (metres < 999.5 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(1)} km`);
 

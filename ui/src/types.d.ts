@@ -239,7 +239,12 @@ export type FleetContext = {
   fleet: Fleet;
   places: PlaceSource;
   refreshOrders: () => void;
+  /** Opens the list of all orders. */
+  findOrders: (filters?: OrderFilters) => void;
 };
+
+/** `day` is `yyyy-mm-dd`, and `outcome` is a state, `open` or `review`. */
+export type OrderFilters = { q?: string; day?: string; rider_id?: string; restaurant_id?: string; outcome?: string };
 
 export type Choice = { kind: "rider" | "order" | "restaurant"; id: string; label: string };
 

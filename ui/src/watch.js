@@ -9,6 +9,7 @@ import { addRider } from "./actions/rider.js";
 import { onReconnection } from "./connection.js";
 import { byId } from "./dom.js";
 import { createMap, offerStreets, reveal, viewBox } from "./map/base.js";
+import { orderFinder } from "./finder/finder.js";
 import { addCanvas } from "./map/canvas.js";
 import { addFraming } from "./map/framing.js";
 import { toPosition } from "./map/geometry.js";
@@ -78,7 +79,10 @@ export function watch(api, supervisor, fleet, settings) {
       refreshBoard();
       refreshReview();
     },
+    findOrders: (filters) => openFinder(filters),
   };
+  const openFinder = orderFinder(context);
+  byId("all-orders").addEventListener("click", () => openFinder(), { signal });
   const inspect = openInspector(context, (highlight, mustBeSeen) => {
     scene.highlight = highlight;
     redraw();

@@ -14,7 +14,7 @@ import { replaceLink, showCustomerLink } from "./share.js";
 /**
  * @param {FleetContext} context
  * @param {Dispatch} order
- * @returns {PanelAction[][]} In groups. The first keeps its places from state to state, so that a click finds its button.
+ * @returns {PanelAction[][]} In groups. The first is the same in every open state, so its buttons never move.
  */
 export function orderActions(context, order) {
   /** @type {(...dialogs: OrderDialog[]) => PanelAction[]} */

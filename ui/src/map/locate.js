@@ -7,7 +7,7 @@ import { mainExtent, unwrapBox, WORLD, wrapBox } from "./geometry.js";
 const span = ([west, south, east, north]) => Math.max(east - west, north - south);
 
 /**
- * Finds where to look: at the riders, or else at the open orders, the service area, the zones, the restaurants or the extracts.
+ * Finds where to look: at the riders, or else the orders, service area, zones, restaurants or extracts.
  * @param {Api} api
  * @param {string} path The fleet's.
  * @param {Fleet} fleet

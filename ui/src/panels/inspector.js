@@ -10,7 +10,7 @@ import { poll } from "../service/poll.js";
 import { orderReader } from "./order.js";
 import { choicePanel, isPointedAt, note } from "./parts.js";
 import { restaurantReader } from "./restaurant.js";
-import { readRider } from "./rider.js";
+import { riderReader } from "./rider.js";
 import { rosterReader } from "./roster.js";
 import { searchReader } from "./search.js";
 import { spotReader } from "./spot.js";
@@ -141,7 +141,7 @@ function reader(context, target) {
     case "spot":
       return spotReader(context, target.at);
     case "rider":
-      return () => readRider(context, target.id);
+      return riderReader(context, target.id);
     case "order":
       return orderReader(context, target.id);
     case "restaurant":

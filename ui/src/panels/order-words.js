@@ -2,6 +2,7 @@
 
 /** @import { Attention, Dispatch, FleetEvent, Review, State, StopAction } from "../types.js" */
 
+import { asText } from "../facts.js";
 import { count, dayAndTime, dayOf, distance, duration, hourAndMinute, LABELS, PROOFS } from "../format.js";
 import { riderName } from "../rider-names.js";
 import { msUntil } from "../service/clock.js";
@@ -42,6 +43,8 @@ const PRESSES = {
  * @type {Record<string, string>}
  */
 const STEP_NAMES = { updated: "Edited", reopened: "Reopened", reviewed: "Reviewed", link_replaced: "Link replaced" };
+
+const LONGEST_CUSTOMER_TEXT = 100;
 
 const CLOSING_EVENTS = ["completed", "failed", "cancelled", "expired"].map((state) => `dispatch.${state}`);
 
@@ -169,3 +172,13 @@ export function latenessText({ state, deliver_by, dropoff_eta, arrived_at_dropof
 
 /** @param {Dispatch} order */
 export const ageText = (order) => duration(-msUntil(order.created_at));
+
+/**
+ * Enough of its `details` to tell whose order it is. A back end may use any keys.
+ * @param {Dispatch} order
+ */
+export function customerText({ details = {} }) {
+  const usual = [details.name, details.address, details.phone].filter(Boolean);
+  const characters = [...(usual.length > 0 ? usual : Object.values(details)).map(asText).join(" · ")];
+  return characters.slice(0, LONGEST_CUSTOMER_TEXT).join("") + (characters.length > LONGEST_CUSTOMER_TEXT ? "…" : "");
+}

@@ -6,16 +6,33 @@ import { facts, phoneLink } from "../facts.js";
 import { age, dayAndTime, distance, LABELS, moment, position } from "../format.js";
 import { noteNames } from "../rider-names.js";
 import { riderPath } from "../service/api.js";
+import { orderRowsReader } from "./order-rows.js";
 import { buttons, link, title, warning } from "./parts.js";
 
 const STOP_VERBS = { pickup: "Pick up ", dropoff: "Deliver ", return: "Take back " };
+
+const CLOSED_STATES = "completed,failed,cancelled";
+
+/**
+ * @param {FleetContext} context
+ * @param {string} id
+ * @returns {() => Promise<Panel>}
+ */
+export function riderReader(context, id) {
+  const readPastOrders = orderRowsReader(context, "Past orders", { rider_id: id }, CLOSED_STATES);
+  return async () => {
+    const { content, highlight, actions = [] } = await readRider(context, id);
+    const past = await readPastOrders();
+    return { content: [...content, ...past.content], highlight, actions: [...actions, ...past.actions] };
+  };
+}
 
 /**
  * @param {FleetContext} context
  * @param {string} id
  * @returns {Promise<Panel>}
  */
-export async function readRider(context, id) {
+async function readRider(context, id) {
   /** @type {RiderDetail} */
   const rider = await context.api.get(riderPath(context.path, id));
   noteNames([rider]);
