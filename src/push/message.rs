@@ -64,6 +64,7 @@ fn is_urgent(kind: NewsKind) -> bool {
         NewsKind::Offered
         | NewsKind::Given
         | NewsKind::Changed
+        | NewsKind::Ready
         | NewsKind::TurnedBack
         | NewsKind::Cancelled
         | NewsKind::Reassigned

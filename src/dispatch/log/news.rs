@@ -16,7 +16,8 @@ use crate::{
 const FIELDS_FOR_MATCHING: [&str; 5] = ["radius_m", "vehicle", "tags", "priority", "size"];
 const EVENTS_AT_ONCE: usize = 500;
 
-/// `missed` and `withdrawn` are of an offer. `offline`: `release_after_s` ran out. `completed` and `failed`: by staff.
+/// `missed` and `withdrawn` are of an offer. `ready` is of the food. `offline`: `release_after_s` ran out. `completed` and
+/// `failed`: by staff.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum NewsKind {
@@ -25,6 +26,7 @@ pub enum NewsKind {
     Withdrawn,
     Given,
     Changed,
+    Ready,
     TurnedBack,
     Cancelled,
     Reassigned,
@@ -59,8 +61,21 @@ impl NewsKind {
         if let Some(state) = event.state() {
             return Self::of_state(state);
         }
-        let is_edit = event.kind == Some(EventKind::OrderUpdated) && !is_only_for_matching(event);
-        is_edit.then(|| if event.details.offer_id.is_some() { Self::Offered } else { Self::Changed })
+        if event.kind == Some(EventKind::OrderUpdated) { Self::of_edit(event) } else { None }
+    }
+
+    fn of_edit(event: &LogEvent) -> Option<Self> {
+        let ready_at = event.details.edited.as_ref().and_then(|edited| edited.new_ready_at());
+        let is_ready = ready_at.is_some_and(|ready_at| ready_at.as_millisecond() <= event.at.as_millisecond());
+        if edits_only(event, &FIELDS_FOR_MATCHING) {
+            None
+        } else if event.details.offer_id.is_some() {
+            Some(Self::Offered)
+        } else if is_ready && edits_only(event, &["ready_at"]) {
+            Some(Self::Ready)
+        } else {
+            Some(Self::Changed)
+        }
     }
 
     fn of_pass(reason: PassReason) -> Self {
@@ -86,9 +101,9 @@ impl NewsKind {
     }
 }
 
-fn is_only_for_matching(event: &LogEvent) -> bool {
+fn edits_only(event: &LogEvent, names: &[&str]) -> bool {
     let edited = serde_json::to_value(&event.details.edited).unwrap_or_default();
-    edited.as_object().is_some_and(|fields| fields.keys().all(|field| FIELDS_FOR_MATCHING.contains(&field.as_str())))
+    edited.as_object().is_some_and(|fields| fields.keys().all(|field| names.contains(&field.as_str())))
 }
 
 impl OrderLog {

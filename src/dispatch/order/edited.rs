@@ -79,6 +79,10 @@ pub struct Edited {
 }
 
 impl Edited {
+    pub fn new_ready_at(&self) -> Option<Timestamp> {
+        self.ready_at.as_ref()?.to
+    }
+
     pub(super) fn between(old: Order, new: Order) -> Self {
         // Every field is named, so that a new one does not compile until it has its place here.
         let Order {

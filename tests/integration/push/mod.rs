@@ -61,11 +61,13 @@ async fn an_offer_and_what_staff_do_reach_the_phone_once_from_two_instances() {
     api.patch("dispatches/before", json!({"radius_m": 900})).await.ok();
     api.patch("dispatches/1", json!({"dropoff": {"lat": 1.05, "lon": 1}})).await.ok();
     assert_eq!(phone.hears().await, "changed 1");
+    api.post("dispatches/1/ready", json!({})).await.ok();
+    assert_eq!(phone.hears().await, "ready 1");
     api.post("dispatches/1/assign", json!({"rider_id": "bob"})).await.ok();
     assert_eq!(phone.hears().await, "reassigned 1");
     api.post("dispatches/before/cancel", json!({})).await.ok();
     assert_eq!(phone.hears().await, "cancelled before");
-    assert_eq!(phone.requests(), 4);
+    assert_eq!(phone.requests(), 5);
 }
 
 #[tokio::test]
