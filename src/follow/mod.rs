@@ -32,6 +32,8 @@ pub struct Progress {
     state: State,
     /// Null until a rider has accepted, and while that rider is offline.
     dropoff_eta: Option<Timestamp>,
+    /// When the food is, or is to be, ready at the pickup.
+    ready_at: Option<Timestamp>,
     /// The window that was promised.
     deliver_after: Option<Timestamp>,
     deliver_by: Option<Timestamp>,
@@ -73,6 +75,7 @@ impl Following {
         Ok(Some(Progress {
             state: snapshot.state,
             dropoff_eta: snapshot.dropoff_eta.filter(|_| rider.is_some()),
+            ready_at: snapshot.ready_at,
             deliver_after: snapshot.deliver_after,
             deliver_by: snapshot.deliver_by,
             pickup: snapshot.pickup,

@@ -29,6 +29,7 @@ pub struct Snapshot {
     pub pickup: Position,
     pub dropoff: Option<Position>,
     pub dropoff_eta: Option<Timestamp>,
+    pub ready_at: Option<Timestamp>,
     pub deliver_after: Option<Timestamp>,
     pub deliver_by: Option<Timestamp>,
     /// The rider who is delivering it. One who has only been asked is not.
@@ -64,6 +65,7 @@ impl Snapshot {
             pickup: dispatch.order.pickup,
             dropoff: dispatch.order.dropoff,
             dropoff_eta: eta.dropoff,
+            ready_at: dispatch.order.ready_at,
             deliver_after: dispatch.order.window.after,
             deliver_by: dispatch.order.window.by,
             rider_id: rider.cloned(),
@@ -162,6 +164,7 @@ mod tests {
             pickup: Position::new(1.0, 1.0).unwrap(),
             dropoff: None,
             dropoff_eta: None,
+            ready_at: None,
             deliver_after: None,
             deliver_by: None,
             rider_id: None,

@@ -31,7 +31,7 @@ async fn a_customer_sees_the_rider_only_between_acceptance_and_delivery_on_any_i
     let customer = other_instance.with_token(customer_of(&api, "1").await.token);
     let unassigned = |state| {
         json!({"state": state, "dropoff_eta": null, "arrived_at_pickup": null, "arrived_at_dropoff": null,
-        "deliver_after": null, "deliver_by": null, "pickup": {"lat": 1.0, "lon": 1.0}, "dropoff": {"lat": 1.02, "lon": 1.0}})
+        "ready_at": null, "deliver_after": null, "deliver_by": null, "pickup": {"lat": 1.0, "lon": 1.0}, "dropoff": {"lat": 1.02, "lon": 1.0}})
     };
     assert_eq!(progress_in(&customer, "searching").await, unassigned("searching"));
     api.ping("ann", 1.001, 1.0).await.ok();

@@ -205,6 +205,7 @@ export type Trail = { fixes: Position[]; distance_m: number };
 export type Progress = {
   state: State;
   dropoff_eta: string | null;
+  ready_at: string | null;
   deliver_after: string | null;
   deliver_by: string | null;
   pickup: Position;
