@@ -1,96 +1,109 @@
 // The customer's page. Its token stays in the address, so that the link can be reloaded or passed on.
 
-/** @import { Progress, State } from "../types.js" */
+/** @import { OrderMap, Progress } from "../types.js" */
 
+import { checkBrowser } from "../browser.js";
 import { byId, patch, say } from "../dom.js";
 import { stepBar } from "../facts.js";
-import { clock, distance, hourAndMinute } from "../format.js";
-import { metresBetween } from "../map/geometry.js";
+import { promiseText, t, timeText, translatePage } from "../language.js";
 import { Api, hasStatus } from "../service/api.js";
-import { lastAnswerAt, msUntil } from "../service/clock.js";
+import { lastAnswerAt } from "../service/clock.js";
 import { poll } from "../service/poll.js";
+import { memory } from "../storage.js";
 import { canBeSent, tokenInAddress } from "../token.js";
 import { showPicture } from "./picture.js";
+import { etaOf, hasRider, headingOf, isAtDoor, remarkOf, STATES } from "./words.js";
 
 const READ_EVERY_MS = 5000;
-const STEPS = ["Received", "Accepted", "On its way", "Delivered"];
 
-/** @type {Record<State, {heading: string, step: number, isClosed?: boolean}>} */
-const STATES = {
-  searching: { heading: "Finding you a rider", step: 0 },
-  offered: { heading: "Finding you a rider", step: 0 },
-  assigned: { heading: "A rider is collecting your order", step: 1 },
-  picked_up: { heading: "Your order is on its way", step: 2 },
-  returning: { heading: "Your order could not be delivered", step: -1 },
-  failed: { heading: "Your order could not be delivered", step: -1, isClosed: true },
-  completed: { heading: "Your order has been delivered", step: 3, isClosed: true },
-  cancelled: { heading: "Your order was cancelled", step: -1, isClosed: true },
-  expired: { heading: "No rider could be found for your order", step: -1, isClosed: true },
-};
-
+const token = tokenInAddress() ?? "";
+const phoneMemory = memory("localStorage");
 const following = new AbortController();
-/** A closed order is still followed while its link lasts, since a dispatcher may reopen it. */
-let isClosed = false;
+const api = new Api(token, following.signal, showEnded);
+/** @type {Progress | undefined} A closed order is still followed while its link lasts, since it may be reopened. */
+let latest;
+/** @type {{ends: string, map?: OrderMap} | undefined} The map, which is for one pickup and one drop-off. */
+let ground;
+
+/** @param {Progress} progress */
+const isComing = ({ state }) => !STATES[state].isClosed && state !== "returning";
+const isClosed = () => Boolean(latest && STATES[latest.state].isClosed);
+
+/**
+ * The latest estimate, through a reload, for as long as the order has a rider.
+ * @param {Progress} progress
+ * @returns {string | null}
+ */
+function lastEta(progress) {
+  // The end of its signature tells this link from another, and opens nothing.
+  const link = token.slice(-8);
+  if (!hasRider(progress)) phoneMemory.set("estimate", null);
+  else if (progress.dropoff_eta) phoneMemory.set("estimate", { link, eta: progress.dropoff_eta });
+  const kept = phoneMemory.get("estimate");
+  return kept?.link === link ? kept.eta : null;
+}
 
 /** @param {Progress} progress */
 function show(progress) {
-  const { state, dropoff_eta, code } = progress;
-  const { heading, step } = STATES[state];
-  isClosed = Boolean(STATES[state].isClosed);
-  const isAtDoor = state === "picked_up" && Boolean(progress.arrived_at_dropoff);
-  const isComing = !isClosed && state !== "returning";
-  say(byId("state"), isAtDoor ? "Your rider has arrived" : heading);
-  say(byId("eta"), dropoff_eta && isComing && !isAtDoor ? etaText(dropoff_eta) : "");
-  say(byId("remark"), remark(progress));
-  say(byId("code"), code ?? "");
-  byId("door").hidden = !code || !isComing;
-  patch(byId("steps"), step >= 0 ? [stepBar(STEPS, step)] : []);
-  showPicture(isComing ? progress : null);
-  say(byId("trouble"), "");
+  const { step } = STATES[progress.state];
+  const isAwaited = isComing(progress) && !isAtDoor(progress);
+  const eta = etaOf(progress, lastEta(progress));
+  say(byId("state"), headingOf(progress));
+  say(byId("eta"), isAwaited ? eta : "");
+  say(byId("promise"), isAwaited ? promiseText(progress) : "");
+  say(byId("remark"), remarkOf(progress));
+  say(byId("code"), progress.code ?? "");
+  byId("door").hidden = !progress.code || !isComing(progress);
+  patch(byId("steps"), step >= 0 ? [stepBar(t("follow.steps").split(","), step)] : []);
+  showPicture(isComing(progress) ? progress : null, ground?.map);
 }
 
-/** @param {Progress} progress */
-function remark({ state, dropoff, rider_position, arrived_at_pickup, arrived_at_dropoff }) {
-  if (state === "returning") return "It is on its way back. If you still want it, contact the shop now.";
-  if (state === "failed") return "Contact the shop that you ordered from.";
-  if (state === "assigned" && arrived_at_pickup) return "Your rider is at the pickup.";
-  if (state !== "picked_up") return "";
-  if (arrived_at_dropoff) return `At your address since ${hourAndMinute(arrived_at_dropoff)}.`;
-  return rider_position && dropoff ? `Your rider is ${distance(metresBetween(rider_position, dropoff))} away.` : "";
+/**
+ * The words do not wait for it, and the picture does without it until it comes.
+ * @param {Progress} progress
+ */
+async function loadMap({ pickup, dropoff }) {
+  const ends = JSON.stringify([pickup, dropoff]);
+  if (ground?.ends === ends) return;
+  /** @type {NonNullable<typeof ground>} */
+  const loading = { ends };
+  ground = loading;
+  loading.map = await api.get("v1/follow/map").catch(() => undefined);
+  if (ground !== loading || following.signal.aborted) return;
+  if (!loading.map) ground = undefined;
+  else if (latest) show(latest);
 }
 
-/** @param {string} eta */
-function etaText(eta) {
-  const minutes = Math.round(msUntil(eta) / 60_000);
-  return minutes < 1 ? "Arriving now" : `About ${minutes} min, at ${hourAndMinute(eta)}`;
+async function read() {
+  /** @type {Progress} */
+  const progress = await api.get("v1/follow");
+  latest = progress;
+  if (isComing(progress)) loadMap(progress);
+  show(progress);
 }
 
 function showEnded() {
   following.abort();
   // How the order ended is worth more to its customer than that the link has.
-  if (isClosed) return;
-  say(byId("state"), "This link no longer works");
-  say(byId("remark"), "A link ends 15 minutes after its order does. If yours is under way, ask for the link again.");
-  for (const id of ["eta", "door", "trouble", "steps", "picture"]) byId(id).hidden = true;
+  if (isClosed()) return;
+  say(byId("state"), t("follow.ended"));
+  say(byId("remark"), t("follow.endedWhy"));
+  for (const id of ["eta", "promise", "door", "trouble", "steps", "picture"]) byId(id).hidden = true;
 }
 
 /** @param {unknown} error */
 function showTrouble(error) {
   if (hasStatus(error, 403)) return showEnded();
-  const since = lastAnswerAt() ? ` since ${clock(lastAnswerAt())}` : "";
-  if (error && !isClosed) say(byId("trouble"), `Not updated${since}. Trying again…`);
+  const message = lastAnswerAt() ? t("follow.staleSince", { time: timeText(lastAnswerAt()) }) : t("follow.stale");
+  say(byId("trouble"), error && !isClosed() ? message : "");
 }
 
-// Another link, opened in this tab, changes only the fragment.
-addEventListener("hashchange", () => location.reload());
-
-const token = tokenInAddress();
-if (token && canBeSent(token)) {
-  const { signal } = following;
-  const api = new Api(token, signal, showEnded);
-  poll({ signal, report: (_, error) => showTrouble(error) }, READ_EVERY_MS, async () =>
-    show(await api.get("v1/follow")),
-  );
-} else {
-  showEnded();
+function start() {
+  // Another link, opened in this tab, changes only the fragment.
+  addEventListener("hashchange", () => location.reload());
+  if (!canBeSent(token)) return showEnded();
+  poll({ signal: following.signal, report: (_, error) => showTrouble(error) }, READ_EVERY_MS, read);
 }
+
+translatePage();
+if (checkBrowser()) start();

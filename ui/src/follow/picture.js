@@ -1,54 +1,80 @@
-// The pickup, the drop-off and the rider, to scale. There are no streets, whose host would learn the customer's address.
+// The streets, the route, the pickup, the drop-off and the rider. The service draws on its own extract, so no other host
+// learns where the customer lives.
 
-/** @import { Position, Progress } from "../types.js" */
+/** @import { Projection } from "../sketch.js" */
+/** @import { OrderMap, Position, Progress } from "../types.js" */
 
-import { byId } from "../dom.js";
-import { nearLon } from "../map/geometry.js";
+import { byId, say } from "../dom.js";
+import { t } from "../language.js";
+import { fit, lineThrough, mark, svg } from "../sketch.js";
+import { placeLabels } from "./labels.js";
 
 /** In the units of the picture's `viewBox`. */
-const SIDE = 300;
-const MARGIN = 36;
-/** About 200 m, so that two places at one door are not drawn far apart. */
-const LEAST_SPAN_DEG = 0.002;
+const SQUARE = { side: 340, margin: 38 };
+const HALO = 6;
+/** By class, in the order of drawing. */
+const STREET_WIDTHS = { path: 0.8, street: 2, main: 3.5, major: 4.5 };
+const KINDS = /** @type {const} */ (["dropoff", "pickup", "rider"]);
 
-/** @param {Progress | null} progress */
-export function showPicture(progress) {
-  const picture = byId("picture");
-  picture.hidden = !progress;
+/** @type {{map: OrderMap | undefined, frame: string} | undefined} What the ground was last drawn for. */
+let drawn;
+
+/** @type {(points: [number, number][]) => Position[]} */
+const positions = (points) => points.map(([lon, lat]) => ({ lat, lon }));
+
+/** @param {string} id */
+const layer = (id) => /** @type {SVGElement} */ (document.querySelector(`#${id}`));
+
+/**
+ * @param {Progress | null} progress
+ * @param {OrderMap} [map] Once it has come.
+ */
+export function showPicture(progress, map) {
+  byId("picture").hidden = !progress;
   if (!progress) return;
   const { pickup, dropoff, rider_position: rider } = progress;
-  const project = projection(
-    pickup,
-    [pickup, dropoff, rider].filter((at) => at != null),
-  );
-  for (const [id, at] of Object.entries({ pickup, dropoff, rider })) {
-    const mark = picture.querySelector(`#${id}`);
-    mark?.classList.toggle("absent", !at);
-    if (at) mark?.setAttribute("transform", `translate(${project(at).join(" ")})`);
-  }
-  const [[x1, y1], [x2, y2]] = [project(pickup), project(dropoff ?? pickup)];
-  const way = picture.querySelector("#way");
-  for (const [name, value] of Object.entries({ x1, y1, x2, y2 })) way?.setAttribute(name, String(value));
+  const ends = [pickup, dropoff ?? pickup];
+  const project = fit([...ends, ...positions(map?.route ?? []), ...(rider ? [rider] : [])], SQUARE);
+  const frame = JSON.stringify([...ends, { lat: pickup.lat + 1, lon: pickup.lon }].map(project));
+  if (drawn?.frame !== frame || drawn.map !== map) drawGround(ends, map, project);
+  drawn = { map, frame };
+  drawMarks({ pickup, dropoff, rider }, project);
+  say(byId("credit"), map?.attribution ?? "");
 }
 
 /**
- * Fits places into the picture, with north at the top.
- * @param {Position} origin
- * @param {Position[]} places
- * @returns {(at: Position) => [number, number]}
+ * @param {Position[]} ends
+ * @param {OrderMap | undefined} map
+ * @param {Projection} project
  */
-function projection(origin, places) {
-  /** @param {Position} at */
-  const east = ({ lon }) => (nearLon(lon, origin.lon) - origin.lon) * Math.cos((origin.lat * Math.PI) / 180);
-  /** @param {Position} at */
-  const south = ({ lat }) => origin.lat - lat;
-  const [across, down] = [range(places.map(east)), range(places.map(south))];
-  const scale = (SIDE - 2 * MARGIN) / Math.max(across.span, down.span, LEAST_SPAN_DEG);
-  return (at) => [SIDE / 2 + (east(at) - across.middle) * scale, SIDE / 2 + (south(at) - down.middle) * scale];
+function drawGround(ends, map, project) {
+  /** @param {Position[]} places */
+  const line = (places) => lineThrough(places.map(project));
+  const streets = Object.entries(STREET_WIDTHS).map(([kind, width]) => {
+    const ofClass = (map?.streets ?? []).filter((street) => street.class === kind);
+    const d = ofClass.map(({ points }) => line(positions(points))).join("");
+    return svg("path", { class: `way ${kind}`, "stroke-width": width, d });
+  });
+  const byRoad = positions(map?.route ?? []);
+  const route = byRoad.length > 0 ? { class: "route", d: line(byRoad) } : { class: "route straight", d: line(ends) };
+  layer("ground").replaceChildren(...streets, svg("path", route));
 }
 
-/** @param {number[]} values */
-function range(values) {
-  const [least, most] = [Math.min(...values), Math.max(...values)];
-  return { middle: (least + most) / 2, span: most - least };
+/**
+ * @param {Record<(typeof KINDS)[number], Position | null | undefined>} places
+ * @param {Projection} project
+ */
+function drawMarks(places, project) {
+  const shown = KINDS.flatMap((kind) => {
+    const at = places[kind];
+    return at ? { kind, point: project(at), label: svg("text", {}, t(`follow.mark.${kind}`)) } : [];
+  });
+  layer("marks").replaceChildren(...shown.flatMap(({ kind, point, label }) => [mark(kind, point), label]));
+  const measured = shown.map(({ point, label }) => ({ ...point, width: label.getComputedTextLength() + HALO }));
+  const boxes = placeLabels(measured, SQUARE.side);
+  for (const [index, { label }] of shown.entries()) {
+    const box = boxes[index];
+    if (box) label.setAttribute("transform", `translate(${box.x} ${box.y})`);
+    else label.remove();
+  }
 }
