@@ -9006,13 +9006,16 @@ components:
           format: date-time
     NewsKind:
       type: string
-      description: '`missed` and `withdrawn` are of an offer. `offline`: `release_after_s` ran out. `completed` and `failed`: by staff.'
+      description: |-
+        `missed` and `withdrawn` are of an offer. `ready` is of the food. `offline`: `release_after_s` ran out. `completed` and
+        `failed`: by staff.
       enum:
       - offered
       - missed
       - withdrawn
       - given
       - changed
+      - ready
       - turned_back
       - cancelled
       - reassigned
@@ -9749,6 +9752,12 @@ components:
           - 'null'
           format: date-time
           description: Null until a rider has accepted, and while that rider is offline.
+        ready_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When the food is, or is to be, ready at the pickup.
         deliver_after:
           type:
           - string
@@ -11163,6 +11172,11 @@ components:
           - $ref: '#/components/schemas/RiderId'
             description: The other rider. Null until one has agreed to take it.
           - type: 'null'
+        rider_name:
+          type:
+          - string
+          - 'null'
+          description: The other rider's, if it has one.
         eta:
           type:
           - string

@@ -63,7 +63,7 @@ async fn the_two_riders_of_a_handover_learn_of_each_other_once_it_is_agreed() {
     ann.post("dispatches/1/pickup", json!({})).await.ok();
     api.post("dispatches/1/assign", json!({"rider_id": "bob", "ask": true})).await.ok();
     let waiting = ann.get("riders/ann/work").await.ok();
-    assert_eq!(waiting["handing_over"], json!([{"order_id": "1", "rider_id": null, "eta": null}]));
+    assert_eq!(waiting["handing_over"], json!([{"order_id": "1", "rider_id": null, "rider_name": null, "eta": null}]));
     assert!(!bob.get("riders/bob/work").await.ok().to_string().contains("\"ann\""));
 
     bob.post("dispatches/1/accept", json!({})).await.ok();

@@ -257,8 +257,9 @@ test("a rider is told to turn back, to try again, and to wait for the rider who 
   await sees(page, ".next h2", "Deliver");
 
   await inFleet("POST", "riders/bob/location", ORDER.pickup);
+  await inFleet("PATCH", "riders/bob", { name: "Bob B" });
   await inFleet("POST", "dispatches/1/assign", { rider_id: "bob" });
-  await sees(page, "#work", /Wait to hand it over1bob is coming/);
+  await sees(page, "#work", /Wait to hand it over1Bob B is coming/);
   await sees(page, "#notices", /Order 1 goes to another rider. Wait where you are/);
   await page.getByRole("switch").click();
   await page.getByRole("switch", { checked: false }).waitFor();

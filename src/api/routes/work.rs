@@ -64,6 +64,8 @@ struct Takeover {
     order_id: OrderId,
     /// The other rider. Null until one has agreed to take it.
     rider_id: Option<RiderId>,
+    /// The other rider's, if it has one.
+    rider_name: Option<String>,
     /// When they should meet.
     eta: Option<Timestamp>,
 }
@@ -87,7 +89,9 @@ pub async fn get_work(
     let held = dispatcher.table.held_by(&id).await?;
     let etas = dispatcher.etas(&held).await;
     let orders = held.iter().zip(etas).filter_map(|(order, eta)| DispatchView::for_rider(order, eta, &id)).collect();
-    let handing_over = handing_over(&dispatcher, &profile).await?;
+    let mut handing_over = handing_over(&dispatcher, &profile).await?;
+    let mut taking_over: Vec<_> = held.iter().filter_map(taking_over).collect();
+    add_names(&fleet, handing_over.iter_mut().chain(&mut taking_over).collect()).await?;
     // Last, so that it explains every change that the rest shows.
     let news = dispatcher.log.news_for(&id, query.after).await?;
     let subscription = app.push.subscriptions.of_rider(fleet.id(), &id).await?;
@@ -97,7 +101,7 @@ pub async fn get_work(
         orders,
         stops: stops_of(&app, &fleet, &profile, online).await,
         handing_over,
-        taking_over: held.iter().filter_map(taking_over).collect(),
+        taking_over,
         news: news.news,
         cursor: news.reached_id.to_string(),
         currency: fleet.settings().currency.clone(),
@@ -119,12 +123,26 @@ async fn handing_over(dispatcher: &Dispatcher, profile: &RiderProfile) -> Result
     let etas = dispatcher.etas(&orders).await;
     let takeovers = orders.iter().zip(etas).map(|(order, eta)| {
         let next_rider = order.holder().filter(|_| order.state == dispatch::State::Assigned);
-        Takeover { order_id: order.order_id.clone(), rider_id: next_rider.cloned(), eta: next_rider.and(eta.pickup) }
+        Takeover {
+            order_id: order.order_id.clone(),
+            rider_id: next_rider.cloned(),
+            rider_name: None,
+            eta: next_rider.and(eta.pickup),
+        }
     });
     Ok(takeovers.collect())
 }
 
 fn taking_over(order: &Dispatch) -> Option<Takeover> {
     let from = order.rider_handing_over().filter(|_| order.state == dispatch::State::Assigned)?;
-    Some(Takeover { order_id: order.order_id.clone(), rider_id: Some(from.clone()), eta: None })
+    Some(Takeover { order_id: order.order_id.clone(), rider_id: Some(from.clone()), rider_name: None, eta: None })
+}
+
+async fn add_names(fleet: &Fleet, takeovers: Vec<&mut Takeover>) -> Result<()> {
+    let riders: Vec<_> = takeovers.iter().filter_map(|takeover| takeover.rider_id.as_ref()).collect();
+    let contacts = fleet.riders.contacts.of(&riders).await?;
+    for takeover in takeovers {
+        takeover.rider_name = takeover.rider_id.as_ref().and_then(|rider| contacts.get(rider)?.name.clone());
+    }
+    Ok(())
 }

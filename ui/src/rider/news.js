@@ -9,7 +9,7 @@
 import { asText, sentenceCase } from "../facts.js";
 import { moneyText, t, timeText, windowText } from "../language.js";
 import { wayText } from "./way.js";
-import { isCarried, isEnding, ofOrder, placeOf } from "./work.js";
+import { isCarried, isEnding, ofOrder, otherRiderOf, placeOf } from "./work.js";
 
 /** The presses after which an order may be gone. */
 const PARTING_VERBS = ["release", "complete", "fail", "return", "refused_press"];
@@ -161,8 +161,8 @@ function handoverNotices({ before, after }) {
   return before.handing_over.flatMap(({ order_id: id, rider_id: wasComing }) => {
     const takeover = ofOrder(after.handing_over, id);
     if (!takeover) return ofOrder(after.orders, id) ? [] : notice(id, "news.handedOver", [t("news.closed.do")]);
-    const { rider_id: rider } = takeover;
-    if (!rider || rider === wasComing) return [];
+    const rider = otherRiderOf(takeover);
+    if (!rider || takeover.rider_id === wasComing) return [];
     return { title: t("news.collector", { rider, order: id }), lines: [t("news.handover.do")] };
   });
 }

@@ -15,7 +15,7 @@ import { noticeList } from "./notices.js";
 import { offerCards } from "./offer-card.js";
 import { bagLabel, stopCard } from "./stop-card.js";
 import { stopsLeft } from "./stops.js";
-import { offersIn } from "./work.js";
+import { offersIn, otherRiderOf } from "./work.js";
 
 /**
  * @typedef {object} Scene
@@ -78,7 +78,9 @@ function idleText(work) {
 }
 
 /** @param {Takeover} takeover */
-function handoverCard({ order_id: orderId, rider_id: rider, eta }) {
+function handoverCard(takeover) {
+  const { order_id: orderId, eta } = takeover;
+  const rider = otherRiderOf(takeover);
   const who = rider ? t("handover.coming", { rider }) : t("handover.searching");
   return h(
     "section",

@@ -12,7 +12,7 @@ import { metresBetween } from "../map/geometry.js";
 import { button } from "./button.js";
 import { needsAnswers } from "./questions.js";
 import { wayText } from "./way.js";
-import { ofOrder, placeOf } from "./work.js";
+import { ofOrder, otherRiderOf, placeOf } from "./work.js";
 
 /** A longer id is smaller, and wraps. */
 const LONGEST_SHORT_ID = 12;
@@ -69,7 +69,7 @@ function describe({ order, action }, where, work) {
   };
   switch (action) {
     case "pickup": {
-      const rider = ofOrder(work.taking_over, order.order_id)?.rider_id;
+      const rider = otherRiderOf(ofOrder(work.taking_over, order.order_id));
       const place = handover ? (rider ? t("stop.rider", { rider }) : t("stop.anotherRider")) : restaurant;
       const kitchen = !handover && { ...contact, [t("stop.ready")]: !food_ready && ready_at && timeText(ready_at) };
       const about = [

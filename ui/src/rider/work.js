@@ -6,7 +6,7 @@
 import { riderPath } from "../service/api.js";
 
 /** @typedef {{fleet: string, id: string}} Rider */
-/** @typedef {{order_id: string, rider_id: string | null, eta: string | null}} Takeover */
+/** @typedef {{order_id: string, rider_id: string | null, rider_name: string | null, eta: string | null}} Takeover */
 /** @typedef {"cancelled" | "reassigned" | "offline" | "completed" | "failed" | "missed" | "withdrawn"} Ending */
 /** @typedef {{kind: Ending | "offered" | "given" | "changed" | "ready" | "turned_back", order_id: string, at: string}} News */
 
@@ -55,6 +55,9 @@ export async function readWork(api, rider, after) {
  * @param {string | undefined} orderId
  */
 export const ofOrder = (items, orderId) => items.find(({ order_id }) => order_id === orderId);
+
+/** @param {Takeover | undefined} takeover */
+export const otherRiderOf = (takeover) => takeover?.rider_name ?? takeover?.rider_id;
 
 /** @param {Work} work */
 export const offersIn = (work) => work.orders.filter((order) => order.state === "offered");
