@@ -108,6 +108,17 @@ async fn a_phones_page_is_one_small_file() {
 }
 
 #[tokio::test]
+async fn a_phones_page_has_no_other_pages_words() {
+    let (_stack, api) = Stack::with_service().await;
+    // Each of these is on the line after its key.
+    let texts = ["You are still carrying food", "Un enlace caduca 15 minutos"];
+    for (path, expected) in [("/rider", [true, false]), ("/follow", [false, true])] {
+        let page = api.get(path).await.ok();
+        assert_eq!(texts.map(|text| page.as_str().unwrap().contains(text)), expected, "{path}");
+    }
+}
+
+#[tokio::test]
 async fn polls_are_answered_from_the_cache() {
     let (_stack, api) = Stack::with_service().await;
     let customer = customer_of(&api, "1").await;

@@ -1,4 +1,5 @@
 // English, from which the other languages are translated. Each has these keys, with the same `{blanks}`.
+// A page is sent only the groups of keys that it names, so write out at least the part up to the first dot.
 
 export const en = {
   // Shared

@@ -2,6 +2,7 @@
 
 mod one_file;
 mod phone_page;
+mod words;
 
 use std::sync::Arc;
 

@@ -10,7 +10,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use sha2::{Digest, Sha256};
 
-use super::{Files, OtherSources, file, one_file::OneFile};
+use super::{Files, OtherSources, file, one_file::OneFile, words};
 use crate::api::http::{
     gzip::Coding,
     problem::{Problem, Result},
@@ -46,8 +46,9 @@ impl PhonePage {
         if let Some(built) = self.built.get().filter(|_| !cfg!(debug_assertions)) {
             return Ok(Arc::clone(built));
         }
-        let read = |path: &str| Files::get(path).map(|found| String::from_utf8_lossy(&found.data).into_owned());
-        let OneFile { html, script, style } = OneFile::of(self.name, &read).map_err(|error| {
+        // Joined first with no words, to see which it names.
+        let joined = self.join("").and_then(|wordless| self.join(&wordless.html));
+        let OneFile { html, script, style } = joined.map_err(|error| {
             Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", format!("{}: {error:#}", self.name))
         })?;
         let sources = OtherSources { scripts: &hash_source(&script), styles: &hash_source(&style), images: "" };
@@ -55,6 +56,13 @@ impl PhonePage {
         let built = Arc::new(Built { policy: sources.policy(), compressed, plain: html.into() });
         _ = self.built.set(Arc::clone(&built));
         Ok(built)
+    }
+
+    fn join(&self, page_naming_words: &str) -> anyhow::Result<OneFile> {
+        OneFile::of(self.name, &|path| {
+            let source = String::from_utf8_lossy(&Files::get(path)?.data).into_owned();
+            Some(if path.starts_with("languages/") { words::used_by(page_naming_words, &source) } else { source })
+        })
     }
 }
 
