@@ -6,6 +6,7 @@
 //! | Variable | Sets |
 //! | --- | --- |
 //! | `TILE38` | the path of a `tile38-server` to compare with |
+//! | `TEST_BINARY` | the path of a `nearhand` to measure, such as an earlier release, in place of this one |
 //! | `ROWS` | only the rows of `riders`, `deliveries` or `corners` whose names hold this text |
 //! | `ROADS` | the path of an `.osm.pbf` extract, without which `roads` is skipped; its `ROWS` are `start-up`, `preparation`, `accuracy`, `round` and `serving` |
 //! | `ADDRESSES` | extracts whose addresses `places` looks for, separated by commas; without it, it makes up a million. `MISSES=1` lists what is not found. |

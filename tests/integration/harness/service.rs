@@ -17,7 +17,11 @@ use tempfile::TempDir;
 use super::{Api, eventually};
 
 pub const SECRET: &str = "a secret that only these tests use";
-const BINARY: &str = env!("CARGO_BIN_EXE_nearhand");
+
+/// The one that was built with these tests, unless another is being compared with it.
+fn binary() -> String {
+    std::env::var("TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_nearhand").into())
+}
 
 fn isolate(command: &mut Command) {
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("NEARHAND_")) {
@@ -28,7 +32,7 @@ fn isolate(command: &mut Command) {
 
 /// A command that ends by itself.
 pub fn nearhand(args: &[&str]) -> Command {
-    let mut command = Command::new(BINARY);
+    let mut command = Command::new(binary());
     isolate(command.args(args));
     command
 }
@@ -71,7 +75,7 @@ impl Service {
     pub async fn try_start(configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<Self, String> {
         let directory = TempDir::new().unwrap();
         let log = directory.path().join("log");
-        let mut command = OwnedChild::command(BINARY, directory.path());
+        let mut command = OwnedChild::command(binary(), directory.path());
         isolate(&mut command);
         let output = File::create(&log).unwrap();
         command.current_dir(&directory).env("NEARHAND_LISTEN", "127.0.0.1:0").env("TMPDIR", directory.path());
