@@ -30,7 +30,7 @@ use self::{
 pub use self::{
     copies::{Rebuilder, Relay},
     counts::{Counts, Supply},
-    ingest::{Accuracy, Ingest, Outcome, Receipt, Report, TrailBuffer, TrailFix, TrailMode},
+    ingest::{Accuracy, FixSource, Ingest, Outcome, Receipt, Report, TrailBuffer, TrailFix, TrailMode},
     reader::Reader,
     record::{Readings, Rider, Status, Traits},
     refusals::{Refusal, Refusals},

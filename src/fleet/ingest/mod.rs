@@ -21,7 +21,7 @@ use self::{
 pub use self::{
     outcome::Outcome,
     report::Report,
-    trail::{Accuracy, TrailBuffer, TrailFix, TrailMode},
+    trail::{Accuracy, FixSource, TrailBuffer, TrailFix, TrailMode},
 };
 use super::{
     Refusals, SharedSettings,

@@ -2,11 +2,11 @@
 //!
 //! That form is a list in postcard's encoding, whose integers take only the bytes that they need. An item is a fix's
 //! difference from the one before: a word, then latitude and longitude. From its lowest bit, the word has
-//! `needs_order`, 22 bits of milliseconds, and the bits in which the accuracy's code has changed.
+//! `needs_order`, 22 bits of milliseconds, and the bits in which the accuracy's code has changed, and then the source's.
 
 use super::Window;
 use crate::{
-    fleet::{Accuracy, TrailFix},
+    fleet::{Accuracy, FixSource, TrailFix},
     store::{Error, Result},
 };
 
@@ -15,6 +15,7 @@ pub const HOUR_MS: i64 = 3_600_000;
 const FINEST_MS: i64 = 100;
 
 const ACCURACY_SHIFT: u32 = 23;
+const SOURCE_SHIFT: u32 = 30;
 
 type Difference = (u32, i32, i32);
 
@@ -50,7 +51,9 @@ pub fn encode(hour_ms: i64, fixes: &[TrailFix]) -> Vec<u8> {
     let difference = |fix: &TrailFix| {
         let before = std::mem::replace(&mut last, *fix);
         let time_and_flag = (fix.at_ms - before.at_ms) as u32 * 2 + u32::from(fix.needs_order);
-        let word = u32::from(fix.accuracy.code() ^ before.accuracy.code()) << ACCURACY_SHIFT | time_and_flag;
+        let accuracy_change = u32::from(fix.accuracy.code() ^ before.accuracy.code());
+        let source_change = u32::from(fix.source.code() ^ before.source.code());
+        let word = source_change << SOURCE_SHIFT | accuracy_change << ACCURACY_SHIFT | time_and_flag;
         (word, fix.e7[0].wrapping_sub(before.e7[0]), fix.e7[1].wrapping_sub(before.e7[1]))
     };
     let differences: Vec<Difference> = fixes.iter().map(difference).collect();
@@ -67,6 +70,7 @@ pub fn decode(hour_ms: i64, stored: &[u8]) -> Result<Vec<TrailFix>> {
             at_ms: last.at_ms + i64::from(time_and_flag / 2),
             e7: [last.e7[0].wrapping_add(lat), last.e7[1].wrapping_add(lon)],
             accuracy: Accuracy::from_code(last.accuracy.code() ^ (word >> ACCURACY_SHIFT) as u8),
+            source: FixSource::from_code(last.source.code() ^ (word >> SOURCE_SHIFT) as u8),
             needs_order: time_and_flag % 2 == 1,
         };
         last
@@ -75,7 +79,7 @@ pub fn decode(hour_ms: i64, stored: &[u8]) -> Result<Vec<TrailFix>> {
 }
 
 fn start_of(hour_ms: i64) -> TrailFix {
-    TrailFix { at_ms: hour_ms, e7: [0, 0], accuracy: Accuracy::default(), needs_order: false }
+    TrailFix { at_ms: hour_ms, ..TrailFix::default() }
 }
 
 #[cfg(test)]
@@ -92,6 +96,7 @@ mod tests {
             at_ms: HOUR + i64::from(step) * 4_000,
             e7: [375_665_000 + step * 1_500, 1_269_780_000 - step * 1_500],
             accuracy: Accuracy::new(Some(20.0)),
+            source: FixSource::OwnTracks,
             needs_order: true,
         };
         let fixes: Vec<_> = (0..900).map(fix).collect();
@@ -110,10 +115,11 @@ mod tests {
 
         #[test]
         fn fixes_survive_both_stored_forms_and_count_once_when_repeated(
-            fields in prop::collection::vec((0..HOUR_MS, any::<[i32; 2]>(), any::<u8>(), any::<bool>()), 0..50),
+            fields in prop::collection::vec((0..HOUR_MS, any::<[i32; 2]>(), any::<[u8; 2]>(), any::<bool>()), 0..50),
         ) {
-            let fix = |(ms, e7, code, needs_order)| {
-                TrailFix { at_ms: HOUR + ms, e7, accuracy: Accuracy::from_code(code), needs_order }
+            let fix = |(ms, e7, [accuracy, source], needs_order): (i64, _, [u8; 2], _)| {
+                let (accuracy, source) = (Accuracy::from_code(accuracy), FixSource::from_code(source));
+                TrailFix { at_ms: HOUR + ms, e7, accuracy, source, needs_order }
             };
             let mut fixes: Vec<_> = fields.into_iter().map(fix).collect();
             let mut packed = Vec::new();

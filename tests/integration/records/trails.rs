@@ -83,6 +83,26 @@ async fn a_backlog_that_comes_after_the_delivery_joins_its_trail_and_its_distanc
 }
 
 #[tokio::test]
+async fn a_tracker_with_a_wrong_clock_beside_the_page_adds_nothing_to_the_pay() {
+    let (stack, api) = Stack::with_service().await;
+    configure(&api, "orders").await;
+    api.patch("riders/ann", json!({})).await.ok();
+    assign(&api, "1", "ann").await;
+    age(&stack, &api, "1", 1500).await;
+    // With a fix each 20 s, she waits, rides 1 km north and back, and waits again.
+    let (phone, start_s) = (api.as_rider("ann"), seconds_ago(1000).as_second());
+    for step in 0..=45_i64 {
+        let lat = north(100.0 * (10 - (step - 25).abs()).max(0) as f64).lat();
+        let at_s = start_s + 20 * step;
+        let fix = json!({"lat": lat, "lon": 1, "recorded_at": at_s * 1000, "sent_at": jiff::Timestamp::now()});
+        phone.post("riders/ann/location", fix).await.ok();
+        phone.get(&format!("/v1/track/osmand?lat={lat}&lon=1&timestamp={}", at_s - 250)).await.ok();
+    }
+    act(&api, "1", &["pickup", "complete"]).await;
+    assert_eq!(api.get("report").await.ok()["riders"][0]["ridden_m"], 2000);
+}
+
+#[tokio::test]
 async fn a_coarse_fix_of_a_parked_phone_earns_nothing_by_whichever_way_it_comes() {
     let (stack, api) = Stack::with_service().await;
     for mode in ["orders", "always"] {

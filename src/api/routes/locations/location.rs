@@ -16,7 +16,7 @@ use crate::{
         phone::{self, MOCK_FLAGS, RawReadings},
         problem::{Problem, Result},
     },
-    fleet::Report,
+    fleet::{FixSource, Report},
     ids::RiderId,
     spatial::Position,
 };
@@ -59,6 +59,7 @@ impl Location {
             (None, None) => return Err(Problem::invalid("rider_id", "is missing")),
         };
         let Self { accuracy_m, speed_mps, heading_deg, .. } = self;
+        let is_on_own_clock = self.recorded_at.is_some() && self.sent_at.is_none();
         Ok(Report {
             rider,
             position: Some(Position::reported(self.lat, self.lon)?),
@@ -66,6 +67,7 @@ impl Location {
             sent_at: self.sent_at.map(|time| time.0),
             repeated_at: None,
             readings: RawReadings { accuracy_m, speed_mps, heading_deg, mock: self.mock == Some(true) }.checked(),
+            source: if is_on_own_clock { FixSource::Posted } else { FixSource::PostedOnOurClock },
         })
     }
 }

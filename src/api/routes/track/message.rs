@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::{
-    fleet::{Readings, Report},
+    fleet::{FixSource, Readings, Report},
     ids::RiderId,
     spatial::Position,
 };
@@ -46,6 +46,7 @@ impl Unusable {
 /// One request's messages, in memory that is bounded however many there are.
 pub struct Messages {
     rider: RiderId,
+    source: FixSource,
     pub received: usize,
     pub reports: Vec<Report>,
     pub ignored: usize,
@@ -54,8 +55,8 @@ pub struct Messages {
 }
 
 impl Messages {
-    pub fn from_rider(rider: RiderId) -> Self {
-        Self { rider, received: 0, reports: Vec::new(), ignored: 0, unusable: 0, last_unusable: None }
+    pub fn from_rider(rider: RiderId, source: FixSource) -> Self {
+        Self { rider, source, received: 0, reports: Vec::new(), ignored: 0, unusable: 0, last_unusable: None }
     }
 
     pub fn push(&mut self, message: Message) {
@@ -74,8 +75,8 @@ impl Messages {
         if self.reports.len() == MAX_BACKLOG {
             self.drop_older_half();
         }
-        let rider = self.rider.clone();
-        self.reports.push(Report { rider, position, recorded_at: at, sent_at: None, repeated_at, readings });
+        let (rider, source) = (self.rider.clone(), self.source);
+        self.reports.push(Report { rider, position, recorded_at: at, sent_at: None, repeated_at, readings, source });
     }
 
     fn drop_older_half(&mut self) {

@@ -6,7 +6,7 @@ use super::{
     message::{Messages, Unusable},
     osmand,
 };
-use crate::ids::RiderId;
+use crate::{fleet::FixSource, ids::RiderId};
 
 /// The protocol that a route is named after.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,8 +25,15 @@ impl Protocol {
         }
     }
 
+    fn source(self) -> FixSource {
+        match self {
+            Self::Owntracks => FixSource::OwnTracks,
+            Self::Osmand | Self::Geolocation => FixSource::OtherTracker,
+        }
+    }
+
     pub fn decode(self, rider: RiderId, query: &str, body: &[u8]) -> Messages {
-        let mut messages = Messages::from_rider(rider);
+        let mut messages = Messages::from_rider(rider, self.source());
         let body = body.trim_ascii();
         let in_query = Fields::of_forms([query.as_bytes()]);
         match body.first() {

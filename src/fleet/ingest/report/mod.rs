@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::Outcome;
 use crate::{
-    fleet::{Readings, Settings, TrailFix, record},
+    fleet::{FixSource, Readings, Settings, TrailFix, record},
     ids::RiderId,
     spatial::Position,
 };
@@ -34,6 +34,7 @@ pub struct Report {
     /// When a phone that has not moved gave this earlier fix as its position still.
     pub repeated_at: Option<Timestamp>,
     pub readings: Readings,
+    pub source: FixSource,
 }
 
 /// What a report may do, as far as that can be told without Redis.

@@ -19,6 +19,7 @@ pub fn fix_aged(seconds: i64) -> Report {
         sent_at: None,
         repeated_at: None,
         readings: Readings::default(),
+        source: FixSource::Posted,
     }
 }
 

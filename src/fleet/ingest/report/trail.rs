@@ -33,7 +33,7 @@ impl Report {
 
     /// It needs an order, since an offer makes a rider busy too.
     pub(super) fn trail_fix_at(&self, position: Position, taken_us: i64) -> TrailFix {
-        let accuracy = Accuracy::new(self.readings.accuracy_m);
-        TrailFix { at_ms: taken_us.div_euclid(1000), e7: position.to_e7(), accuracy, needs_order: true }
+        let (accuracy, source) = (Accuracy::new(self.readings.accuracy_m), self.source);
+        TrailFix { at_ms: taken_us.div_euclid(1000), e7: position.to_e7(), accuracy, source, needs_order: true }
     }
 }

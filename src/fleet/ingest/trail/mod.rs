@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod fix;
+mod source;
 
 use std::{
     sync::{
@@ -16,7 +17,7 @@ use redis::streams::{StreamId, StreamRangeReply};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use self::{accuracy::Accuracy, fix::TrailFix};
+pub use self::{accuracy::Accuracy, fix::TrailFix, source::FixSource};
 use crate::{
     fleet::{redis::FleetRedis, scripts::fleet_script},
     ids::RiderId,

@@ -65,12 +65,7 @@ impl Cluster {
 
     fn add(&mut self, point: &Point, weight: f64) {
         self.weight += weight;
-        let towards = |old: f64, new: f64| old + (new - old) * weight / self.weight;
-        self.centre = Point {
-            at_s: towards(self.centre.at_s, point.at_s),
-            place: [0, 1, 2].map(|axis| towards(self.centre.place[axis], point.place[axis])),
-            accuracy_m: self.centre.accuracy_m.min(point.accuracy_m),
-        };
+        self.centre = self.centre.towards(point, weight / self.weight);
     }
 
     fn has_as_stray(&self, point: &Point, following: &[Point]) -> bool {

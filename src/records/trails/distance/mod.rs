@@ -1,16 +1,20 @@
 //! How far a rider went, from fixes that wander while it is parked, now and then land far away, and may come from two
 //! devices. No I/O.
 //!
-//! `devices` sorts the fixes into tracks. An `odometer` measures one track, without its `jumps` and its `jitter`.
+//! `clocks` merges the fixes that came from different sources. `devices` sorts fixes into tracks by their places. An
+//! `odometer` measures one track, without its `jumps` and its `jitter`.
 
+mod clocks;
 mod devices;
 mod jitter;
 mod jumps;
 mod odometer;
 mod point;
 
+use std::collections::BTreeMap;
+
 use self::{devices::Alternation, odometer::Odometer, point::Point};
-use crate::fleet::TrailFix;
+use crate::fleet::{FixSource, TrailFix};
 
 /// What going from one device's track to the other's must gain beyond the distance between them, so that the choice
 /// does not follow their noise.
@@ -18,8 +22,19 @@ const CHANGE_OF_TRACK_M: f64 = 100.0;
 
 /// `fixes` are in the order of time.
 pub fn distance_m(fixes: &[TrailFix]) -> f64 {
-    let points: Vec<_> = fixes.iter().map(Point::from).collect();
-    let (alone, alternations) = devices::separate(&points);
+    let mut by_source: BTreeMap<FixSource, Vec<Point>> = BTreeMap::new();
+    for fix in fixes {
+        by_source.entry(fix.source).or_default().push(Point::from(fix));
+    }
+    let tracks: Vec<_> = by_source.into_values().collect();
+    // A second device never takes away from what the first shows.
+    let longest_alone_m = tracks.iter().map(|track| mixed_ride_m(track)).fold(0.0, f64::max);
+    if tracks.len() < 2 { longest_alone_m } else { longest_alone_m.max(mixed_ride_m(&clocks::merge(&tracks))) }
+}
+
+/// Of points that may be from two devices, with nothing to say which is whose.
+fn mixed_ride_m(points: &[Point]) -> f64 {
+    let (alone, alternations) = devices::separate(points);
     Odometer::new(alone).total_m() + alternations.iter().map(longest_ride_m).sum::<f64>()
 }
 

@@ -51,8 +51,8 @@ impl Ride {
     }
 
     /// With the fixes of another device, whose times are so much later.
-    fn distance_with(&self, other: &Self, later_ms: i64) -> f64 {
-        let others = other.fixes.iter().map(|fix| TrailFix { at_ms: fix.at_ms + later_ms, ..*fix });
+    fn distance_with(&self, other: &Self, source: FixSource, later_ms: i64) -> f64 {
+        let others = other.fixes.iter().map(|fix| TrailFix { at_ms: fix.at_ms + later_ms, source, ..*fix });
         let mut fixes: Vec<_> = self.fixes.iter().copied().chain(others).collect();
         fixes.sort_by_key(|fix| fix.at_ms);
         distance_m(&fixes)
@@ -141,6 +141,7 @@ proptest! {
     fn a_second_device_that_is_parked_or_slower_neither_adds_nor_erases(
         seed in any::<u64>(),
         (period_s, other_period_s, later_ms) in (periods_s(), periods_s(), 0_i64..30_000),
+        source in prop::sample::select(&[FixSource::Posted, FixSource::OtherTracker][..]),
         (away_m, other_speed_mps) in (prop_oneof![Just(0.0), 0.0..3_000.0], prop_oneof![Just(0.0), 1.0..3.0]),
         speed_mps in 5.0..12.0,
     ) {
@@ -148,12 +149,42 @@ proptest! {
         let length_m = ride.tour(speed_mps);
         other.go(225.0, other_speed_mps, 8 * 420);
         other.displace(0..other.fixes.len(), away_m);
-        let share = ride.distance_with(&other, later_ms) / length_m;
+        let share = ride.distance_with(&other, source, later_ms) / length_m;
         prop_assert!((0.95..1.05).contains(&share), "{share}");
     }
 
     #[test]
-    fn two_devices_on_one_bike_count_once_though_their_clocks_differ_by_half_a_minute(
+    fn two_devices_on_one_bike_count_once_however_their_clocks_differ(
+        seed in any::<u64>(),
+        (period_s, other_period_s) in (periods_s(), periods_s()),
+        later_ms in prop_oneof![-60_000_i64..60_000, -1_200_000_i64..1_200_000],
+        speed_mps in 5.0..12.0,
+    ) {
+        let (mut ride, mut other) = (Ride::new(seed, period_s, 3.0), Ride::new(!seed, other_period_s, 6.0));
+        let length_m = ride.tour(speed_mps);
+        other.tour(speed_mps);
+        let share = ride.distance_with(&other, FixSource::OtherTracker, later_ms) / length_m;
+        prop_assert!((0.99..1.02).contains(&share), "{share}");
+    }
+
+    #[test]
+    fn two_devices_on_one_bike_fill_each_others_silences(
+        seed in any::<u64>(),
+        later_ms in -300_000_i64..300_000,
+        speed_mps in 5.0..12.0,
+    ) {
+        let (mut ride, mut other) = (Ride::new(seed, 5, 3.0), Ride::new(!seed, 15, 6.0));
+        let length_m = ride.tour(speed_mps);
+        other.tour(speed_mps);
+        // Each misses two corners.
+        ride.fixes.retain(|fix| !(500_000..1_400_000).contains(&fix.at_ms));
+        other.fixes.retain(|fix| !(2_200_000..3_100_000).contains(&fix.at_ms));
+        let share = ride.distance_with(&other, FixSource::OwnTracks, later_ms) / length_m;
+        prop_assert!((0.98..1.02).contains(&share), "{share}");
+    }
+
+    #[test]
+    fn two_devices_with_one_source_on_one_bike_count_once_though_their_clocks_differ_by_half_a_minute(
         seed in any::<u64>(),
         (period_s, other_period_s, later_ms) in (periods_s(), periods_s(), 0_i64..30_000),
         speed_mps in 5.0..12.0,
@@ -161,7 +192,7 @@ proptest! {
         let (mut ride, mut other) = (Ride::new(seed, period_s, 3.0), Ride::new(!seed, other_period_s, 6.0));
         let length_m = ride.tour(speed_mps);
         other.tour(speed_mps);
-        let share = ride.distance_with(&other, later_ms) / length_m;
+        let share = ride.distance_with(&other, FixSource::default(), later_ms) / length_m;
         prop_assert!((0.9..1.1).contains(&share), "{share}");
     }
 }
@@ -181,6 +212,30 @@ fn one_device_that_keeps_coming_back_to_its_restaurant_is_not_taken_for_two() {
         }
         let share = distance_m(&ride.fixes) / (12.0 * 840.0);
         assert!((0.98..1.01).contains(&share), "{share} at {period_s} s");
+    }
+}
+
+#[test]
+fn sparse_fixes_lose_nothing_by_coming_back_to_a_tracker_that_was_left_at_the_restaurant() {
+    for (period_s, other_period_s) in [(60, 30), (60, 120), (120, 5), (120, 300)] {
+        let (mut ride, mut other) = (Ride::new(0, period_s, 3.0), Ride::new(1, other_period_s, 6.0));
+        for bearing_deg in [0.0, 0.0, 70.0, 140.0] {
+            ride.go(bearing_deg, 7.0, 120);
+            ride.go(0.0, 0.0, 120);
+            ride.go(bearing_deg + 180.0, 7.0, 120);
+        }
+        other.go(0.0, 0.0, 4 * 360);
+        let share = ride.distance_with(&other, FixSource::OtherTracker, 7_000) / (8.0 * 840.0);
+        assert!((0.99..1.01).contains(&share), "{share} at {period_s} and {other_period_s} s");
+    }
+}
+
+#[test]
+fn no_wild_fix_among_very_coarse_ones_is_taken_for_a_jump_or_a_second_device() {
+    for seed in 0..600 {
+        let mut ride = Ride::new(seed, 5, 300.0);
+        ride.go(0.0, 0.0, 1200);
+        assert!(distance_m(&ride.fixes) < 1.0, "{seed}");
     }
 }
 
