@@ -57,6 +57,7 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("promises", include_str!("../../migrations/22_promises.sql"), ["", ""]),
     ("contacts", include_str!("../../migrations/23_contacts.sql"), ["", ""]),
     ("records", include_str!("../../migrations/24_records.sql"), ["", ""]),
+    ("erased times", include_str!("../../migrations/25_erased_times.sql"), ["", ""]),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

@@ -36,6 +36,7 @@ const TABLES: &[(&str, &str, &str)] = &[
     ("stints", "fleet", "fleet, id"),
     ("trail_batches", "fleet", "id"),
     ("trail_hours", "fleet", "fleet, rider_id, hour_ms"),
+    ("erased_times", "fleet", "id"),
     ("trail_progress", "fleet", "fleet"),
     ("changes", "topic", "id"),
 ];

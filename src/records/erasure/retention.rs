@@ -46,6 +46,7 @@ impl Retention {
         for figures in FIGURES {
             while Sql::within(PAGE_TIMEOUT, delete_figures(sql, figures, ago(self.reports))).await? > 0 {}
         }
+        while Sql::within(PAGE_TIMEOUT, delete_erased_times(sql, ago(self.reports))).await? > 0 {}
         Ok(())
     }
 }
@@ -120,4 +121,11 @@ async fn delete_figures(sql: &Sql, (table, key, is_due): (&str, &str, &str), bef
         "DELETE FROM {table} WHERE ({key}) IN (SELECT {key} FROM {table} WHERE {is_due} LIMIT $2 {{skip locked}})"
     );
     sql.write(sqlx::query(sql.translate(&delete)).bind(before_ms).bind(ROWS_AT_ONCE as i64)).await
+}
+
+/// They are kept as long as the stints that could be paid twice without them.
+async fn delete_erased_times(sql: &Sql, before_ms: i64) -> Result<u64> {
+    let delete = "DELETE FROM erased_times WHERE id IN (SELECT id FROM erased_times
+        WHERE fleet IN (SELECT id FROM fleets) AND until_ms < $1 LIMIT $2 {skip locked})";
+    sql.write(sqlx::query(sql.dialect(delete)).bind(before_ms).bind(ROWS_AT_ONCE as i64)).await
 }

@@ -5,7 +5,7 @@ use crate::{
     fleet::TrailFix,
     ids::{OrderId, RiderId},
     spatial::{Position, Vicinity},
-    store::Result,
+    store::{Result, Transaction},
 };
 
 /// A rider who has finished with an order may leave its door and come back within this time, as may a fix that strays.
@@ -50,6 +50,7 @@ impl Trails {
         while self.compact(bucket_of(rider.as_str())).await? {}
         let mut transaction = self.stints.begin().await?;
         let had_fixes = self.hours.delete_all(&mut transaction, rider.as_str()).await?;
+        self.erased_times.delete_all(&mut transaction, rider.as_str()).await?;
         self.stints.forget_rider(&mut transaction, rider.as_str()).await?;
         transaction.commit().await?;
         Ok(had_fixes)
@@ -67,11 +68,23 @@ impl Trails {
         let losses = self.losses_from_erasing(&visit.rider, is_erased).await?;
         let mut transaction = self.stints.begin().await?;
         self.stints.record_losses(&mut transaction, &losses).await?;
-        for mut hour in hours {
-            hour.fixes.retain(|fix| !is_erased(fix));
-            self.hours.replace(&mut transaction, &visit.rider, hour).await?;
-        }
+        self.erase_from(&mut transaction, &visit.rider, hours, is_erased).await?;
         transaction.commit().await
+    }
+
+    async fn erase_from(
+        &self,
+        transaction: &mut Transaction,
+        rider: &str,
+        hours: Vec<Hour>,
+        is_erased: impl Fn(&TrailFix) -> bool,
+    ) -> Result<()> {
+        let mut erased = Vec::new();
+        for mut hour in hours {
+            erased.extend(hour.fixes.extract_if(.., |fix| is_erased(fix)));
+            self.hours.replace(transaction, rider, hour).await?;
+        }
+        self.erased_times.add(transaction, rider, &erased, self.now_ms()).await
     }
 
     /// How long a visit lasted, and the hours of trail that reach into that time.
@@ -95,6 +108,7 @@ impl Trails {
         while self.compact(bucket_of(rider)).await? {}
         let mut others = self.stints.of_riders(&[(rider, stint.window())]).await?;
         others.retain(|other| other.order_id != stint.order_id);
+        let is_its_alone = |fix: &TrailFix| stint.covers(fix) && !others.iter().any(|other| other.covers(fix));
 
         let mut unread = stint.window();
         loop {
@@ -102,10 +116,7 @@ impl Trails {
             let Some(last) = hours.last() else { return Ok(()) };
             unread = Window { from_ms: last.start_ms + HOUR_MS, ..unread };
             let mut transaction = self.stints.begin().await?;
-            for mut hour in hours {
-                hour.fixes.retain(|fix| !stint.covers(fix) || others.iter().any(|other| other.covers(fix)));
-                self.hours.replace(&mut transaction, rider, hour).await?;
-            }
+            self.erase_from(&mut transaction, rider, hours, is_its_alone).await?;
             transaction.commit().await?;
         }
     }

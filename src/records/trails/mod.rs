@@ -11,13 +11,14 @@
 //!
 //! | Pure | With I/O |
 //! | --- | --- |
-//! | `window`: spans of time | `batches`, `hours`, `stints`: the tables |
+//! | `window`: spans of time | `batches`, `hours`, `stints`, `erased_times`: the tables |
 //! | `series`: one rider's fixes, and their stored form | `writer`, `jobs`: what moves fixes along |
 //! | `distance`, `page` | `reader`, `erase`, `steady_time` |
 
 mod batches;
 mod distance;
 mod erase;
+mod erased_times;
 mod hours;
 mod jobs;
 mod page;
@@ -30,7 +31,7 @@ mod writer;
 
 use std::{sync::Arc, time::Duration};
 
-use self::{batches::BatchTable, hours::HourTable};
+use self::{batches::BatchTable, erased_times::ErasedTimeTable, hours::HourTable};
 pub use self::{
     erase::Visit,
     jobs::{empty_buffers, fleets_due},
@@ -58,6 +59,7 @@ pub struct Trails {
     stints: StintTable,
     batches: BatchTable,
     hours: HourTable,
+    erased_times: ErasedTimeTable,
 }
 
 impl Trails {
@@ -71,6 +73,7 @@ impl Trails {
             stints: StintTable::new(sql.clone(), id.clone()),
             batches: BatchTable { sql: sql.clone(), fleet: id.clone() },
             hours: HourTable { sql: sql.clone(), fleet: id.clone() },
+            erased_times: ErasedTimeTable { sql: sql.clone(), fleet: id.clone() },
         }
     }
 

@@ -151,8 +151,10 @@ impl Trails {
         &'a self,
         rider: &'a str,
         window: Window,
-        buffered: Vec<TrailFix>,
+        mut buffered: Vec<TrailFix>,
     ) -> Result<Reading<'a>> {
+        let erased_times = self.erased_times.since(buffered.iter().map(|fix| fix.at_ms).min()).await?;
+        buffered.retain(|fix| !erased_times.contain(rider, fix));
         let mut recent = self.batches.of_rider(rider).await?;
         recent.extend(buffered);
         series::put_in_order(&mut recent);

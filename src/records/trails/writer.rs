@@ -37,6 +37,8 @@ impl Trails {
     async fn store(&self, packed: &[u8]) -> Result<()> {
         let now_ms = self.now_ms();
         let stints = self.stints_near(packed, now_ms).await?;
+        let erased_times =
+            self.erased_times.since(TrailFix::unpack_all(packed).map(|(_, fix)| fix.at_ms).min()).await?;
         let mut by_rider: HashMap<&str, Vec<&Stint>> = HashMap::default();
         for stint in &stints {
             by_rider.entry(stint.rider_id.as_deref().unwrap_or_default()).or_default().push(stint);
@@ -45,7 +47,8 @@ impl Trails {
         let (mut batches, mut hours, mut to_measure_again) = (Batches::new(), Hours::default(), BTreeSet::new());
         for (rider, fix) in TrailFix::unpack_all(packed) {
             let own_stints = by_rider.get(rider).into_iter().flatten();
-            if fix.needs_order && !own_stints.clone().any(|stint| stint.covers(&fix)) {
+            let lacks_order = fix.needs_order && !own_stints.clone().any(|stint| stint.covers(&fix));
+            if lacks_order || erased_times.contain(rider, &fix) {
                 continue;
             }
             // Even one whose order has gone, since it is credited with what it shares with the others.

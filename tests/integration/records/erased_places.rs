@@ -66,7 +66,8 @@ async fn an_erased_orders_door_is_not_in_the_next_orders_events_or_with_its_ride
     }
 }
 
-/// What Ann is paid for a shared trip, and the distance of its second order. `first` is erased at some point.
+/// What Ann is paid for a shared trip, and the distance of its second order. `first` is erased at some point,
+/// and her phone then sends all its fixes again.
 async fn pay_for_a_shared_trip(erases_before: Option<&str>) -> Value {
     let (stack, api) = sharing("orders").await;
     api.patch("riders/ann", json!({})).await.ok();
@@ -79,12 +80,18 @@ async fn pay_for_a_shared_trip(erases_before: Option<&str>) -> Value {
         UPDATE order_events SET at_ms = at_ms - CASE WHEN type = 'dispatch.completed' THEN 485000 ELSE 1000000 END";
     stack.execute(as_long_ago).await;
     // She passes the first door 500 s ago, and goes on for another 2 km.
-    upload_ride(&api, "ann", seconds_ago(900), 81).await;
+    let start = seconds_ago(900);
+    upload_ride(&api, "ann", start, 81).await;
     let erase = async |moment| {
         if erases_before == Some(moment) {
             api.get("report").await.ok();
             assert_kept_in(&stack, north(DOOR_M), &["trail_hours"]).await;
             api.delete("dispatches/first").await.is(204);
+            assert_gone(&stack, north(DOOR_M)).await;
+
+            upload_ride(&api, "ann", start, 81).await;
+            assert!(!trail(&api, "dispatches/second").await.contains(&(DOOR_M as i64)));
+            api.get("report").await.ok();
             assert_gone(&stack, north(DOOR_M)).await;
         }
     };
@@ -100,6 +107,28 @@ async fn erasing_a_door_from_a_shared_trips_trail_leaves_the_pay_as_it_was() {
     for erases_before in [None, Some("the end"), Some("payday")] {
         assert_eq!(pay_for_a_shared_trip(erases_before).await, json!([4000, 4000]), "{erases_before:?}");
     }
+}
+
+#[tokio::test]
+async fn an_erased_orders_fixes_stay_out_when_they_come_again_a_little_later_and_new_ones_go_in() {
+    let (stack, api) = sharing("always").await;
+    api.patch("riders/ann", json!({})).await.ok();
+    give(&api, "erased", "ann", DOOR_M).await;
+    age(&stack, &api, "erased", 1000).await;
+    upload_ride(&api, "ann", seconds_ago(900), 41).await;
+    act(&api, "erased", &["pickup", "complete"]).await;
+    api.delete("dispatches/erased").await.is(204);
+
+    upload_ride(&api, "ann", seconds_ago(897), 41).await;
+    ping(&api, "ann", 3000.0).await;
+    assert_eq!(trail(&api, "riders/ann").await, [3000]);
+    api.get("report").await.ok();
+    assert_gone(&stack, north(DOOR_M)).await;
+    assert_eq!(trail(&api, "riders/ann").await, [3000]);
+
+    assert!(stack.count("erased_times").await > 0);
+    api.delete("riders/ann?erase=true").await.is(204);
+    assert_eq!(stack.count("erased_times").await, 0);
 }
 
 #[tokio::test]
