@@ -1,4 +1,5 @@
-//! A dispatch as SQL holds it: one JSON object. Every field added since format 1 is optional.
+//! A dispatch as SQL holds it: one JSON object. Every field added since format 1 is optional, and one that says nothing
+//! is left out, since each step of an order writes it whole.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -21,59 +22,86 @@ struct StoredDispatch {
     order_id: OrderId,
     state: State,
     version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
     rider_id: Option<RiderId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     offer_expires_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     distance_m: Option<f64>,
     pickup: Position,
+    #[serde(skip_serializing_if = "Option::is_none")]
     restaurant_id: Option<RestaurantId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     dropoff: Option<Position>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     ready_at: Option<Timestamp>,
     radius_m: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
     vehicle: Option<Tag>,
     tags: Vec<Tag>,
     auto_accept: bool,
     created_at: Timestamp,
     updated_at: Timestamp,
     search_expires_at: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
     picked_up_at: Option<Timestamp>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     passed: Vec<Pass>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     shortage: Option<Shortage>,
 
+    #[serde(skip_serializing_if = "Option::is_none")]
     placed_as: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     restaurant_name: Option<String>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     outside_delivery_zones: bool,
     /// JSON in a string, so that it comes back as it was written.
+    #[serde(skip_serializing_if = "Option::is_none")]
     details: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     assigned_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     expected_pickup_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     offline_since: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     handover: Option<Handover>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     waiting: Option<Waiting>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     in_backlog: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     no_rider_since: Option<Timestamp>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     attention: Vec<Attention>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     cancel_reason: Option<String>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     solo: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     offer_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     sharing: Option<Sharing>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     remade: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     assign_reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     changed_version: Option<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     answered: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     proof_required: Option<Vec<ProofKind>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<DoorCode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     cash_due: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     currency: Option<Currency>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     on_failure: OnFailure,
-    #[serde(default, skip_serializing_if = "is_untouched")]
+    #[serde(default, skip_serializing_if = "is_default")]
     doorstep: Doorstep,
     #[serde(skip_serializing_if = "Option::is_none")]
     restaurant_address: Option<String>,
@@ -101,8 +129,8 @@ struct StoredDispatch {
     carrying_s: u32,
 }
 
-fn is_untouched(doorstep: &Doorstep) -> bool {
-    *doorstep == Doorstep::default()
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 pub fn decode(body: &str) -> Result<Dispatch> {
