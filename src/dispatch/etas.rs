@@ -10,7 +10,7 @@ use super::{
     views::{PingCopy, StopView, TripView},
 };
 use crate::{
-    fleet::{Fleet, Readings},
+    fleet::{Fleet, Readings, Rider},
     ids::RiderId,
     spatial::Position,
     store::report_unreadable,
@@ -74,19 +74,32 @@ impl Etas<'_> {
     /// For the answer to a command.
     pub async fn after(self, applied: &Applied) -> Eta {
         let itineraries = applied.dispatch.holder().cloned().zip(applied.itinerary.clone());
-        let schedules = self.of_online_riders(itineraries.into_iter().collect(), Patience::Brief).await;
+        let itineraries = itineraries.into_iter().collect();
+        let schedules = match applied.sighting.clone().filter(|rider| rider.live) {
+            Some(rider) => self.of_riders(vec![rider], itineraries, Patience::Brief).await,
+            None => self.of_online_riders(itineraries, Patience::Brief).await,
+        };
         eta_of(&applied.dispatch, &schedules)
     }
 
     /// Without Redis there are none, and orders can still be read.
     async fn of_online_riders(
         self,
-        mut itineraries: HashMap<RiderId, Itinerary>,
+        itineraries: HashMap<RiderId, Itinerary>,
         patience: Patience,
     ) -> HashMap<RiderId, Schedule> {
         let riders: Vec<_> = itineraries.keys().cloned().collect();
+        self.of_riders(self.fleet.positions.online(&riders).await.unwrap_or_default(), itineraries, patience).await
+    }
+
+    async fn of_riders(
+        self,
+        riders: Vec<Rider>,
+        mut itineraries: HashMap<RiderId, Itinerary>,
+        patience: Patience,
+    ) -> HashMap<RiderId, Schedule> {
         let (mut online, mut journeys) = (Vec::new(), Vec::new());
-        for rider in self.fleet.positions.online(&riders).await.unwrap_or_default() {
+        for rider in riders {
             let Some(itinerary) = itineraries.remove(&rider.id) else { continue };
             journeys.push(Journey::new(Whereabouts { position: rider.position, readings: rider.readings }, itinerary));
             online.push(rider.id);

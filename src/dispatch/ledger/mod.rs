@@ -31,7 +31,7 @@ use super::{
 };
 use crate::{
     events::EventKind,
-    fleet::{Fleet, RiderProfile},
+    fleet::{Fleet, Rider, RiderProfile},
     ids::RiderId,
     store::{Result, Sql, Transaction},
     travel::Travel,
@@ -46,6 +46,8 @@ pub struct Applied {
     pub dispatch: Dispatch,
     /// Of its rider's trip.
     pub itinerary: Option<Itinerary>,
+    /// Its rider as Redis had it just before, if that was looked up and found.
+    pub sighting: Option<Rider>,
     /// Whether the command placed it.
     pub is_new: bool,
 }
@@ -151,7 +153,8 @@ fn apply_one(set: &mut WorkingSet, command: &Command, conditions: &Conditions) -
     rules::apply(set, command, conditions)?;
     let Some(dispatch) = command.order_id().and_then(|id| set.orders.get(id)) else { return Ok(None) };
     let itinerary = dispatch.holder().and_then(|rider| set.trips.get(rider)).map(|trip| trip.itinerary.clone());
-    Ok(Some(Applied { dispatch: dispatch.clone(), itinerary, is_new }))
+    let sighting = dispatch.holder().and_then(|rider| set.sighting_of(rider)).cloned();
+    Ok(Some(Applied { dispatch: dispatch.clone(), itinerary, sighting, is_new }))
 }
 
 /// Each with what its pings are now to be answered from.
