@@ -46,7 +46,7 @@ impl Log {
 
     pub async fn after(&self, place: &LogEntry, limit: usize) -> Result<Vec<LogEntry>> {
         let select = "SELECT version, kind, CAST(id AS {unchecked}) AS id FROM catalog_log
-            WHERE (version, kind, id) > ($1, $2, $3) ORDER BY version, kind, catalog_log.id LIMIT $4";
+            WHERE (version, kind, id) > ($1, $2, $3) ORDER BY version, kind, catalog_log.id {limit} $4";
         let select = sqlx::query_as(self.sql.dialect(select)).bind(place.version).bind(&place.kind).bind(&place.id);
         Ok(select.bind(limit as i64).fetch_all(self.sql.pool()).await?)
     }

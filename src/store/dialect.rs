@@ -19,6 +19,8 @@ const DIALECT: &[(&str, [&str; 2])] = &[
     // plain join, PostgreSQL may read the whole table.
     ("{look up}", ["", "LATERAL (SELECT * FROM"]),
     ("{for each row}", ["", "OFFSET 0) AS found"]),
+    // For a statement that runs often. SQLite prepares one afresh each time if its limit is a bare parameter.
+    ("{limit}", ["LIMIT 0 +", "LIMIT"]),
     // SQLite's transactions lock the whole database from their start.
     ("{for update}", ["", "FOR UPDATE"]),
     ("{skip locked}", ["", "FOR UPDATE SKIP LOCKED"]),
@@ -57,9 +59,8 @@ pub enum Dialect {
 impl Dialect {
     /// `text` with its placeholders put into this database's words.
     pub fn translate(self, text: &str) -> String {
-        DIALECT
-            .iter()
-            .fold(text.to_owned(), |text, (placeholder, words)| text.replace(placeholder, self.choose(*words)))
+        let used = DIALECT.iter().filter(|(placeholder, _)| text.contains(placeholder));
+        used.fold(text.to_owned(), |text, (placeholder, words)| text.replace(placeholder, self.choose(*words)))
     }
 
     /// This database's half of a pair.

@@ -231,15 +231,16 @@ impl DispatchTable {
     /// Those whose time to be matched has come, and that are not in the backlog.
     pub(in crate::dispatch) async fn new_to_matcher(&self, now: Timestamp, limit: usize) -> Result<Vec<Dispatch>> {
         let select = "SELECT order_id, body FROM dispatches WHERE fleet = $1 AND match_ms > $2 AND match_ms <= $3
-            ORDER BY match_ms, created_ms, order_id LIMIT $4";
-        let select = sqlx::query_as(select).bind(&self.fleet).bind(BACKLOG).bind(now.as_millisecond());
+            ORDER BY match_ms, created_ms, order_id {limit} $4";
+        let select =
+            sqlx::query_as(self.sql.dialect(select)).bind(&self.fleet).bind(BACKLOG).bind(now.as_millisecond());
         Ok(readable(&select.bind(limit as i64).fetch_all(self.sql.pool()).await?))
     }
 
     pub(in crate::dispatch) async fn backlog(&self, (created_ms, id): &ListKey, limit: usize) -> Result<BacklogPage> {
         let select = "SELECT order_id, body FROM dispatches WHERE fleet = $1 AND match_ms = $2
-            AND (created_ms, order_id) > ($3, $4) ORDER BY created_ms, order_id LIMIT $5";
-        let select = sqlx::query_as(select).bind(&self.fleet).bind(BACKLOG).bind(created_ms).bind(id);
+            AND (created_ms, order_id) > ($3, $4) ORDER BY created_ms, order_id {limit} $5";
+        let select = sqlx::query_as(self.sql.dialect(select)).bind(&self.fleet).bind(BACKLOG).bind(created_ms).bind(id);
         let rows = select.bind(limit as i64).fetch_all(self.sql.pool()).await?;
         let orders = readable(&rows);
         let next = orders.last().filter(|_| rows.len() == limit).map(list_key);
@@ -249,10 +250,11 @@ impl DispatchTable {
     /// See [`crate::dispatch::matching::OrderSource::pressing`].
     pub(in crate::dispatch) async fn most_pressing(&self, now: Timestamp, limit: usize) -> Result<Vec<Dispatch>> {
         let select = "SELECT * FROM (SELECT order_id, body FROM dispatches WHERE fleet = $1 AND pressing_ms = 0
-                ORDER BY pressing_ms, created_ms LIMIT $3) AS by_priority
+                ORDER BY pressing_ms, created_ms {limit} $3) AS by_priority
             UNION ALL SELECT * FROM (SELECT order_id, body FROM dispatches WHERE fleet = $1 AND pressing_ms > $2
-                ORDER BY pressing_ms, created_ms LIMIT $3) AS by_deadline";
-        let select = sqlx::query_as(select).bind(&self.fleet).bind(now.as_millisecond()).bind(limit as i64);
+                ORDER BY pressing_ms, created_ms {limit} $3) AS by_deadline";
+        let select =
+            sqlx::query_as(self.sql.dialect(select)).bind(&self.fleet).bind(now.as_millisecond()).bind(limit as i64);
         Ok(readable(&select.fetch_all(self.sql.pool()).await?))
     }
 
@@ -271,17 +273,21 @@ impl DispatchTable {
 
     /// Those that have passed a deadline, longest ago first.
     pub(in crate::dispatch) async fn past_deadline(&self, now: Timestamp, limit: usize) -> Result<Vec<OrderId>> {
-        let select = "SELECT order_id FROM dispatches WHERE wake_ms <= $2 AND fleet = $1 ORDER BY wake_ms LIMIT $3";
-        let select = sqlx::query_scalar(select).bind(&self.fleet).bind(now.as_millisecond()).bind(limit as i64);
+        let select = "SELECT order_id FROM dispatches WHERE wake_ms <= $2 AND fleet = $1 ORDER BY wake_ms {limit} $3";
+        let select = sqlx::query_scalar(self.sql.dialect(select))
+            .bind(&self.fleet)
+            .bind(now.as_millisecond())
+            .bind(limit as i64);
         Ok(select.fetch_all(self.sql.pool()).await?)
     }
 
     /// A page of the orders that have a rider, in the order of those riders' ids and then of their own.
     pub(in crate::dispatch) async fn held(&self, after: Option<&Held>, limit: usize) -> Result<Vec<Held>> {
         let select = "SELECT order_id, holder, state, offline_ms, awaited_stop, deliver_by_ms, is_behind FROM dispatches
-            WHERE fleet = $1 AND holder IS NOT NULL AND (holder, order_id) > ($2, $3) ORDER BY holder, order_id LIMIT $4";
+            WHERE fleet = $1 AND holder IS NOT NULL AND (holder, order_id) > ($2, $3) ORDER BY holder, order_id {limit} $4";
         let (rider, order) = after.map_or(("", ""), |last| (last.holder.as_str(), last.order_id.as_str()));
-        let select = sqlx::query_as(select).bind(&self.fleet).bind(rider).bind(order).bind(limit as i64);
+        let select =
+            sqlx::query_as(self.sql.dialect(select)).bind(&self.fleet).bind(rider).bind(order).bind(limit as i64);
         Ok(select.fetch_all(self.sql.pool()).await?)
     }
 }

@@ -123,9 +123,12 @@ impl TripTable {
         let select = select_trips!(
             "CROSS JOIN riders WHERE riders.fleet = $1 AND riders.id = rider_id
             AND status = 'available' AND suspended = 0 AND handing_over = ''
-            AND trips.fleet = $1 AND free_ms BETWEEN $2 AND $3 ORDER BY free_ms LIMIT $4"
+            AND trips.fleet = $1 AND free_ms BETWEEN $2 AND $3 ORDER BY free_ms {limit} $4"
         );
-        let select = sqlx::query_as(select).bind(&self.fleet).bind(from.as_millisecond()).bind(to.as_millisecond());
+        let select = sqlx::query_as(self.sql.dialect(select))
+            .bind(&self.fleet)
+            .bind(from.as_millisecond())
+            .bind(to.as_millisecond());
         read_all(select.bind(limit as i64).fetch_all(self.sql.pool()).await?)
     }
 

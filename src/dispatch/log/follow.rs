@@ -29,10 +29,10 @@ impl OrderLog {
         if head <= after_id {
             return Ok(NextEvents { events: Vec::new(), reached_id: after_id, is_caught_up: true, head });
         }
-        let select = sqlx::query_as(match bare {
-            BareEvents::Skip => select_events!("fleet = $1 AND id > $2 AND erased_ms IS NULL ORDER BY id LIMIT $3"),
-            BareEvents::Include => select_events!("fleet = $1 AND id > $2 ORDER BY id LIMIT $3"),
-        });
+        let select = sqlx::query_as(self.sql.dialect(match bare {
+            BareEvents::Skip => select_events!("fleet = $1 AND id > $2 AND erased_ms IS NULL ORDER BY id {limit} $3"),
+            BareEvents::Include => select_events!("fleet = $1 AND id > $2 ORDER BY id {limit} $3"),
+        }));
         let select = select.bind(self.fleet.as_str()).bind(after_id).bind(limit as i64);
         let events = LogEvent::read_all(select.fetch_all(self.sql.pool()).await?)?;
         let (last_id, is_caught_up) = (events.last().map_or(after_id, |last| last.id), events.len() < limit);

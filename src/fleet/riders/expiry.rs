@@ -15,8 +15,11 @@ const RIDERS_AT_ONCE: i64 = 1_000;
 
 impl Fleets {
     pub async fn end_shifts(&self) -> Result<()> {
-        let select = "SELECT fleet, id FROM riders WHERE available_until_ms <= $1 ORDER BY available_until_ms LIMIT $2";
-        let select = sqlx::query_as(select).bind(self.deployment.clock().now().as_millisecond()).bind(RIDERS_AT_ONCE);
+        let select =
+            "SELECT fleet, id FROM riders WHERE available_until_ms <= $1 ORDER BY available_until_ms {limit} $2";
+        let select = sqlx::query_as(self.deployment.sql().dialect(select))
+            .bind(self.deployment.clock().now().as_millisecond())
+            .bind(RIDERS_AT_ONCE);
         let rows: Vec<(String, String)> = select.fetch_all(self.deployment.sql().pool()).await?;
         let mut by_fleet: BTreeMap<FleetId, Vec<RiderId>> = BTreeMap::new();
         let read = |(fleet, id): &(String, String)| parse_or_report("riders", fleet).zip(parse_or_report("riders", id));

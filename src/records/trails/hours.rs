@@ -43,8 +43,8 @@ impl HourTable {
     /// A rider's first [`HOURS_PER_READ`] hours that reach into a window, whole.
     pub async fn read(&self, rider: &str, window: Window) -> Result<Vec<Hour>> {
         let select = "SELECT hour_ms, fixes FROM trail_hours
-            WHERE fleet = $1 AND rider_id = $2 AND hour_ms BETWEEN $3 AND $4 ORDER BY hour_ms LIMIT $5";
-        let select = sqlx::query_as(select).bind(self.fleet.as_str()).bind(rider);
+            WHERE fleet = $1 AND rider_id = $2 AND hour_ms BETWEEN $3 AND $4 ORDER BY hour_ms {limit} $5";
+        let select = sqlx::query_as(self.sql.dialect(select)).bind(self.fleet.as_str()).bind(rider);
         let select = select.bind(series::hour_of(window.from_ms)).bind(window.until_ms).bind(HOURS_PER_READ as i64);
         let rows: Vec<(i64, Vec<u8>)> = select.fetch_all(self.sql.pool()).await?;
         rows.into_iter()

@@ -46,8 +46,8 @@ pub async fn due_retries(
     // The `+` keeps SQLite to the index of times.
     let select = "SELECT event_id, failures, early_ms FROM webhook_retries
         WHERE fleet = $1 AND destination = $2 AND due_ms BETWEEN $3 AND $4 AND +event_id <= $5
-        ORDER BY due_ms LIMIT $6";
-    let select = sqlx::query_as(select).bind(cursor.fleet.as_str()).bind(cursor.destination.id());
+        ORDER BY due_ms {limit} $6";
+    let select = sqlx::query_as(cursor.sql().dialect(select)).bind(cursor.fleet.as_str()).bind(cursor.destination.id());
     let select = select.bind(*due_ms.start()).bind(*due_ms.end()).bind(read_id).bind(limit as i64);
     let rows: Vec<(i64, i64, Option<i64>)> = select.fetch_all(cursor.sql().pool()).await?;
     let retry = |(event_id, failures, early_ms): (i64, i64, Option<i64>)| Retry {
