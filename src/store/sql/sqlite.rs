@@ -22,7 +22,9 @@ use crate::store::{SecretUrl, dialect::Dialect, migrations::migrate};
 const READERS: u32 = 4;
 const SETUP: &str = "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL";
 /// A cache of 8 MB. A statement that changes many rows keeps its undo log in memory, and not in a temporary file.
-const WRITER_SETUP: &str = "PRAGMA busy_timeout = 4000; PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY";
+/// The write-ahead log is copied back at 16 MB and not 4, since an order rewrites the same pages at each of its steps.
+const WRITER_SETUP: &str = "PRAGMA busy_timeout = 4000; PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY;
+    PRAGMA wal_autocheckpoint = 4000";
 /// How long closing waits for queries under way, and then for other programs' transactions.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
