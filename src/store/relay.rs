@@ -14,6 +14,9 @@ use super::{Result, Sql, Transaction, UncheckedText, from_row, json};
 
 /// Few enough for one short Redis command.
 const SLICE: usize = 250;
+/// Each read passes over these. Another instance may apply them again, so they must also be far fewer than the changes
+/// that the event stream remembers.
+const MOST_UNDELETED: usize = 2_000;
 const STATEMENT_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone)]
@@ -29,14 +32,18 @@ from_row!(Change { id, kind, payload as UncheckedText });
 pub struct Topic {
     sql: Sql,
     name: String,
-    drains_begun: AtomicU64,
-    /// The number of the last drain that finished. Locked while one runs.
-    drained: Mutex<u64>,
+    passes_begun: AtomicU64,
+    /// The number of the last pass through the table that finished. Locked while one runs.
+    passed: Mutex<u64>,
+    /// The ids of changes that have been applied, and have yet to be deleted. Oldest first.
+    applied: parking_lot::Mutex<Vec<i64>>,
+    turn_to_delete: Mutex<()>,
 }
 
 impl Topic {
     pub fn new(sql: Sql, name: &str) -> Self {
-        Self { sql, name: name.to_owned(), drains_begun: AtomicU64::new(0), drained: Mutex::new(0) }
+        let (passes_begun, passed, applied, turn_to_delete) = Default::default();
+        Self { sql, name: name.to_owned(), passes_begun, passed, applied, turn_to_delete }
     }
 
     /// Adds (kind, payload) rows, to be applied in this order.
@@ -49,37 +56,62 @@ impl Topic {
         Ok(())
     }
 
-    /// Returns once every change committed before the call has been applied. Concurrent callers share a drain.
+    /// Returns once every change committed before the call has been applied and deleted.
     pub async fn drain<Applied>(&self, apply: impl Fn(Vec<Change>) -> Applied) -> Result<()>
     where
         Applied: Future<Output = Result<()>>,
     {
-        let begun_before = self.drains_begun.load(SeqCst);
-        let mut drained = self.drained.lock().await;
-        if *drained > begun_before {
+        self.apply_pending(apply).await?;
+        self.delete_applied().await
+    }
+
+    /// The first half of a drain, which writes nothing, and so need not wait behind every other writer. Concurrent
+    /// callers share a pass through the table.
+    pub async fn apply_pending<Applied>(&self, apply: impl Fn(Vec<Change>) -> Applied) -> Result<()>
+    where
+        Applied: Future<Output = Result<()>>,
+    {
+        let begun_before = self.passes_begun.load(SeqCst);
+        let mut passed = self.passed.lock().await;
+        if *passed > begun_before {
             return Ok(());
         }
-        let number = self.drains_begun.fetch_add(1, SeqCst) + 1;
+        let number = self.passes_begun.fetch_add(1, SeqCst) + 1;
         loop {
-            let changes = Sql::within(STATEMENT_TIMEOUT, self.oldest()).await?;
+            if self.applied.lock().len() >= MOST_UNDELETED {
+                self.delete_applied().await?;
+            }
+            let changes = Sql::within(STATEMENT_TIMEOUT, self.oldest_unapplied()).await?;
             let ids: Vec<i64> = changes.iter().map(|change| change.id).collect();
             if !ids.is_empty() {
                 apply(changes).await?;
-                let delete = "DELETE FROM changes WHERE id {in numbers}";
-                Sql::within(STATEMENT_TIMEOUT, self.sql.write(sqlx::query(self.sql.dialect(delete)).bind(json(&ids))))
-                    .await?;
+                self.applied.lock().extend(&ids);
             }
             if ids.len() < SLICE {
-                *drained = number;
+                *passed = number;
                 return Ok(());
             }
         }
     }
 
-    async fn oldest(&self) -> Result<Vec<Change>> {
+    /// The second half. If it fails, the changes are applied again.
+    pub async fn delete_applied(&self) -> Result<()> {
+        let _turn = self.turn_to_delete.lock().await;
+        let ids = self.applied.lock().clone();
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let delete = sqlx::query(self.sql.dialect("DELETE FROM changes WHERE id {in numbers}")).bind(json(&ids));
+        let deleted = Sql::within(STATEMENT_TIMEOUT, self.sql.write(delete)).await;
+        self.applied.lock().drain(..ids.len());
+        deleted.map(drop)
+    }
+
+    async fn oldest_unapplied(&self) -> Result<Vec<Change>> {
         let select = "SELECT id, kind, CAST(payload AS {unchecked}) AS payload FROM changes
-            WHERE topic = $1 ORDER BY id LIMIT $2";
-        let select = sqlx::query_as(self.sql.dialect(select)).bind(&self.name).bind(SLICE as i64);
+            WHERE topic = $2 AND NOT (id {in numbers}) ORDER BY id {limit} $3";
+        let applied = json(&*self.applied.lock());
+        let select = sqlx::query_as(self.sql.dialect(select)).bind(applied).bind(&self.name).bind(SLICE as i64);
         Ok(select.fetch_all(self.sql.pool()).await?)
     }
 }

@@ -81,7 +81,7 @@ impl RiderSource for LiveRiders<'_> {
             self.ledger.fleet.positions.online(&holders),
             self.limits_of(holders.iter().collect()),
             // A rider who has just finished in SQL may still be busy in Redis.
-            self.ledger.fleet.relay.flush(),
+            self.ledger.fleet.relay.send(),
         )?;
         let online: HashMap<_, _> = online.iter().map(|rider| (&rider.id, rider)).collect();
         let as_candidate = |RiderTrip { rider, trip }: RiderTrip| {

@@ -101,7 +101,7 @@ impl Ledger {
         self.save(&mut transaction, &mut set, &conditions).await?;
         transaction.commit().await?;
         self.follow_up(&set);
-        self.fleet.relay.flush().await?;
+        self.fleet.relay.send().await?;
         Ok(outcomes)
     }
 

@@ -20,14 +20,14 @@ const PROFILE: &str = "profile";
 const EVENT: &str = "event";
 
 pub struct Relay {
-    changes: Topic,
+    changes: Arc<Topic>,
     copier: Copier,
     events: Arc<EventStream>,
 }
 
 impl Relay {
     pub(in crate::fleet) fn new(sql: Sql, fleet: &FleetId, copier: Copier, events: Arc<EventStream>) -> Self {
-        Self { changes: Topic::new(sql, fleet.as_str()), copier, events }
+        Self { changes: Arc::new(Topic::new(sql, fleet.as_str())), copier, events }
     }
 
     /// Queues saved profiles and events, to be sent once the transaction has committed.
@@ -42,7 +42,19 @@ impl Relay {
         self.changes.record(transaction, &profiles.chain(events).collect::<Vec<_>>()).await
     }
 
-    /// Returns once Redis has every change committed so far.
+    /// Returns once Redis has every change committed so far. Their rows are deleted soon after.
+    pub async fn send(&self) -> Result<()> {
+        self.changes.apply_pending(|changes| self.apply(changes)).await?;
+        let changes = Arc::clone(&self.changes);
+        tokio::spawn(async move {
+            if let Err(error) = changes.delete_applied().await {
+                tracing::debug!(%error, "some changes are left for the relay's job");
+            }
+        });
+        Ok(())
+    }
+
+    /// The same, once their rows have been deleted too.
     pub async fn flush(&self) -> Result<()> {
         self.changes.drain(|changes| self.apply(changes)).await
     }
