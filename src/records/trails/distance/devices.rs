@@ -44,6 +44,15 @@ pub fn separate(points: &[Point]) -> (&[Point], Vec<Alternation>) {
     (up_to_part(0), alternations.collect())
 }
 
+/// All the points, with every switch believed. Wherever the two devices meet, their tracks may change places.
+pub fn as_two_tracks(points: &[Point]) -> [Vec<Point>; 2] {
+    let switches = cheapest_switches(points);
+    let Some(first) = switches.first() else { return [points.to_vec(), Vec::new()] };
+    let mut tracks = alternation(points, &switches).tracks;
+    tracks[0].splice(..0, points[..first.after].iter().copied());
+    tracks
+}
+
 /// A possible switch, as the last of the best list of switches that leads to it.
 #[derive(Clone, Copy)]
 struct Candidate {

@@ -1,8 +1,8 @@
 //! How far a rider went, from fixes that wander while it is parked, now and then land far away, and may come from two
 //! devices. No I/O.
 //!
-//! `clocks` merges the fixes that came from different sources. `devices` sorts fixes into tracks by their places. An
-//! `odometer` measures one track, without its `jumps` and its `jitter`.
+//! `devices` sorts fixes into tracks by their places, and `clocks` merges tracks that are one ride. An `odometer`
+//! measures one track, without its `jumps` and its `jitter`.
 
 mod clocks;
 mod devices;
@@ -26,15 +26,32 @@ pub fn distance_m(fixes: &[TrailFix]) -> f64 {
     for fix in fixes {
         by_source.entry(fix.source).or_default().push(Point::from(fix));
     }
-    let tracks: Vec<_> = by_source.into_values().collect();
+    let (tracks, alone_m): (Vec<_>, Vec<_>) = by_source.into_values().map(measure_on_one_clock).unzip();
     // A second device never takes away from what the first shows.
-    let longest_alone_m = tracks.iter().map(|track| mixed_ride_m(track)).fold(0.0, f64::max);
+    let longest_alone_m = alone_m.into_iter().fold(0.0, f64::max);
     if tracks.len() < 2 { longest_alone_m } else { longest_alone_m.max(mixed_ride_m(&clocks::merge(&tracks))) }
+}
+
+/// One source's points, which may be from two devices too, and their distance.
+fn measure_on_one_clock(points: Vec<Point>) -> (Vec<Point>, f64) {
+    let (alone, alternations) = devices::separate(&points);
+    if !alternations.is_empty()
+        && let Some(merged) = clocks::merge_mixed_up(&devices::as_two_tracks(&points))
+    {
+        let ridden_m = mixed_ride_m(&merged);
+        return (merged, ridden_m);
+    }
+    let ridden_m = separated_ride_m(alone, &alternations);
+    (points, ridden_m)
 }
 
 /// Of points that may be from two devices, with nothing to say which is whose.
 fn mixed_ride_m(points: &[Point]) -> f64 {
     let (alone, alternations) = devices::separate(points);
+    separated_ride_m(alone, &alternations)
+}
+
+fn separated_ride_m(alone: &[Point], alternations: &[Alternation]) -> f64 {
     Odometer::new(alone).total_m() + alternations.iter().map(longest_ride_m).sum::<f64>()
 }
 

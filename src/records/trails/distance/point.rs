@@ -41,6 +41,10 @@ impl Point {
         Self { at_s: between(self.at_s, other.at_s), place, accuracy_m: self.accuracy_m.min(other.accuracy_m) }
     }
 
+    pub fn later_by(&self, seconds: f64) -> Self {
+        Self { at_s: self.at_s + seconds, ..*self }
+    }
+
     pub fn seconds_until(&self, later: &Self) -> f64 {
         later.at_s - self.at_s
     }

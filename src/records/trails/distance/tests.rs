@@ -184,9 +184,23 @@ proptest! {
     }
 
     #[test]
-    fn two_devices_with_one_source_on_one_bike_count_once_though_their_clocks_differ_by_half_a_minute(
+    fn two_devices_with_one_source_on_one_bike_count_once_though_their_clocks_differ_by_minutes(
         seed in any::<u64>(),
-        (period_s, other_period_s, later_ms) in (periods_s(), periods_s(), 0_i64..30_000),
+        [period_s, other_period_s] in prop::array::uniform2(prop::sample::select(&[2_i64, 5, 15][..])),
+        later_ms in prop_oneof![40_000_i64..60_000, 60_000_i64..180_000],
+        speed_mps in 5.0..12.0,
+    ) {
+        let (mut ride, mut other) = (Ride::new(seed, period_s, 3.0), Ride::new(!seed, other_period_s, 6.0));
+        let length_m = ride.tour(speed_mps);
+        other.tour(speed_mps);
+        let share = ride.distance_with(&other, FixSource::default(), later_ms) / length_m;
+        prop_assert!((0.99..1.03).contains(&share), "{share}");
+    }
+
+    #[test]
+    fn two_devices_with_one_source_on_one_bike_count_about_once_though_one_reports_seldom(
+        seed in any::<u64>(),
+        (period_s, other_period_s, later_ms) in (periods_s(), periods_s(), prop_oneof![0_i64..30_000, 0_i64..180_000]),
         speed_mps in 5.0..12.0,
     ) {
         let (mut ride, mut other) = (Ride::new(seed, period_s, 3.0), Ride::new(!seed, other_period_s, 6.0));
