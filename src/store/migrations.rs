@@ -58,6 +58,14 @@ const MIGRATIONS: &[(&str, &str, [&str; 2])] = &[
     ("contacts", include_str!("../../migrations/23_contacts.sql"), ["", ""]),
     ("records", include_str!("../../migrations/24_records.sql"), ["", ""]),
     ("erased times", include_str!("../../migrations/25_erased_times.sql"), ["", ""]),
+    (
+        "erased handovers",
+        include_str!("../../migrations/26_erased_handovers.sql"),
+        [
+            include_str!("../../migrations/26_erased_handovers.sqlite.sql"),
+            include_str!("../../migrations/26_erased_handovers.postgres.sql"),
+        ],
+    ),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

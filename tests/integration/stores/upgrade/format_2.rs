@@ -234,3 +234,26 @@ async fn format_2_opens_whole_on_sqlite() {
 async fn format_2_opens_whole_on_postgres() {
     format_2_opens_whole(Database::Postgres).await;
 }
+
+#[tokio::test]
+async fn the_last_fix_of_a_rider_whom_0_2_0_erased_leaves_a_closed_orders_handover() {
+    // Two closed orders become ones that were handed over: `far` by an erased rider, and `near` by one who is still there.
+    let handed_over = r#"
+        UPDATE dispatches SET body = replace(body, '"handover":null', '"handover":{"position":{"lat":1.0,"lon":9.876}}')
+        WHERE order_id IN ('far', 'near');
+        UPDATE order_events SET pass_reason = 'reassigned', data = replace(data, '}', ',"handover":{"lat":1.0,"lon":9.876}}')
+        WHERE order_id IN ('far', 'near') AND type = 'dispatch.picked_up';
+        UPDATE order_events SET rider_id = NULL WHERE order_id = 'far' AND type = 'dispatch.picked_up'"#;
+    for database in [Database::Sqlite, Database::Postgres] {
+        let stack = Fixture { format: 2, database }.restore().await;
+        run_sql(&stack.database, handed_over).await.unwrap();
+        let api = serve(&stack, &Receiver::start().await).await;
+        for (order, copies) in [("far", 0), ("near", 1)] {
+            for (table, column) in [("dispatches", "body"), ("order_events", "data")] {
+                let with_the_fix = format!("{table} WHERE order_id = '{order}' AND {column} LIKE '%9.876%'");
+                assert_eq!(stack.count(&with_the_fix).await, copies, "{with_the_fix}");
+            }
+            assert_has(&api, &format!("/v1/fleets/past/dispatches/{order}"), json!({"state": "completed"})).await;
+        }
+    }
+}
