@@ -63,9 +63,14 @@ impl Dispatchers {
         self.by_fleet.lock().retain(|_, dispatcher| !dispatcher.ledger.fleet.deleted.is_cancelled());
     }
 
-    /// The fleets in which a job has work to do.
+    /// The fleets in which a job has work to do. It wakes any matcher here that has new orders.
     pub async fn due(&self, job: Job, fleets: &Fleets) -> Result<Vec<FleetId>> {
-        jobs::due(job, &self.sql, &self.travel, fleets).await
+        let due = jobs::due(job, &self.sql, &self.travel, fleets).await?;
+        let by_fleet = self.by_fleet.lock();
+        for dispatcher in due.iter().filter(|own| own.has_new_orders).filter_map(|own| by_fleet.get(&own.fleet)) {
+            dispatcher.work_available.notify_one();
+        }
+        Ok(due.into_iter().map(|own| own.fleet).collect())
     }
 }
 

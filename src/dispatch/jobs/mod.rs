@@ -15,7 +15,7 @@ use tokio::sync::Notify;
 
 use self::rounds::Rounds;
 pub use self::routing::{missing_legs, route_changed_trips};
-use super::ledger::Ledger;
+use super::ledger::{BACKLOG, Ledger};
 use crate::{
     fleet::Fleets,
     ids::FleetId,
@@ -46,13 +46,18 @@ pub struct Worker<'a> {
     pub work_available: &'a Notify,
 }
 
-pub async fn due(job: Job, sql: &Sql, travel: &Travel, fleets: &Fleets) -> Result<Vec<FleetId>> {
+/// A fleet in which a job has work to do.
+pub struct Due {
+    pub fleet: FleetId,
+    /// Its matcher has yet to see them: another instance took them, or their time has just come.
+    pub has_new_orders: bool,
+}
+
+pub async fn due(job: Job, sql: &Sql, travel: &Travel, fleets: &Fleets) -> Result<Vec<Due>> {
     // Each shard has a clock of its own. A job that is started early by another's finds nothing to do.
     let now_ms = || fleets.all().iter().map(|fleet| fleet.now()).max().unwrap_or_default().as_millisecond();
     let select = match job {
-        Job::Matcher => {
-            sqlx::query_as("SELECT fleet, COUNT(*) FROM dispatches WHERE match_ms <= $1 GROUP BY fleet").bind(now_ms())
-        }
+        Job::Matcher => return with_searching_orders(sql, now_ms()).await,
         Job::Deadlines => {
             sqlx::query_as("SELECT fleet, COUNT(*) FROM dispatches WHERE wake_ms <= $1 GROUP BY fleet").bind(now_ms())
         }
@@ -67,10 +72,14 @@ pub async fn due(job: Job, sql: &Sql, travel: &Travel, fleets: &Fleets) -> Resul
         Job::Rescheduling => sqlx::query_as("SELECT id, version FROM fleets WHERE scheduled_version < version"),
     };
     let rows: Vec<(FleetId, i64)> = select.fetch_all(sql.pool()).await?;
-    if job == Job::Matcher {
-        metrics::gauge!("nearhand_dispatches_waiting").set(rows.iter().map(|(_, count)| count).sum::<i64>() as f64);
-    }
-    Ok(rows.into_iter().map(|(fleet, _)| fleet).collect())
+    Ok(rows.into_iter().map(|(fleet, _)| Due { fleet, has_new_orders: false }).collect())
+}
+
+async fn with_searching_orders(sql: &Sql, now_ms: i64) -> Result<Vec<Due>> {
+    let select = "SELECT fleet, COUNT(*), MAX(match_ms) FROM dispatches WHERE match_ms <= $1 GROUP BY fleet";
+    let rows: Vec<(FleetId, i64, i64)> = sqlx::query_as(select).bind(now_ms).fetch_all(sql.pool()).await?;
+    metrics::gauge!("nearhand_dispatches_waiting").set(rows.iter().map(|(_, count, _)| count).sum::<i64>() as f64);
+    Ok(rows.into_iter().map(|(fleet, _, latest_ms)| Due { fleet, has_new_orders: latest_ms > BACKLOG }).collect())
 }
 
 pub async fn run(job: Job, worker: Worker<'_>, redis: &Redis, fleets: &Fleets) -> Result<()> {

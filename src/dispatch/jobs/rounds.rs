@@ -17,19 +17,22 @@ use crate::{
     dispatch::{
         estimates::Speeds,
         ledger::{BacklogPage, DispatchTable, ListKey},
-        matching::{self, Backlog, ORDERS_PER_ROUND, OrderSource, Round, RoundResult, StillWaiting, Thread},
+        matching::{
+            self, Backlog, ORDERS_PER_ROUND, OrderSource, Round, RoundResult, StillWaiting, Thread, search_for,
+        },
         order::{Dispatch, Shortage, WaitingReason},
         rules::{Command, Sightings},
     },
+    fleet::{Filter, Fleet, Search},
     store::{Result, Sql},
 };
 
 /// A quick round waits out the rest of this, so that orders gather into shared transactions.
 const SHORTEST_ROUND: Duration = Duration::from_millis(10);
-/// How often SQL is asked for orders that other instances have taken.
-const POLL_PERIOD: Duration = Duration::from_millis(50);
 /// Between passes through a backlog for which there are no riders.
 const BACKLOG_PAUSE: Duration = Duration::from_millis(200);
+/// Between looks in Redis for a rider, while no waiting order has any in its radius.
+const EMPTY_CITY_PAUSE: Duration = Duration::from_millis(500);
 /// How long a matcher with no orders waits for one, before it leaves the fleet to any instance.
 const IDLE_LIMIT: Duration = Duration::from_secs(1);
 const ROUND_TIMEOUT: Duration = Duration::from_secs(10);
@@ -44,6 +47,10 @@ pub struct Rounds<'a> {
     /// Where the next page of the backlog begins.
     backlog_cursor: ListKey,
     backlog_due_at: Instant,
+    /// Whether the last page that was read began at the start.
+    is_first_page: bool,
+    /// Where the last round looked, if it had every waiting order and found nobody for any.
+    fruitless_searches: Option<Vec<Search>>,
 }
 
 impl OrderSource for DispatchTable {
@@ -67,7 +74,14 @@ impl OrderSource for DispatchTable {
 impl<'a> Rounds<'a> {
     pub fn new(worker: Worker<'a>) -> Self {
         let slow_searches = SlowSearches::new(Arc::clone(&worker.ledger.fleet));
-        Self { worker, slow_searches, backlog_cursor: ListKey::default(), backlog_due_at: Instant::now() }
+        Self {
+            worker,
+            slow_searches,
+            backlog_cursor: ListKey::default(),
+            backlog_due_at: Instant::now(),
+            is_first_page: true,
+            fruitless_searches: None,
+        }
     }
 
     /// Matches until no order is waiting.
@@ -78,6 +92,7 @@ impl<'a> Rounds<'a> {
             let orders = Sql::within(ROUND_TIMEOUT, self.next_orders(was_woken)).await?;
             let was_full = orders.len() >= ORDERS_PER_ROUND;
             let mut made_offers = false;
+            self.fruitless_searches = None;
             if !orders.is_empty() {
                 made_offers = Sql::within(ROUND_TIMEOUT, self.round(orders)).await?;
                 metrics::histogram!("nearhand_matching_round_seconds").record(started.elapsed());
@@ -89,15 +104,32 @@ impl<'a> Rounds<'a> {
             // Offers change what is best for the rest, and a full round may have left new orders waiting.
             was_woken = made_offers;
             if !made_offers && !was_full {
-                was_woken = timeout(POLL_PERIOD, self.worker.work_available.notified()).await.is_ok();
+                was_woken = self.wait_for_work().await?;
             }
         }
         Ok(())
     }
 
+    /// Asks nothing of SQL, since one poll finds every fleet's new orders. Returns whether it was told of work.
+    async fn wait_for_work(&mut self) -> Result<bool> {
+        let work_available = self.worker.work_available.notified();
+        let Some(searches) = &self.fruitless_searches else {
+            let until_due = self.backlog_due_at.checked_duration_since(Instant::now());
+            return Ok(timeout(until_due.unwrap_or(BACKLOG_PAUSE), work_available).await.is_ok());
+        };
+        let was_woken = tokio::select! {
+            () = work_available => true,
+            found = wait_for_rider(&self.worker.ledger.fleet, searches) => found.map(|()| false)?,
+            () = sleep(SHORTAGE_LIFE.unsigned_abs()) => false,
+        };
+        self.backlog_due_at = Instant::now();
+        Ok(was_woken)
+    }
+
     async fn next_orders(&mut self, was_woken: bool) -> Result<Vec<Dispatch>> {
         let ledger = self.worker.ledger;
         let backlog = if was_woken || self.backlog_due_at <= Instant::now() { Backlog::Due } else { Backlog::NotDue };
+        self.is_first_page = self.backlog_cursor == ListKey::default();
         matching::next_orders(&ledger.dispatches, &mut self.backlog_cursor, ledger.fleet.now(), backlog).await
     }
 
@@ -105,6 +137,7 @@ impl<'a> Rounds<'a> {
     async fn round(&mut self, orders: Vec<Dispatch>) -> Result<bool> {
         let ledger = self.worker.ledger;
         let round = Round::new(ledger.fleet.settings(), ledger.fleet.now(), Speeds::of(&ledger.fleet, &ledger.travel));
+        let has_every_order = orders.len() < ORDERS_PER_ROUND && self.is_first_page;
         self.slow_searches.forget_unused();
         let mut source =
             LiveRiders { ledger, round: &round, slow_searches: &mut self.slow_searches, sightings: Sightings::new() };
@@ -120,6 +153,12 @@ impl<'a> Rounds<'a> {
             }
         }
         let shortages = self.shortages(&round, &waiting).await?;
+        let has_nobody_near = |shortage: &Option<Shortage>| shortage.as_ref().is_some_and(|own| own.near == 0);
+        if has_every_order && commands.is_empty() && shortages.iter().all(has_nobody_near) {
+            let for_anybody =
+                |own: &StillWaiting| Search { filter: Filter::default(), ..search_for(&round, &own.order, 1) };
+            self.fruitless_searches = Some(waiting.iter().map(for_anybody).collect());
+        }
         commands
             .extend(waiting.into_iter().zip(shortages).filter_map(|(order, shortage)| order.into_command(shortage)));
         if !commands.is_empty() {
@@ -144,5 +183,17 @@ impl<'a> Rounds<'a> {
             shortages[index] = Some(live_riders::shortage(&self.worker.ledger.fleet, round, own).await?);
         }
         Ok(shortages)
+    }
+}
+
+/// Returns once one of the searches finds anybody.
+async fn wait_for_rider(fleet: &Fleet, searches: &[Search]) -> Result<()> {
+    loop {
+        sleep(EMPTY_CITY_PAUSE).await;
+        for search in searches {
+            if !fleet.search.find(search).await?.is_empty() {
+                return Ok(());
+            }
+        }
     }
 }

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The `match_ms` of an order in the backlog.
-const BACKLOG: i64 = 0;
+pub const BACKLOG: i64 = 0;
 
 table_row! {
     /// All but the body are derived from it, to be searched and constrained.

@@ -16,7 +16,7 @@ use tokio::sync::mpsc;
 
 use self::loading::Loaded;
 pub use self::{
-    dispatches::{AwaitedStop, BacklogPage, DispatchTable, Held},
+    dispatches::{AwaitedStop, BACKLOG, BacklogPage, DispatchTable, Held},
     list::{ListKey, ListQuery, list_key},
     pictures::PictureTable,
     trips::{RiderTrip, TripTable},
