@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use serde::Serialize;
 use tokio::sync::Mutex;
 
 use super::{Result, Sql, Transaction, UncheckedText, from_row, json};
@@ -46,8 +47,8 @@ impl Topic {
         Self { sql, name: name.to_owned(), passes_begun, passed, applied, turn_to_delete }
     }
 
-    /// Adds (kind, payload) rows, to be applied in this order.
-    pub async fn record(&self, transaction: &mut Transaction, changes: &[(&str, String)]) -> Result<()> {
+    /// Adds (kind, payload) rows, to be applied in this order. Each payload is stored as JSON.
+    pub async fn record(&self, transaction: &mut Transaction, changes: &[(&str, impl Serialize + Sync)]) -> Result<()> {
         if changes.is_empty() {
             return Ok(());
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 
 use super::Copier;
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
     fleet::RiderProfile,
     ids::FleetId,
     store::{
-        Lane, Result, Sql, Transaction, json,
+        Lane, Result, Sql, Transaction,
         relay::{Change, Topic},
     },
 };
@@ -18,6 +18,13 @@ use crate::{
 /// The kinds of a fleet's change rows.
 const PROFILE: &str = "profile";
 const EVENT: &str = "event";
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Payload<'a> {
+    Profile(&'a RiderProfile),
+    Event(&'a Draft),
+}
 
 pub struct Relay {
     changes: Arc<Topic>,
@@ -37,8 +44,8 @@ impl Relay {
         profiles: &[RiderProfile],
         events: &[Draft],
     ) -> Result<()> {
-        let profiles = profiles.iter().map(|profile| (PROFILE, json(profile)));
-        let events = events.iter().map(|event| (EVENT, json(event)));
+        let profiles = profiles.iter().map(|profile| (PROFILE, Payload::Profile(profile)));
+        let events = events.iter().map(|event| (EVENT, Payload::Event(event)));
         self.changes.record(transaction, &profiles.chain(events).collect::<Vec<_>>()).await
     }
 
