@@ -18,6 +18,8 @@ const SLICE: usize = 250;
 /// Each read passes over these. Another instance may apply them again, so they must also be far fewer than the changes
 /// that the event stream remembers.
 const MOST_UNDELETED: usize = 2_000;
+/// The changes that are applied within this time are deleted by one write.
+const DELETION_DELAY: Duration = Duration::from_millis(20);
 const STATEMENT_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone)]
@@ -39,12 +41,14 @@ pub struct Topic {
     /// The ids of changes that have been applied, and have yet to be deleted. Oldest first.
     applied: parking_lot::Mutex<Vec<i64>>,
     turn_to_delete: Mutex<()>,
+    /// Locked while a deletion waits for more changes.
+    delaying: Mutex<()>,
 }
 
 impl Topic {
     pub fn new(sql: Sql, name: &str) -> Self {
-        let (passes_begun, passed, applied, turn_to_delete) = Default::default();
-        Self { sql, name: name.to_owned(), passes_begun, passed, applied, turn_to_delete }
+        let (passes_begun, passed, applied, turn_to_delete, delaying) = Default::default();
+        Self { sql, name: name.to_owned(), passes_begun, passed, applied, turn_to_delete, delaying }
     }
 
     /// Adds (kind, payload) rows, to be applied in this order. Each payload is stored as JSON.
@@ -95,8 +99,16 @@ impl Topic {
         }
     }
 
-    /// The second half. If it fails, the changes are applied again.
-    pub async fn delete_applied(&self) -> Result<()> {
+    /// The second half, after a short wait. It returns at once if another call is waiting, and will do its work.
+    pub async fn delete_applied_soon(&self) -> Result<()> {
+        let Ok(delaying) = self.delaying.try_lock() else { return Ok(()) };
+        tokio::time::sleep(DELETION_DELAY).await;
+        drop(delaying);
+        self.delete_applied().await
+    }
+
+    /// If it fails, the changes are applied again.
+    async fn delete_applied(&self) -> Result<()> {
         let _turn = self.turn_to_delete.lock().await;
         let ids = self.applied.lock().clone();
         if ids.is_empty() {

@@ -54,7 +54,7 @@ impl Relay {
         self.changes.apply_pending(|changes| self.apply(changes)).await?;
         let changes = Arc::clone(&self.changes);
         tokio::spawn(async move {
-            if let Err(error) = changes.delete_applied().await {
+            if let Err(error) = changes.delete_applied_soon().await {
                 tracing::debug!(%error, "some changes are left for the relay's job");
             }
         });
