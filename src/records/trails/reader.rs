@@ -102,11 +102,12 @@ impl Trails {
         Ok(pager.finish(total_m))
     }
 
-    /// How far the order's riders have ridden with it so far. `None` if no fix was recorded.
+    /// How far the order's riders have ridden with it so far. `None` if no fix was recorded. While the buffer is
+    /// large, this leaves out the fixes that are still there.
     pub async fn ridden_m(&self, order: &OrderId) -> Result<Option<i64>> {
         let mut total_m = None;
         for stint in self.stints_of(order).await? {
-            let fixes = if stint.is_measured() { Vec::new() } else { self.fixes_of(&stint).await? };
+            let fixes = if stint.is_measured() { Vec::new() } else { self.quickly_read_fixes_of(&stint).await? };
             if let Some(ridden_m) = stint.ridden_m_from(&fixes) {
                 *total_m.get_or_insert(0) += ridden_m;
             }
@@ -127,6 +128,15 @@ impl Trails {
     async fn stints_of(&self, order: &OrderId) -> Result<Vec<Stint>> {
         self.recorder.follow_log().await?;
         self.stints.of_orders(&[order.as_str()]).await
+    }
+
+    async fn quickly_read_fixes_of(&self, stint: &Stint) -> Result<Vec<TrailFix>> {
+        match &stint.rider_id {
+            Some(rider) if !self.fleet.ingest.trail_buffer().is_small().await? => {
+                self.read(rider, stint.window(), Vec::new()).await?.all().await
+            }
+            _ => self.fixes_of(stint).await,
+        }
     }
 
     async fn fixes_of(&self, stint: &Stint) -> Result<Vec<TrailFix>> {

@@ -83,6 +83,27 @@ async fn a_backlog_that_comes_after_the_delivery_joins_its_trail_and_its_distanc
 }
 
 #[tokio::test]
+async fn reading_an_order_passes_over_a_large_buffer_and_reading_its_trail_does_not() {
+    const LEASE: &str = "nearhand:v1:{default}:trails";
+    let (stack, api) = Stack::with_service().await;
+    configure(&api, "always").await;
+    api.patch("riders/ann", json!({})).await.ok();
+    assign(&api, "1", "ann").await;
+    age(&stack, &api, "1", 1000).await;
+    let take_lease = async || stack.redis.call::<Option<String>>(&format!("SET {LEASE} test NX")).is_some();
+    until("nothing empties the buffer", take_lease).await;
+    let ridden_m = async || api.get("dispatches/1").await.ok()["ridden_m"].take();
+    upload_ride(&api, "ann", seconds_ago(900), 21).await;
+    assert_eq!(ridden_m().await, 1000);
+
+    api.place((0..6000).map(|number| (format!("rider-{number}"), 2.0, 2.0))).await;
+    assert_eq!(ridden_m().await, Value::Null);
+    assert_eq!(api.get("dispatches/1/trail").await.ok()["distance_m"], 1000);
+    stack.redis.call::<()>(&format!("DEL {LEASE}"));
+    until("SQL has the fixes", async || ridden_m().await == 1000).await;
+}
+
+#[tokio::test]
 async fn a_tracker_with_a_wrong_clock_beside_the_page_adds_nothing_to_the_pay() {
     let (stack, api) = Stack::with_service().await;
     configure(&api, "orders").await;

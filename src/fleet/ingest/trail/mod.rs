@@ -32,6 +32,8 @@ const FIXES_PER_ENTRY: usize = 200;
 const ENTRIES_PER_READ: usize = 250;
 /// About what one transaction takes to SQL.
 const BYTES_AT_ONCE: usize = 2 << 20;
+/// Some thousands of fixes, which take about a millisecond to read.
+const SMALL_BYTES: u64 = 128 << 10;
 /// How often a buffer that this instance has not written to is read, in case the one that did has stopped.
 const IDLE_READ_PERIOD: Duration = Duration::from_secs(10);
 
@@ -130,6 +132,14 @@ impl TrailBuffer {
             fixes.extend(TrailFix::unpack_of(rider, &buffered.packed));
         }
         Ok(fixes)
+    }
+
+    /// Whether [`Self::of_rider`] would be quick, since it reads every rider's fixes.
+    pub async fn is_small(&self) -> Result<bool> {
+        let mut counts = redis::cmd("HMGET");
+        counts.arg(self.redis.key(FleetKey::TrailBytes)).arg("written").arg("removed");
+        let (written, removed): (Option<u64>, Option<u64>) = self.redis.query(Lane::Quick, &counts).await?;
+        Ok(written.unwrap_or(0).saturating_sub(removed.unwrap_or(0)) <= SMALL_BYTES)
     }
 
     async fn read(&self, after: Option<StreamId>) -> Result<Buffered> {
