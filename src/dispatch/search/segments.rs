@@ -165,7 +165,7 @@ impl SegmentTable {
             return Ok(Vec::new());
         }
         let select = "SELECT id, first_ms, times FROM search_segments WHERE fleet = $2 AND id {in numbers}";
-        let select = sqlx::query_as(self.sql.dialect(select)).bind(json(&Vec::from_iter(places.keys())));
+        let select = sqlx::query_as(self.sql.dialect(select)).bind(json(&places.keys().collect::<Vec<_>>()));
         let rows: Vec<(i64, i64, Vec<u8>)> = select.bind(&self.fleet).fetch_all(connection).await?;
         let mut created_ms = Vec::new();
         for (id, first_ms, times) in rows {

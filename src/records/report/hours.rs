@@ -44,10 +44,14 @@ pub fn by_hour(
 ) -> Vec<HourFigures> {
     let mut hours = empty_hours(period, zone);
     for (quarter_ms, figures) in orders {
-        hour_with(&mut hours, *quarter_ms).into_iter().for_each(|hour| hour.orders.add(figures));
+        if let Some(hour) = hour_with(&mut hours, *quarter_ms) {
+            hour.orders.add(figures);
+        }
     }
     for (quarter_ms, activity) in activity {
-        hour_with(&mut hours, *quarter_ms).into_iter().for_each(|hour| hour.activity.add(activity));
+        if let Some(hour) = hour_with(&mut hours, *quarter_ms) {
+            hour.activity.add(activity);
+        }
     }
     hours.into_iter().map(HourFigures::from).collect()
 }

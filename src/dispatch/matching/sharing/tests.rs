@@ -78,7 +78,7 @@ fn given_in_waves(mut rider: Candidate, orders: &[Dispatch], settings: &Settings
         let (taken, decisions): (Vec<_>, Vec<_>) = taken.unzip();
         match decisions.first() {
             Some(Decision::Share(proposal)) => {
-                give(&mut rider, &taken, Cause::Proposed(proposal), Consent::Assumed, settings)
+                give(&mut rider, &taken, Cause::Proposed(proposal), Consent::Assumed, settings);
             }
             Some(_) => give(&mut rider, &taken, Cause::Offer, Consent::Assumed, settings),
             None => (),
