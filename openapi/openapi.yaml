@@ -278,8 +278,8 @@ paths:
       - events
       summary: Follow a fleet's events
       description: |-
-        A rider's token hears only of its own offers and orders. A client resumes with
-        `Last-Event-ID` on any instance; `stream.gap` tells it if events were missed.
+        A rider's token hears only of its own offers and orders, and a restaurant's only of its own orders, with nothing of
+        their riders. A client resumes with `Last-Event-ID` on any instance; `stream.gap` tells it if events were missed.
       operationId: stream_events
       parameters:
       - name: fleet
@@ -990,7 +990,9 @@ paths:
       tags:
       - roads
       summary: List the streets and the water in a rectangle
-      description: They come from `--roads`, and there are none without it.
+      description: |-
+        They come from `--roads`, and there are none without it. A restaurant may ask for up to a kilometre each way, to
+        show a door.
       operationId: list_streets
       parameters:
       - name: bbox
@@ -1962,6 +1964,7 @@ paths:
       tags:
       - catalog
       summary: Delete a restaurant
+      description: It also revokes its tokens, in every fleet.
       operationId: delete_restaurant
       parameters:
       - name: id
@@ -2030,7 +2033,7 @@ paths:
       tags:
       - catalog
       summary: Open or close a restaurant
-      description: A dispatcher may, unless its token is confined to a fleet. Orders that are already placed go on.
+      description: The restaurant may, and so may a dispatcher whose token is not confined to a fleet. Orders that are already placed go on.
       operationId: patch_restaurant
       parameters:
       - name: id
@@ -2770,6 +2773,80 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/terms:
+    get:
+      tags:
+      - fleets
+      summary: Read the terms on which a fleet takes orders
+      description: A restaurant's token may, though it cannot read the fleet's other settings.
+      operationId: get_terms
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      responses:
+        '200':
+          description: The terms
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FleetTerms'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/fleets/{fleet}:
     get:
       tags:
@@ -2928,7 +3005,9 @@ paths:
       tags:
       - fleets
       summary: Delete a fleet
-      description: Erases its settings, its riders and its finished orders, and revokes its riders' tokens. 409 while it has an open order.
+      description: |-
+        Erases its settings, its riders and its finished orders, and revokes its riders' and restaurants' tokens.
+        409 while it has an open order.
       operationId: delete_fleet
       parameters:
       - name: fleet
@@ -3522,14 +3601,182 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/fleets/{fleet}/restaurants/{id}/tokens:
+    post:
+      tags:
+      - catalog
+      summary: Issue a token for a restaurant's tablet
+      description: The token can close the restaurant, which all fleets share, so staff who are confined to a fleet cannot issue it.
+      operationId: issue_restaurant_token
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TokenRequest'
+      responses:
+        '200':
+          description: The token
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Token'
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '- `too_large`: the body is over this route''s limit'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - catalog
+      summary: Revoke every token issued to a restaurant for this fleet so far
+      description: It takes effect as a rider's revocation does. The restaurant's orders go on.
+      operationId: revoke_restaurant_tokens
+      parameters:
+      - name: fleet
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[a-z0-9_-]{1,64}$
+        example: default
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[^,\x00-\x1f\x7f-\x9f]{1,128}$
+        example: '42'
+      responses:
+        '204':
+          description: Revoked
+        '400':
+          description: '- `unparsable`: the path or the body cannot be read'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '- `unauthorized`: the token is missing, invalid, expired or revoked'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '- `forbidden`: this token may not do this'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '- `not_found`: something that the request names does not exist'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '- `invalid`: a parameter or a field is wrong, and `errors` names it'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '500':
+          description: |-
+            - `internal`: a bug in Nearhand
+            - `malformed_data`: another program has broken a stored row
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: |-
+            Repeat the request after `Retry-After`.
+            - `overloaded`: too many such requests are under way
+            - `timeout`: the request took too long, and may have taken effect
+            - `redis_unavailable`: Redis cannot be reached
+            - `redis_full`: Redis is out of memory
+            - `rebuilding`: Redis is being refilled from the database
+            - `database_unavailable`: the database cannot be reached
+            - `deleting`: the fleet is being deleted
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/staff/{name}/tokens:
     delete:
       tags:
       - operations
       summary: Revoke every token issued to one of the staff so far
       description: |-
-        The name is the tokens' `sub`, which `nearhand token --name` sets. It covers every role but `rider`, in every fleet,
-        and takes effect as a rider's revocation does.
+        The name is the tokens' `sub`, which `nearhand token --name` sets. It covers admins, dispatchers and monitors in
+        every fleet, and takes effect as a rider's revocation does.
       operationId: revoke_staff_tokens
       parameters:
       - name: name
@@ -3947,7 +4194,7 @@ paths:
           $ref: '#/components/schemas/RiderId'
       - name: restaurant_id
         in: query
-        description: Only those from this restaurant.
+        description: Only those from this restaurant. A restaurant's token implies it.
         required: false
         schema:
           $ref: '#/components/schemas/RestaurantId'
@@ -6047,7 +6294,9 @@ paths:
       tags:
       - dispatch
       summary: Cancel an order, which frees its rider
-      description: After pickup, the food stays with the rider. To have it brought back, use `fail` with the cause `cancelled`.
+      description: |-
+        After pickup, the food stays with the rider. To have it brought back, use `fail` with the cause `cancelled`.
+        A restaurant can cancel only until pickup.
       operationId: cancel_order
       parameters:
       - name: fleet
@@ -7587,7 +7836,7 @@ components:
           type:
           - string
           - 'null'
-          description: A rider's id, or the name in a staff token.
+          description: A rider's or a restaurant's id, or the name in a staff token.
     ArrivalReport:
       type: object
       properties:
@@ -7905,8 +8154,13 @@ components:
         rider_id:
           oneOf:
           - $ref: '#/components/schemas/RiderId'
-            description: Who holds it, or held it when it closed.
+            description: Who holds it, or held it when it closed. Null for a restaurant.
           - type: 'null'
+        rider_name:
+          type:
+          - string
+          - 'null'
+          description: For a restaurant, once a rider who has a `name` has accepted.
         offer_expires_at:
           type:
           - string
@@ -7960,6 +8214,9 @@ components:
         food_ready:
           type: boolean
           description: The kitchen has said that the food is ready.
+        remake:
+          type: boolean
+          description: What a rider picked up has been given up on, so the kitchen makes it again. For its restaurant.
         deliver_after:
           type:
           - string
@@ -8076,7 +8333,7 @@ components:
         code:
           oneOf:
           - $ref: '#/components/schemas/DoorCode'
-            description: What the customer tells the rider, if a code is required. For staff.
+            description: What the customer tells the rider, if a code is required. For staff and its restaurant.
           - type: 'null'
         code_tries_left:
           type:
@@ -8144,7 +8401,9 @@ components:
           type:
           - object
           - 'null'
-          description: For staff, and for its rider from acceptance until it closes. Never in the copy that comes with a rider or a ping.
+          description: |-
+            For staff and its restaurant, and for its rider from acceptance until it closes.
+            Never in the copy that comes with a rider or a ping.
           additionalProperties: {}
           propertyNames:
             type: string
@@ -8396,6 +8655,26 @@ components:
           type:
           - string
           - 'null'
+    FleetTerms:
+      type: object
+      description: The settings that whoever places an order must know.
+      required:
+      - proof_required
+      - address_search
+      properties:
+        currency:
+          oneOf:
+          - $ref: '#/components/schemas/Currency'
+            description: What `cash_due` is in.
+          - type: 'null'
+        proof_required:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProofKind'
+          description: For an order that gives none of its own.
+        address_search:
+          type: boolean
+          description: Whether the service has an extract for `GET /v1/places` to search.
     FoundPlace:
       type: object
       required:
@@ -9104,6 +9383,11 @@ components:
             format: int32
             description: Rises by one with each of the order's events, and leaps after a restore from a backup.
             minimum: 0
+          restaurant_id:
+            oneOf:
+            - $ref: '#/components/schemas/RestaurantId'
+              description: If the order is from one.
+            - type: 'null'
           rider_id:
             oneOf:
             - $ref: '#/components/schemas/RiderId'
@@ -9378,7 +9662,7 @@ components:
           lon: 127.0
     OrderRequest:
       type: object
-      description: Give either `pickup` or `restaurant_id`.
+      description: Give either `pickup` or `restaurant_id`. A restaurant's token implies the second.
       properties:
         pickup:
           oneOf:

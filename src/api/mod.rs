@@ -62,41 +62,6 @@ fn route_list(max_in_flight: usize) -> Routes {
         .routes(routes!(track::post_osmand, track::get_osmand))
         .routes(routes!(track::post_owntracks))
         .routes(routes!(track::post_geolocation));
-    let durable = Routes::new()
-        .routes(routes!(fleets::list_fleets))
-        .routes(routes!(fleets::put_fleet, fleets::get_fleet, fleets::patch_fleet))
-        .routes(routes!(riders::get_rider, riders::patch_rider))
-        .routes(routes!(tokens::issue_token, tokens::revoke_tokens))
-        .routes(routes!(tokens::revoke_staff_tokens))
-        .routes(routes!(work::get_work))
-        .routes(routes!(push::put_push_subscription, push::delete_push_subscription))
-        .routes(routes!(coverage::get_summary))
-        .routes(routes!(dispatches::list::list_dispatches))
-        .routes(routes!(dispatches::place::put_dispatch, dispatches::get_dispatch, dispatches::edit::patch_dispatch))
-        .routes(routes!(dispatches::log::get_timeline))
-        .routes(routes!(dispatches::log::read_log))
-        .routes(routes!(follow::make_link))
-        .routes(routes!(actions::accept_offer))
-        .routes(routes!(actions::decline_offer))
-        .routes(routes!(actions::mark_ready))
-        .routes(routes!(actions::pick_up_order))
-        .routes(routes!(doorstep::report_arrival))
-        .routes(routes!(doorstep::complete_order))
-        .routes(routes!(doorstep::fail_order))
-        .routes(routes!(doorstep::return_order))
-        .routes(routes!(doorstep::retry_order))
-        .routes(routes!(doorstep::reopen_order))
-        .routes(routes!(doorstep::review_order))
-        .routes(routes!(dispatches::refused_press::report_refused_press))
-        .routes(routes!(actions::release_order))
-        .routes(routes!(actions::cancel_order))
-        .routes(routes!(actions::assign_order))
-        .routes(routes!(actions::reassign_order))
-        .routes(routes!(restaurants::put_restaurant, restaurants::patch_restaurant, restaurants::delete_restaurant))
-        .routes(routes!(zones::delete_zone))
-        .routes(routes!(webhooks::list_webhooks))
-        .routes(routes!(webhooks::resume_webhooks))
-        .routes(routes!(catalog::purge_cache));
     let durable_uploads = Routes::new()
         .routes(routes!(fleets::delete_fleet))
         .routes(routes!(records::erasure::delete_rider))
@@ -129,13 +94,54 @@ fn route_list(max_in_flight: usize) -> Routes {
         (customers, all, 8),
         (customers_maps, few, 8),
         (quotes, all, 5),
-        (durable, all, 5),
+        (durable_routes(), all, 5),
         (durable_uploads, all, 30),
         (proofs, all, 60),
         (histories, few, 30),
     ];
     let guarded = groups.map(|(routes, most, timeout_s)| guard(routes, most, Duration::from_secs(timeout_s)));
     guarded.into_iter().fold(Routes::new(), Routes::merge).merge(never_shed.layer(layer_fn(Observe::new)))
+}
+
+/// The small requests that wait for SQL.
+fn durable_routes() -> Routes {
+    Routes::new()
+        .routes(routes!(fleets::list_fleets))
+        .routes(routes!(fleets::get_terms))
+        .routes(routes!(fleets::put_fleet, fleets::get_fleet, fleets::patch_fleet))
+        .routes(routes!(riders::get_rider, riders::patch_rider))
+        .routes(routes!(tokens::issue_token, tokens::revoke_tokens))
+        .routes(routes!(tokens::issue_restaurant_token, tokens::revoke_restaurant_tokens))
+        .routes(routes!(tokens::revoke_staff_tokens))
+        .routes(routes!(work::get_work))
+        .routes(routes!(push::put_push_subscription, push::delete_push_subscription))
+        .routes(routes!(coverage::get_summary))
+        .routes(routes!(dispatches::list::list_dispatches))
+        .routes(routes!(dispatches::place::put_dispatch, dispatches::get_dispatch, dispatches::edit::patch_dispatch))
+        .routes(routes!(dispatches::log::get_timeline))
+        .routes(routes!(dispatches::log::read_log))
+        .routes(routes!(follow::make_link))
+        .routes(routes!(actions::accept_offer))
+        .routes(routes!(actions::decline_offer))
+        .routes(routes!(actions::mark_ready))
+        .routes(routes!(actions::pick_up_order))
+        .routes(routes!(doorstep::report_arrival))
+        .routes(routes!(doorstep::complete_order))
+        .routes(routes!(doorstep::fail_order))
+        .routes(routes!(doorstep::return_order))
+        .routes(routes!(doorstep::retry_order))
+        .routes(routes!(doorstep::reopen_order))
+        .routes(routes!(doorstep::review_order))
+        .routes(routes!(dispatches::refused_press::report_refused_press))
+        .routes(routes!(actions::release_order))
+        .routes(routes!(actions::cancel_order))
+        .routes(routes!(actions::assign_order))
+        .routes(routes!(actions::reassign_order))
+        .routes(routes!(restaurants::put_restaurant, restaurants::patch_restaurant, restaurants::delete_restaurant))
+        .routes(routes!(zones::delete_zone))
+        .routes(routes!(webhooks::list_webhooks))
+        .routes(routes!(webhooks::resume_webhooks))
+        .routes(routes!(catalog::purge_cache))
 }
 
 /// Outermost first. They are applied in one go, since axum boxes and clones a route once more for each application.

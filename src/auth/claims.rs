@@ -1,12 +1,14 @@
 //! A token's claims, as Nearhand or a company's login service writes them.
 
+use std::str::FromStr;
+
 use compact_str::{CompactString, ToCompactString};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
 use super::{Identity, InvalidToken, Role, Scope, Token};
-use crate::ids::{FleetId, RiderId};
+use crate::ids::{FleetId, InvalidName, RiderId};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Claims {
@@ -76,7 +78,7 @@ impl Claims {
         }
     }
 
-    /// Gives a staff token the name by which it can be revoked.
+    /// Sets `sub`: a restaurant's id, or the name by which a staff token can be revoked.
     #[must_use]
     pub fn named(self, name: &str) -> Self {
         Self { sub: Some(Sub::Text(name.into())), ..self }
@@ -103,14 +105,21 @@ fn identity(role: Role, fleet: Option<FleetId>, sub: Option<CompactString>) -> R
         Role::Admin => Identity::Admin { scope: scope(fleet), name: name(sub) },
         Role::Dispatcher => Identity::Dispatcher { scope: scope(fleet), name: name(sub) },
         Role::Monitor => Identity::Monitor { scope: scope(fleet), name: name(sub) },
-        Role::Rider => {
-            let (Some(fleet), Some(sub)) = (fleet, sub) else {
-                return Err(InvalidToken::Claims("a rider's token needs `fleet` and `sub`".into()));
-            };
-            let id = sub.parse().map_err(|error| InvalidToken::Claims(format!("a rider's `sub` {error}")))?;
-            Identity::Rider { fleet, id }
-        }
+        Role::Rider => fleet_and_id(role, fleet, sub).map(|(fleet, id)| Identity::Rider { fleet, id })?,
+        Role::Restaurant => fleet_and_id(role, fleet, sub).map(|(fleet, id)| Identity::Restaurant { fleet, id })?,
     })
+}
+
+fn fleet_and_id<Id: FromStr<Err = InvalidName>>(
+    role: Role,
+    fleet: Option<FleetId>,
+    sub: Option<CompactString>,
+) -> Result<(FleetId, Id), InvalidToken> {
+    let (Some(fleet), Some(sub)) = (fleet, sub) else {
+        return Err(InvalidToken::Claims(format!("a {role}'s token needs `fleet` and `sub`")));
+    };
+    let id = sub.parse().map_err(|error| InvalidToken::Claims(format!("a {role}'s `sub` {error}")))?;
+    Ok((fleet, id))
 }
 
 fn milliseconds(seconds: &Number) -> i64 {

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::ids::{FleetId, RiderId};
+use crate::ids::{FleetId, RestaurantId, RiderId};
 
 #[derive(
     Debug,
@@ -26,6 +26,7 @@ pub enum Role {
     Admin,
     Dispatcher,
     Rider,
+    Restaurant,
     Monitor,
 }
 
@@ -35,6 +36,7 @@ pub enum Identity {
     Dispatcher { scope: Scope, name: Option<String> },
     Monitor { scope: Scope, name: Option<String> },
     Rider { fleet: FleetId, id: RiderId },
+    Restaurant { fleet: FleetId, id: RestaurantId },
 }
 
 /// The fleets that a token is for.
@@ -60,21 +62,30 @@ impl Identity {
             Self::Dispatcher { .. } => Role::Dispatcher,
             Self::Monitor { .. } => Role::Monitor,
             Self::Rider { .. } => Role::Rider,
+            Self::Restaurant { .. } => Role::Restaurant,
         }
     }
 
-    /// The token's `sub`: a rider's id, or whatever name any other token was given.
+    /// The token's `sub`: a rider's or a restaurant's id, or whatever name any other token was given.
     pub fn name(&self) -> Option<&str> {
         match self {
             Self::Admin { name, .. } | Self::Dispatcher { name, .. } | Self::Monitor { name, .. } => name.as_deref(),
             Self::Rider { id, .. } => Some(id.as_str()),
+            Self::Restaurant { id, .. } => Some(id.as_str()),
         }
     }
 
     pub fn rider(&self) -> Option<(&FleetId, &RiderId)> {
         match self {
             Self::Rider { fleet, id } => Some((fleet, id)),
-            Self::Admin { .. } | Self::Dispatcher { .. } | Self::Monitor { .. } => None,
+            Self::Admin { .. } | Self::Dispatcher { .. } | Self::Monitor { .. } | Self::Restaurant { .. } => None,
+        }
+    }
+
+    pub fn restaurant(&self) -> Option<(&FleetId, &RestaurantId)> {
+        match self {
+            Self::Restaurant { fleet, id } => Some((fleet, id)),
+            Self::Admin { .. } | Self::Dispatcher { .. } | Self::Monitor { .. } | Self::Rider { .. } => None,
         }
     }
 }

@@ -99,11 +99,17 @@ impl Revocations {
 
     /// Revokes every token issued to a subject so far. One that is issued after this returns will work.
     pub async fn revoke(&self, subject: &Subject) -> Result<()> {
+        self.revoke_for_good(subject).await?;
+        self.take_effect(subject).await
+    }
+
+    /// The same for a subject that is to get no new token, so it does not wait until one would work.
+    pub async fn revoke_for_good(&self, subject: &Subject) -> Result<()> {
         self.refresh().await?;
         let mut transaction = self.sql.begin().await?;
         self.revoke_in(&mut transaction, subject).await?;
         transaction.commit().await?;
-        self.take_effect(subject).await
+        self.refresh().await
     }
 
     /// Makes a revocation part of another change, so that both happen or neither. Call [`Self::refresh`] before the
@@ -129,7 +135,7 @@ impl Revocations {
         self.store(&erased, until_ms).await?;
         let (group, member) = rider.columns();
         let delete = sqlx::query("DELETE FROM revocations WHERE fleet = $1 AND rider_id = $2 AND until_ms <= $3");
-        self.sql.write(delete.bind(group).bind(member).bind(until_ms)).await.map(drop)
+        self.sql.write(delete.bind(group).bind(&*member).bind(until_ms)).await.map(drop)
     }
 
     /// Loads the revocations made since the last call, and extends any that misses a token that was in use before it.
@@ -193,7 +199,7 @@ impl Revocations {
 
     fn until_ms(&self, subject: &Subject) -> Option<i64> {
         let known = self.until_ms.read();
-        known.get(subject).max(subject.group().and_then(|group| known.get(&group))).copied()
+        known.get(subject).max(subject.groups().filter_map(|group| known.get(&group)).max()).copied()
     }
 
     fn now_ms(&self) -> i64 {
@@ -208,7 +214,7 @@ async fn store_in(transaction: &mut Transaction, subject: &Subject, until_ms: i6
                   WHERE excluded.until_ms > revocations.until_ms";
     let (group, member) = subject.columns();
     let version = transaction.next("revocations").await?;
-    sqlx::query(upsert).bind(group).bind(member).bind(version).bind(until_ms).execute(&mut **transaction).await?;
+    sqlx::query(upsert).bind(group).bind(&*member).bind(version).bind(until_ms).execute(&mut **transaction).await?;
     Ok(())
 }
 

@@ -1,15 +1,19 @@
 //! Whose tokens a revocation covers, and how that is stored.
 
+use std::borrow::Cow;
+
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use sha2::{Digest, Sha256};
 
 use super::Identity;
-use crate::ids::{FleetId, RiderId};
+use crate::ids::{FleetId, RestaurantId, RiderId};
 
 /// These stand in the `fleet` column, where no fleet's id can start with `@`.
 const STAFF: &str = "@staff";
 const ERASED_RIDER: &str = "@erased";
-const RIDERS_OF_FLEET: &str = "@riders";
+const WHOLE_FLEET: &str = "@riders";
+const RESTAURANT: &str = "@restaurant";
+const DELETED_RESTAURANT: &str = "@deleted-restaurant";
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Subject {
@@ -18,8 +22,11 @@ pub enum Subject {
     ErasedRider {
         digest: String,
     },
-    /// Every rider of a fleet, which has been deleted.
-    RidersOf(FleetId),
+    Restaurant(FleetId, RestaurantId),
+    /// A restaurant in every fleet.
+    DeletedRestaurant(RestaurantId),
+    /// Every rider and restaurant of a fleet.
+    DeletedFleet(FleetId),
     /// A name is any text, and SQL cannot index any text, so its digest stands for it.
     Staff {
         name_digest: String,
@@ -35,6 +42,7 @@ impl Subject {
     pub(super) fn of(identity: &Identity) -> Option<Self> {
         match identity {
             Identity::Rider { fleet, id } => Some(Self::Rider(fleet.clone(), id.clone())),
+            Identity::Restaurant { fleet, id } => Some(Self::Restaurant(fleet.clone(), id.clone())),
             Identity::Admin { name, .. } | Identity::Dispatcher { name, .. } | Identity::Monitor { name, .. } => {
                 name.as_deref().map(Self::staff)
             }
@@ -48,21 +56,29 @@ impl Subject {
         Some(Self::ErasedRider { digest: BASE64_URL_SAFE_NO_PAD.encode(digest) })
     }
 
-    /// The larger subject that this one is part of, if there is one.
-    pub(super) fn group(&self) -> Option<Self> {
-        match self {
-            Self::Rider(fleet, _) => Some(Self::RidersOf(fleet.clone())),
-            Self::ErasedRider { .. } | Self::RidersOf(_) | Self::Staff { .. } => None,
-        }
+    /// The larger subjects that this one is part of.
+    pub(super) fn groups(&self) -> impl Iterator<Item = Self> {
+        let groups = match self {
+            Self::Rider(fleet, _) => [Some(Self::DeletedFleet(fleet.clone())), None],
+            Self::Restaurant(fleet, id) => {
+                [Some(Self::DeletedFleet(fleet.clone())), Some(Self::DeletedRestaurant(id.clone()))]
+            }
+            Self::ErasedRider { .. } | Self::DeletedRestaurant(_) | Self::DeletedFleet(_) | Self::Staff { .. } => {
+                [None, None]
+            }
+        };
+        groups.into_iter().flatten()
     }
 
     /// Its `fleet` and `rider_id` in the table `revocations`.
-    pub(super) fn columns(&self) -> (&str, &str) {
+    pub(super) fn columns(&self) -> (&str, Cow<'_, str>) {
         match self {
-            Self::Rider(fleet, id) => (fleet.as_str(), id.as_str()),
-            Self::ErasedRider { digest } => (ERASED_RIDER, digest),
-            Self::RidersOf(fleet) => (RIDERS_OF_FLEET, fleet.as_str()),
-            Self::Staff { name_digest } => (STAFF, name_digest),
+            Self::Rider(fleet, id) => (fleet.as_str(), id.as_str().into()),
+            Self::ErasedRider { digest } => (ERASED_RIDER, digest.into()),
+            Self::Restaurant(fleet, id) => (RESTAURANT, format!("{fleet},{id}").into()),
+            Self::DeletedRestaurant(id) => (DELETED_RESTAURANT, id.as_str().into()),
+            Self::DeletedFleet(fleet) => (WHOLE_FLEET, fleet.as_str().into()),
+            Self::Staff { name_digest } => (STAFF, name_digest.into()),
         }
     }
 
@@ -71,7 +87,12 @@ impl Subject {
         match group {
             STAFF => Some(Self::Staff { name_digest: member.to_owned() }),
             ERASED_RIDER => Some(Self::ErasedRider { digest: member.to_owned() }),
-            RIDERS_OF_FLEET => Some(Self::RidersOf(member.parse().ok()?)),
+            RESTAURANT => {
+                let (fleet, id) = member.split_once(',')?;
+                Some(Self::Restaurant(fleet.parse().ok()?, id.parse().ok()?))
+            }
+            DELETED_RESTAURANT => Some(Self::DeletedRestaurant(member.parse().ok()?)),
+            WHOLE_FLEET => Some(Self::DeletedFleet(member.parse().ok()?)),
             fleet => Some(Self::Rider(fleet.parse().ok()?, member.parse().ok()?)),
         }
     }

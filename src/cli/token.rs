@@ -13,7 +13,7 @@ use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
 use super::serve::DEFAULT_DATA_DIR;
 use crate::{
     auth::{Claims, Role, Secret, Signer},
-    ids::{FleetId, RiderId},
+    ids::{FleetId, RestaurantId, RiderId},
 };
 
 /// How long to look for the secret, which a service that was started a moment ago may have yet to write.
@@ -25,14 +25,17 @@ const SECRET_RETRY_AFTER: Duration = Duration::from_millis(100);
 pub struct Args {
     #[arg(long, env = "NEARHAND_ROLE")]
     role: Role,
-    /// Confine the token to one fleet [default for a rider: default]
+    /// Confine the token to one fleet [default for a rider or a restaurant: default]
     #[arg(long, env = "NEARHAND_FLEET")]
     fleet: Option<FleetId>,
     /// The rider's id
     #[arg(long, env = "NEARHAND_RIDER", value_name = "ID", required_if_eq("role", "rider"))]
     rider: Option<RiderId>,
+    /// The restaurant's id
+    #[arg(long, env = "NEARHAND_RESTAURANT", value_name = "ID", required_if_eq("role", "restaurant"))]
+    restaurant: Option<RestaurantId>,
     /// Whose staff token this is, so that it can be revoked by that name [default: the role and a random number]
-    #[arg(long, env = "NEARHAND_NAME", conflicts_with = "rider", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, env = "NEARHAND_NAME", conflicts_with_all = ["rider", "restaurant"], value_parser = NonEmptyStringValueParser::new())]
     name: Option<String>,
     #[arg(long, env = "NEARHAND_TTL", default_value = "30d", value_parser = super::duration)]
     ttl: SignedDuration,
@@ -69,7 +72,7 @@ impl Tracker {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let made_up_name = (self.role != Role::Rider && self.name.is_none()).then(|| random_name(self.role));
+        let made_up_name = (self.is_for_staff() && self.name.is_none()).then(|| random_name(self.role));
         let claims = self.claims(self.name.as_deref().or(made_up_name.as_deref()))?;
         let token = Signer::new(&service_secret(&self.data_dir)?, None)?.sign(&claims);
         if let Some(name) = made_up_name {
@@ -92,19 +95,29 @@ impl Args {
         Ok(())
     }
 
+    fn is_for_staff(&self) -> bool {
+        match self.role {
+            Role::Admin | Role::Dispatcher | Role::Monitor => true,
+            Role::Rider | Role::Restaurant => false,
+        }
+    }
+
     fn claims(&self, name: Option<&str>) -> anyhow::Result<Claims> {
-        let is_rider = self.role == Role::Rider;
         ensure!(
-            is_rider || self.rider.is_none(),
+            self.role == Role::Restaurant || self.restaurant.is_none(),
+            "--restaurant goes with --role restaurant: no other role is confined to a restaurant"
+        );
+        ensure!(
+            self.role == Role::Rider || self.rider.is_none(),
             "--rider goes with --role rider: no other role is confined to a rider"
         );
         ensure!(
             self.role != Role::Monitor || self.fleet.is_none(),
             "--fleet does not go with --role monitor: the metrics cover every fleet"
         );
-        let fleet = self.fleet.clone().or_else(|| is_rider.then(FleetId::default));
+        let fleet = self.fleet.clone().or_else(|| (!self.is_for_staff()).then(FleetId::default));
         let claims = Claims::new(self.role, fleet, self.rider.clone(), Timestamp::now(), self.ttl);
-        Ok(match name {
+        Ok(match self.restaurant.as_ref().map(RestaurantId::as_str).or(name) {
             Some(name) => claims.named(name),
             None => claims,
         })

@@ -9,7 +9,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{EventKind, kind::ORDER_FAMILY};
-use crate::ids::RiderId;
+use crate::ids::{RestaurantId, RiderId};
+
+/// What a restaurant hears of its orders. Fields are chosen by name, so that one that is added later is left out.
+const FIELDS_FOR_RESTAURANTS: [&str; 10] =
+    ["type", "at", "id", "order_id", "version", "restaurant_id", "attention", "stop", "cause", "cash_collected"];
 
 /// An order event that is committed to SQL and has yet to be published.
 #[derive(Debug, Serialize, Deserialize)]
@@ -70,6 +74,8 @@ pub struct Event {
     pub name: CompactString,
     /// The rider that it is about, or that it takes an order from.
     pub rider: Option<RiderId>,
+    /// The restaurant whose order it is about.
+    pub restaurant: Option<RestaurantId>,
     /// The whole event on one line, written once for all listeners.
     pub json: Box<str>,
 }
@@ -93,9 +99,25 @@ impl Event {
 
     fn new(id: EventId, name: CompactString, at: Timestamp, mut data: Map<String, Value>) -> Self {
         let rider = ["rider_id", "previous_rider_id"].iter().find_map(|field| data.get(*field)?.as_str()?.parse().ok());
+        let restaurant = data.get("restaurant_id").and_then(|id| id.as_str()?.parse().ok());
         data.insert("type".into(), name.as_str().into());
         data.insert("at".into(), at.to_string().into());
-        Self { id, after: id, kind: name.parse().ok(), name, rider, json: Value::Object(data).to_string().into() }
+        Self {
+            id,
+            after: id,
+            kind: name.parse().ok(),
+            name,
+            rider,
+            restaurant,
+            json: Value::Object(data).to_string().into(),
+        }
+    }
+
+    /// `json`, with nothing of riders.
+    pub fn json_for_restaurant(&self) -> String {
+        let mut data: Map<String, Value> = serde_json::from_str(&self.json).unwrap_or_default();
+        data.retain(|field, _| FIELDS_FOR_RESTAURANTS.contains(&field.as_str()));
+        Value::Object(data).to_string()
     }
 
     pub fn is_gap(&self) -> bool {

@@ -33,6 +33,7 @@ mod promises;
 mod push;
 mod rebuilding;
 mod records;
+mod restaurant_tokens;
 mod riders;
 mod roads;
 mod search;

@@ -8,8 +8,9 @@ use nearhand::auth::Role;
 use serde_json::{Value, json};
 
 use self::Who::{
-    Admins, Anyone, Customers, FleetAdmins, FleetMembers, FleetStaff, Monitors, OrdersRider, RiderOrStaff, Riders,
-    SharedStaff, Staff,
+    Admins, Anyone, Customers, FleetAdmins, FleetMembers, FleetStaff, MapReaders, Monitors, OrderParties, OrdersRider,
+    Participants, RestaurantOrAnyStaff, RestaurantOrSharedStaff, RestaurantOrStaff, RestaurantsOrStaff, RiderOrStaff,
+    Riders, SharedFleetStaff, Staff,
 };
 use crate::harness::{Api, Stack, token};
 
@@ -23,8 +24,8 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET /v1/follow", Customers),
     ("GET /v1/follow/map", Customers),
     ("GET /v1/route", Staff),
-    ("GET /v1/streets", Staff),
-    ("GET /v1/places", Staff),
+    ("GET /v1/streets", MapReaders),
+    ("GET /v1/places", MapReaders),
     ("DELETE /v1/staff/{name}/tokens", Admins),
     ("GET /v1/webhooks", Admins),
     ("POST /v1/webhooks/resume", Admins),
@@ -34,7 +35,8 @@ const ROUTES: &[(&str, Who)] = &[
     ("PUT F", FleetAdmins),
     ("PATCH F", FleetAdmins),
     ("DELETE F", FleetAdmins),
-    ("GET F/events", FleetMembers),
+    ("GET F/terms", RestaurantsOrStaff),
+    ("GET F/events", Participants),
     // Riders
     ("POST F/locations", FleetStaff),
     ("GET F/riders", FleetStaff),
@@ -60,19 +62,19 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET F/supply", FleetStaff),
     ("GET F/summary", FleetStaff),
     // Orders
-    ("GET F/dispatches", FleetStaff),
-    ("PUT D", FleetStaff),
-    ("PATCH D", FleetStaff),
+    ("GET F/dispatches", RestaurantsOrStaff),
+    ("PUT D", RestaurantsOrStaff),
+    ("PATCH D", RestaurantOrStaff),
     ("GET D/timeline", FleetStaff),
     ("GET F/log", FleetStaff),
     ("GET D/trail", FleetStaff),
     ("GET F/riders/{id}/trail", RiderOrStaff),
     ("GET F/report", FleetMembers),
     ("DELETE D", FleetStaff),
-    ("GET D", RiderOrStaff),
-    ("POST F/quote", FleetStaff),
+    ("GET D", OrderParties),
+    ("POST F/quote", RestaurantsOrStaff),
     ("GET F/pace", FleetStaff),
-    ("POST D/ready", FleetStaff),
+    ("POST D/ready", RestaurantOrStaff),
     ("POST D/accept", RiderOrStaff),
     ("POST D/decline", RiderOrStaff),
     ("POST D/pickup", RiderOrStaff),
@@ -89,17 +91,19 @@ const ROUTES: &[(&str, Who)] = &[
     ("GET D/proof/photo", FleetStaff),
     ("PUT D/proof/signature", OrdersRider),
     ("GET D/proof/signature", FleetStaff),
-    ("POST D/link", FleetStaff),
-    ("POST D/cancel", FleetStaff),
+    ("POST D/link", RestaurantOrStaff),
+    ("POST D/cancel", RestaurantOrStaff),
     ("POST D/assign", FleetStaff),
     ("POST D/reassign", FleetStaff),
     // The catalog
     ("GET /v1/restaurants", Staff),
     ("POST /v1/restaurants", Admins),
-    ("GET /v1/restaurants/{id}", Staff),
+    ("GET /v1/restaurants/{id}", RestaurantOrAnyStaff),
     ("PUT /v1/restaurants/{id}", Admins),
-    ("PATCH /v1/restaurants/{id}", SharedStaff),
+    ("PATCH /v1/restaurants/{id}", RestaurantOrSharedStaff),
     ("DELETE /v1/restaurants/{id}", Admins),
+    ("POST F/restaurants/{id}/tokens", SharedFleetStaff),
+    ("DELETE F/restaurants/{id}/tokens", FleetStaff),
     ("GET /v1/zones", Staff),
     ("POST /v1/zones", Admins),
     ("GET /v1/zones/{id}", Staff),
@@ -117,9 +121,24 @@ enum Who {
     FleetAdmins,
     Staff,
     /// Staff whose token is not confined to a fleet.
-    SharedStaff,
+    SharedFleetStaff,
     FleetStaff,
+    /// Staff and restaurants of any fleet.
+    MapReaders,
+    /// The fleet's riders and staff.
     FleetMembers,
+    /// Those, and its restaurants.
+    Participants,
+    /// The fleet's restaurants and staff.
+    RestaurantsOrStaff,
+    /// The restaurant on the order, and the fleet's staff.
+    RestaurantOrStaff,
+    /// The restaurant in the path, and staff of any fleet.
+    RestaurantOrAnyStaff,
+    /// The restaurant in the path, and staff whose token is not confined to a fleet.
+    RestaurantOrSharedStaff,
+    /// The rider and the restaurant on the order, and the fleet's staff.
+    OrderParties,
     /// The rider in the path or on the order, and the fleet's staff.
     RiderOrStaff,
     OrdersRider,
@@ -132,34 +151,49 @@ enum Who {
 struct Caller {
     role: Role,
     fleet: Option<&'static str>,
-    /// Whether its rider's id is the one in the path and on the order.
+    /// Whether its rider's or its restaurant's id is the one in the path and on the order.
     is_named: bool,
-    may: &'static [Who],
+    may: Vec<Who>,
 }
 
+const ANY_STAFF: &[Who] = &[Staff, MapReaders, RestaurantOrAnyStaff];
+const STAFF_OF_THE_FLEET: &[Who] =
+    &[FleetStaff, FleetMembers, Participants, RiderOrStaff, RestaurantsOrStaff, RestaurantOrStaff, OrderParties];
+const UNCONFINED_STAFF: &[Who] = &[SharedFleetStaff, RestaurantOrSharedStaff];
+
 fn callers(role: Role) -> Vec<Caller> {
-    let caller = |fleet, may| Caller { role, fleet, is_named: true, may };
+    let caller = |fleet, may: &[&[Who]]| Caller { role, fleet, is_named: true, may: may.concat() };
     let (unconfined, this_fleet, other_fleet) = (None, Some("default"), Some("other"));
+    let stranger = |may: &[Who]| Caller { is_named: false, ..caller(this_fleet, &[may]) };
     match role {
         Role::Admin => vec![
-            caller(
-                unconfined,
-                &[Monitors, Admins, FleetAdmins, Staff, SharedStaff, FleetStaff, FleetMembers, RiderOrStaff],
-            ),
-            caller(this_fleet, &[FleetAdmins, Staff, FleetStaff, FleetMembers, RiderOrStaff]),
-            caller(other_fleet, &[Staff]),
+            caller(unconfined, &[ANY_STAFF, STAFF_OF_THE_FLEET, UNCONFINED_STAFF, &[Monitors, Admins, FleetAdmins]]),
+            caller(this_fleet, &[ANY_STAFF, STAFF_OF_THE_FLEET, &[FleetAdmins]]),
+            caller(other_fleet, &[ANY_STAFF]),
         ],
         Role::Dispatcher => vec![
-            caller(unconfined, &[Staff, SharedStaff, FleetStaff, FleetMembers, RiderOrStaff]),
-            caller(this_fleet, &[Staff, FleetStaff, FleetMembers, RiderOrStaff]),
-            caller(other_fleet, &[Staff]),
+            caller(unconfined, &[ANY_STAFF, STAFF_OF_THE_FLEET, UNCONFINED_STAFF]),
+            caller(this_fleet, &[ANY_STAFF, STAFF_OF_THE_FLEET]),
+            caller(other_fleet, &[ANY_STAFF]),
         ],
-        Role::Rider => vec![
-            caller(this_fleet, &[Riders, FleetMembers, RiderOrStaff, OrdersRider]),
-            Caller { is_named: false, ..caller(this_fleet, &[Riders, FleetMembers]) },
-            caller(other_fleet, &[Riders]),
-        ],
-        Role::Monitor => vec![caller(unconfined, &[Monitors]), caller(this_fleet, &[]), caller(other_fleet, &[])],
+        Role::Rider => {
+            let any_rider = &[Riders, FleetMembers, Participants];
+            vec![
+                caller(this_fleet, &[any_rider, &[RiderOrStaff, OrdersRider, OrderParties]]),
+                stranger(any_rider),
+                caller(other_fleet, &[&[Riders]]),
+            ]
+        }
+        Role::Restaurant => {
+            let (any_restaurant, itself) =
+                (&[Participants, RestaurantsOrStaff], &[MapReaders, RestaurantOrAnyStaff, RestaurantOrSharedStaff]);
+            vec![
+                caller(this_fleet, &[any_restaurant, itself, &[RestaurantOrStaff, OrderParties]]),
+                Caller { is_named: false, ..caller(this_fleet, &[any_restaurant, &[MapReaders]]) },
+                caller(other_fleet, &[itself]),
+            ]
+        }
+        Role::Monitor => vec![caller(unconfined, &[&[Monitors]]), caller(this_fleet, &[]), caller(other_fleet, &[])],
     }
 }
 
@@ -196,7 +230,7 @@ async fn each_route_admits_those_in_the_table_and_nobody_else() {
     let callers: Vec<_> = Role::value_variants().iter().copied().flat_map(callers).collect();
 
     for (number, &(route, who)) in ROUTES.iter().enumerate() {
-        // Each route has a rider and an order of its own, since calling it may delete, revoke or finish them.
+        // Each route has a rider, a restaurant and an order of its own, since calling it may delete, revoke or finish them.
         let id = format!("r{number}");
         if route.contains(" D") {
             assign_order(&api, &id, 1.0 + number as f64 / 2.0).await;
@@ -209,7 +243,10 @@ async fn each_route_admits_those_in_the_table_and_nobody_else() {
         for caller in refused {
             let (status, code) = call(&api, &caller.token(&id), route, &id).await;
             // A rider whose offer has just moved on is told so, which a stranger cannot be told apart from.
-            let is_refused = status == 403 || (!caller.is_named && code == "not_this_riders");
+            let has_moved_on = !caller.is_named && code == "not_this_riders";
+            let is_hidden = caller.role == Role::Restaurant && !caller.is_named && status == 404;
+            let is_refused =
+                status == 403 || has_moved_on || (is_hidden && matches!(who, RestaurantOrStaff | OrderParties));
             assert!(is_refused, "{route} gave {status} to {}", caller.describe());
         }
         let try_allowed = async |caller: &Caller| {
@@ -222,7 +259,8 @@ async fn each_route_admits_those_in_the_table_and_nobody_else() {
 
 async fn assign_order(api: &Api, id: &str, lat: f64) {
     api.ping(id, lat, 1.0).await.ok();
-    api.put(&format!("dispatches/{id}"), json!({"pickup": {"lat": lat, "lon": 1}, "auto_accept": true})).await.is(201);
+    api.put(&format!("/v1/restaurants/{id}"), json!({"name": "Tacos", "lat": lat, "lon": 1})).await.ok();
+    api.put(&format!("dispatches/{id}"), json!({"restaurant_id": id, "auto_accept": true})).await.is(201);
     assert_eq!(api.dispatch_in(id, "assigned").await["rider_id"], id);
 }
 
@@ -231,6 +269,7 @@ async fn call(api: &Api, token: &str, route: &str, id: &str) -> (u16, Value) {
     let (method, path) = route.split_once(' ').unwrap();
     let path = path.replace('D', "F/dispatches/{id}").replace('F', "/v1/fleets/default");
     let path = path.replace("{id}", id).replace("{name}", "nobody");
+    let path = if route == "GET /v1/streets" { format!("{path}?bbox=1,1,1.001,1.001") } else { path };
     let body = match route {
         "POST D/fail" => r#"{"cause": "other"}"#,
         "POST D/refused_press" => r#"{"action": "pickup", "pressed_at": "2027-01-01T12:00:00Z"}"#,
@@ -253,6 +292,8 @@ async fn what_a_request_asks_for_can_need_more_than_its_route() {
     ann.patch("riders/ann", json!({"tags": ["vip"]})).await.is(403);
     api.get("nearest?lat=1&lon=1&also=other").await.ok();
     confined.get("nearest?lat=1&lon=1&also=other").await.is(403);
+    api.get("/v1/streets?bbox=1,1,1.1,1.1").await.ok();
+    api.as_restaurant("tacos").get("/v1/streets?bbox=1,1,1.1,1.1").await.is(403);
     api.get("/v1/fleets/unknown").await.is(404);
     confined.get("/v1/fleets/unknown").await.is(403);
     assert_eq!(confined.get("/v1/fleets").await.each("fleets", "id"), ["default"]);

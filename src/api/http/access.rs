@@ -42,10 +42,10 @@ impl FromRequestParts<Arc<App>> for Staff {
     }
 }
 
-/// Staff or a rider, of the fleet in the path.
-pub struct Member(pub Caller, pub Arc<Fleet>);
+/// Staff, a rider or a restaurant, of the fleet in the path. The handler must show each only what is its own.
+pub struct Participant(pub Caller, pub Arc<Fleet>);
 
-impl FromRequestParts<Arc<App>> for Member {
+impl FromRequestParts<Arc<App>> for Participant {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
@@ -54,7 +54,7 @@ impl FromRequestParts<Arc<App>> for Member {
     }
 }
 
-impl Member {
+impl Participant {
     async fn of_fleet_in_path(caller: Caller, parts: &mut Parts, app: &App) -> Result<Self> {
         let id: FleetId =
             path_parameter(parts, 0).await.map_err(|_| Problem::not_found("fleet at", parts.uri.path()))?;
@@ -63,22 +63,48 @@ impl Member {
     }
 }
 
-/// A [`Member`], who if a rider may give its token as `?token=`, since a browser's `EventSource` sends no headers.
-pub struct StreamMember(pub Member);
+/// Staff or a rider, of the fleet in the path.
+pub struct Member(pub Caller, pub Arc<Fleet>);
 
-impl FromRequestParts<Arc<App>> for StreamMember {
+impl FromRequestParts<Arc<App>> for Member {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let Participant(caller, fleet) = Participant::from_request_parts(parts, app).await?;
+        caller.require_rider_or_staff()?;
+        Ok(Self(caller, fleet))
+    }
+}
+
+/// Staff or a restaurant, of the fleet in the path.
+pub struct RestaurantOrStaff(pub Caller, pub Arc<Fleet>);
+
+impl FromRequestParts<Arc<App>> for RestaurantOrStaff {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let Participant(caller, fleet) = Participant::from_request_parts(parts, app).await?;
+        caller.require_restaurant_or_staff()?;
+        Ok(Self(caller, fleet))
+    }
+}
+
+/// A [`Participant`], who if a rider may give its token as `?token=`, since a browser's `EventSource` sends no headers.
+pub struct StreamParticipant(pub Participant);
+
+impl FromRequestParts<Arc<App>> for StreamParticipant {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
         let mut query = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
         let in_query = query.find(|(name, _)| name == "token").map(|(_, token)| token.into_owned());
-        let Some(token) = in_query else { return Member::from_request_parts(parts, app).await.map(Self) };
+        let Some(token) = in_query else { return Participant::from_request_parts(parts, app).await.map(Self) };
         let caller = Caller::authenticate(&token, app)?;
         // Proxies log addresses, and a staff token opens far more than a rider's.
         if caller.rider().is_none() {
             return Err(Problem::forbidden("only a rider's token may be in the query: send this one as a header"));
         }
-        Member::of_fleet_in_path(caller, parts, app).await.map(Self)
+        Participant::of_fleet_in_path(caller, parts, app).await.map(Self)
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{
     app::App,
     auth::{Identity, Lifetime, Role, Scope, Token},
     fleet::Fleet,
-    ids::{FleetId, RiderId},
+    ids::{FleetId, RestaurantId, RiderId},
 };
 
 /// Anyone with a valid token. Keep it for as long as its request or stream lasts, since it holds that one's quota.
@@ -77,7 +77,7 @@ impl Caller {
         &self.token.identity
     }
 
-    /// The role, and the rider's id or the staff token's name. A name is any text at all.
+    /// The role, and the rider's or the restaurant's id or the staff token's name. A name is any text at all.
     pub fn actor(&self) -> (Role, Option<&str>) {
         (self.identity().role(), self.identity().name())
     }
@@ -87,19 +87,52 @@ impl Caller {
         self.identity().rider().map(|(_, id)| id)
     }
 
+    /// The restaurant, if the caller is one.
+    pub fn restaurant(&self) -> Option<&RestaurantId> {
+        self.identity().restaurant().map(|(_, id)| id)
+    }
+
     pub fn require_admin(&self) -> Result<()> {
         match self.identity() {
             Identity::Admin { .. } => Ok(()),
-            Identity::Dispatcher { .. } | Identity::Rider { .. } | Identity::Monitor { .. } => {
-                Err(self.wrong_role("`admin`"))
-            }
+            Identity::Dispatcher { .. }
+            | Identity::Rider { .. }
+            | Identity::Restaurant { .. }
+            | Identity::Monitor { .. } => Err(self.wrong_role("`admin`")),
         }
     }
 
     pub fn require_staff(&self) -> Result<()> {
         match self.identity() {
             Identity::Admin { .. } | Identity::Dispatcher { .. } => Ok(()),
-            Identity::Rider { .. } | Identity::Monitor { .. } => Err(self.wrong_role("`admin` or `dispatcher`")),
+            Identity::Rider { .. } | Identity::Restaurant { .. } | Identity::Monitor { .. } => {
+                Err(self.wrong_role("`admin` or `dispatcher`"))
+            }
+        }
+    }
+
+    pub fn require_rider_or_staff(&self) -> Result<()> {
+        if self.rider().is_some() { Ok(()) } else { self.require_staff() }
+    }
+
+    pub fn require_restaurant_or_staff(&self) -> Result<()> {
+        if self.restaurant().is_some() { Ok(()) } else { self.require_staff() }
+    }
+
+    /// Staff, or this very restaurant.
+    pub fn require_to_speak_for(&self, restaurant: &RestaurantId) -> Result<()> {
+        match self.restaurant() {
+            Some(own) if own == restaurant => Ok(()),
+            Some(_) => Err(Problem::forbidden("a restaurant's token reaches only that restaurant")),
+            None => self.require_staff(),
+        }
+    }
+
+    /// Refuses a restaurant that gives any of these fields or parameters, each with whether it is given.
+    pub fn keep_from_restaurants(&self, fields: &[(&str, bool)]) -> Result<()> {
+        match fields.iter().find(|(_, is_given)| *is_given && self.restaurant().is_some()) {
+            Some((field, _)) => Err(Problem::forbidden(format!("a restaurant's token may not give `{field}`"))),
+            None => Ok(()),
         }
     }
 
@@ -107,7 +140,9 @@ impl Caller {
     pub fn require_monitor(&self) -> Result<()> {
         match self.identity() {
             Identity::Admin { .. } | Identity::Monitor { .. } => Ok(()),
-            Identity::Dispatcher { .. } | Identity::Rider { .. } => Err(self.wrong_role("`admin` or `monitor`")),
+            Identity::Dispatcher { .. } | Identity::Rider { .. } | Identity::Restaurant { .. } => {
+                Err(self.wrong_role("`admin` or `monitor`"))
+            }
         }
     }
 
@@ -117,7 +152,7 @@ impl Caller {
             Identity::Admin { scope, .. } | Identity::Dispatcher { scope, .. } | Identity::Monitor { scope, .. } => {
                 *scope == Scope::Deployment
             }
-            Identity::Rider { .. } => false,
+            Identity::Rider { .. } | Identity::Restaurant { .. } => false,
         };
         if !is_unconfined {
             return Err(Problem::forbidden("all fleets share this, and the token is confined to one"));
@@ -125,11 +160,11 @@ impl Caller {
         Ok(())
     }
 
-    /// Whether the caller is staff or a rider of this fleet.
+    /// Whether the caller is staff, a rider or a restaurant of this fleet.
     pub fn reaches(&self, fleet: &FleetId) -> bool {
         match self.identity() {
             Identity::Admin { scope, .. } | Identity::Dispatcher { scope, .. } => scope.includes(fleet),
-            Identity::Rider { fleet: own, .. } => own == fleet,
+            Identity::Rider { fleet: own, .. } | Identity::Restaurant { fleet: own, .. } => own == fleet,
             Identity::Monitor { .. } => false,
         }
     }

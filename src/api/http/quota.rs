@@ -20,6 +20,7 @@ use super::{
 };
 use crate::auth::{Identity, Token};
 
+/// A restaurant has the same allowances as a rider.
 const RIDER_REQUESTS: u16 = 64;
 /// A phone that changes networks leaves streams behind, which take most of a minute to be noticed.
 const RIDER_STREAMS: usize = 16;
@@ -49,25 +50,27 @@ enum Held {
 impl Quota {
     pub fn for_request(token: &Token) -> Result<Self> {
         match &token.identity {
-            Identity::Rider { .. } => Self::for_rider_request(&token.identity),
+            Identity::Rider { .. } | Identity::Restaurant { .. } => Self::for_counted_request(&token.identity),
             // One back end may speak for a whole fleet, so only `--max-in-flight` bounds it.
             Identity::Admin { .. } | Identity::Dispatcher { .. } | Identity::Monitor { .. } => Ok(Self(Held::Nothing)),
         }
     }
 
-    fn for_rider_request(rider: &Identity) -> Result<Self> {
-        let under_way = &REQUESTS[HASHER.hash_one(rider) as usize % REQUESTS.len()];
+    fn for_counted_request(holder: &Identity) -> Result<Self> {
+        let under_way = &REQUESTS[HASHER.hash_one(holder) as usize % REQUESTS.len()];
         let others = under_way.fetch_add(1, Relaxed);
         let quota = Self(Held::Request(under_way));
         if others >= RIDER_REQUESTS {
-            return Err(overloaded(format!("a rider may have {RIDER_REQUESTS} requests under way")));
+            return Err(overloaded(format!("a {} may have {RIDER_REQUESTS} requests under way", holder.role())));
         }
         Ok(quota)
     }
 
     pub fn for_stream(token: &Token) -> Result<Self> {
         let (quota, most) = match &token.identity {
-            Identity::Rider { .. } => (Self::take(&STREAMS, &token.identity, RIDER_STREAMS), RIDER_STREAMS),
+            Identity::Rider { .. } | Identity::Restaurant { .. } => {
+                (Self::take(&STREAMS, &token.identity, RIDER_STREAMS), RIDER_STREAMS)
+            }
             Identity::Admin { .. } | Identity::Dispatcher { .. } | Identity::Monitor { .. } => {
                 let most = max_connections() / 4;
                 (Self::take(&STREAMS, token, most), most)

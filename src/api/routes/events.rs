@@ -1,6 +1,6 @@
 //! A fleet's events, as server-sent events.
 
-use std::{convert::Infallible, fmt::Write, sync::Arc, time::Duration};
+use std::{borrow::Cow, convert::Infallible, fmt::Write, sync::Arc, time::Duration};
 
 use axum::{
     body::Body,
@@ -16,11 +16,12 @@ use validator::Validate;
 
 use crate::{
     api::http::{
-        access::{Caller, Member, StreamMember},
+        access::{Caller, Participant, StreamParticipant},
         problem::{Problem, Result},
         query::{Query, comma_separated},
     },
     app::App,
+    auth::Identity,
     events::{Event, EventId, KindFilter, Listener, Scope},
     fleet::Fleet,
 };
@@ -45,14 +46,14 @@ pub struct EventsQuery {
     #[param(maximum = 1000, default = 0)]
     recent: u64,
     /// A rider's token, in place of the `Authorization` header.
-    #[expect(dead_code, reason = "`StreamMember` reads it")]
+    #[expect(dead_code, reason = "`StreamParticipant` reads it")]
     token: Option<String>,
 }
 
 /// Follow a fleet's events
 ///
-/// A rider's token hears only of its own offers and orders. A client resumes with
-/// `Last-Event-ID` on any instance; `stream.gap` tells it if events were missed.
+/// A rider's token hears only of its own offers and orders, and a restaurant's only of its own orders, with nothing of
+/// their riders. A client resumes with `Last-Event-ID` on any instance; `stream.gap` tells it if events were missed.
 #[utoipa::path(
     get, path = "/v1/fleets/{fleet}/events", tag = "events",
     params(EventsQuery, ("Last-Event-ID" = Option<String>, Header, description = "Resume after this event")),
@@ -63,13 +64,14 @@ pub struct EventsQuery {
 )]
 pub async fn stream_events(
     State(app): State<Arc<App>>,
-    StreamMember(Member(caller, fleet)): StreamMember,
+    StreamParticipant(Participant(caller, fleet)): StreamParticipant,
     Query(query): Query<EventsQuery>,
     headers: HeaderMap,
 ) -> Result<Response> {
     let caller = caller.into_stream()?;
     let filter = KindFilter::parse(&query.types).map_err(|error| Problem::invalid("types", error))?;
-    let scope = if caller.rider().is_none() && filter.wants_rider_events() { Scope::Everything } else { Scope::Orders };
+    let is_staff = caller.require_staff().is_ok();
+    let scope = if is_staff && filter.wants_rider_events() { Scope::Everything } else { Scope::Orders };
     let resume_after = last_event_id(&headers)?;
     let mut listener = fleet.events.listen(scope, resume_after).await?;
     if resume_after.is_none() {
@@ -103,6 +105,20 @@ fn position_frame(listener: &Listener) -> String {
     frame
 }
 
+/// `None` for an event that is not for this listener.
+fn as_heard_by<'a>(listener: &Identity, event: &'a Event) -> Option<Cow<'a, str>> {
+    let whole = Cow::Borrowed(&*event.json);
+    match listener {
+        _ if event.is_gap() => Some(whole),
+        Identity::Admin { .. } | Identity::Dispatcher { .. } => Some(whole),
+        Identity::Rider { id, .. } => (event.rider.as_ref() == Some(id) && event.is_about_an_order()).then_some(whole),
+        Identity::Restaurant { id, .. } => {
+            (event.restaurant.as_ref() == Some(id)).then(|| event.json_for_restaurant().into())
+        }
+        Identity::Monitor { .. } => None,
+    }
+}
+
 struct Client {
     app: Arc<App>,
     fleet: Arc<Fleet>,
@@ -115,16 +131,13 @@ struct Client {
 impl Client {
     /// `None` ends the stream.
     async fn next_frames(&mut self) -> Option<String> {
-        let rider = self.caller.rider();
-        let may_hear = |event: &Event| match rider {
-            Some(rider) => event.is_gap() || (event.rider.as_ref() == Some(rider) && event.is_about_an_order()),
-            None => true,
-        };
         let mut frames = String::new();
         while frames.is_empty() {
             let next = self.listener.next(|event| {
-                if may_hear(event) && self.filter.accepts(event.kind, event.family()) {
-                    write_frame(&mut frames, event.id, &event.name, &event.json);
+                if self.filter.accepts(event.kind, event.family())
+                    && let Some(json) = as_heard_by(self.caller.identity(), event)
+                {
+                    write_frame(&mut frames, event.id, &event.name, &json);
                 }
             });
             drop(timeout(RECHECK, next).await);

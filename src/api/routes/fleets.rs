@@ -12,14 +12,14 @@ use super::catalog::same_id;
 
 use crate::{
     api::http::{
-        access::{FleetStaff, InPath, Staff},
+        access::{FleetStaff, InPath, RestaurantOrStaff, Staff},
         body::{Json, from_json},
         problem::{Problem, Result},
         query::{NoQuery, Page, Query, after, paginate},
     },
     app::App,
     auth::Subject,
-    fleet::{Fleet, Settings},
+    fleet::{Currency, Fleet, ProofKind, Settings},
     ids::FleetId,
     records::erasure,
 };
@@ -99,7 +99,8 @@ pub async fn patch_fleet(
 
 /// Delete a fleet
 ///
-/// Erases its settings, its riders and its finished orders, and revokes its riders' tokens. 409 while it has an open order.
+/// Erases its settings, its riders and its finished orders, and revokes its riders' and restaurants' tokens.
+/// 409 while it has an open order.
 #[utoipa::path(delete, path = "/v1/fleets/{fleet}", tag = "fleets", responses((status = NO_CONTENT, description = "Deleted")))]
 pub async fn delete_fleet(
     State(app): State<Arc<App>>,
@@ -111,11 +112,11 @@ pub async fn delete_fleet(
     let Some(mut deletion) = erasure::begin_fleet_deletion(&app.sql, fleet.id()).await? else {
         return Err(Problem::conflict("open_orders", "the fleet has open orders: finish or cancel them first"));
     };
-    // This keeps its riders out of any later fleet with the same id.
-    let riders = Subject::RidersOf(fleet.id().clone());
-    app.revocations.revoke_in(&mut deletion, &riders).await?;
+    // This keeps its riders and restaurants out of any later fleet with the same id.
+    let holders = Subject::DeletedFleet(fleet.id().clone());
+    app.revocations.revoke_in(&mut deletion, &holders).await?;
     deletion.commit().await?;
-    app.revocations.take_effect(&riders).await?;
+    app.revocations.take_effect(&holders).await?;
     app.fleets.refresh().await?;
     erasure::finish_fleet_deletions(&app.deployment).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -147,4 +148,33 @@ pub async fn list_fleets(
     let mut fleets = listed.take(page.limit + 1).map(|fleet| FleetView::of(fleet)).collect();
     let next_cursor = paginate(&mut fleets, page.limit, |fleet| fleet.id.clone());
     Json(FleetList { fleets, next_cursor })
+}
+
+/// The settings that whoever places an order must know.
+#[derive(Serialize, ToSchema)]
+#[schema(as = FleetTerms)]
+pub struct Terms {
+    /// What `cash_due` is in.
+    currency: Option<Currency>,
+    /// For an order that gives none of its own.
+    proof_required: Vec<ProofKind>,
+    /// Whether the service has an extract for `GET /v1/places` to search.
+    address_search: bool,
+}
+
+/// Read the terms on which a fleet takes orders
+///
+/// A restaurant's token may, though it cannot read the fleet's other settings.
+#[utoipa::path(get, path = "/v1/fleets/{fleet}/terms", tag = "fleets", responses((status = OK, description = "The terms", body = Terms)))]
+pub async fn get_terms(
+    State(app): State<Arc<App>>,
+    RestaurantOrStaff(_, fleet): RestaurantOrStaff,
+    _: NoQuery,
+) -> Json<Terms> {
+    let settings = fleet.settings();
+    Json(Terms {
+        currency: settings.currency.clone(),
+        proof_required: settings.proof_required.clone(),
+        address_search: app.places.is_some(),
+    })
 }

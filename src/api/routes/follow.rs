@@ -12,7 +12,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::dispatches::{
-    StaffInOrder,
+    RestaurantOrStaffInOrder,
     bodies::{ActionBody, LinkRequest},
 };
 use crate::{
@@ -48,7 +48,7 @@ pub struct CustomerLink {
 )]
 pub async fn make_link(
     State(app): State<Arc<App>>,
-    StaffInOrder(order): StaffInOrder,
+    RestaurantOrStaffInOrder(order): RestaurantOrStaffInOrder,
     ActionBody(body, circumstances): ActionBody<LinkRequest>,
 ) -> Result<Json<CustomerLink>> {
     let dispatch = if body.replace == Some(true) {

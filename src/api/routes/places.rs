@@ -9,7 +9,7 @@ use validator::Validate;
 
 use crate::{
     api::http::{
-        access::Staff,
+        access::Caller,
         body::Json,
         problem::{Problem, Result},
         query::{Query, optional_point},
@@ -72,9 +72,10 @@ impl From<Place> for PlaceView {
 )]
 pub async fn find_places(
     State(app): State<Arc<App>>,
-    _: Staff,
+    caller: Caller,
     Query(query): Query<PlacesQuery>,
 ) -> Result<Json<PlaceList>> {
+    caller.require_restaurant_or_staff()?;
     let near = optional_point(query.lat, query.lon)?;
     let limit = query.limit.unwrap_or(USUAL_LIMIT);
     let no_extract = || Problem::invalid("q", "needs an extract, which `serve --roads` gives").coded("no_roads");

@@ -10,7 +10,7 @@ use validator::Validate;
 use super::catalog::{Stored, delete, each_with_id, same_id};
 use crate::{
     api::http::{
-        access::{Admin, InPath, Staff},
+        access::{Admin, Caller, InPath, Staff},
         body::{Json, Payload, from_json},
         cached::Conditional,
         problem::{Problem, Result},
@@ -18,6 +18,7 @@ use crate::{
         upload::{LargeJson, MAX_BATCH},
     },
     app::App,
+    auth::Subject,
     bounded::at_most,
     catalog::{Kind, Restaurant, RestaurantFields, RestaurantQuery, SortKey},
     fleet::MAX_RADIUS_M,
@@ -31,11 +32,12 @@ use crate::{
 )]
 pub async fn get_restaurant(
     State(app): State<Arc<App>>,
-    _: Staff,
+    caller: Caller,
     InPath(id): InPath<RestaurantId>,
     _: NoQuery,
     conditional: Conditional,
 ) -> Result<Response> {
+    caller.require_to_speak_for(&id)?;
     let read = app.catalog.read(Kind::Restaurants, id.as_str()).await?;
     let body = read.entry.value.as_ref().map(|json| json.get().to_owned());
     Ok(conditional.answer_read(&read, body, Kind::Restaurants, id.as_str()))
@@ -67,18 +69,21 @@ pub struct RestaurantPatch {
 
 /// Open or close a restaurant
 ///
-/// A dispatcher may, unless its token is confined to a fleet. Orders that are already placed go on.
+/// The restaurant may, and so may a dispatcher whose token is not confined to a fleet. Orders that are already placed go on.
 #[utoipa::path(
     patch, path = "/v1/restaurants/{id}", tag = "catalog", request_body = RestaurantPatch,
     responses((status = OK, description = "The restaurant", body = Restaurant))
 )]
 pub async fn patch_restaurant(
     State(app): State<Arc<App>>,
-    Staff(caller): Staff,
+    caller: Caller,
     InPath(id): InPath<RestaurantId>,
     Payload(body): Payload,
 ) -> Result<Json<Restaurant>> {
-    caller.require_unconfined()?;
+    caller.require_to_speak_for(&id)?;
+    if caller.restaurant().is_none() {
+        caller.require_unconfined()?;
+    }
     let RestaurantPatch { open } = from_json(&body)?;
     app.catalog.set_open(&id, open).await?;
     app.catalog.current_restaurant(&id).await?.map(Json).ok_or_else(|| Problem::not_found("restaurant", id))
@@ -110,6 +115,8 @@ pub async fn post_restaurants(
 }
 
 /// Delete a restaurant
+///
+/// It also revokes its tokens, in every fleet.
 #[utoipa::path(delete, path = "/v1/restaurants/{id}", tag = "catalog", responses((status = NO_CONTENT, description = "Deleted")))]
 pub async fn delete_restaurant(
     State(app): State<Arc<App>>,
@@ -117,6 +124,7 @@ pub async fn delete_restaurant(
     InPath(id): InPath<RestaurantId>,
     _: NoQuery,
 ) -> Result<StatusCode> {
+    app.revocations.revoke_for_good(&Subject::DeletedRestaurant(id.clone())).await?;
     delete(&app, Kind::Restaurants, id.as_str()).await
 }
 

@@ -13,7 +13,7 @@ use validator::Validate;
 use super::search::shown_m;
 use crate::{
     api::http::{
-        access::Staff,
+        access::{Caller, Staff},
         body::Json,
         problem::{Problem, Result},
         query::{Query, parsed},
@@ -28,6 +28,7 @@ use crate::{
 
 /// About a megabyte of JSON.
 const MAX_STREET_POINTS: usize = 60_000;
+const AROUND_A_DOOR_M: f64 = 1000.0;
 const MAX_WATER_POINTS: usize = 30_000;
 
 pub fn no_roads(field: &str) -> Problem {
@@ -184,12 +185,22 @@ impl From<places::Water> for Water {
 
 /// List the streets and the water in a rectangle
 ///
-/// They come from `--roads`, and there are none without it.
+/// They come from `--roads`, and there are none without it. A restaurant may ask for up to a kilometre each way, to
+/// show a door.
 #[utoipa::path(
     get, path = "/v1/streets", tag = "roads", params(StreetsQuery),
     responses((status = OK, description = "The streets", body = StreetList))
 )]
-pub async fn list_streets(State(app): State<Arc<App>>, _: Staff, Query(query): Query<StreetsQuery>) -> Response {
+pub async fn list_streets(
+    State(app): State<Arc<App>>,
+    caller: Caller,
+    Query(query): Query<StreetsQuery>,
+) -> Result<Response> {
+    caller.require_restaurant_or_staff()?;
+    let (width_m, height_m) = query.bbox.covering_size_m();
+    if width_m.max(height_m) > AROUND_A_DOOR_M {
+        caller.require_staff()?;
+    }
     let places = app.places.clone();
     // Writing the JSON is most of the work, so that is done off the async threads too.
     let answer = move |roads: &Roads| {
@@ -203,5 +214,5 @@ pub async fn list_streets(State(app): State<Arc<App>>, _: Staff, Query(query): Q
         let attribution = roads.attribution();
         Json(StreetList { streets: streets.collect(), truncated, water: water.collect(), attribution }).into_response()
     };
-    app.travel.with_roads(answer).await.unwrap_or_else(|| Json(StreetList::default()).into_response())
+    Ok(app.travel.with_roads(answer).await.unwrap_or_else(|| Json(StreetList::default()).into_response()))
 }

@@ -12,12 +12,12 @@ use crate::{
     api::http::{
         access::{Admin, FleetStaff, InPath},
         body::Json,
-        problem::Result,
+        problem::{Problem, Result},
         query::NoQuery,
     },
     app::App,
     auth::{Claims, Role, Subject},
-    ids::RiderId,
+    ids::{RestaurantId, RiderId},
 };
 
 #[derive(Deserialize, Validate, ToSchema)]
@@ -28,6 +28,12 @@ pub struct TokenRequest {
     #[validate(range(min = 1, max = 315_360_000))]
     #[schema(minimum = 1, maximum = 315_360_000)]
     ttl_s: Option<i64>,
+}
+
+impl TokenRequest {
+    fn ttl(&self) -> SignedDuration {
+        self.ttl_s.map_or(SignedDuration::from_hours(30 * 24), SignedDuration::from_secs)
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -46,9 +52,8 @@ pub async fn issue_token(
     InPath(id): InPath<RiderId, 1>,
     Json(request): Json<TokenRequest>,
 ) -> Result<Json<Token>> {
-    let ttl = request.ttl_s.map_or(SignedDuration::from_hours(30 * 24), SignedDuration::from_secs);
     let at = app.revocations.issue_time(&Subject::Rider(fleet.id().clone(), id.clone())).await?;
-    let claims = Claims::new(Role::Rider, Some(fleet.id().clone()), Some(id), at, ttl);
+    let claims = Claims::new(Role::Rider, Some(fleet.id().clone()), Some(id), at, request.ttl());
     Ok(Json(Token { token: app.signer.sign(&claims) }))
 }
 
@@ -71,10 +76,50 @@ pub async fn revoke_tokens(
     Ok(StatusCode::NO_CONTENT)
 }
 
+/// Issue a token for a restaurant's tablet
+///
+/// The token can close the restaurant, which all fleets share, so staff who are confined to a fleet cannot issue it.
+#[utoipa::path(
+    post, path = "/v1/fleets/{fleet}/restaurants/{id}/tokens", tag = "catalog", request_body = Option<TokenRequest>,
+    responses((status = OK, description = "The token", body = Token))
+)]
+pub async fn issue_restaurant_token(
+    State(app): State<Arc<App>>,
+    FleetStaff(caller, fleet): FleetStaff,
+    InPath(id): InPath<RestaurantId, 1>,
+    Json(request): Json<TokenRequest>,
+) -> Result<Json<Token>> {
+    caller.require_unconfined()?;
+    app.catalog.current_restaurant(&id).await?.ok_or_else(|| Problem::not_found("restaurant", &id))?;
+    let subject = Subject::Restaurant(fleet.id().clone(), id.clone());
+    // A namesake may have been deleted just now. A token dated after that would also escape its fleet's deletion.
+    app.revocations.take_effect(&subject).await?;
+    let at = app.revocations.issue_time(&subject).await?;
+    let claims = Claims::new(Role::Restaurant, Some(fleet.id().clone()), None, at, request.ttl()).named(id.as_str());
+    Ok(Json(Token { token: app.signer.sign(&claims) }))
+}
+
+/// Revoke every token issued to a restaurant for this fleet so far
+///
+/// It takes effect as a rider's revocation does. The restaurant's orders go on.
+#[utoipa::path(
+    delete, path = "/v1/fleets/{fleet}/restaurants/{id}/tokens", tag = "catalog",
+    responses((status = NO_CONTENT, description = "Revoked"))
+)]
+pub async fn revoke_restaurant_tokens(
+    State(app): State<Arc<App>>,
+    FleetStaff(_caller, fleet): FleetStaff,
+    InPath(id): InPath<RestaurantId, 1>,
+    _: NoQuery,
+) -> Result<StatusCode> {
+    app.revocations.revoke(&Subject::Restaurant(fleet.id().clone(), id)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
 /// Revoke every token issued to one of the staff so far
 ///
-/// The name is the tokens' `sub`, which `nearhand token --name` sets. It covers every role but `rider`, in every fleet,
-/// and takes effect as a rider's revocation does.
+/// The name is the tokens' `sub`, which `nearhand token --name` sets. It covers admins, dispatchers and monitors in
+/// every fleet, and takes effect as a rider's revocation does.
 #[utoipa::path(
     delete, path = "/v1/staff/{name}/tokens", tag = "operations",
     responses((status = NO_CONTENT, description = "Revoked"))

@@ -171,6 +171,8 @@ pub enum Denial {
     WrongState(State),
     /// The pickup cannot move once the order has left it.
     AlreadyPickedUp,
+    /// A restaurant cannot cancel an order that has been picked up.
+    LeftTheKitchen,
     /// The next rider has collected what the last one picked up.
     TooLateToRemake,
     /// More than one rider has been to collect it, and the request does not say which it is about.

@@ -222,6 +222,7 @@ impl<'a> Transition<'a> {
             self.dispatch.handover = None;
             self.dispatch.picked_up_at = None;
             self.dispatch.is_remade = true;
+            self.dispatch.is_food_ready = false;
             self.estimate_carrying();
             forget_failure(self);
             self.extend_search();

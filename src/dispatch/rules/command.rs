@@ -29,7 +29,7 @@ pub enum Command {
 pub struct Actor {
     /// A token's role, or `system` for the matcher and the clock.
     pub role: String,
-    /// A rider's id, or the name in a staff token.
+    /// A rider's or a restaurant's id, or the name in a staff token.
     pub name: Option<String>,
 }
 
@@ -100,6 +100,10 @@ impl Actor {
     /// The matcher, and the clock.
     pub fn system() -> Self {
         Self { role: "system".into(), name: None }
+    }
+
+    pub fn is_restaurant(&self) -> bool {
+        self.role == "restaurant"
     }
 }
 

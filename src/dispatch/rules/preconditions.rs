@@ -1,7 +1,10 @@
-//! Refuses a request that was made about an order as it no longer is.
+//! Refuses a request that was made about an order as it no longer is, or that is not its sender's to make.
 
 use super::Request;
-use crate::dispatch::order::{Denial, Dispatch, Holder, State};
+use crate::{
+    dispatch::order::{Action, Denial, Dispatch, Holder, State},
+    ids::RestaurantId,
+};
 
 /// Enough for every request that can still be on its way again.
 const ANSWERS_REMEMBERED: usize = 16;
@@ -13,6 +16,9 @@ pub enum Standing {
 }
 
 pub fn check(order: &Dispatch, request: &Request) -> Result<Standing, Denial> {
+    if request.actor.is_restaurant() {
+        check_restaurant_may(order, request)?;
+    }
     if let Some(read) = &request.if_version {
         if order.answered.contains(&read.digest) {
             return Ok(Standing::Repeat);
@@ -33,6 +39,16 @@ pub fn remember(order: &mut Dispatch, request: &Request) {
         order.answered.push(read.digest.clone());
         order.answered.drain(..order.answered.len().saturating_sub(ANSWERS_REMEMBERED));
     }
+}
+
+/// Judged here, under the lock, since a rider may pick the order up, or its id pass to another order, at any moment.
+fn check_restaurant_may(order: &Dispatch, request: &Request) -> Result<(), Denial> {
+    let owner = order.order.restaurant_id.as_ref().map(RestaurantId::as_str);
+    if owner.is_none() || owner != request.actor.name.as_deref() {
+        return Err(Denial::NoSuchOrder);
+    }
+    let is_on_the_road = order.state.is_open() && order.picked_up_at.is_some();
+    if is_on_the_road && matches!(request.action, Action::Cancel) { Err(Denial::LeftTheKitchen) } else { Ok(()) }
 }
 
 fn is_from_its_rider(order: &Dispatch, request: &Request) -> bool {

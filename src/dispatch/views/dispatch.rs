@@ -1,4 +1,4 @@
-//! A dispatch as staff and riders are shown it.
+//! A dispatch as staff, riders and restaurants are shown it.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -19,13 +19,17 @@ use crate::{
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 #[schema(as = Dispatch)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a field of the API")]
 pub struct DispatchView {
     order_id: OrderId,
     state: State,
     /// Rises with each of its events. Send it back as `if_version`.
     version: u32,
-    /// Who holds it, or held it when it closed.
+    /// Who holds it, or held it when it closed. Null for a restaurant.
     rider_id: Option<RiderId>,
+    /// For a restaurant, once a rider who has a `name` has accepted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rider_name: Option<String>,
     offer_expires_at: Option<Timestamp>,
     /// While it is offered. Orders offered together share it, and answering one answers all.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,6 +52,10 @@ pub struct DispatchView {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     #[schema(required = false)]
     food_ready: bool,
+    /// What a rider picked up has been given up on, so the kitchen makes it again. For its restaurant.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    remake: bool,
     deliver_after: Option<Timestamp>,
     deliver_by: Option<Timestamp>,
     priority: Priority,
@@ -94,7 +102,7 @@ pub struct DispatchView {
     cancel_reason: Option<String>,
     /// What its rider must give to complete it.
     proof_required: Vec<ProofKind>,
-    /// What the customer tells the rider, if a code is required. For staff.
+    /// What the customer tells the rider, if a code is required. For staff and its restaurant.
     #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<DoorCode>,
     /// Null unless a code is required. At 0 only staff can complete it.
@@ -118,7 +126,8 @@ pub struct DispatchView {
     /// Why it still needs a person, though it has closed. For staff.
     #[serde(skip_serializing_if = "Option::is_none")]
     review: Option<Vec<ReviewReason>>,
-    /// For staff, and for its rider from acceptance until it closes. Never in the copy that comes with a rider or a ping.
+    /// For staff and its restaurant, and for its rider from acceptance until it closes.
+    /// Never in the copy that comes with a rider or a ping.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<std::collections::HashMap<String, serde_json::Value>>)]
     details: Option<Details>,
@@ -183,6 +192,22 @@ impl DispatchView {
         Some(Self::without_details(&terms.put_into(as_it_was_left), Eta::default()))
     }
 
+    /// What its restaurant may know: of its rider only the name, and nothing that says where a rider is or was.
+    pub fn for_restaurant(dispatch: &Dispatch, eta: Eta, rider_name: Option<String>) -> Self {
+        let riderless = Dispatch { assignment: None, handover: None, passed: Vec::new(), ..dispatch.clone() };
+        let view = Self::without_details(&riderless, eta);
+        Self {
+            rider_name,
+            remake: dispatch.is_remade,
+            assigned_at: dispatch.assignment.as_ref().and_then(|assignment| assignment.assigned_at),
+            details: dispatch.order.details.clone(),
+            code: dispatch.order.code_in_use(),
+            failure: view.failure.clone().map(|failure| Failure { distance_m: None, ..failure }),
+            proof: view.proof.clone().map(|proof| Proof { distance_m: None, ..proof }),
+            ..view
+        }
+    }
+
     /// What its rider sees, but for `details`. Redis may hold this.
     pub(in crate::dispatch) fn without_details(dispatch: &Dispatch, eta: Eta) -> Self {
         let (order, assignment, doorstep) = (&dispatch.order, dispatch.assignment.as_ref(), &dispatch.doorstep);
@@ -191,6 +216,7 @@ impl DispatchView {
             state: dispatch.state,
             version: dispatch.version,
             rider_id: dispatch.rider_id().cloned(),
+            rider_name: None,
             offer_expires_at: assignment.and_then(|assignment| assignment.offer_expires_at),
             offer_id: dispatch.offer_id().cloned(),
             distance_m: assignment.and_then(|assignment| assignment.distance_m),
@@ -203,6 +229,7 @@ impl DispatchView {
             delivery_m: dispatch.delivery_m(),
             ready_at: order.ready_at,
             food_ready: dispatch.is_food_ready,
+            remake: false,
             deliver_after: order.window.after,
             deliver_by: order.window.by,
             priority: order.priority,

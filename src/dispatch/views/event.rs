@@ -12,7 +12,7 @@ use crate::{
         StopAction,
     },
     events::EventKind,
-    ids::{OrderId, RiderId},
+    ids::{OrderId, RestaurantId, RiderId},
     spatial::Position,
 };
 
@@ -23,6 +23,9 @@ pub struct OrderChange {
     pub order_id: OrderId,
     /// Rises by one with each of the order's events, and leaps after a restore from a backup.
     pub version: u32,
+    /// If the order is from one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    restaurant_id: Option<RestaurantId>,
     /// Who holds the order.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rider_id: Option<RiderId>,
@@ -110,6 +113,7 @@ impl OrderChange {
             id: id.to_string(),
             order_id: dispatch.order_id.clone(),
             version: dispatch.version,
+            restaurant_id: dispatch.order.restaurant_id.clone(),
             rider_id: dispatch.rider_id().cloned(),
             previous_rider_id: step.pass().map(|pass| pass.rider_id.clone()),
             reason: step.pass().map(|pass| pass.reason),

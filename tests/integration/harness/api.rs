@@ -39,6 +39,10 @@ impl Api {
         self.with_token(token(Role::Rider, Some("default"), Some(id)))
     }
 
+    pub fn as_restaurant(&self, id: &str) -> Self {
+        self.with_token(token(Role::Restaurant, Some("default"), Some(id)))
+    }
+
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let base = if path.starts_with('/') { "" } else { "/v1/fleets/default/" };
         let request = self.http.request(method, format!("{}{base}{path}", self.url));

@@ -161,6 +161,7 @@ async fn every_example_succeeds_and_every_refusal_on_the_way_is_listed() {
     let (of_one_fleet, shared): (Vec<_>, Vec<_>) =
         examples.enumerate().partition(|(_, example)| example.path.contains("{fleet}"));
 
+    prepare_catalog(&admin).await;
     let tries = of_one_fleet.iter().map(|(number, example)| example.send_until_taken(&admin, *number));
     let mut results: Vec<_> = stream::iter(tries).buffer_unordered(ROUTES_AT_ONCE).collect().await;
     // These go one by one, since some delete what others read.

@@ -1,7 +1,7 @@
 //! What riders and staff do to a dispatch on its way to the door. Repeating an action that took effect changes nothing.
 
 use super::{
-    InOrder, StaffInOrder,
+    InOrder, RestaurantOrStaffInOrder, StaffInOrder,
     bodies::{ActionBody, ActionWithReason, Assignment, ReadyReport, Reassignment, RiderAction},
 };
 use crate::{
@@ -71,7 +71,7 @@ pub async fn pick_up_order(
     responses((status = OK, description = "The dispatch", body = DispatchView))
 )]
 pub async fn mark_ready(
-    StaffInOrder(order): StaffInOrder,
+    RestaurantOrStaffInOrder(order): RestaurantOrStaffInOrder,
     ActionBody(_, circumstances): ActionBody<ReadyReport>,
 ) -> Result<Json<DispatchView>> {
     order.act(Action::Ready, circumstances).await
@@ -80,12 +80,13 @@ pub async fn mark_ready(
 /// Cancel an order, which frees its rider
 ///
 /// After pickup, the food stays with the rider. To have it brought back, use `fail` with the cause `cancelled`.
+/// A restaurant can cancel only until pickup.
 #[utoipa::path(
     post, path = "/v1/fleets/{fleet}/dispatches/{order_id}/cancel", tag = "dispatch", request_body = Option<ActionWithReason>,
     responses((status = OK, description = "The dispatch", body = DispatchView))
 )]
 pub async fn cancel_order(
-    StaffInOrder(order): StaffInOrder,
+    RestaurantOrStaffInOrder(order): RestaurantOrStaffInOrder,
     ActionBody(_, circumstances): ActionBody<ActionWithReason>,
 ) -> Result<Json<DispatchView>> {
     order.act(Action::Cancel, circumstances).await

@@ -16,6 +16,9 @@ pub fn explain(denial: Denial, order: &OrderId) -> Problem {
         Denial::AlreadyPickedUp => {
             Problem::conflict("wrong_state", "the order has been picked up, so its pickup cannot move")
         }
+        Denial::LeftTheKitchen => {
+            Problem::conflict("wrong_state", "the order has been picked up, so only a dispatcher can cancel it")
+        }
         Denial::TooLateToRemake => Problem::conflict(
             "wrong_state",
             "the order has moved on since it was taken from this rider: to remake it, name the rider who has it",

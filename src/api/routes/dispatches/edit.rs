@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use validator::Validate;
 
 use super::{
-    StaffInOrder,
+    RestaurantOrStaffInOrder,
     bodies::{ActionBody, MAX_CASH},
     check_not_swapped, check_pickup, is_outside_delivery_zones,
 };
@@ -96,7 +96,7 @@ pub struct OrderPatch {
 )]
 pub async fn patch_dispatch(
     State(app): State<Arc<App>>,
-    StaffInOrder(order): StaffInOrder,
+    RestaurantOrStaffInOrder(order): RestaurantOrStaffInOrder,
     ActionBody(patch, circumstances): ActionBody<OrderPatch>,
 ) -> Result<Json<DispatchView>> {
     let OrderPatch {
@@ -116,6 +116,12 @@ pub async fn patch_dispatch(
         on_failure,
         ..
     } = patch;
+    order.caller.keep_from_restaurants(&[
+        ("pickup", pickup.is_some()),
+        ("dropoff: null", dropoff == Some(None)),
+        ("radius_m", radius_m.is_some()),
+        ("priority", priority.is_some()),
+    ])?;
     if let Some(pickup) = pickup {
         check_pickup(&order.fleet, pickup, "pickup")?;
     }

@@ -12,10 +12,10 @@ use strum::{IntoEnumIterator, VariantNames};
 use utoipa::{IntoParams, ToSchema};
 use validator::Validate;
 
-use super::export;
+use super::{export, for_restaurant};
 use crate::{
     api::http::{
-        access::FleetStaff,
+        access::RestaurantOrStaff,
         body::Json,
         problem::{Problem, Result},
         query::{Cursor, Query, comma_separated, default_page, paginate, search_text},
@@ -41,7 +41,7 @@ pub struct DispatchesQuery {
     state: Vec<String>,
     /// Only those that this rider holds, or held when they closed.
     rider_id: Option<RiderId>,
-    /// Only those from this restaurant.
+    /// Only those from this restaurant. A restaurant's token implies it.
     restaurant_id: Option<RestaurantId>,
     /// Only those created at or after this time.
     since: Option<Timestamp>,
@@ -95,9 +95,17 @@ pub struct DispatchList {
 )]
 pub async fn list_dispatches(
     extract::State(app): extract::State<Arc<App>>,
-    FleetStaff(_caller, fleet): FleetStaff,
-    Query(query): Query<DispatchesQuery>,
+    RestaurantOrStaff(caller, fleet): RestaurantOrStaff,
+    Query(mut query): Query<DispatchesQuery>,
 ) -> Result<Response> {
+    if let Some(own) = caller.restaurant() {
+        caller.require_to_speak_for(query.restaurant_id.get_or_insert_with(|| own.clone()))?;
+    }
+    caller.keep_from_restaurants(&[
+        ("rider_id", query.rider_id.is_some()),
+        ("review", query.review.is_some()),
+        ("format=csv", query.format == Some(ListFormat::Csv)),
+    ])?;
     let limit = query.limit.unwrap_or_else(default_page);
     let wanted = ListQuery {
         states: states_named(&query.state)?,
@@ -123,6 +131,10 @@ pub async fn list_dispatches(
     let mut page = dispatcher.table.list(&wanted).await?;
     let next_cursor = paginate(&mut page, limit, list_key);
     let etas = dispatcher.etas(&page).await;
+    if caller.restaurant().is_some() {
+        let dispatches = for_restaurant::views(&fleet, &page, etas).await?;
+        return Ok(Json(DispatchList { dispatches, next_cursor }).into_response());
+    }
     let orders: Vec<_> = page.iter().map(|dispatch| &dispatch.order_id).collect();
     let distances = StintTable::new(app.sql.clone(), fleet.id().clone()).measured_m(&orders).await?;
     let view = |(dispatch, eta): (&Dispatch, _)| {

@@ -1,4 +1,4 @@
-//! Orders: placing, editing, listing, and what riders and staff do to them.
+//! Orders: placing, editing, listing, and what riders, restaurants and staff do to them.
 
 pub mod actions;
 pub mod bodies;
@@ -6,6 +6,7 @@ mod denials;
 pub mod doorstep;
 pub mod edit;
 mod export;
+mod for_restaurant;
 mod image_check;
 pub mod list;
 pub mod log;
@@ -25,7 +26,7 @@ use axum::{
 use self::bodies::Circumstances;
 use crate::{
     api::http::{
-        access::{Caller, InPath, Member},
+        access::{Caller, InPath, Member, Participant, RestaurantOrStaff},
         body::Json,
         problem::{Problem, Result},
         query::NoQuery,
@@ -55,8 +56,7 @@ impl FromRequestParts<Arc<App>> for InOrder {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
         let Member(caller, fleet) = Member::from_request_parts(parts, app).await?;
-        let InPath(id) = InPath::<_, 1>::from_request_parts(parts, app).await?;
-        Ok(Self { dispatcher: app.dispatchers.of(&fleet), caller, fleet, id })
+        Self::in_path(caller, fleet, parts, app).await
     }
 }
 
@@ -73,9 +73,47 @@ impl FromRequestParts<Arc<App>> for StaffInOrder {
     }
 }
 
+/// The same, for staff or a restaurant. To a restaurant, an order that is not its own does not exist.
+pub struct RestaurantOrStaffInOrder(pub InOrder);
+
+impl FromRequestParts<Arc<App>> for RestaurantOrStaffInOrder {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let RestaurantOrStaff(caller, fleet) = RestaurantOrStaff::from_request_parts(parts, app).await?;
+        InOrder::in_path(caller, fleet, parts, app).await.map(Self)
+    }
+}
+
+/// The same, for staff, a rider or a restaurant.
+pub struct ParticipantInOrder(pub InOrder);
+
+impl FromRequestParts<Arc<App>> for ParticipantInOrder {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let Participant(caller, fleet) = Participant::from_request_parts(parts, app).await?;
+        InOrder::in_path(caller, fleet, parts, app).await.map(Self)
+    }
+}
+
 impl InOrder {
+    async fn in_path(caller: Caller, fleet: Arc<Fleet>, parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let InPath(id) = InPath::<_, 1>::from_request_parts(parts, app).await?;
+        Ok(Self { dispatcher: app.dispatchers.of(&fleet), caller, fleet, id })
+    }
+
     pub async fn get(&self) -> Result<Dispatch> {
-        self.dispatcher.table.get(&self.id).await?.ok_or_else(|| Problem::not_found("order", &self.id))
+        self.find().await?.ok_or_else(|| Problem::not_found("order", &self.id))
+    }
+
+    async fn find(&self) -> Result<Option<Dispatch>> {
+        Ok(self.dispatcher.table.get(&self.id).await?.filter(|dispatch| !self.is_hidden(dispatch)))
+    }
+
+    /// Whether the caller is a restaurant, and the order is not its own.
+    fn is_hidden(&self, dispatch: &Dispatch) -> bool {
+        self.caller.restaurant().is_some_and(|own| dispatch.order.restaurant_id.as_ref() != Some(own))
     }
 
     async fn act(&self, action: Action, circumstances: Circumstances) -> Result<Json<DispatchView>> {
@@ -111,16 +149,21 @@ impl InOrder {
     }
 
     async fn show_applied(&self, applied: &Applied) -> Result<Json<DispatchView>> {
-        self.view(&applied.dispatch, self.dispatcher.eta_after(applied).await)
+        self.view(&applied.dispatch, self.dispatcher.eta_after(applied).await).await
     }
 
     async fn show(&self, dispatch: &Dispatch) -> Result<Json<DispatchView>> {
-        self.view(dispatch, self.dispatcher.etas(std::slice::from_ref(dispatch)).await.pop().unwrap_or_default())
+        self.view(dispatch, self.dispatcher.etas(std::slice::from_ref(dispatch)).await.pop().unwrap_or_default()).await
     }
 
-    fn view(&self, dispatch: &Dispatch, eta: Eta) -> Result<Json<DispatchView>> {
+    async fn view(&self, dispatch: &Dispatch, eta: Eta) -> Result<Json<DispatchView>> {
         if let Some(rider) = self.caller.rider() {
             return DispatchView::for_rider(dispatch, eta, rider).map(Json).ok_or_else(not_their_own);
+        }
+        if self.caller.restaurant().is_some() {
+            let own = if self.is_hidden(dispatch) { &[] } else { std::slice::from_ref(dispatch) };
+            let view = for_restaurant::views(&self.fleet, own, vec![eta]).await?.pop();
+            return view.map(Json).ok_or_else(|| Problem::not_found("order", &self.id));
         }
         self.caller.require_staff()?;
         Ok(Json(DispatchView::for_staff(dispatch, eta)))
@@ -180,8 +223,15 @@ fn is_outside_delivery_zones(app: &App, restaurant: &Restaurant, dropoff: Option
     get, path = "/v1/fleets/{fleet}/dispatches/{order_id}", tag = "dispatch",
     responses((status = OK, description = "The dispatch", body = DispatchView))
 )]
-pub async fn get_dispatch(State(app): State<Arc<App>>, order: InOrder, _: NoQuery) -> Result<Json<DispatchView>> {
+pub async fn get_dispatch(
+    State(app): State<Arc<App>>,
+    ParticipantInOrder(order): ParticipantInOrder,
+    _: NoQuery,
+) -> Result<Json<DispatchView>> {
     let dispatch = order.get().await?;
+    if order.caller.restaurant().is_some() {
+        return order.show(&dispatch).await;
+    }
     if order.caller.rider().is_some_and(|rider| dispatch.rider_id() != Some(rider)) {
         return Err(not_their_own());
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{extract::State, http::StatusCode};
 
-use super::{InOrder, StaffInOrder, actor_of, denials::explain, request::OrderRequest};
+use super::{InOrder, RestaurantOrStaffInOrder, actor_of, denials::explain, request::OrderRequest};
 use crate::{
     api::http::{
         body::Json,
@@ -26,9 +26,10 @@ use crate::{
 )]
 pub async fn put_dispatch(
     State(app): State<Arc<App>>,
-    StaffInOrder(at): StaffInOrder,
-    Json(request): Json<OrderRequest>,
+    RestaurantOrStaffInOrder(at): RestaurantOrStaffInOrder,
+    Json(mut request): Json<OrderRequest>,
 ) -> Result<(StatusCode, Json<DispatchView>)> {
+    request.confine_to(&at.caller)?;
     request.check()?;
     let applied = match checked(&request, &app, &at).await? {
         Ok(enquiry) => {
@@ -40,12 +41,12 @@ pub async fn put_dispatch(
                 .map_err(|denial| explain(denial, &at.id))?
         }
         Err(problem) => {
-            let dispatch = at.dispatcher.table.get(&at.id).await?.ok_or(problem)?;
-            check_is_what_placed(&request, &dispatch)?;
+            let dispatch = at.find().await?.ok_or(problem)?;
+            check_is_what_placed(&request, &at, &dispatch)?;
             return Ok((StatusCode::OK, at.show(&dispatch).await?));
         }
     };
-    check_is_what_placed(&request, &applied.dispatch)?;
+    check_is_what_placed(&request, &at, &applied.dispatch)?;
     Ok((if applied.is_new { StatusCode::CREATED } else { StatusCode::OK }, at.show_applied(&applied).await?))
 }
 
@@ -63,10 +64,10 @@ async fn checked(request: &OrderRequest, app: &App, at: &InOrder) -> Result<Resu
     Ok(request.enquiry(restaurant, app, &at.fleet).map_err(|refusal| refusal.problem))
 }
 
-fn check_is_what_placed(request: &OrderRequest, dispatch: &Dispatch) -> Result<()> {
+fn check_is_what_placed(request: &OrderRequest, at: &InOrder, dispatch: &Dispatch) -> Result<()> {
     // An order from a restaurant is told by that restaurant's id, wherever its pickup is.
     let requested = request.order(request.pickup.unwrap_or(dispatch.order.pickup));
-    if requested.fingerprint(request.rider_id.as_ref()) == dispatch.placed_as {
+    if !at.is_hidden(dispatch) && requested.fingerprint(request.rider_id.as_ref()) == dispatch.placed_as {
         return Ok(());
     }
     Err(Problem::conflict("order_exists", "an order with this id was placed with another body"))

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::request::{OrderRequest, Refusal};
 use crate::{
-    api::http::{access::FleetStaff, body::Json, problem::Result},
+    api::http::{access::RestaurantOrStaff, body::Json, problem::Result},
     app::App,
     dispatch::quotes::{Obstacle, Quote},
 };
@@ -46,9 +46,10 @@ impl From<Quote> for QuoteView {
 )]
 pub async fn quote_order(
     State(app): State<Arc<App>>,
-    FleetStaff(_, fleet): FleetStaff,
-    Json(request): Json<OrderRequest>,
+    RestaurantOrStaff(caller, fleet): RestaurantOrStaff,
+    Json(mut request): Json<OrderRequest>,
 ) -> Result<Json<QuoteView>> {
+    request.confine_to(&caller)?;
     request.check()?;
     let restaurant = request.restaurant_id.as_ref().and_then(|id| app.catalog.listed_restaurant(id));
     let quote = match request.enquiry(restaurant, &app, &fleet) {

@@ -7,7 +7,10 @@ use validator::Validate;
 
 use super::{bodies::MAX_CASH, check_not_swapped, check_pickup, is_outside_delivery_zones};
 use crate::{
-    api::http::problem::{Problem, Result},
+    api::http::{
+        access::Caller,
+        problem::{Problem, Result},
+    },
     app::App,
     catalog::Restaurant,
     dispatch::{
@@ -36,7 +39,7 @@ impl From<Problem> for Refusal {
     }
 }
 
-/// Give either `pickup` or `restaurant_id`.
+/// Give either `pickup` or `restaurant_id`. A restaurant's token implies the second.
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(example = json!({"pickup": {"lat": 37.5665, "lon": 126.978}}))]
@@ -114,6 +117,20 @@ impl OrderRequest {
 
     fn window(&self) -> Window {
         Window { after: self.deliver_after, by: self.deliver_by }
+    }
+
+    /// Makes a restaurant's order its own. Who rides, and who goes first, is for staff to say, and quotes with another
+    /// pickup or radius would show where riders are.
+    pub fn confine_to(&mut self, caller: &Caller) -> Result<()> {
+        let Some(own) = caller.restaurant() else { return Ok(()) };
+        caller.require_to_speak_for(self.restaurant_id.get_or_insert_with(|| own.clone()))?;
+        caller.keep_from_restaurants(&[
+            ("pickup", self.pickup.is_some()),
+            ("radius_m", self.radius_m.is_some()),
+            ("rider_id", self.rider_id.is_some()),
+            ("auto_accept", self.auto_accept == Some(true)),
+            ("priority", self.priority == Some(Priority::High)),
+        ])
     }
 
     /// What is wrong with it whatever the fleet and the time.
