@@ -96,7 +96,7 @@ async fn a_customers_map_is_around_its_order_and_the_same_wherever_the_rider_is(
 #[tokio::test]
 async fn a_phones_page_is_one_small_file() {
     let (_stack, api) = Stack::with_service().await;
-    for path in ["/rider", "/follow"] {
+    for path in ["/rider", "/restaurant", "/follow"] {
         let page = api.get(path).await.ok();
         assert!(
             !page.as_str().unwrap().contains("<script type=\"module\" src") && page.to_string().contains("<style>")
@@ -174,7 +174,7 @@ async fn the_riders_and_customers_pages_may_reach_no_other_host() {
     let stack = Stack::new().await;
     let api = stack.serve_with(&["--tile-url", "https://tiles.invalid/{z}/{x}/{y}.png"]).await;
     assert!(api.get("/").await.header("content-security-policy").contains("https://tiles.invalid"));
-    for path in ["/rider", "/follow"] {
+    for path in ["/rider", "/restaurant", "/follow"] {
         let page = api.get(path).await;
         let policy = page.header("content-security-policy");
         assert!(policy.starts_with("default-src 'none'") && !policy.contains("http"), "{policy}");

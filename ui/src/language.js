@@ -36,12 +36,20 @@ export function chooseLocale(wanted) {
 export const locale = chooseLocale(globalThis.navigator?.languages ?? []);
 const words = wordsOf(locale) ?? en;
 
+/** @typedef {(key: Key, values?: Record<string, string | number>) => string} Translate */
+
 /**
- * A text, with a value for each `{name}` in it.
- * @param {Key} key
- * @param {Record<string, string | number>} [values]
+ * Gives a text, with a value for each `{name}` in it.
+ * @param {Words} texts
+ * @returns {Translate}
  */
-export const t = (key, values = {}) => words[key].replace(/\{(\w+)\}/g, (blank, name) => String(values[name] ?? blank));
+function translator(texts) {
+  return (key, values = {}) => texts[key].replace(/\{(\w+)\}/g, (blank, name) => String(values[name] ?? blank));
+}
+
+export const t = translator(words);
+/** For the parts that the console shares with those pages. */
+export const english = translator(en);
 
 /** Fills in the page's own elements: `data-text` names an element's text, and `data-label` its `aria-label`. */
 export function translatePage() {

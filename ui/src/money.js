@@ -68,7 +68,7 @@ export const withCurrency = (label, currency) => (currency ? `${label} (${curren
 
 /**
  * An order with no cash names no currency, and any cash that it is given is in its fleet's.
- * @param {Dispatch} order
- * @param {Fleet} fleet
+ * @param {Partial<Dispatch>} order
+ * @param {Pick<Fleet, "currency">} fleet
  */
 export const currencyOf = (order, fleet) => order.currency ?? (order.cash_due == null ? fleet.currency : null);

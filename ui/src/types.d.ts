@@ -1,5 +1,7 @@
 // The parts of openapi/openapi.yaml that the pages read.
 
+import type { Translate } from "./language.js";
+import type { openNotices } from "./restaurant/notices.js";
 import type { Api } from "./service/api.js";
 
 export type Position = { lat: number; lon: number };
@@ -35,7 +37,17 @@ export type MapSettings = {
 export type Summary = { riders: Record<Status, number>; dispatches: Partial<Record<State, number>> };
 export type Cell = { bbox: Box; count: number; available: number; busy: number };
 export type Zone = { id: string; name: string; active: boolean; bbox: Box; geometry?: GeoJSON.Geometry };
-export type Restaurant = Position & { id: string; name: string; open: boolean; rating: number | null; tags: string[] };
+export type Restaurant = Position & {
+  id: string;
+  name: string;
+  open: boolean;
+  rating: number | null;
+  tags: string[];
+  prep_s?: number;
+  address?: string;
+  phone?: string;
+};
+export type Terms = { currency: string | null; address_search: boolean };
 
 export type Rider = Position & {
   id: string;
@@ -123,6 +135,8 @@ export type Dispatch = {
   handover?: Position;
   ready_at: string | null;
   food_ready?: boolean;
+  remake?: boolean;
+  rider_name?: string;
   deliver_after: string | null;
   deliver_by: string | null;
   priority: "normal" | "high";
@@ -221,12 +235,25 @@ export type OrderMap = { streets: { class: string; points: Line }[]; route: Line
 /** What the place field needs of its page. */
 export type PlaceSource = {
   api: Api;
+  /** In the language of the page. */
+  t: Translate;
+  /** For a reader who could give the service an extract. */
+  howToGetSearch?: string;
   /** Whether the service has an extract. */
   hasSearch: () => boolean;
   /** Among equal matches, those nearest to this come first. */
   near: () => Position;
   /** Asks for a click on the page's map, if it has one. `from` is the place as it stands. */
   pick?: (from?: Position) => Promise<Position | null>;
+};
+
+/** What the restaurant's forms and buttons need. `path` is the fleet's. */
+export type Kitchen = {
+  api: Api;
+  path: string;
+  restaurant: Restaurant;
+  terms: Terms;
+  notices: ReturnType<typeof openNotices>;
 };
 
 // The console's own.
@@ -242,6 +269,7 @@ export type FleetContext = {
   refreshOrders: () => void;
   /** Opens the list of all orders. */
   findOrders: (filters?: OrderFilters) => void;
+  refreshRestaurants: () => void;
 };
 
 /** `day` is `yyyy-mm-dd`, and `outcome` is a state, `open` or `review`. */
@@ -252,6 +280,7 @@ export type Choice = { kind: "rider" | "order" | "restaurant"; id: string; label
 /** What the details panel is about. `search` is typed by the user, and may be an id or a place. */
 export type Target =
   | { kind: Choice["kind"]; id: string }
+  | { kind: "restaurants" }
   | { kind: "search"; text: string }
   | { kind: "roster" }
   | { kind: "spot"; at: Position | FoundPlace }

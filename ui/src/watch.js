@@ -8,6 +8,7 @@ import { placeOrder } from "./actions/order-form.js";
 import { addRider } from "./actions/rider.js";
 import { onReconnection } from "./connection.js";
 import { byId } from "./dom.js";
+import { english } from "./language.js";
 import { createMap, offerStreets, reveal, viewBox } from "./map/base.js";
 import { orderFinder } from "./finder/finder.js";
 import { addCanvas } from "./map/canvas.js";
@@ -24,6 +25,7 @@ import { openFeed } from "./panels/feed.js";
 import { openInspector } from "./panels/inspector.js";
 import { openReview } from "./panels/review.js";
 import { showTotals } from "./panels/totals.js";
+import { HOW_TO_GET_SEARCH } from "./places/lookup.js";
 import { openReport } from "./report/view.js";
 import { keepNames } from "./rider-names.js";
 import { poll } from "./service/poll.js";
@@ -53,7 +55,7 @@ export function watch(api, supervisor, fleet, settings) {
   offerStreets(map, settings, signal);
   addStreets(map, api, supervisor);
   addZones(map, api, supervisor);
-  loadScene(map, scene, api, path, supervisor, redraw);
+  const refreshRestaurants = loadScene(map, scene, api, path, supervisor, redraw);
   loadRoutes(scene, api, fleet.profile, supervisor, redraw);
 
   keepNames(api, path, supervisor);
@@ -71,10 +73,13 @@ export function watch(api, supervisor, fleet, settings) {
     fleet,
     places: {
       api,
+      t: english,
+      howToGetSearch: HOW_TO_GET_SEARCH,
       hasSearch: () => Boolean(settings.bbox),
       near: () => toPosition(map.getCenter()),
       pick: addPointer(map, scene, signal, (target) => inspect(target)),
     },
+    refreshRestaurants,
     refreshOrders() {
       refreshBoard();
       refreshReview();

@@ -99,3 +99,10 @@ export function changes(before, after) {
   );
   return Object.fromEntries(changed.map(([name, value]) => [name, value ?? null]));
 }
+
+/** Short enough to say over the phone. The service refuses one that is taken. */
+export function newOrderId() {
+  // crypto.randomUUID is missing over plain HTTP, which a pilot on a local network may well use.
+  const bytes = [...crypto.getRandomValues(new Uint8Array(4))];
+  return bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
+}

@@ -12,7 +12,7 @@ import { addressField } from "../places/address-field.js";
 import { PlaceField, positionIn } from "../places/place-field.js";
 import { ifMissing, orderPath } from "../service/api.js";
 import { doorFields, doorValues } from "./door-fields.js";
-import { changes, columns, numberIn, riderField } from "./fields.js";
+import { changes, columns, newOrderId, numberIn, riderField } from "./fields.js";
 import { isOpen } from "./order-dialog.js";
 import { promiseFields, promiseValues } from "./promise-fields.js";
 import { liveQuote } from "./quote.js";
@@ -31,13 +31,6 @@ const USUAL_RADIUS_M = 10_000;
  * @property {Position | FoundPlace} [dropoff]
  * @property {Partial<Dispatch>} [fields]
  */
-
-/** Short enough to say over the phone. The service refuses one that is taken. */
-export function newOrderId() {
-  // crypto.randomUUID is missing over plain HTTP, which a pilot on a local network may well use.
-  const bytes = [...crypto.getRandomValues(new Uint8Array(4))];
-  return bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
-}
 
 /**
  * @param {FleetContext} context

@@ -1,19 +1,13 @@
 // The order form's quote, which follows what is typed.
 
-/** @import { Child } from "../dom.js" */
+/** @import { Answers } from "../form.js" */
+/** @import { Verdict } from "../quote-box.js" */
 /** @import { FleetContext, Quote, QuoteReason } from "../types.js" */
 
-import { h, patch } from "../dom.js";
-import { Answers } from "../form.js";
 import { dayAndTime, distance } from "../format.js";
 import { inPlainWords } from "../problem-words.js";
-import { poll } from "../service/poll.js";
+import { quoteBox } from "../quote-box.js";
 import { tooEarlyForRider } from "./promise-fields.js";
-
-/** The form is read rather than listened to, since a click on the map changes a field without any event. */
-const READ_FORM_EVERY_MS = 250;
-/** Riders move and orders come while the form is open. */
-const QUOTE_LASTS_MS = 10_000;
 
 /** @type {Record<QuoteReason, string>} */
 const REASONS = {
@@ -25,10 +19,7 @@ const REASONS = {
   too_late: "It would miss its deadline.",
 };
 
-/** @typedef {{look: "blank" | "good" | "bad", lines: Child[]}} Verdict */
-
-/** @type {Verdict} */
-const NOT_YET = { look: "blank", lines: ["Give a pickup and a drop-off to see when it would arrive."] };
+const WORDS = { label: "Quote", notYet: "Give a pickup and a drop-off to see when it would arrive." };
 
 /** @typedef {{rider_id?: string, ready_at?: string, deliver_after?: string}} QuotedOrder */
 
@@ -38,51 +29,17 @@ const NOT_YET = { look: "blank", lines: ["Give a pickup and a drop-off to see wh
  * @param {boolean} [isHeld] Whether a rider has the order already.
  */
 export function liveQuote({ api, path }, orderIn, isHeld = false) {
-  const element = h("div", { class: "quote", role: "status", "aria-label": "Quote" });
-  const closed = new AbortController();
-  let asked = { body: "", at: 0 };
-
-  /** @param {Verdict} verdict */
-  function show({ look, lines }) {
-    element.dataset.look = look;
-    const paragraphs = lines.filter(Boolean).map((line) => h("p", {}, line));
-    patch(element, paragraphs);
-  }
-
-  async function requote() {
-    const form = element.isConnected && element.closest("form");
-    if (!form) return closed.abort();
-    const order = attempt(() => orderIn(new Answers(form)));
-    const body = JSON.stringify(order ?? null);
-    if (body === asked.body && Date.now() - asked.at < QUOTE_LASTS_MS) return;
-    // Until the answer comes, the time on show is that of another order, and must not be promised.
-    if (body !== asked.body) element.setAttribute("aria-busy", "true");
-    asked = { body, at: Date.now() };
+  return quoteBox(WORDS, orderIn, (order, form) => {
     /** @type {(error: unknown) => Verdict} */
     const refusal = (error) => ({ look: "bad", lines: ["No quote.", inPlainWords(error, form)] });
     /** @type {(quote: Quote) => Verdict} */
     const judge = (quote) => {
-      const tooEarly = order && (isHeld || order.rider_id) && tooEarlyForRider(order);
+      const tooEarly = (isHeld || order.rider_id) && tooEarlyForRider(order);
       if (tooEarly) return { look: "bad", lines: [tooEarly] };
       return isHeld ? verdictOnHeldOrder(quote) : verdictOnNewOrder(quote);
     };
-    show(order ? await api.send("POST", `${path}/quote`, order).then(judge, refusal) : NOT_YET);
-    element.removeAttribute("aria-busy");
-  }
-
-  show(NOT_YET);
-  // By then the form is on the page.
-  setTimeout(() => poll({ signal: closed.signal, report() {} }, READ_FORM_EVERY_MS, requote, READ_FORM_EVERY_MS));
-  return element;
-}
-
-/** @param {() => QuotedOrder} read */
-function attempt(read) {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
+    return api.send("POST", `${path}/quote`, order).then(judge, refusal);
+  });
 }
 
 /** @param {Quote} quote */

@@ -1,10 +1,11 @@
-// The addresses that a dispatcher hands out: a customer's link, and a rider's sign-in code.
+// The addresses that a dispatcher hands out: a customer's link, and the codes that sign in riders and restaurants.
 
 /** @import { Child } from "../dom.js" */
 /** @import { Api } from "../service/api.js" */
 /** @import { OrderDialog } from "./order-dialog.js" */
 
-import { h, say } from "../dom.js";
+import { copyField, pageAddress } from "../copy-field.js";
+import { h } from "../dom.js";
 import { ask, paragraph } from "../form.js";
 import { sentence } from "../format.js";
 import { warning } from "../panels/parts.js";
@@ -12,12 +13,6 @@ import { act, isOpen } from "./order-dialog.js";
 
 /** In squares, as the standard asks. */
 const QR_MARGIN = 4;
-
-/**
- * A page of the service, at the address by which the console was reached: a proxy may have added a prefix.
- * @param {string} path
- */
-const pageAddress = (path) => new URL(`.${path}`, location.href).href;
 
 const isLoopback = () => ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
 const LOOPBACK_WARNING = "This address works only on this computer. Open the console at its public https:// address.";
@@ -55,17 +50,30 @@ export const replaceLink = {
  * @param {string} id The rider's.
  * @param {string} token
  */
-export async function showSignInCode(api, id, token) {
-  const address = pageAddress(`/rider#token=${token}`);
+export function showSignInCode(api, id, token) {
+  const how = "The rider scans this with the phone's camera. It signs in whoever has it, for 30 days.";
+  const caveat = !isSecureContext && "A phone gives its position only to an https:// address, and this is not one.";
+  return showCode(api, `Sign in ${id}`, `/rider#token=${token}`, how, caveat);
+}
+
+/** @type {(api: Api, name: string, token: string) => Promise<void>} */
+export function showRestaurantCode(api, name, token) {
+  const how = "The restaurant scans this with its tablet's camera. It signs in whoever has it, for a year.";
+  return showCode(api, `Sign in ${name}`, `/restaurant#token=${token}`, how);
+}
+
+/** @type {(api: Api, title: string, path: string, how: string, caveat?: string | false) => Promise<void>} */
+async function showCode(api, title, path, how, caveat) {
+  const address = pageAddress(path);
   /** @type {Child[]} */
   const content = [
-    paragraph("The rider scans this with the phone's camera. It signs in whoever has it, for 30 days."),
+    paragraph(how),
     await api.send("POST", "v1/qr", { text: address }).then(drawQrCode, (error) => warning(sentence(error))),
     copyField(address),
     warning(isLoopback() && LOOPBACK_WARNING),
-    warning(!isSecureContext && "A phone gives its position only to an https:// address, and this is not one."),
+    warning(caveat),
   ];
-  await ask({ title: `Sign in ${id}`, content }, api.signal);
+  await ask({ title, content }, api.signal);
 }
 
 /** @param {{rows: string[]}} code */
@@ -86,21 +94,4 @@ function drawQrCode({ rows }) {
     for (const [x, square] of [...row].entries()) if (square === "1") pen.fillRect(x + QR_MARGIN, y + QR_MARGIN, 1, 1);
   });
   return canvas;
-}
-
-/** @param {string} address */
-function copyField(address) {
-  const input = h("input", { value: address, readonly: "", "aria-label": "Address" });
-  const copy = h("button", { type: "button", class: "primary", autofocus: "" }, "Copy");
-  copy.addEventListener("click", async () => {
-    input.select();
-    try {
-      await navigator.clipboard.writeText(address);
-      say(copy, "Copied");
-    } catch {
-      // Over plain HTTP a page has no clipboard.
-      say(copy, "Selected: copy it");
-    }
-  });
-  return h("div", { class: "beside" }, input, copy);
 }

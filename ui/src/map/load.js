@@ -27,6 +27,7 @@ const MARGIN = 0.1;
  * @param {string} path The fleet's.
  * @param {Supervisor} supervisor
  * @param {() => void} redraw
+ * @returns {() => void} Reads the restaurants again.
  */
 export function loadScene(map, scene, api, path, supervisor, redraw) {
   const showsRiders = () => scene.mode === "riders";
@@ -74,4 +75,5 @@ export function loadScene(map, scene, api, path, supervisor, redraw) {
     refreshRiders();
     refreshRestaurants();
   });
+  return refreshRestaurants;
 }

@@ -9,6 +9,7 @@ import { hasStatus, isRefusal } from "../service/api.js";
 import { poll } from "../service/poll.js";
 import { orderReader } from "./order.js";
 import { choicePanel, isPointedAt, note } from "./parts.js";
+import { restaurantListReader } from "./restaurant-list.js";
 import { restaurantReader } from "./restaurant.js";
 import { riderReader } from "./rider.js";
 import { rosterReader } from "./roster.js";
@@ -146,6 +147,8 @@ function reader(context, target) {
       return orderReader(context, target.id);
     case "restaurant":
       return restaurantReader(context, target.id);
+    case "restaurants":
+      return restaurantListReader(context);
     case "search":
       return searchReader(context, target.text);
     case "roster":

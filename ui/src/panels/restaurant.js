@@ -1,8 +1,10 @@
 /** @import { FleetContext, Panel, PanelAction, Restaurant } from "../types.js" */
 
-import { newOrderId, placeOrder } from "../actions/order-form.js";
-import { facts } from "../facts.js";
-import { orderPath, segment } from "../service/api.js";
+import { newOrderId } from "../actions/fields.js";
+import { placeOrder } from "../actions/order-form.js";
+import { restaurantActions } from "../actions/restaurant.js";
+import { facts, phoneLink } from "../facts.js";
+import { orderPath, restaurantPath } from "../service/api.js";
 import { buttons, note, title } from "./parts.js";
 import { readNearest } from "./spot.js";
 
@@ -23,26 +25,36 @@ export function restaurantReader(context, id) {
 
   return async () => {
     /** @type {Restaurant} */
-    const restaurant = await api.get(`v1/restaurants/${segment(id)}`);
-    const { name, open, rating, tags } = restaurant;
+    const restaurant = await api.get(restaurantPath(id));
+    const { name, open, rating, tags, address, phone, prep_s } = restaurant;
     const nearest = await readNearest(context, restaurant, 3);
     /** @type {PanelAction[]} */
-    const actions = [
+    const ordering = [
       { label: "New order from here", look: "primary", run: () => placeOrder(context, { restaurant }) },
       { label: "Send a test order", run: sendTestOrder },
     ];
+    const managing = restaurantActions(context, restaurant);
     return {
       content: [
         title("Restaurant", name),
-        facts({ Status: open ? "Open" : "Closed", Rating: rating?.toString(), Tags: tags.join(", ") }),
-        open && buttons(actions),
+        facts({
+          Status: open ? "Open" : "Closed",
+          Address: address,
+          Phone: phone && phoneLink(phone),
+          "Ready in": prep_s != null && `${Math.round(prep_s / 60)} min`,
+          Rating: rating?.toString(),
+          Tags: tags.join(", "),
+          Id: id,
+        }),
+        buttons(managing),
+        open && buttons(ordering),
         note(
           open ? "A test order is a real dispatch: a rider will be offered it." : "It takes no orders while closed.",
         ),
         ...nearest.content,
       ],
       highlight: nearest.highlight,
-      actions,
+      actions: [...ordering, ...managing],
     };
   };
 }

@@ -21,6 +21,7 @@ const AGREES_WITHIN_M = { address: 100, place: 300, street: 1500 };
  * @param {string} value
  */
 export function addressField(source, dropoff, label, name, value) {
+  const { t } = source;
   const input = h("input", { name, value, autocomplete: "off" });
   const advice = h("div", { class: "address-advice", role: "status" });
   // The form can be sent without the check.
@@ -46,16 +47,12 @@ export function addressField(source, dropoff, label, name, value) {
 
   /** @param {FoundPlace} named */
   function advise(named) {
-    const useIt = button(dropoff.at ? "Move the drop-off there" : "Make it the drop-off", () => dropoff.choose(named));
-    if (!dropoff.at) return [h("p", { class: "muted" }, `The map has ${named.label}.`), useIt];
+    const useIt = button(t(dropoff.at ? "place.moveDropoff" : "place.makeDropoff"), () => dropoff.choose(named));
+    if (!dropoff.at) return [h("p", { class: "muted" }, t("place.mapHas", { place: named.label })), useIt];
     if (agrees(named, dropoff.at, dropoff.place)) return [];
     const gap = distance(metresBetween(named, dropoff.at));
-    const warning = h(
-      "p",
-      { class: "warning" },
-      `The address and the drop-off disagree: ${named.label} is ${gap} away.`,
-    );
-    return dropoff.place ? [warning, useIt, button("Use the drop-off’s address", fillIn)] : [warning, useIt];
+    const warning = h("p", { class: "warning" }, t("place.disagree", { place: named.label, distance: gap }));
+    return dropoff.place ? [warning, useIt, button(t("place.useAddress"), fillIn)] : [warning, useIt];
   }
 
   dropoff.onChange = () => (["", filledIn].includes(input.value.trim()) ? fillIn() : check());

@@ -1,7 +1,9 @@
 // Asks the service for places, by their words or by a position.
 
+/** @import { Translate } from "../language.js" */
 /** @import { FoundPlace, PlaceSource, Position } from "../types.js" */
 
+import { english } from "../language.js";
 import { isLink } from "./coordinates.js";
 
 /** The service refuses more. */
@@ -16,9 +18,10 @@ export const HOW_TO_GET_SEARCH = "To search by address, start the service with a
  * @param {string} text
  */
 export function whyUnsearchable(source, text) {
-  if (isLink(text)) return "This link holds no position. Open it, and copy the full address that it leads to.";
-  if (!source.hasSearch()) return `Give latitude and longitude, like 51.5072, -0.1276. ${HOW_TO_GET_SEARCH}`;
-  if ([...text].length > LONGEST_QUERY) return "This is too long for an address.";
+  const { t, howToGetSearch = "" } = source;
+  if (isLink(text)) return t("place.badLink");
+  if (!source.hasSearch()) return `${t("place.giveCoordinates")} ${howToGetSearch}`.trim();
+  if ([...text].length > LONGEST_QUERY) return t("place.tooLong");
   return undefined;
 }
 
@@ -43,5 +46,5 @@ export async function placeAt(source, { lat, lon }) {
   return (await source.api.get("v1/places", { lat, lon, limit: 1 })).places[0];
 }
 
-/** @param {FoundPlace} place */
-export const kindOf = ({ kind }) => ({ address: "address", street: "street only", place: "place" })[kind];
+/** @type {(place: FoundPlace, t?: Translate) => string} */
+export const kindOf = ({ kind }, t = english) => t(`place.kind.${kind}`);

@@ -2,17 +2,17 @@
 // It needs only a `PlaceSource` and places.css, so any page can use it.
 
 /** @import { Answers } from "../form.js" */
+/** @import { Translate } from "../language.js" */
 /** @import { FoundPlace, PlaceSource, Position } from "../types.js" */
 
 import { h, say } from "../dom.js";
 import { position, reason } from "../format.js";
+import { english } from "../language.js";
 import { parsePosition } from "./coordinates.js";
 import { latestOnly, TYPING_PAUSE_MS } from "./latest.js";
-import { findPlaces, HOW_TO_GET_SEARCH, placeAt, whyUnsearchable } from "./lookup.js";
+import { findPlaces, placeAt, whyUnsearchable } from "./lookup.js";
 import { suggestionList } from "./suggestions.js";
 import { thumbnail } from "./thumbnail.js";
-
-const STREET_ONLY = "Only the street: the map does not have this door. Click the picture to place it.";
 
 export class PlaceField {
   /** @type {Position | undefined} */
@@ -30,13 +30,15 @@ export class PlaceField {
    */
   constructor(source, label, name, at) {
     this.source = source;
-    const placeholder = source.hasSearch() ? "Address, coordinates or map link" : "Coordinates or map link";
+    const placeholder = source.t(source.hasSearch() ? "place.hint" : "place.hintWithoutSearch");
     this.input = h("input", { name, placeholder, autocomplete: "off", spellcheck: "false", "aria-label": label });
     this.input.value = at ? position(at) : "";
     /** The place that the text stands for. It is in the form, so that it is kept wherever the answers are. */
     this.chosen = h("input", { name: `${name}_chosen`, type: "hidden" });
     this.status = h("p", { class: "muted", role: "status" });
-    this.suggestions = suggestionList(this.input, (place) => this.choose({ ...place, typed: this.input.value.trim() }));
+    /** @param {FoundPlace} place */
+    const chooseForText = (place) => this.choose({ ...place, typed: this.input.value.trim() });
+    this.suggestions = suggestionList(this.input, chooseForText, source.t);
     this.picture = thumbnail(source, (clicked) => this.moveTo(clicked));
     this.lookUp = latestOnly((error) => say(this.status, reason(error)));
     const row = h("div", { class: "beside" }, this.input, this.#pickButton(), this.suggestions.element);
@@ -87,7 +89,7 @@ export class PlaceField {
       (place) => {
         if (!place || known) return;
         this.place = place;
-        say(this.status, `${place.kind === "street" ? "On" : "At"} ${place.label}`);
+        say(this.status, this.source.t(place.kind === "street" ? "place.on" : "place.at", { place: place.label }));
         tell();
       },
     );
@@ -95,10 +97,10 @@ export class PlaceField {
 
   /** @param {string} text */
   #describe(text) {
-    if (this.place?.kind === "street") return STREET_ONLY;
+    if (this.place?.kind === "street") return this.source.t("place.streetOnly");
     if (this.at) return position(this.at);
-    if (text) return whyUnsearchable(this.source, text) ?? "Searching…";
-    return this.source.hasSearch() ? "" : HOW_TO_GET_SEARCH;
+    if (text) return whyUnsearchable(this.source, text) ?? this.source.t("place.searching");
+    return this.source.hasSearch() ? "" : (this.source.howToGetSearch ?? "");
   }
 
   /** @param {string} text */
@@ -108,7 +110,7 @@ export class PlaceField {
       () => findPlaces(this.source, text),
       (places) => {
         this.suggestions.show(places);
-        const outcome = places.length > 0 ? "Choose from the list." : "The map has nothing like this.";
+        const outcome = this.source.t(places.length > 0 ? "place.choose" : "place.none");
         say(this.status, whyUnsearchable(this.source, text) ?? outcome);
       },
     );
@@ -133,13 +135,14 @@ export class PlaceField {
  * The position that a `PlaceField` holds, or `undefined` if it is blank. Text alone is never taken for its best match.
  * @param {Answers} answers
  * @param {string} name
+ * @param {Translate} [t]
  * @returns {Position | undefined}
  */
-export function positionIn(answers, name) {
+export function positionIn(answers, name, t = english) {
   const text = answers.text(name);
   if (text === undefined) return undefined;
   const at = chosenPlace(answers.text(`${name}_chosen`), text) ?? parsePosition(text);
-  if (!at) throw new Error(`“${text}” is not a position yet. Choose a place from its list, or give coordinates.`);
+  if (!at) throw new Error(t("place.unchosen", { text }));
   return { lat: at.lat, lon: at.lon };
 }
 

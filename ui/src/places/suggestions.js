@@ -1,5 +1,6 @@
 // The list of places under a field, which is worked with the arrow keys and Enter, or by a click.
 
+/** @import { Translate } from "../language.js" */
 /** @import { FoundPlace } from "../types.js" */
 
 import { h } from "../dom.js";
@@ -8,10 +9,11 @@ import { kindOf } from "./lookup.js";
 /**
  * @param {HTMLInputElement} input
  * @param {(place: FoundPlace) => void} choose
+ * @param {Translate} t
  */
-export function suggestionList(input, choose) {
+export function suggestionList(input, choose, t) {
   const id = `${input.name}-suggestions`;
-  const element = h("ol", { id, class: "suggestions", role: "listbox", "aria-label": "Places found", hidden: "" });
+  const element = h("ol", { id, class: "suggestions", role: "listbox", "aria-label": t("place.found"), hidden: "" });
   /** @type {FoundPlace[]} */
   let places = [];
   let active = 0;
@@ -27,7 +29,7 @@ export function suggestionList(input, choose) {
   /** @type {(place: FoundPlace, index: number) => HTMLElement} */
   function option(place, index) {
     const attributes = { id: `${id}-${index}`, role: "option", "aria-selected": String(index === active) };
-    const row = h("li", attributes, h("span", {}, place.label), h("small", {}, kindOf(place)));
+    const row = h("li", attributes, h("span", {}, place.label), h("small", {}, kindOf(place, t)));
     row.addEventListener("click", () => choose(place));
     return row;
   }

@@ -18,7 +18,8 @@ const REACH_PX = 350;
  * @param {(at: Position) => void} onClick
  */
 export function thumbnail(source, onClick) {
-  const canvas = h("canvas", { role: "img", "aria-label": "The streets around it", title: "Click to move the pin" });
+  const { t } = source;
+  const canvas = h("canvas", { role: "img", "aria-label": t("place.picture"), title: t("place.movePin") });
   const credit = h("small", {});
   const element = h("div", { class: "thumbnail", hidden: "" }, canvas, h("i", { class: "pin" }), credit);
   const lookUp = latestOnly(() => (element.hidden = true));

@@ -67,6 +67,9 @@ export const orderPath = (fleetPath, id) => `${fleetPath}/dispatches/${segment(i
 /** @type {(fleetPath: string, id: string) => string} */
 export const riderPath = (fleetPath, id) => `${fleetPath}/riders/${segment(id)}`;
 
+/** @param {string} id */
+export const restaurantPath = (id) => `v1/restaurants/${segment(id)}`;
+
 /** The service, as one token sees it. Paths are relative, so that a proxy may add a prefix. */
 export class Api {
   /**

@@ -1,4 +1,4 @@
-//! The console, the rider's page and the customer's page, whose files are built into the binary.
+//! The console and the pages for riders, restaurants and customers, whose files are built into the binary.
 
 mod one_file;
 mod phone_page;
@@ -36,6 +36,7 @@ const LEAFLET_CSS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/leaflet.css
 struct Files;
 
 static RIDER: PhonePage = PhonePage::new("rider.html");
+static RESTAURANT: PhonePage = PhonePage::new("restaurant.html");
 static FOLLOW: PhonePage = PhonePage::new("follow.html");
 
 pub fn routes() -> Router<Arc<App>> {
@@ -44,6 +45,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/rider", get(async |coding: Coding| RIDER.answer(coding)))
         // A service worker reaches only the pages in its own folder, or below.
         .route("/rider-worker.js", get(async || get_file(Ok(Path("rider/worker.js".into()))).await))
+        .route("/restaurant", get(async |coding: Coding| RESTAURANT.answer(coding)))
         .route("/follow", get(async |coding: Coding| FOLLOW.answer(coding)))
         .route("/ui/leaflet/leaflet.js", get(async || file("text/javascript", LEAFLET_JS.to_vec())))
         .route("/ui/leaflet/leaflet.css", get(async || file("text/css", LEAFLET_CSS.to_vec())))
