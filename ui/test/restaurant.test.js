@@ -48,6 +48,7 @@ test("a kitchen quotes and places an order by address, and follows it to the doo
   assert.equal(new URL(page.url()).hash, "");
   await startOrder(page);
   await sees(page, ".quote:not([aria-busy])", "Promise it by");
+  await assertReachable(page, ["[name=ready_in]", "[name=deliver_after]", "[name=note]", ".quote"]);
   await answer(page, "Place order", { "Customer's name": MARKUP, "Cash to collect (EUR)": "12,5x" });
   await sees(page, "dialog .warning", "That is not an amount");
   await answer(page, "Place order", { "Cash to collect (EUR)": "12,50" });
@@ -152,6 +153,28 @@ test("pressing again after a lost answer makes one order, as the form then stand
   await answer(page, "Place order", { Note: "Second" });
   await sees(page, "#orders", "Second");
   assert.equal((await orders()).length, 1);
+});
+
+test("an order for tomorrow can be put off and moved, and a time that has passed is refused", async (t) => {
+  const { page, orders } = await openKitchen(t, "later", { timezoneId: "UTC" });
+  const inHours = (hours) => new Date(Date.now() + hours * 60 * MINUTE_MS).toISOString().slice(0, 16);
+  const [tomorrow, moved] = [inHours(24), inHours(26)];
+  await startOrder(page);
+  await answer(page, "Place order", { "Deliver later, from": inHours(-2) });
+  await sees(page, "dialog .warning", "That time has passed");
+  await answer(page, "Place order", { "Deliver later, from": tomorrow });
+  await sees(page, "#orders .card", /called in time.*Promised.*tomorrow/);
+  const [placed] = await orders();
+  assert.equal(placed.deliver_after, `${tomorrow}:00Z`);
+
+  await press(page, "10 min late");
+  const late = await until("the delay", async () => (await orders()).find(({ version }) => version > placed.version));
+  const dueMs = (order) => Date.parse(order.ready_at ?? order.deliver_after);
+  assert.equal(dueMs(late) - dueMs(placed), 10 * MINUTE_MS);
+
+  await press(page, "Edit");
+  await answer(page, "Save", { "Deliver later, from": moved });
+  await until("the new time", async () => (await orders())[0].deliver_after === `${moved}:00Z`);
 });
 
 test("a paused kitchen is told why it cannot order, in its own language and on a small screen", async (t) => {

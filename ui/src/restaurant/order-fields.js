@@ -3,7 +3,7 @@
 /** @import { Answers } from "../form.js" */
 /** @import { Dispatch, Kitchen, PlaceSource } from "../types.js" */
 
-import { sideBySide, timeField, timeIn } from "../actions/fields.js";
+import { columns, sideBySide, timeField, timeIn } from "../actions/fields.js";
 import { h } from "../dom.js";
 import { field, textArea } from "../form.js";
 import { durationText, t } from "../language.js";
@@ -30,24 +30,27 @@ export function orderFields(kitchen, order) {
   const detail = (name) => (typeof order.details?.[name] === "string" ? order.details[name] : "");
   const currency = currencyOf(order, terms);
   const cash = order.cash_due == null ? "" : moneyAsTyped(order.cash_due, currency);
-  return [
+  const where = [
     dropoff.element,
     addressField(source, dropoff, t("kitchen.form.address"), "address", detail("address")),
+    textArea(t("kitchen.note"), "note", detail("note")),
+  ];
+  const forWhom = [
+    field(t("kitchen.form.name"), "name", { value: detail("name") }),
     sideBySide(
-      field(t("kitchen.form.name"), "name", { value: detail("name") }),
       field(t("stop.phone"), "phone", { type: "tel", value: detail("phone") }),
       field(withCurrency(t("kitchen.form.cash"), currency), "cash_due", { inputmode: "decimal", value: cash }),
     ),
-    textArea(t("kitchen.note"), "note", detail("note")),
-    timeFields(kitchen, order),
+    ...timeFields(kitchen, order),
   ];
+  return [columns(where, forWhom)];
 }
 
-/** @type {(kitchen: Kitchen, order: Partial<Dispatch>) => HTMLElement} */
+/** @type {(kitchen: Kitchen, order: Partial<Dispatch>) => HTMLElement[]} */
 function timeFields({ restaurant }, order) {
   const later = timeField(t("kitchen.form.later"), "deliver_after", order.deliver_after);
   // Once it is placed, its card has the buttons for when it is ready.
-  if (order.order_id) return later;
+  if (order.order_id) return [later];
   const usual = Math.round((restaurant.prep_s ?? 0) / 60);
   /** @param {number} minutes */
   const option = (minutes) =>
@@ -56,7 +59,7 @@ function timeFields({ restaurant }, order) {
   const ready = h("select", { name: "ready_in", "aria-label": t("stop.ready") }, ...options);
   // An order for later is made when the service says.
   later.addEventListener("input", () => (ready.disabled = Boolean(later.querySelector("input")?.value)));
-  return sideBySide(h("label", { class: "field" }, t("stop.ready"), ready), later);
+  return [h("label", { class: "field" }, t("stop.ready"), ready), later];
 }
 
 /** @param {number} minutes */
