@@ -110,7 +110,10 @@ async fn any_other_order_is_answered_as_one_that_does_not_exist() {
         placer.put("dispatches/1", body).await.is(201);
         assert_eq!(answers().await, while_absent);
         assert_eq!(tacos.put("dispatches/1", order()).await.is(409)["code"], "order_exists");
-        assert!(tacos.get("dispatches").await.each("dispatches", "order_id").is_empty());
+        for list in ["dispatches", "dispatches?q=555", "dispatches?q=555&state=open"] {
+            assert_eq!(api.get(list).await.each("dispatches", "order_id"), ["1"]);
+            assert!(tacos.get(list).await.each("dispatches", "order_id").is_empty());
+        }
 
         // An order that would be refused anyway does not show that its id is taken.
         tacos.patch("/v1/restaurants/tacos", json!({"open": false})).await.ok();
