@@ -34,10 +34,10 @@ const RIDERS_ROUTED: usize = 3;
 /// From an order's being placed to a rider's setting off.
 const ANSWER_S: f64 = 15.0;
 /// An order that must wait longer than this for a rider to be free is in a queue.
-const SCARCE_FROM_S: f64 = 600.0;
+const SCARCE_FROM_S: f64 = 120.0;
 /// A quote's spread has a part for the kitchen and the stops, one for luck on its rides, and this share of its wait.
-const STOPS_SPREAD_S: f64 = 360.0;
-const WAIT_SPREAD_SHARE: f64 = 0.5;
+const STOPS_SPREAD_S: f64 = 510.0;
+const WAIT_SPREAD_SHARE: f64 = 0.85;
 
 /// Why an order cannot be delivered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]

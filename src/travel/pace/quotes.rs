@@ -25,11 +25,13 @@ impl Default for QuoteErrors {
 impl QuoteErrors {
     /// The quick deliveries of an evening are heard of first, so a few dozen must not undo what is assumed.
     const ASSUMED: usize = 50;
+    /// For the same reason, a margin that suits 90 in 100 of those heard of is kept about 87 times.
+    const AIM: usize = 92;
 
     pub fn add(&mut self, spreads: f64) {
         self.errors.push(spreads);
         let all = self.errors.with(spread_around(0.0, 1.0, Self::ASSUMED));
         self.margins =
-            QuoteMargins { likeliest: all.middle(), nine_in_ten: all.ninth_decile(), count: self.errors.len() };
+            QuoteMargins { likeliest: all.middle(), nine_in_ten: all.percentile(Self::AIM), count: self.errors.len() };
     }
 }

@@ -103,7 +103,7 @@ impl Rides {
         let scale = self.usual_ratio_to(proportions);
         self.fit = Fit { fixed_s: proportions.fixed_s * scale, factor: proportions.factor * scale }.within_limits();
         self.overall_factor = self.usual_ratio_to(Fit::NONE).clamp(*FACTORS.start(), *FACTORS.end());
-        self.nine_in_ten = self.errors.with(spread_around(0.0, ASSUMED_NINE_IN_TEN.ln(), 5)).ninth_decile().exp();
+        self.nine_in_ten = self.errors.with(spread_around(0.0, ASSUMED_NINE_IN_TEN.ln(), 5)).percentile(90).exp();
     }
 
     fn usual_ratio_to(&self, fit: Fit) -> f64 {

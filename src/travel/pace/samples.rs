@@ -43,9 +43,9 @@ impl Sorted {
         middle.iter().sum::<f64>() / middle.len() as f64
     }
 
-    /// The value that nine in ten do not exceed.
-    pub fn ninth_decile(&self) -> f64 {
-        self.0[self.0.len() * 9 / 10]
+    /// The value that so many in a hundred do not exceed, for under 100.
+    pub fn percentile(&self, per_cent: usize) -> f64 {
+        self.0[self.0.len() * per_cent / 100]
     }
 }
 
