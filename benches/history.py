@@ -99,10 +99,10 @@ def write_history(first_ms):
             CAST(9000000000 + n * 2654435761 % 999999937 AS TEXT) AS digits FROM numbers)
         SELECT n, ms, digits, {as_time} AS created_at, 'web-' || (1000000 + n) AS order_id,
             CASE WHEN n % 997 = 0 THEN 'failed' WHEN n % 31 = 0 THEN 'cancelled' ELSE 'completed' END AS state,
-            'rider' || n % {RIDERS} AS rider_id, 'kitchen' || n / 7 % {RESTAURANTS} AS restaurant_id,
+            'rider' || (n % {RIDERS}) AS rider_id, 'kitchen' || (n / 7 % {RESTAURANTS}) AS restaurant_id,
             {one_of(NAMES, "n")} || ' ' || {one_of(STREETS, "n / 16")} || 'son' AS name,
             substr(digits, 1, 3) || '-' || substr(digits, 4, 3) || '-' || substr(digits, 7) AS phone,
-            n % 211 || ' ' || {one_of(STREETS, "n / 3")} || ' street, flat ' || n % 37 AS address
+            (n % 211) || ' ' || {one_of(STREETS, "n / 3")} || ' street, flat ' || (n % 37) AS address
         FROM drawn;
         INSERT INTO dispatches (fleet, order_id, state, rider_id, restaurant_id, created_ms, closed_ms, body)
         SELECT 'default', order_id, state, rider_id, restaurant_id, ms, ms, {body} FROM past;
