@@ -15,6 +15,18 @@ export function h(tag, attributes, ...children) {
 }
 
 /**
+ * A button that submits nothing.
+ * @param {string} label
+ * @param {() => void} act
+ * @param {string} [look]
+ */
+export function button(label, act, look = "") {
+  const element = h("button", { type: "button", class: look }, label);
+  element.addEventListener("click", act);
+  return element;
+}
+
+/**
  * @template {HTMLElement} [T=HTMLElement]
  * @param {string} id
  * @param {new () => T} [type]

@@ -2,7 +2,7 @@
 
 /** @import { FleetContext, OrderFilters } from "../types.js" */
 
-import { h, say } from "../dom.js";
+import { button, h, say } from "../dom.js";
 import { Answers, ask } from "../form.js";
 import { orders as ordersText } from "../format.js";
 import { latestOnly } from "../places/latest.js";
@@ -102,11 +102,4 @@ function openFinder(context, initial, onFilter) {
   document.body.append(dialog);
   dialog.showModal();
   search();
-}
-
-/** @type {(label: string, act: () => void, look?: string) => HTMLButtonElement} */
-function button(label, act, look = "") {
-  const element = h("button", { type: "button", class: look }, label);
-  element.addEventListener("click", act);
-  return element;
 }

@@ -3,7 +3,7 @@
 /** @import { FoundPlace, PlaceSource, Position } from "../types.js" */
 /** @import { PlaceField } from "./place-field.js" */
 
-import { h } from "../dom.js";
+import { button, h } from "../dom.js";
 import { distance } from "../format.js";
 import { metresBetween } from "../map/geometry.js";
 import { latestOnly, TYPING_PAUSE_MS } from "./latest.js";
@@ -79,11 +79,4 @@ function agrees(named, pin, atPin) {
 function isNamedIn(text, { kind, label }) {
   const [name = ""] = label.toLowerCase().split(",");
   return kind === "address" || (kind === "street" && /\d/.test(text)) || text.toLowerCase().startsWith(name);
-}
-
-/** @type {(label: string, act: () => void) => HTMLElement} */
-function button(label, act) {
-  const element = h("button", { type: "button" }, label);
-  element.addEventListener("click", act);
-  return element;
 }
