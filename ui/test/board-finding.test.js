@@ -34,7 +34,7 @@ test("a closed order is placed again, without its times or its rider", async (t)
   await find(page, "1");
   await press(page, "Place again…");
   await answer(page, "Place order", { "Order id": "2" });
-  await sees(page, "#panel", /Order2.*Offered since/);
+  await sees(page, "#panel", /Order2.*Offered since/s);
   const [old, copy] = [await order(), await order("2")];
   for (const name of ["pickup", "dropoff", "details", "size", "cash_due", "solo"]) {
     assert.deepEqual(copy[name], old[name], name);
