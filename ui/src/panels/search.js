@@ -17,6 +17,8 @@ import { spotReader } from "./spot.js";
 const MOST_ID_BYTES = 128;
 const LONGEST_TEXT = 200;
 const MOST_RIDERS = 10;
+/** One that is written in two groups would also pass for a latitude and a longitude. */
+const PHONE_NUMBER = /^[\d\s()+-]+$/;
 
 /** @param {string} text */
 const canBeId = (text) => !text.includes(",") && new TextEncoder().encode(text).length <= MOST_ID_BYTES;
@@ -27,7 +29,7 @@ const canBeId = (text) => !text.includes(",") && new TextEncoder().encode(text).
  * @returns {() => Promise<Panel>}
  */
 export function searchReader(context, text) {
-  const at = parsePosition(text);
+  const at = PHONE_NUMBER.test(text) ? null : parsePosition(text);
   const readOthers = at ? spotReader(context, at) : matchesReader(context, text);
   if (!canBeId(text) || isLink(text)) return readOthers;
   const [readRider, readOrder] = [riderReader(context, text), orderReader(context, text)];
