@@ -1,6 +1,6 @@
 //! The benchmarks. Everything runs on loopback and shares this machine, so only ratios from one run mean anything.
 //!
-//! Arguments name the parts to run. The default is `riders cache dispatch deliveries webhooks roads`; the others
+//! Arguments name the parts to run. The default is `riders cache dispatch quotes deliveries webhooks roads`; the others
 //! are `corners`, `places`, `trails`, `overload` and `soak`.
 //!
 //! | Variable | Sets |
@@ -26,6 +26,7 @@ mod harness;
 mod load;
 mod overload;
 mod places;
+mod quotes;
 mod report;
 mod riders;
 mod roads;
@@ -57,13 +58,14 @@ async fn main() {
 
     let mut parts: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     if parts.is_empty() {
-        parts = ["riders", "cache", "dispatch", "deliveries", "webhooks", "roads"].map(String::from).into();
+        parts = ["riders", "cache", "dispatch", "quotes", "deliveries", "webhooks", "roads"].map(String::from).into();
     }
     for part in parts {
         match part.as_str() {
             "riders" => Box::pin(riders::run()).await,
             "cache" => Box::pin(cache::run()).await,
             "dispatch" => Box::pin(dispatch::run()).await,
+            "quotes" => Box::pin(quotes::run()).await,
             "deliveries" => Box::pin(deliveries::run()).await,
             "roads" => Box::pin(roads::run()).await,
             "webhooks" => Box::pin(webhooks::run()).await,
