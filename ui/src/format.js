@@ -1,5 +1,7 @@
 /** @import { Cause, Position, Proof, State, Status } from "./types.js" */
 
+import { once } from "./once.js";
+
 /** @type {Record<State | Status, string>} */
 export const LABELS = {
   available: "Available",
@@ -35,14 +37,14 @@ export const PROOFS = { code: "Code", photo: "Photo", signature: "Signature" };
 /** @param {Proof[]} proofs */
 export const proofList = (proofs) => proofs.map((proof) => PROOFS[proof]).join(", ");
 
-const numbers = new Intl.NumberFormat("en");
-const times = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
-const shortTimes = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" });
-const days = new Intl.DateTimeFormat("en-GB", { weekday: "short", day: "numeric", month: "short" });
-const dates = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+const numbers = once(() => new Intl.NumberFormat("en"));
+const times = once(() => new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" }));
+const shortTimes = once(() => new Intl.DateTimeFormat("en-GB", { timeStyle: "short" }));
+const days = once(() => new Intl.DateTimeFormat("en-GB", { weekday: "short", day: "numeric", month: "short" }));
+const dates = once(() => new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" }));
 
 /** @param {number} value */
-export const count = (value) => numbers.format(value);
+export const count = (value) => numbers().format(value);
 
 /** @param {number} value */
 export const riders = (value) => `${count(value)} ${value === 1 ? "rider" : "riders"}`;
@@ -57,7 +59,7 @@ export const distance = (metres) => (metres < 999.5 ? `${Math.round(metres)} m` 
 export const position = (at) => `${at.lat.toFixed(5)}, ${at.lon.toFixed(5)}`;
 
 /** @param {string} time */
-export const hourAndMinute = (time) => shortTimes.format(new Date(time));
+export const hourAndMinute = (time) => shortTimes().format(new Date(time));
 
 /**
  * Blank for today.
@@ -70,7 +72,7 @@ export function dayOf(time) {
     if (date.toDateString() === nearby.toDateString()) return name;
     nearby.setDate(nearby.getDate() + 1);
   }
-  return days.format(date);
+  return days().format(date);
 }
 
 /**
@@ -80,7 +82,7 @@ export function dayOf(time) {
 export const dayAndTime = (time) => `${dayOf(time)} ${hourAndMinute(time)}`.trim();
 
 /** @param {string | number} time */
-export const clock = (time) => times.format(new Date(time));
+export const clock = (time) => times().format(new Date(time));
 
 /**
  * The time alone if it is today's.
@@ -88,7 +90,7 @@ export const clock = (time) => times.format(new Date(time));
  */
 export function moment(time) {
   const date = new Date(time);
-  return (date.toDateString() === new Date().toDateString() ? times : dates).format(date);
+  return (date.toDateString() === new Date().toDateString() ? times() : dates()).format(date);
 }
 
 /** @param {number} ms */

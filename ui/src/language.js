@@ -6,6 +6,7 @@ import { es } from "./languages/es.js";
 import { ko } from "./languages/ko.js";
 import { pt } from "./languages/pt.js";
 import { money } from "./money.js";
+import { once } from "./once.js";
 import { serviceNow } from "./service/clock.js";
 
 /** @typedef {keyof typeof en} Key */
@@ -62,17 +63,6 @@ export function translatePage() {
   }
 }
 
-/**
- * A formatter takes a slow phone milliseconds to make, so each is made once, and only if it is used.
- * @template T
- * @param {() => T} make
- */
-function once(make) {
-  /** @type {T | undefined} */
-  let made;
-  return () => (made ??= make());
-}
-
 /** @type {(unit: string, maximumFractionDigits?: number) => () => Intl.NumberFormat} */
 const unitFormat = (unit, maximumFractionDigits = 0) =>
   once(() => new Intl.NumberFormat(locale, { style: "unit", unit, maximumFractionDigits }));
@@ -82,6 +72,11 @@ const [seconds, minutes, hours] = [unitFormat("second"), unitFormat("minute"), u
 const times = once(() => new Intl.DateTimeFormat(locale, { timeStyle: "short" }));
 const dates = once(() => new Intl.DateTimeFormat(locale, { weekday: "short", day: "numeric", month: "short" }));
 const days = once(() => new Intl.RelativeTimeFormat(locale, { numeric: "auto" }));
+
+/** Call it once the page's first request is on its way, so that the work is done while that is awaited. */
+export function prepareFormats() {
+  for (const make of [times, minutes, kilometres]) make();
+}
 
 /** @param {number} length In metres. */
 export const distanceText = (length) =>

@@ -5,7 +5,7 @@
 import { checkBrowser } from "../browser.js";
 import { byId, patch, say } from "../dom.js";
 import { stepBar } from "../facts.js";
-import { promiseText, t, timeText, translatePage } from "../language.js";
+import { prepareFormats, promiseText, t, timeText, translatePage } from "../language.js";
 import { Api, hasStatus } from "../service/api.js";
 import { lastAnswerAt } from "../service/clock.js";
 import { poll } from "../service/poll.js";
@@ -103,6 +103,7 @@ function start() {
   addEventListener("hashchange", () => location.reload());
   if (!canBeSent(token)) return showEnded();
   poll({ signal: following.signal, report: (_, error) => showTrouble(error) }, READ_EVERY_MS, read);
+  setTimeout(prepareFormats);
 }
 
 translatePage();

@@ -4,7 +4,7 @@
 
 import { checkBrowser } from "../browser.js";
 import { byId, h, say } from "../dom.js";
-import { t, translatePage } from "../language.js";
+import { prepareFormats, t, translatePage } from "../language.js";
 import { Api, hasStatus } from "../service/api.js";
 import { memory } from "../storage.js";
 import { canBeSent, removeTokenFromAddress, riderOf, tokenInAddress, tokenInText } from "../token.js";
@@ -117,6 +117,7 @@ function start() {
   if (saved) signIn(saved, t("signIn.ended"));
   if (given) openLink(given);
   else if (!saved) showSignIn();
+  setTimeout(prepareFormats);
   installWorker();
 }
 
