@@ -163,8 +163,10 @@ proptest! {
         let (mut ride, mut other) = (Ride::new(seed, period_s, 3.0), Ride::new(!seed, other_period_s, 6.0));
         let length_m = ride.tour(speed_mps);
         other.tour(speed_mps);
-        let share = ride.distance_with(&other, FixSource::OtherTracker, later_ms) / length_m;
-        prop_assert!((0.99..1.02).contains(&share), "{share}");
+        let together_m = ride.distance_with(&other, FixSource::OtherTracker, later_ms);
+        // The noisier device can read 3% long by itself, which is not what is tested here.
+        let alone_m = distance_m(&ride.fixes).max(distance_m(&other.fixes));
+        prop_assert!((0.99 * length_m..1.01 * alone_m).contains(&together_m), "{together_m} and {alone_m}");
     }
 
     #[test]
