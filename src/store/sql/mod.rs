@@ -110,7 +110,8 @@ impl Sql {
     pub async fn snapshot(&self) -> Result<sqlx::Transaction<'static, Any>> {
         let begin = match &*self.0 {
             Database::Sqlite(_) => "BEGIN",
-            Database::Postgres(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+            // To compile a query that is estimated to be large takes far longer than these reads do.
+            Database::Postgres(_) => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off",
         };
         Ok(self.pool().begin_with(begin).await?)
     }
