@@ -33,7 +33,7 @@ test("a new service says how to add a rider, and the code's address signs that r
   await sees(page, "#panel", "cold, tall");
   await press(page, "Delete…");
   await answer(page, "Delete");
-  await sees(phone.page, "#refusal", "revoked");
+  await sees(phone.page, "#refusal", "Your sign-in has ended");
   // The phone is signed out a second or two before the rider is deleted.
   await page.locator("dialog[open]").waitFor({ state: "hidden" });
   await assert.rejects(call("GET", "fleets/default/riders/Zoë 1"), /404/);
