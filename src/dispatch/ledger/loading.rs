@@ -30,7 +30,9 @@ pub async fn load(ledger: &Ledger, transaction: &mut Transaction, commands: &[Co
     set.riders = riders.into_iter().collect();
     let trips = ledger.trips.of_riders(&mut **transaction, &set.riders.keys().collect::<Vec<_>>()).await?;
     let on_trips = trips.iter().flat_map(|own| &own.trip.order_ids);
-    let companions: Vec<_> = on_trips.filter(|id| !set.orders.contains_key(*id)).collect();
+    let with_sizes = set.riders.values().filter(|rider| rider.max_size.is_some());
+    let to_hand_over: Vec<_> = with_sizes.flat_map(|rider| rider.handing_over.clone()).collect();
+    let companions: Vec<_> = on_trips.chain(&to_hand_over).filter(|id| !set.orders.contains_key(*id)).collect();
     load_orders(ledger, transaction, &companions, &mut set).await?;
 
     set.trips = trips.into_iter().map(|RiderTrip { rider, trip }| (rider, trip)).collect();

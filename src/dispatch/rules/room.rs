@@ -64,9 +64,10 @@ pub fn check_still_fits(set: &WorkingSet, Change { before, after, .. }: &Change)
 /// An order that is yet to be collected need only fit alone, since its plan can have the others delivered first.
 fn can_carry(set: &WorkingSet, rider: &RiderProfile, order: &Dispatch) -> bool {
     let Some(max_size) = rider.max_size else { return true };
-    let is_on_board_too =
-        |other: &&Dispatch| order.state.is_carried() && other.state.is_carried() && other.order_id != order.order_id;
-    let together = set.orders_of(&rider.id).into_iter().filter(is_on_board_too).chain([order]);
+    let carried = set.orders_of(&rider.id).into_iter().filter(|other| other.state.is_carried());
+    let to_hand_over = rider.handing_over.iter().filter_map(|id| set.orders.get(id));
+    let is_on_board_too = |other: &&Dispatch| order.state.is_carried() && other.order_id != order.order_id;
+    let together = carried.chain(to_hand_over).filter(is_on_board_too).chain([order]);
     together.map(|own| u64::from(own.order.size.unwrap_or(0))).sum::<u64>() <= u64::from(max_size)
 }
 

@@ -119,3 +119,19 @@ async fn an_order_is_handed_over_only_to_a_rider_with_room_for_it() {
     assert_eq!(handed["handover"]["from_rider_id"], "bob");
     assert_eq!(anns_stops(&api).await, "dropoff pickup dropoff");
 }
+
+#[tokio::test]
+async fn food_that_is_yet_to_be_handed_over_takes_up_room() {
+    let (_stack, api) = with_ann().await;
+    for rider in ["ann", "bob"] {
+        ride(&api, rider, 0.0).await;
+    }
+    give_ann(&api, "old", json!({"size": 3})).await;
+    act(&api, "old/pickup", json!({})).await.ok();
+    act(&api, "old/assign", json!({"rider_id": "bob"})).await.ok();
+    give_ann(&api, "new", json!({"size": 3})).await;
+    assert_too_small(act(&api, "new/pickup", json!({})).await);
+
+    act(&api, "old/pickup", json!({"rider_id": "bob"})).await.ok();
+    act(&api, "new/pickup", json!({})).await.ok();
+}
