@@ -35,9 +35,9 @@ const RIDERS_ROUTED: usize = 3;
 const ANSWER_S: f64 = 15.0;
 /// An order that must wait longer than this for a rider to be free is in a queue.
 const SCARCE_FROM_S: f64 = 120.0;
-/// A quote's spread has a part for the kitchen and the stops, one for luck on its rides, and this share of its wait.
+/// A quote's spread has a part for the kitchen and the stops, one for luck on its rides, and this multiple of its wait.
 const STOPS_SPREAD_S: f64 = 510.0;
-const WAIT_SPREAD_SHARE: f64 = 0.85;
+const SPREAD_PER_WAIT: f64 = 1.15;
 
 /// Why an order cannot be delivered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
@@ -219,7 +219,7 @@ async fn plan(order: &Dispatch, mut approach: Approach, round: &Round, router: &
 /// Adds the margins that earlier quotes have shown to be needed.
 fn with_times(quote: Quote, order: &Dispatch, plan: &Plan, round: &Round) -> Quote {
     let supply = if plan.queue_s > SCARCE_FROM_S { Supply::Scarce } else { Supply::Ample };
-    let spread_s = STOPS_SPREAD_S.hypot(plan.ride_luck_s).hypot(WAIT_SPREAD_SHARE * plan.queue_s).round();
+    let spread_s = STOPS_SPREAD_S.hypot(plan.ride_luck_s).hypot(SPREAD_PER_WAIT * plan.queue_s).round();
     let margins = round.speeds.learnt().quote_margins(supply);
     let correction_s = margins.likeliest * spread_s;
     let at = |seconds: f64| shifted(round.now, seconds);
