@@ -20,10 +20,8 @@ use crate::{
     travel::Profile,
 };
 
-/// The more that a busy rider has left to do, the more can hold it up. A share of that time is added, up to a limit. It is
-/// this many times the share by which one ride in ten has overrun, so a fleet that keeps its times is trusted to.
-const SLIP_PER_OVERRUN: f64 = 1.25;
-const MOST_SLIP_SHARE: f64 = 0.5;
+/// The more that a busy rider has left to do, the more can hold it up. This share of that time is added, up to a limit.
+const SLIP_SHARE: f64 = 0.5;
 const MOST_SLIP_S: f64 = 300.0;
 
 #[derive(Clone)]
@@ -116,13 +114,8 @@ impl Round {
 
     /// The time to allow until a rider is free.
     pub(super) fn busy_s(&self, rider: &Candidate) -> f64 {
-        if rider.free_at.is_none() {
-            return 0.0;
-        }
         let expected_s = self.seconds_until(rider.free_at);
-        let overrun = self.speeds.nine_in_ten(self.profile_of(rider)) - 1.0;
-        let slip_share = (SLIP_PER_OVERRUN * overrun).min(MOST_SLIP_SHARE);
-        expected_s + SPARE_S + (slip_share * expected_s).min(MOST_SLIP_S)
+        rider.free_at.map_or(0.0, |_| expected_s + SPARE_S + (SLIP_SHARE * expected_s).min(MOST_SLIP_S))
     }
 
     /// Whether the next round would be too late to ask a rider who is this many seconds away.

@@ -18,7 +18,7 @@ use crate::dispatch::{
 };
 
 /// A second of riding costs this much beside a second of delay. It is little, since sharing saves riding anyway.
-const RIDE_SHARE: f64 = 0.1;
+const RIDE_SHARE: f64 = 0.05;
 /// The same for a second at a stop.
 const STANDING_SHARE: f64 = 1.0;
 /// What sharing must gain for each order that joins a trip, since a plan with more stops goes wrong more often.
