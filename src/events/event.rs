@@ -1,6 +1,6 @@
 //! One event, and its place in the stream.
 
-use std::{fmt, str::FromStr};
+use std::{collections::HashMap, fmt, str::FromStr};
 
 use compact_str::{CompactString, ToCompactString};
 use jiff::Timestamp;
@@ -8,7 +8,7 @@ use redis::streams::StreamId;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{EventKind, kind::ORDER_FAMILY};
+use super::{EventKind, kind::ORDER_FAMILY, order_data::log_id_in};
 use crate::ids::{RestaurantId, RiderId};
 
 /// What a restaurant hears of its orders. Fields are chosen by name, so that one that is added later is left out.
@@ -20,7 +20,7 @@ const FIELDS_FOR_RESTAURANTS: [&str; 10] =
 pub struct Draft {
     pub kind: String,
     pub at_ms: i64,
-    /// A JSON object.
+    /// A JSON object. `publish.lua` takes its first field for its id in the log.
     pub data: String,
 }
 
@@ -81,13 +81,16 @@ pub struct Event {
 }
 
 impl Event {
-    /// An entry that cannot be read becomes a gap, so that it holds up no other.
-    pub(super) fn read(entry: &StreamId) -> Self {
+    /// An entry whose data has been erased becomes a gap. So does one that cannot be read, and it holds up no other.
+    pub(super) fn read(entry: &StreamId, order_data: &HashMap<i64, String>) -> Self {
         let id: EventId = entry.id.parse().unwrap_or_default();
         let after = entry.get::<String>("after").and_then(|after| after.parse().ok()).unwrap_or(id.previous());
         let parse = || {
             let name: String = entry.get("type")?;
-            let data = serde_json::from_str(&entry.get::<String>("data")?).ok()?;
+            let data = match log_id_in(entry) {
+                Some(log_id) => serde_json::from_str(order_data.get(&log_id)?).ok()?,
+                None => serde_json::from_str(&entry.get::<String>("data")?).ok()?,
+            };
             Some(Self::new(id, name.into(), Timestamp::from_millisecond(entry.get("at_ms")?).ok()?, data))
         };
         Self { after, ..parse().unwrap_or_else(|| Self::gap(id)) }

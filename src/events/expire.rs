@@ -2,6 +2,7 @@
 
 use redis::streams::StreamRangeReply;
 
+use super::order_data::{OrderData, log_id_in};
 use crate::store::{
     Lane, Redis, Result,
     keys::{FleetKey, FleetKeys},
@@ -18,6 +19,10 @@ pub async fn expire_order_events(redis: &Redis, keys: &FleetKeys, before_ms: i64
         let first_recent =
             page.ids.iter().find(|entry| entry.get::<i64>("at_ms").is_some_and(|at_ms| at_ms >= before_ms));
         let Some(first_kept) = first_recent.or(page.ids.last()) else { return Ok(()) };
+        let expired = page.ids.iter().take_while(|entry| entry.id != first_kept.id);
+        if let Some(last_expired_id) = expired.filter_map(log_id_in).max() {
+            OrderData::new(&redis, keys).remove(&[0..=last_expired_id]).await?;
+        }
         redis.query::<()>(redis::cmd("XTRIM").arg(stream).arg("MINID").arg(&first_kept.id)).await?;
         if first_recent.is_some() || page.ids.len() < PAGE {
             return Ok(());

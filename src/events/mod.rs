@@ -12,6 +12,7 @@ mod feed;
 mod hub;
 mod kind;
 mod listener;
+mod order_data;
 mod redact;
 mod streams;
 
@@ -19,7 +20,6 @@ use std::{fmt::Write, sync::Arc};
 
 use tokio::sync::Mutex;
 
-use self::streams::Streams;
 pub use self::{
     event::{Draft, Event, EventId},
     expire::expire_order_events,
@@ -27,6 +27,7 @@ pub use self::{
     kind::{EventKind, KindFilter, State, UnknownKind},
     listener::{Listener, Scope},
 };
+use self::{order_data::OrderData, streams::Streams};
 use crate::store::{
     Result,
     keys::{EVENTS_CHANNEL, FleetKey, FleetKeys},
@@ -49,13 +50,15 @@ pub struct EventStream {
     hub: Arc<EventHub>,
     keys: FleetKeys,
     streams: Streams,
+    order_data: OrderData,
     /// Held while a feed starts, so that listeners who arrive together share one.
     starting: Mutex<()>,
 }
 
 impl EventStream {
     pub fn new(hub: Arc<EventHub>, keys: FleetKeys) -> Self {
-        Self { streams: Streams::new(hub.redis(), &keys), hub, keys, starting: Mutex::default() }
+        let (streams, order_data) = (Streams::new(hub.redis(), &keys), OrderData::new(hub.redis(), &keys));
+        Self { streams, order_data, hub, keys, starting: Mutex::default() }
     }
 
     /// Appends order events, given with the ids of their change rows.

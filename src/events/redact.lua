@@ -12,9 +12,9 @@ for at = 2, #ARGV, 2 do
 end
 
 local function names_it(data)
-  local is_json, event = pcall(cjson.decode, data)
+  local _, event = pcall(cjson.decode, data)
   for field, values in pairs(unwanted) do
-    if is_json and values[event[field]] then
+    if type(event) == 'table' and values[event[field]] then
       return true
     end
   end
@@ -37,5 +37,4 @@ end
 if last or #entries > 0 then
   redis.call('RENAME', EVENTS_COPY, stream)
 end
-redis.call('PUBLISH', EVENTS_CHANNEL, ORDER_EVENTS .. REDACTED)
 return 1

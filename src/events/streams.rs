@@ -2,10 +2,10 @@
 
 use redis::{
     Cmd, Pipeline, Value,
-    streams::{StreamRangeReply, StreamReadReply},
+    streams::{StreamId, StreamRangeReply, StreamReadReply},
 };
 
-use super::{Event, EventId};
+use super::{Event, EventId, order_data::OrderData};
 use crate::store::{
     Error, Lane, Redis, Result,
     keys::{FleetKey, FleetKeys},
@@ -39,12 +39,14 @@ pub struct Streams {
     redis: Redis,
     /// By [`Stream`].
     keys: [String; 2],
+    order_data: OrderData,
 }
 
 impl Streams {
     pub fn new(redis: &Redis, keys: &FleetKeys) -> Self {
+        let order_data = OrderData::new(redis, keys);
         let keys = [FleetKey::OrderEvents, FleetKey::RiderEvents].map(|key| keys.get(key).to_owned());
-        Self { redis: redis.in_lane(Lane::Bulk), keys }
+        Self { redis: redis.in_lane(Lane::Bulk), keys, order_data }
     }
 
     /// How the scripts name these streams when they announce new events.
@@ -68,10 +70,12 @@ impl Streams {
         let mut read = redis::cmd("XREAD");
         read.arg("COUNT").arg(PAGE).arg("STREAMS").arg(&self.keys).arg(id.to_string()).arg(id.to_string());
         let reply: StreamReadReply = self.redis.query::<Option<_>>(&read).await?.unwrap_or_default();
-        let mut events = self.keys.each_ref().map(|key| {
-            let entries = reply.keys.iter().filter(|stream| stream.key == *key).flat_map(|stream| &stream.ids);
-            entries.map(Event::read).collect::<Vec<_>>()
-        });
+        let mut events = [Vec::new(), Vec::new()];
+        for (key, events) in self.keys.iter().zip(&mut events) {
+            if let Some(stream) = reply.keys.iter().find(|stream| stream.key == *key) {
+                *events = self.events_in(&stream.ids).await?;
+            }
+        }
         // Past the end of a full page, that stream may have events that belong between the other's.
         let first_cut = events.iter().filter_map(|page| page.get(PAGE - 1)).map(|last| last.id).min();
         for page in &mut events {
@@ -83,7 +87,12 @@ impl Streams {
     /// A page of one stream's events up to and including an id, newest first.
     pub async fn up_to(&self, stream: Stream, id: EventId) -> Result<Vec<Event>> {
         let reply: StreamRangeReply = self.redis.query(&self.read_backwards(stream, &id.to_string(), PAGE)).await?;
-        Ok(reply.ids.iter().map(Event::read).collect())
+        self.events_in(&reply.ids).await
+    }
+
+    async fn events_in(&self, entries: &[StreamId]) -> Result<Vec<Event>> {
+        let order_data = self.order_data.of_entries(entries).await?;
+        Ok(entries.iter().map(|entry| Event::read(entry, &order_data)).collect())
     }
 
     fn read_backwards(&self, stream: Stream, from: &str, count: usize) -> Cmd {

@@ -123,6 +123,12 @@ impl OrderLog {
         LogEvent::read_all(select.fetch_all(self.sql.pool()).await?)
     }
 
+    /// The ids of all of an order's events.
+    pub async fn ids_of(&self, order: &OrderId) -> Result<Vec<i64>> {
+        let select = sqlx::query_scalar("SELECT id FROM order_events WHERE fleet = $1 AND order_id = $2");
+        Ok(select.bind(&self.fleet).bind(order).fetch_all(self.sql.pool()).await?)
+    }
+
     /// Those of some events that are still kept, even if bare, in no order.
     pub async fn with_ids(&self, ids: &[i64]) -> Result<Vec<LogEvent>> {
         if ids.is_empty() {

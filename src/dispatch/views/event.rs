@@ -18,6 +18,7 @@ use crate::{
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct OrderChange {
+    // It must come first, for `events/publish.lua`.
     /// The event's place in the log. It is never used again.
     id: String,
     pub order_id: OrderId,

@@ -37,7 +37,9 @@ pub async fn erase_order(deployment: &Deployment, fleet: &Arc<Fleet>, order: &Or
         trails.erase_order(order).await?;
         // Its last events may still be on their way to the stream.
         fleet.relay.flush().await?;
-        fleet.events.redact_order(order, &door.handovers.event_ids()).await?;
+        let mut event_ids = OrderLog::new(deployment.sql().clone(), fleet.id().clone()).ids_of(order).await?;
+        event_ids.extend(door.handovers.event_ids());
+        fleet.events.redact_order(order, &event_ids).await?;
         door.erase(deployment.sql(), fleet, &trails).await?;
         delete_rows(deployment, fleet, order).await?;
         Ok(OrderErasure::Erased)

@@ -149,7 +149,7 @@ async fn an_erased_orders_door_is_not_kept_as_the_handover_of_another() {
         ping(&api, rider, 5000.0).await;
     }
     act(&api, "handed", &["complete"]).await;
-    assert_kept_in(&stack, north(doorstep_m), &["dispatches", "order_events", "F:events"]).await;
+    assert_kept_in(&stack, north(doorstep_m), &["dispatches", "order_events", "F:events:data"]).await;
 
     api.delete("dispatches/erased").await.is(204);
     assert_gone(&stack, north(doorstep_m)).await;
@@ -174,11 +174,11 @@ async fn an_erased_riders_last_fix_is_not_kept_as_a_handover_though_another_ride
         }
         act(&api, order, &["complete"]).await;
     }
-    assert_kept_in(&stack, north(ann_stopped_m), &["dispatches", "order_events", "F:events"]).await;
+    assert_kept_in(&stack, north(ann_stopped_m), &["dispatches", "order_events", "F:events:data"]).await;
 
     api.delete("riders/ann?erase=true").await.is(204);
     assert_gone(&stack, north(ann_stopped_m)).await;
-    assert_kept_in(&stack, north(bob_stopped_m), &["dispatches", "order_events", "F:events"]).await;
+    assert_kept_in(&stack, north(bob_stopped_m), &["dispatches", "order_events", "F:events:data"]).await;
 }
 
 #[tokio::test]
@@ -187,7 +187,7 @@ async fn an_order_that_has_been_kept_long_enough_leaves_the_stream_too() {
     let api = stack.serve_with(&["--keep-dispatches", "1s"]).await;
     ping(&api, "ann", 0.0).await;
     give(&api, "old", "ann", DOOR_M).await;
-    assert_kept_in(&stack, north(DOOR_M), &["F:events"]).await;
+    assert_kept_in(&stack, north(DOOR_M), &["F:events:data"]).await;
     act(&api, "old", &["complete"]).await;
     until("only its last event is left", async || stack.redis.call::<usize>("XLEN nearhand:v1:{default}:events") == 1)
         .await;

@@ -236,6 +236,27 @@ async fn format_2_opens_whole_on_postgres() {
 }
 
 #[tokio::test]
+async fn the_stream_that_0_2_0_wrote_is_still_read_and_erased_from() {
+    let stack = Fixture { format: 2, database: Database::Sqlite }.restore().await;
+    let api = serve(&stack, &Receiver::start().await).await;
+    let heard_before_new_order = async |new_order: &str| {
+        api.put(&format!("dispatches/{new_order}"), json!({"pickup": {"lat": 50, "lon": 50}})).await.is(201);
+        let (mut events, mut orders) = (api.events("events?types=dispatch", "0-0").await, Vec::new());
+        while !orders.contains(&json!(new_order)) {
+            orders.push(events.next().await.unwrap()["order_id"].take());
+        }
+        orders
+    };
+    let before = heard_before_new_order("first").await;
+    assert!(before.contains(&json!("delivered")), "{before:?}");
+
+    api.delete("dispatches/delivered").await.is(204);
+    let after = heard_before_new_order("second").await;
+    assert!(!after.contains(&json!("delivered")), "{after:?}");
+    assert!(before.iter().all(|order| order == "delivered" || after.contains(order)), "{after:?}");
+}
+
+#[tokio::test]
 async fn the_last_fix_of_a_rider_whom_0_2_0_erased_leaves_a_closed_orders_handover() {
     // Two closed orders become ones that were handed over: `far` by an erased rider, and `near` by one who is still there.
     let handed_over = r#"
