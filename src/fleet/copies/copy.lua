@@ -20,7 +20,7 @@ for at = 1, #ARGV, 5 do
     changed = changed + 1
     change_traits(id, old, profile)
     if deleted then
-      take_offline(id, fix .. old)
+      take_offline({ id }, { fix .. old })
       fix = NO_FIX
     elseif fix ~= NO_FIX then
       rewrite_member(id, record, fix .. profile)

@@ -12,7 +12,7 @@ fleet_script!(FIND_SILENT, "allow-oom", "silent.lua", "find.lua");
 fleet_script!(SWEEP, "allow-oom", "../lua/offline.lua", "silent.lua", "sweep.lua");
 
 /// Riders per script, which keeps each to about a millisecond.
-const SLICE: usize = 64;
+const SLICE: usize = 128;
 /// Riders found at once, and so remembered by one SQL transaction.
 const PAGE: usize = 8 * SLICE;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(500);

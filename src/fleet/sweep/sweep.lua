@@ -3,8 +3,9 @@
 -- ARGV: stale_after; the riders that `find.lua` found. Meanwhile one may have pinged, or another instance swept it.
 -- Returns the time, and how many were taken offline.
 
-local removed = 0
+local ids, records = {}, {}
 each_silent({ unpack(ARGV, 2) }, function(id, record)
-  removed = removed + take_offline(id, record)
+  table.insert(ids, id)
+  table.insert(records, record)
 end)
-return { now_us, removed }
+return { now_us, take_offline(ids, records) }
