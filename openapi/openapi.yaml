@@ -11698,7 +11698,7 @@ components:
       enum:
       - orders
       - always
-      - off
+      - 'off'
     TrailPoint:
       type: object
       required:

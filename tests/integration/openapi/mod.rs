@@ -36,6 +36,8 @@ fn operations(document: &Value) -> impl Iterator<Item = (String, &str, &Value)> 
 fn the_committed_document_is_the_one_that_the_code_generates() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/openapi/openapi.yaml");
     let generated = nearhand::api::document().to_yaml().unwrap();
+    // Readers of YAML 1.1, such as PyYAML, take this word for `false` unless it is quoted.
+    let generated = generated.replace("- off\n", "- 'off'\n");
     if std::env::var_os("UPDATE_OPENAPI").is_some() {
         std::fs::write(path, &generated).unwrap();
     }
