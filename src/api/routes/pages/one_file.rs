@@ -129,7 +129,7 @@ mod tests {
         let read = |path: &str| match path {
             "page.html" => Some("<script type=\"module\" src=\"ui/page/app.js\"></script>\n</head>".into()),
             "page/app.js" => Some(app.into()),
-            "shared.js" => Some("// Why.\n/**\n * @type {number}\n */\nexport const one = 1;".into()),
+            "common.js" => Some("// Why.\n/**\n * @type {number}\n */\nexport const one = 1;".into()),
             _ => None,
         };
         Ok(OneFile::of("page.html", &read)?.script)
@@ -137,17 +137,17 @@ mod tests {
 
     #[test]
     fn a_module_comes_once_and_before_those_that_import_it() {
-        let app = "import { one } from \"../shared.js\";\nimport { one as uno } from \"../shared.js\";";
-        let expected = "const $shared_js = (() => {\nconst one = 1;\nreturn { one };\n})();\n\
-            const $page_app_js = (() => {\nconst { one } = $shared_js;\nconst { one: uno } = $shared_js;\nreturn {  };\n})();\n";
+        let app = "import { one } from \"../common.js\";\nimport { one as uno } from \"../common.js\";";
+        let expected = "const $common_js = (() => {\nconst one = 1;\nreturn { one };\n})();\n\
+            const $page_app_js = (() => {\nconst { one } = $common_js;\nconst { one: uno } = $common_js;\nreturn {  };\n})();\n";
         assert_eq!(script_of(app).unwrap(), expected);
     }
 
     #[test]
     fn what_it_could_get_wrong_is_an_error() {
         for app in [
-            "import * as all from \"../shared.js\";",
-            "import {\n  one,\n} from \"../shared.js\";",
+            "import * as all from \"../common.js\";",
+            "import {\n  one,\n} from \"../common.js\";",
             "import { own } from \"./app.js\";",
             "import { none } from \"./missing.js\";",
             "export let changing = 1;",
