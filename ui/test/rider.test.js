@@ -118,6 +118,29 @@ test("in a tunnel the page says so and reloads, and what was pressed arrives aft
   assert.ok(await page.locator("#notices").isHidden());
 });
 
+test("a ride with no signal is in the order's trail afterwards", async (t) => {
+  const proxy = await throughProxy(rig, t);
+  const { page, inFleet, give } = await goOnDuty(rig, t, "gap", { ...LOCATED, url: proxy.url });
+  await give("1");
+  await sees(page, "#tracking", "Position shared");
+  proxy.cut();
+  const latitudes = [41.3911, 41.3912];
+  for (const latitude of latitudes) {
+    const failure = page.waitForEvent("requestfailed", (request) => request.postData()?.includes(`${latitude},`) ?? false);
+    await page.context().setGeolocation({ latitude, longitude: 2.17 });
+    await failure;
+  }
+  await page.context().setGeolocation({ latitude: 41.3913, longitude: 2.17 });
+
+  proxy.mend();
+  const trail = async () => (await inFleet("GET", "dispatches/1/trail")).points.map((point) => point.lat);
+  await until("the fixes of the gap", async () => {
+    const stored = await trail();
+    return [...latitudes, 41.3913].every((latitude) => stored.includes(latitude));
+  });
+  assert.deepEqual(await trail(), (await trail()).toSorted());
+});
+
 test("what is pressed just before another app opens is still sent", async (t) => {
   const { page, inFleet } = await goOnDuty(rig, t, "away", LOCATED);
   await inFleet("PUT", "dispatches/1", { ...ORDER, auto_accept: true });

@@ -4,8 +4,9 @@
 /** @import { Position } from "../types.js" */
 
 import { distanceText, t, timeText } from "../language.js";
-import { hasCode, Problem } from "../service/api.js";
+import { hasCode, isRefusal, Problem } from "../service/api.js";
 import { poll } from "../service/poll.js";
+import { addUnsentFixes } from "./unsent-fixes.js";
 
 const SEND_EVERY_MS = 4000;
 /** A browser reports nothing while the phone stands still, but a new watch starts with a reading. */
@@ -78,14 +79,22 @@ function track(api, path, signal, tell) {
     tell({ state: "failing", trouble, isUnreachable: true });
   }
 
+  /** @param {object} fix */
+  const send = (fix) => api.send("POST", `${path}/location`, { ...fix, sent_at: Date.now() });
+  const unsent = addUnsentFixes(send);
+
   tell({ state: "finding", trouble: "" });
   const sensor = watchPosition(signal, () => refresh());
   const refresh = poll({ signal, report: (_, error) => error && tellFailure(error) }, SEND_EVERY_MS, async () => {
     const reading = sensor.read();
     if (!reading) return;
     const { latitude, longitude, accuracy, speed, heading } = reading.coords;
-    const fix = { latitude, longitude, accuracy, speed, heading, recorded_at: reading.at, sent_at: Date.now() };
-    const { outcome } = await api.send("POST", `${path}/location`, fix);
+    const fix = { latitude, longitude, accuracy, speed, heading, recorded_at: reading.at };
+    const { outcome } = await send(fix).catch((error) => {
+      if (!isRefusal(error)) unsent.keep(fix);
+      throw error;
+    });
+    unsent.sendAll();
     if (outcome === "too_coarse") throw new Error(t("position.coarse", { distance: distanceText(accuracy) }));
     sentAt = Date.now();
     if (!signal.aborted) tell({ state: "sending", trouble: "" });
