@@ -23,8 +23,9 @@ const READERS: u32 = 4;
 const SETUP: &str = "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL";
 /// A cache of 8 MB. A statement that changes many rows keeps its undo log in memory, and not in a temporary file.
 /// The write-ahead log is copied back at 16 MB and not 4, since an order rewrites the same pages at each of its steps.
+/// What is deleted is overwritten, so that an erased address does not stay in the file's free space.
 const WRITER_SETUP: &str = "PRAGMA busy_timeout = 4000; PRAGMA cache_size = -8000; PRAGMA temp_store = MEMORY;
-    PRAGMA wal_autocheckpoint = 4000";
+    PRAGMA wal_autocheckpoint = 4000; PRAGMA secure_delete = ON";
 /// How long closing waits for queries under way, and then for other programs' transactions.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 

@@ -43,7 +43,7 @@ async fn an_erased_order_is_in_no_table_or_key_and_the_report_keeps_its_figures(
     assert!(replayed(&api, "before").await.contains(ORDER));
     let before = places_holding(&stack, ORDER).await;
     assert!(
-        ["dispatches", "order_events", "stints", "F:events"].iter().all(|place| before.contains(*place)),
+        ["dispatches", "order_events", "stints", "F:events:data"].iter().all(|place| before.contains(*place)),
         "{before:?}"
     );
 
@@ -57,6 +57,22 @@ async fn an_erased_order_is_in_no_table_or_key_and_the_report_keeps_its_figures(
     assert_eq!(trail(&api, "riders/ann").await, [0, 50]);
     let work = &api.get("report").await.ok()["riders"][0];
     assert_eq!(json!([work["completed"], work["ridden_m"]]), json!([1, 4000]));
+}
+
+#[tokio::test]
+async fn erasing_an_order_does_not_rewrite_the_stream() {
+    let (stack, api) = Stack::with_service().await;
+    for order in [ORDER, "kept"] {
+        api.put(&format!("dispatches/{order}"), json!({"pickup": north(0.0)})).await.is(201);
+        api.post(&format!("dispatches/{order}/cancel"), json!({})).await.ok();
+    }
+    let stream = || stack.redis.call::<Vec<u8>>("DUMP nearhand:v1:{default}:events");
+    let before = stream();
+
+    api.delete(&format!("dispatches/{ORDER}")).await.is(204);
+    assert_eq!(stream(), before);
+    assert_eq!(places_holding(&stack, ORDER).await, BTreeSet::new());
+    assert!(places_holding(&stack, "kept").await.contains("F:events:data"));
 }
 
 /// Gives the rider every kind of past: a refusal, a zone, a rare tag, a decline, a handover, a delivery and a trail.
@@ -93,7 +109,7 @@ async fn an_erased_rider_is_in_no_table_or_key_and_its_old_tokens_still_fail() {
     api.get("report").await.ok();
     stack.execute("DELETE FROM order_events WHERE order_id = 'declined'").await;
     let before = places_holding(&stack, RIDER).await;
-    let expected = ["trail_hours", "trail_batches", "stints", "order_events", "F:events", "F:events:movements"];
+    let expected = ["trail_hours", "trail_batches", "stints", "order_events", "F:events:data", "F:events:movements"];
     assert!(expected.iter().all(|place| before.contains(*place)), "{before:?}");
 
     api.delete(&format!("riders/{RIDER}?erase=true")).await.is(204);
