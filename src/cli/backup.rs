@@ -44,12 +44,13 @@ impl Args {
             let created = DirBuilder::new().recursive(true).mode(0o700).create(&self.data_dir);
             created.with_context(|| format!("creating {}", self.data_dir.display()))?;
         }
-        let kept = backup::restore(&database, &self.file).await?;
+        let restored = backup::restore(&database, &self.file).await?;
         println!("Restored {} from {}.", database.display(), self.file.display());
-        println!(
-            "Orders and riders erased since the backup are back, and revoked tokens work: erase and revoke them again."
-        );
-        if let Some(kept) = kept {
+        println!("Orders and riders erased since the backup are back: erase them again.");
+        if !restored.has_later_revocations {
+            println!("Tokens revoked since the backup work, as no later database could be read: revoke them again.");
+        }
+        if let Some(kept) = restored.replaced {
             println!("The database that it replaced is kept as {}", kept.display());
         }
         Ok(())

@@ -132,8 +132,49 @@ async fn a_database_that_is_ruined_or_gone_can_be_restored() {
     site.run(&["restore", "backup.db"]).await.unwrap();
     assert_eq!(site.served_names().await, ["Before"]);
     fs::write(site.database(), "ruined ".repeat(1000)).unwrap();
-    site.run(&["restore", "backup.db"]).await.unwrap();
+    assert!(site.run(&["restore", "backup.db"]).await.unwrap().contains("revoke them again"));
     assert_eq!(site.served_names().await, ["Before"]);
+}
+
+#[tokio::test]
+async fn a_token_that_was_revoked_after_the_backup_stays_revoked() {
+    let site = Site::new();
+    let service = site.serve().await;
+    service.delete("riders/bob/tokens").await.is(204);
+    let mut tokens = Vec::new();
+    for rider in ["ann", "bob", "cat"] {
+        let issued = service.post(&format!("riders/{rider}/tokens"), json!({})).await.ok();
+        tokens.push((rider, issued["token"].as_str().unwrap().to_owned()));
+    }
+    site.run(&["backup", "backup.db"]).await.unwrap();
+    for rider in ["ann", "bob"] {
+        service.delete(&format!("riders/{rider}/tokens")).await.is(204);
+    }
+    stop(service, Signal::KILL).await;
+
+    assert!(!site.run(&["restore", "backup.db"]).await.unwrap().contains("revoke them again"));
+    let service = site.serve().await;
+    for ((rider, token), status) in tokens.into_iter().zip([401, 401, 200]) {
+        service.with_token(token).ping(rider, 1.0, 1.0).await.is(status);
+    }
+}
+
+#[tokio::test]
+async fn an_erased_order_is_nowhere_in_the_file() {
+    const ADDRESS: &str = "12 Quince Lane";
+    let site = Site::new();
+    let file_has_address = || String::from_utf8_lossy(&fs::read(site.database()).unwrap()).contains(ADDRESS);
+    let service = site.serve().await;
+    let order = json!({"pickup": {"lat": 1, "lon": 1}, "details": {"address": ADDRESS}});
+    service.put("dispatches/1", order).await.is(201);
+    service.post("dispatches/1/cancel", json!({})).await.ok();
+    stop(service, Signal::INT).await;
+    assert!(file_has_address());
+
+    let service = site.serve().await;
+    service.delete("dispatches/1").await.is(204);
+    stop(service, Signal::INT).await;
+    assert!(!file_has_address());
 }
 
 #[tokio::test]

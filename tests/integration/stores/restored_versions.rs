@@ -68,7 +68,7 @@ async fn no_version_is_used_again_after_a_restore_of_sqlite() {
     back_end.work(&service).await;
     stop(service, Signal::INT).await;
 
-    assert!(site.run(&["restore", "backup.db"]).await.unwrap().contains("erase and revoke them again"));
+    assert!(site.run(&["restore", "backup.db"]).await.unwrap().contains("erase them again"));
     back_end.work(&*site.serve().await).await;
 }
 

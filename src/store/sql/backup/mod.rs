@@ -1,5 +1,7 @@
 //! Backing up an SQLite database, and putting a backup in its place.
 
+mod revocations;
+
 use std::{
     fs::{self, File},
     io::{self, ErrorKind},
@@ -58,8 +60,15 @@ pub async fn back_up(database: &Path, backup: &Path) -> anyhow::Result<()> {
     Ok(File::open(directory)?.sync_all()?)
 }
 
-/// Puts a copy of `backup` in the database's place. Returns where the database that was there is kept.
-pub async fn restore(database: &Path, backup: &Path) -> anyhow::Result<Option<PathBuf>> {
+pub struct Restored {
+    /// Where the database that was there is kept.
+    pub replaced: Option<PathBuf>,
+    /// Whether that one could be read, so that the tokens which it had revoked stay revoked.
+    pub has_later_revocations: bool,
+}
+
+/// Puts a copy of `backup` in the database's place.
+pub async fn restore(database: &Path, backup: &Path) -> anyhow::Result<Restored> {
     // SQLite follows links, and keeps its side files beside the real file.
     let target = if database.exists() { database.canonicalize()? } else { database.to_owned() };
     let directory = directory_of(&target)?;
@@ -72,8 +81,13 @@ pub async fn restore(database: &Path, backup: &Path) -> anyhow::Result<Option<Pa
     let _schema_lock = lock_schema(database).await?;
     let kept = with_suffix(&target, &Timestamp::now().strftime(".replaced-%Y%m%dT%H%M%S%.3fZ").to_string());
     let had_database = target.exists();
+    let mut has_later_revocations = false;
     if had_database {
         ensure_unused(&target).await?;
+        if let Ok(revocations) = revocations::read(&target).await {
+            revocations::add(&draft, revocations).await?;
+            has_later_revocations = true;
+        }
         copy_ownership(&target, &draft)?;
     }
     // Side files go even if their database has been deleted.
@@ -82,7 +96,7 @@ pub async fn restore(database: &Path, backup: &Path) -> anyhow::Result<Option<Pa
     }
     fs::rename(&draft, &target)?;
     File::open(directory)?.sync_all()?;
-    Ok(had_database.then_some(kept))
+    Ok(Restored { replaced: had_database.then_some(kept), has_later_revocations })
 }
 
 /// A database that was not closed cleanly has its latest commits in its write-ahead log.
