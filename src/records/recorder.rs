@@ -58,6 +58,12 @@ fn progress_after(events: &[LogEvent]) -> BTreeMap<&OrderId, Progress> {
     orders
 }
 
+/// How far one transaction followed the log.
+struct Step {
+    events: usize,
+    is_at_end: bool,
+}
+
 /// One fleet's. It holds handles only.
 pub struct Recorder {
     sql: Sql,
@@ -80,10 +86,16 @@ impl Recorder {
         }
     }
 
-    /// Returns once the records reflect every event that was committed before the call.
-    pub async fn follow_log(&self) -> Result<()> {
-        while !Sql::within(STEP_TIMEOUT, Box::pin(self.follow_some())).await? {}
-        Ok(())
+    /// Returns once the records reflect every event that was committed before the call, with how many it followed.
+    pub async fn follow_log(&self) -> Result<usize> {
+        let mut followed = 0;
+        loop {
+            let step = Sql::within(STEP_TIMEOUT, Box::pin(self.follow_some())).await?;
+            followed += step.events;
+            if step.is_at_end {
+                return Ok(followed);
+            }
+        }
     }
 
     /// The same, and also every order from before an upgrade. It fails soon if many of those are left.
@@ -94,18 +106,17 @@ impl Recorder {
                 return Err(Error::Backfilling);
             }
         }
-        self.follow_log().await
+        self.follow_log().await.map(drop)
     }
 
-    /// Returns whether it reached the end of the log.
-    async fn follow_some(&self) -> Result<bool> {
+    async fn follow_some(&self) -> Result<Step> {
         let select = sqlx::query_scalar("SELECT followed_id FROM trail_progress WHERE fleet = $1").bind(&self.fleet);
         let followed_id: i64 = select.fetch_optional(self.sql.pool()).await?.unwrap_or(0);
         let log = OrderLog::new(self.sql.clone(), self.fleet.clone());
         let NextEvents { events, reached_id, is_caught_up, .. } =
             log.follow(followed_id, EVENTS_AT_ONCE, BareEvents::Skip).await?;
         if events.is_empty() {
-            return Ok(true);
+            return Ok(Step { events: 0, is_at_end: true });
         }
         // An order may be ahead of these events. The ones that it is ahead by will then write it again.
         let progress = progress_after(&events);
@@ -130,7 +141,7 @@ impl Recorder {
         let mut transaction = self.sql.begin().await?;
         let followed_meanwhile = self.stints.lock(&mut transaction).await?;
         if followed_meanwhile != followed_id {
-            return Ok(followed_meanwhile >= reached_id && is_caught_up);
+            return Ok(Step { events: 0, is_at_end: followed_meanwhile >= reached_id && is_caught_up });
         }
         self.stints.save(&mut transaction, &stints).await?;
         self.outcomes.take_back(&mut transaction, &reopened).await?;
@@ -139,7 +150,7 @@ impl Recorder {
         let advance = sqlx::query("UPDATE trail_progress SET followed_id = $2 WHERE fleet = $1");
         advance.bind(&self.fleet).bind(reached_id).execute(&mut *transaction).await?;
         transaction.commit().await?;
-        Ok(is_caught_up)
+        Ok(Step { events: events.len(), is_at_end: is_caught_up })
     }
 
     /// Records some of the orders from before an upgrade. Returns whether none was left.

@@ -7,6 +7,7 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream};
+use tokio::time::sleep;
 
 use super::{STEP_TIMEOUT, Trails, writer::BATCHED_FOR_MS};
 use crate::{
@@ -18,6 +19,8 @@ use crate::{
 /// After this long, measuring and compacting each leave the rest for the next round, so that the buffer never waits.
 const TURN: Duration = Duration::from_millis(400);
 const FLEETS_AT_ONCE: usize = 8;
+const EVENTS_OF_BUSY_ROUND: usize = 300;
+const PAUSE_WHEN_BUSY: Duration = Duration::from_millis(200);
 
 /// Only hours expire, so fixes must not stay in batches for longer than they are kept.
 fn compact_before_ms(now_ms: i64, kept_for: Duration) -> i64 {
@@ -55,9 +58,20 @@ pub async fn empty_buffers(deployment: &Deployment, fleets: &Fleets) {
 }
 
 impl Trails {
-    /// One round, unless another instance is at it.
+    /// One round, or many in quick succession while the log grows fast, so that a report has little to catch up on.
     pub async fn work(&self, kept_for: Duration) -> Result<()> {
-        self.recorder.follow_log().await?;
+        loop {
+            let events = self.recorder.follow_log().await?;
+            self.move_fixes_along(kept_for).await?;
+            if events < EVENTS_OF_BUSY_ROUND {
+                return Ok(());
+            }
+            sleep(PAUSE_WHEN_BUSY).await;
+        }
+    }
+
+    /// It does nothing if another instance is at it.
+    async fn move_fixes_along(&self, kept_for: Duration) -> Result<()> {
         let Some(lease) = self.try_lease().await? else { return Ok(()) };
         lease
             .hold_during(async {
