@@ -1,13 +1,13 @@
 //! The benchmarks. Everything runs on loopback and shares this machine, so only ratios from one run mean anything.
 //!
 //! Arguments name the parts to run. The default is `riders cache dispatch quotes deliveries webhooks roads`; the others
-//! are `corners`, `places`, `trails`, `overload` and `soak`.
+//! are `corners`, `fleets`, `places`, `trails`, `overload` and `soak`.
 //!
 //! | Variable | Sets |
 //! | --- | --- |
 //! | `TILE38` | the path of a `tile38-server` to compare with |
 //! | `TEST_BINARY` | the path of a `nearhand` to measure, such as an earlier release, in place of this one |
-//! | `ROWS` | only the rows of `riders`, `deliveries` or `corners` whose names hold this text |
+//! | `ROWS` | only the rows of `riders`, `deliveries`, `fleets` or `corners` whose names hold this text |
 //! | `ROADS` | the path of an `.osm.pbf` extract, without which `roads` is skipped; its `ROWS` are `start-up`, `preparation`, `accuracy`, `round` and `serving` |
 //! | `ADDRESSES` | extracts whose addresses `places` looks for, separated by commas; without it, it makes up a million. `MISSES=1` lists what is not found. |
 //! | `ROUNDS` | how many times each row is measured, in turn with its rivals (3) |
@@ -20,6 +20,7 @@ mod cache;
 mod corners;
 mod deliveries;
 mod dispatch;
+mod fleets;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/integration/harness/mod.rs"]
 mod harness;
@@ -70,6 +71,7 @@ async fn main() {
             "roads" => Box::pin(roads::run()).await,
             "webhooks" => Box::pin(webhooks::run()).await,
             "corners" => Box::pin(corners::run()).await,
+            "fleets" => Box::pin(fleets::run()).await,
             "overload" => Box::pin(overload::run()).await,
             "places" => Box::pin(places::run()).await,
             "trails" => Box::pin(trails::run()).await,

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use nearhand::spatial::Position;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
-    harness::{Api, Extract, ExtractFile, in_town, pause_ms, resident_mb},
+    harness::{Api, Extract, ExtractFile, in_town, pause_ms, png, resident_mb},
     subject::Subject,
     webhooks::receiver::Receiver,
     world::{World, at},
@@ -19,6 +19,7 @@ const ORDERS: usize = 20;
 const RESTAURANTS: usize = 500;
 /// The town is a square grid with this many streets each way, 100 m apart.
 const STREETS: i64 = 60;
+const PHOTO_SIDE: u32 = 100;
 const RETENTION: [&str; 6] = ["--keep-dispatches", "60s", "--keep-trails", "60s", "--keep-reports", "60s"];
 
 fn street_grid() -> ExtractFile {
@@ -31,7 +32,7 @@ fn street_grid() -> ExtractFile {
     for street in 0..STREETS {
         let eastwards: Vec<_> = (0..STREETS).map(|column| corner(column, street)).collect();
         let northwards: Vec<_> = (0..STREETS).map(|row| corner(street, row)).collect();
-        extract.way(1 + 2 * street, &eastwards, &[("highway", "residential")]);
+        extract.way(1 + 2 * street, &eastwards, &[("highway", "residential"), ("name", &format!("Street {street}"))]);
         extract.way(2 + 2 * street, &northwards, &[("highway", "residential")]);
     }
     extract.save()
@@ -48,12 +49,28 @@ async fn place_order(api: &Api, number: usize) {
     let restaurant = json!({"name": "Kitchen", "lat": kitchen.lat(), "lon": kitchen.lon()});
     api.put(&format!("/v1/restaurants/{id}"), restaurant).await.ok();
     api.get(&format!("/v1/restaurants/{id}")).await.ok();
-    let order =
-        json!({"restaurant_id": id, "dropoff": place(number), "auto_accept": true, "details": {"door": number}});
+    let mut order = json!({"restaurant_id": id, "dropoff": place(number), "auto_accept": true, "size": 1,
+        "cash_due": 1250, "proof_required": ["photo"], "details": {"door": number}});
+    let quote = api.post("quote", order.clone()).await.ok();
+    order["deliver_by"] = quote["dropoff_by"].clone();
     api.put(&format!("dispatches/{number}"), order).await.is(201);
     let link = api.post(&format!("dispatches/{number}/link"), json!({})).await.ok();
     api.with_token(link["token"].as_str().unwrap()).get("/v1/follow").await.ok();
     api.get(&format!("nearest?{}&by=road", at(kitchen))).await.ok();
+    api.get(&format!("/v1/places?q=street+{}", number as i64 % STREETS)).await.ok();
+}
+
+/// One order in ten finds nobody at the door at first.
+async fn deliver(api: &Api, order: &str) {
+    let act = async |action: &str, body: Value| api.post(&format!("dispatches/{order}/{action}"), body).await.ok();
+    act("ready", json!({})).await;
+    act("pickup", json!({})).await;
+    if order.ends_with('0') {
+        act("fail", json!({"cause": "nobody_there"})).await;
+        act("retry", json!({})).await;
+    }
+    api.put_bytes(&format!("dispatches/{order}/proof/photo"), png(PHOTO_SIDE)).await.ok();
+    act("complete", json!({"cash_collected": 1250})).await;
 }
 
 /// Returns how many there were.
@@ -61,12 +78,13 @@ async fn complete_orders(api: &Api) -> usize {
     let mut events = api.events("events", "").await;
     let orders = api.get("dispatches?state=assigned").await.each("dispatches", "order_id");
     for order in &orders {
-        api.post(&format!("dispatches/{order}/complete"), json!({})).await.ok();
+        deliver(api, order).await;
         events.next().await.unwrap();
     }
     if let Some(order) = orders.first() {
         api.get(&format!("dispatches/{order}/timeline")).await.ok();
         api.get(&format!("dispatches/{order}/trail")).await.ok();
+        api.get(&format!("dispatches?q={order}")).await.ok();
         api.delete(&format!("dispatches/{order}")).await.is(204);
     }
     orders.len()
@@ -95,7 +113,9 @@ pub async fn run() {
         delivered += complete_orders(api).await;
         webhooks += std::mem::take(&mut receiver.record.lock().accepted).len();
         if second % 120 == 0 {
-            api.get("report").await.ok();
+            for by in ["rider", "restaurant", "hour"] {
+                api.get(&format!("report?by={by}")).await.ok();
+            }
             pause_ms(100).await;
             let ([service, redis], data) = (ours.pids.map(resident_mb), ours.redis_bytes() / 1e6);
             let (minute, riders) = (second / 60, second * JOINING);

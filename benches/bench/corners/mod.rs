@@ -1,11 +1,12 @@
 //! Every route and the awkward cases, one request at a time, at several sizes and in cities other than the reference.
 
 mod catalogs;
+mod doors;
 mod orders;
 mod searches;
 mod writes;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use nearhand::spatial::Position;
 
@@ -63,6 +64,22 @@ impl Table {
             times.push(started.elapsed());
             assert!(reply.starts_with(b"HTTP/1.1 20"), "{name}: {:.400}", String::from_utf8_lossy(reply));
         }
+        self.note_times(name, times);
+    }
+
+    /// For what is not one request with a body of text.
+    async fn time_work(&mut self, name: &'static str, tries: usize, work: impl AsyncFn(usize)) {
+        let mut times = Vec::new();
+        self.ours.slowest_command_ms();
+        for number in 0..tries {
+            let started = Instant::now();
+            work(number).await;
+            times.push(started.elapsed());
+        }
+        self.note_times(name, times);
+    }
+
+    fn note_times(&mut self, name: &'static str, mut times: Vec<Duration>) {
         let cell = format!("{:.2} ({:.1})", percentile_ms(&mut times, 0.5), self.ours.slowest_command_ms());
         self.note(name, cell);
     }
@@ -89,6 +106,7 @@ pub async fn run() {
         searches::run(&mut table, &world).await;
         writes::run(&mut table, &world).await;
         Box::pin(orders::run(&mut table, &world, delivered_orders)).await;
+        Box::pin(doors::run(&mut table, &world)).await;
         Box::pin(catalogs::run(&mut table, &world, catalog)).await;
         rows = table.rows;
     }

@@ -1,6 +1,6 @@
 //! Working an order and reading its records, beside a history of others.
 
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, future::join_all, stream};
 use serde_json::json;
 
 use super::{TRIES, Table};
@@ -27,9 +27,13 @@ async fn deliver_history(table: &Table, world: &World, orders: usize) {
 
 pub async fn run(table: &mut Table, world: &World, delivered: usize) {
     deliver_history(table, world, delivered).await;
+    table.time("the report, straight after", 1, |_| ("GET ~/report".into(), String::new())).await;
     work_orders(table, world).await;
     read_records(table).await;
     table.time("erase an order", TRIES, |number| (format!("DELETE ~/dispatches/past{number}"), String::new())).await;
+    let api = table.ours.service.with_token(&table.ours.service.token);
+    let erase = async |number: usize| _ = api.delete(&format!("dispatches/past{number}")).await.is(204);
+    table.time_work("erase 32 at once", 1, async |_| _ = join_all((TRIES..TRIES + 32).map(erase)).await).await;
     let data = table.ours.service.directory().to_owned();
     let [data, backup] = ["nearhand-data", "backup.db"].map(|name| data.join(name).display().to_string());
     table.command("back up", &["backup", &backup, "--data-dir", &data]).await;
@@ -72,8 +76,10 @@ async fn read_records(table: &mut Table) {
     table.get("fleet summary", |_| "~/summary".into()).await;
     table.get("an order's timeline", |number| format!("~/dispatches/past{number}/timeline")).await;
     table.get("1,000 events of the log", |_| "~/log?limit=1000".into()).await;
-    table.time("the report, straight after", 1, |_| ("GET ~/report".into(), String::new())).await;
     table.get("the report", |_| "~/report".into()).await;
+    table.get("the report by hour", |_| "~/report?by=hour".into()).await;
+    table.get("find an order", |number| format!("~/dispatches?q=past1{number}")).await;
+    table.get("list 1,000 riders", |_| "~/riders?limit=1000".into()).await;
     table.get("an order's trail", |number| format!("~/dispatches/past{number}/trail")).await;
     table.get("a rider's trail", |number| format!("~/riders/rider{}/trail", COURIERS.start + number)).await;
     let qr = json!({"text": "x".repeat(300)}).to_string();
