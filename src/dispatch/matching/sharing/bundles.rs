@@ -18,15 +18,19 @@ use crate::dispatch::{
 };
 
 /// A second of riding costs this much beside a second of delay. It is little, since sharing saves riding anyway.
-const RIDE_SHARE: f64 = 0.05;
+const RIDE_SHARE: f64 = 0.1;
 /// The same for a second at a stop.
-const STANDING_SHARE: f64 = 1.0;
+const STANDING_SHARE: f64 = 0.75;
 /// What sharing must gain for each order that joins a trip, since a plan with more stops goes wrong more often.
-const SHARING_S: f64 = 200.0;
+const SHARING_S: f64 = 360.0;
 /// An order that can have an idle rider this close to itself joins no other's trip.
 const IDLE_NEARBY_S: f64 = 180.0;
 /// How long an order that has no rider is expected to wait for one.
 const WAIT_FOR_RIDER_S: f64 = 1500.0;
+/// A rider with less than this left of its shift is preferred, since the others can still take later orders.
+const SHIFT_ENDING_S: f64 = 1800.0;
+/// What each second less is worth, beside a second of delay.
+const SHIFT_ENDING_SHARE: f64 = 0.25;
 /// A bundle is priced with this many of the riders that suit each of its parts best.
 const RIDERS_PRICED: usize = 4;
 
@@ -96,9 +100,10 @@ impl<'a> Bundler<'a> {
     }
 
     fn alone(&self, order: usize) -> Bundle {
-        let bid = |pairing: &Pairing| Bid {
-            rider: pairing.rider,
-            cost_s: solve::cost_s(self.round, &self.orders[order], &self.riders[pairing.rider], pairing, RIDE_SHARE),
+        let bid = |pairing: &Pairing| {
+            let rider = &self.riders[pairing.rider];
+            let cost_s = solve::cost_s(self.round, &self.orders[order], rider, pairing, RIDE_SHARE);
+            Bid { rider: pairing.rider, cost_s: cost_s - self.preference_s(rider) }
         };
         let bids = self.best_of_each_rider(self.shortlists[order].iter().map(bid).collect());
         Bundle { orders: vec![order], chosen: None, bids, has_idle_rider_nearby: false }
@@ -118,7 +123,13 @@ impl<'a> Bundler<'a> {
         let joining = if candidate.trip.is_some() { members.len() } else { members.len() - 1 };
         let riders_time_s = RIDE_SHARE * trip.extra_ride_s + STANDING_SHARE * trip.extra_standing_s;
         let cost_s = trip.delay_s + trip.stakes_s + riders_time_s + SHARING_S * joining as f64 + reluctance_s;
-        Some(Bid { rider, cost_s })
+        Some(Bid { rider, cost_s: cost_s - self.preference_s(candidate) })
+    }
+
+    /// It is the same for any order, so that a rider who is about to go home is not picked for the long rides.
+    fn preference_s(&self, rider: &Candidate) -> f64 {
+        let left_s = rider.available_until.map_or(f64::INFINITY, |until| self.round.seconds_until(Some(until)));
+        SHIFT_ENDING_SHARE * (SHIFT_ENDING_S - left_s).max(0.0)
     }
 
     fn best_of_each_rider(&self, mut bids: Vec<Bid>) -> Vec<Bid> {

@@ -190,3 +190,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_rider_whose_shift_ends_soon_is_asked_before_one_who_is_a_little_nearer() {
+    let asked_of = |ends_in_s, north_m| {
+        let leaving = Candidate { available_until: Timestamp::from_second(ends_in_s).ok(), ..free("leaving", north_m) };
+        asked(&settings(), &to_one_street()[..1], &[free("staying", 500.0), leaving])
+    };
+    assert_eq!(asked_of(900, 1000.0), ["leaving"]);
+    assert_eq!(asked_of(7200, 1000.0), ["staying"]);
+    assert_eq!(asked_of(900, 2500.0), ["staying"]);
+}
