@@ -54,6 +54,11 @@ impl<'a> Dijkstra<'a> {
         Some((vertex, label))
     }
 
+    /// `None` if the search has yet to reach the vertex, or may still find a better way to it.
+    pub fn final_label(&self, vertex: Vertex) -> Option<Cost> {
+        Some(self.labels.get(vertex)).filter(|label| label.is_finite() && *label <= self.frontier())
+    }
+
     /// Infinite if no road leads from the vertex to the destination.
     pub fn label(&mut self, vertex: Vertex) -> Cost {
         while self.frontier() < self.labels.get(vertex) {

@@ -12,6 +12,10 @@ use crate::spatial::Position;
 const REACH_MARGIN: f64 = 1.01;
 const REACH_MARGIN_M: f64 = 2.0;
 
+fn with_margin_m(reach_m: f64) -> f64 {
+    reach_m * REACH_MARGIN + REACH_MARGIN_M
+}
+
 /// Turns what the map says of one profile into what a fleet's riders take.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Timing {
@@ -81,16 +85,12 @@ impl Roads {
                     .iter()
                     .position(|search| search.profile == profile)
                     .map(|index| searches.swap_remove(index));
-                let search = begun.unwrap_or_else(|| Outward::new(self, query, profile));
+                let mut search = begun.unwrap_or_else(|| Outward::new(self, query, profile));
                 search.reach_m(time_to_beat_s).unwrap_or(at_top_speed_m)
             };
             reach_m = reach_m.max(profile_reach_m);
         }
-        Some(Ranking {
-            quickest: shortlist.into_ranking(),
-            time_to_beat_s,
-            reach_m: reach_m * REACH_MARGIN + REACH_MARGIN_M,
-        })
+        Some(Ranking { quickest: shortlist.into_ranking(), time_to_beat_s, reach_m: with_margin_m(reach_m) })
     }
 
     /// No rider of the profile closes on a point faster.

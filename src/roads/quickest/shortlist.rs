@@ -18,6 +18,10 @@ impl Shortlist {
         self.entries.get(self.limit - 1).map_or(f64::INFINITY, |(_, seconds, _)| *seconds)
     }
 
+    pub fn free_places(&self) -> usize {
+        self.limit - self.entries.len()
+    }
+
     /// A rider may be entered again, and keeps its best journey.
     pub fn enter(&mut self, rider: usize, seconds: f64, journey: Journey) {
         if seconds > self.time_to_beat_s() {

@@ -103,7 +103,8 @@ proptest! {
                 roads.prepare(profile);
             }
         }
-        let mut listed: Vec<_> = (0..20).collect();
+        let count = random.random_range(1..80);
+        let mut listed: Vec<_> = (0..count).collect();
         let ranking = roads.rank(&RankQuery {
             point,
             riders: listed.iter().map(|&rider| (starts[rider], distance_m(rider))).collect(),
@@ -117,7 +118,7 @@ proptest! {
         listed.retain(|&rider| seconds(rider).is_finite());
         listed.truncate(limit);
         prop_assert_eq!(ranking.quickest.iter().map(|(rider, ..)| *rider).collect::<Vec<_>>(), listed);
-        for rider in (20..300).filter(|&rider| seconds(rider) <= ranking.time_to_beat_s) {
+        for rider in (count..300).filter(|&rider| seconds(rider) <= ranking.time_to_beat_s) {
             prop_assert!(distance_m(rider) <= ranking.reach_m);
         }
     }
