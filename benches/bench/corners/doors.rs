@@ -32,7 +32,8 @@ pub async fn run(table: &mut Table, world: &World) {
 
     let (api, photo) = (table.ours.service.with_token(&table.ours.service.token), png(PHOTO_SIDE));
     let upload = async |number| {
-        api.put_bytes(&format!("dispatches/door{number}/proof/photo"), photo.clone()).await.ok();
+        let rider = api.as_rider(&format!("rider{}", FIRST_RIDER + number));
+        rider.put_bytes(&format!("dispatches/door{number}/proof/photo"), photo.clone()).await.ok();
     };
     table.time_work("upload a photo of 250 KB", TRIES, upload).await;
     table.time("complete it, with cash", TRIES, act("complete", r#"{"cash_collected":1250}"#)).await;
