@@ -1,18 +1,19 @@
 //! Runs searches of the embedded graph off the async threads, and no more at once than there are cores.
 
 use std::{
-    num::NonZero,
+    io,
+    panic::{self, AssertUnwindSafe},
     sync::Arc,
     thread,
     time::{Duration, Instant},
 };
 
-use tokio::sync::Semaphore;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use tokio::sync::oneshot;
 
 use crate::{
     roads::{Journey, Profile, Roads, Start},
     spatial::Position,
-    store::off_thread,
 };
 
 /// The profiles that fleets use most come first.
@@ -21,12 +22,13 @@ const WORTH_LOGGING: Duration = Duration::from_secs(2);
 
 pub struct Graph {
     roads: Arc<Roads>,
-    cores: Arc<Semaphore>,
+    /// A thread for each core. Under load they go from one search to the next, and none has to be woken.
+    searchers: ThreadPool,
 }
 
 impl Graph {
     /// It answers at once, and long journeys get quicker as a thread prepares each profile.
-    pub fn new(roads: Arc<Roads>) -> std::io::Result<Self> {
+    pub fn new(roads: Arc<Roads>) -> io::Result<Self> {
         let unprepared = Arc::clone(&roads);
         // Not one of the runtime's threads, for which shutdown would wait.
         thread::Builder::new().name("prepare-roads".into()).spawn(move || {
@@ -39,7 +41,8 @@ impl Graph {
                 metrics::gauge!("nearhand_road_profiles_prepared").increment(1);
             }
         })?;
-        Ok(Self { roads, cores: Arc::new(Semaphore::new(thread::available_parallelism().map_or(1, NonZero::get))) })
+        let searchers = ThreadPoolBuilder::new().thread_name(|_| "search-roads".into()).build();
+        Ok(Self { roads, searchers: searchers.map_err(io::Error::other)? })
     }
 
     pub fn roads(&self) -> &Roads {
@@ -47,13 +50,16 @@ impl Graph {
     }
 
     pub async fn run<T: Send + 'static>(&self, work: impl FnOnce(&Roads) -> T + Send + 'static) -> T {
-        let (roads, core) = (Arc::clone(&self.roads), Arc::clone(&self.cores).acquire_owned().await);
-        off_thread(move || {
-            // It is held until the work ends, even if the caller has gone.
-            let _core = core;
-            work(&roads)
-        })
-        .await
+        let (roads, (sender, receiver)) = (Arc::clone(&self.roads), oneshot::channel());
+        self.searchers.spawn(move || {
+            let has_caller_gone = sender.is_closed();
+            if !has_caller_gone {
+                // A panic is the caller's. On this thread it would end the process.
+                _ = sender.send(panic::catch_unwind(AssertUnwindSafe(|| work(&roads))));
+            }
+        });
+        let outcome = receiver.await.expect("the pool runs every search that has a caller");
+        outcome.unwrap_or_else(|panic| panic::resume_unwind(panic))
     }
 
     pub async fn journeys(&self, starts: &[Start], ends: &[Position], pairs: Vec<(usize, usize)>) -> Vec<Journey> {
