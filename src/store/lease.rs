@@ -6,7 +6,8 @@ use super::{Error, Redis, Result, script};
 
 script!(EXTEND, "allow-oom", "lease.lua");
 
-const PAUSE_BETWEEN_TRIES: Duration = Duration::from_millis(25);
+/// Each pause is a random part of this. Waiters who tried in step would take turns only once a pause.
+const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 pub struct Lease {
     redis: Redis,
@@ -31,7 +32,7 @@ impl Lease {
         loop {
             match Self::acquire(redis, key.clone(), ttl).await? {
                 Some(lease) => return Ok(lease),
-                None => tokio::time::sleep(PAUSE_BETWEEN_TRIES).await,
+                None => tokio::time::sleep(LONGEST_PAUSE.mul_f64(rand::random())).await,
             }
         }
     }
