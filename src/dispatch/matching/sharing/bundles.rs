@@ -22,7 +22,9 @@ const RIDE_SHARE: f64 = 0.1;
 /// The same for a second at a stop.
 const STANDING_SHARE: f64 = 0.75;
 /// What sharing must gain for each order that joins a trip, since a plan with more stops goes wrong more often.
-const SHARING_S: f64 = 360.0;
+const SHARING_S: f64 = 200.0;
+/// This share of a stop's usual time is added, since long stops vary more.
+const SHARING_SHARE_OF_STOP: f64 = 2.0 / 3.0;
 /// An order that can have an idle rider this close to itself joins no other's trip.
 const IDLE_NEARBY_S: f64 = 180.0;
 /// How long an order that has no rider is expected to wait for one.
@@ -122,7 +124,8 @@ impl<'a> Bundler<'a> {
         let trip = price_trip(self.round, &orders.collect::<Vec<_>>(), candidate, self.ride_s)?;
         let joining = if candidate.trip.is_some() { members.len() } else { members.len() - 1 };
         let riders_time_s = RIDE_SHARE * trip.extra_ride_s + STANDING_SHARE * trip.extra_standing_s;
-        let cost_s = trip.delay_s + trip.stakes_s + riders_time_s + SHARING_S * joining as f64 + reluctance_s;
+        let sharing_s = SHARING_S + SHARING_SHARE_OF_STOP * self.round.whole_stop_s();
+        let cost_s = trip.delay_s + trip.stakes_s + riders_time_s + sharing_s * joining as f64 + reluctance_s;
         Some(Bid { rider, cost_s: cost_s - self.preference_s(candidate) })
     }
 
