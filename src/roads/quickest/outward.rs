@@ -143,7 +143,7 @@ impl<'a> Outward<'a> {
 
     /// The farthest that a rider could be from the point and arrive within `seconds`. `None` if it is costly to tell.
     pub fn reach_m(&mut self, seconds: f64) -> Option<f64> {
-        if self.last_reach.is_none_or(|(last_s, _)| last_s != seconds) {
+        if self.last_reach.is_none_or(|(last_s, _)| last_s.total_cmp(&seconds).is_ne()) {
             self.last_reach = Some((seconds, self.find_reach_m(seconds)?));
         }
         self.last_reach.map(|(_, reach_m)| reach_m)
