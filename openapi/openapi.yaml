@@ -15,7 +15,7 @@ info:
   license:
     name: MIT
     identifier: MIT
-  version: 0.2.0
+  version: 0.3.0
 paths:
   /v1/fleets/{fleet}/riders/{id}/location:
     post:
