@@ -133,7 +133,7 @@ test("a ride with no signal is in the order's trail afterwards", async (t) => {
   await page.context().setGeolocation({ latitude: 41.3913, longitude: 2.17 });
 
   proxy.mend();
-  const trail = async () => (await inFleet("GET", "dispatches/1/trail")).points.map((point) => point.lat);
+  const trail = async () => (await inFleet("GET", "dispatches/1/trail")).fixes.map((fix) => fix.lat);
   await until("the fixes of the gap", async () => {
     const stored = await trail();
     return [...latitudes, 41.3913].every((latitude) => stored.includes(latitude));
