@@ -156,10 +156,7 @@ pub(super) fn pack_profile(status: Status, version: i64, traits: &Traits) -> Vec
 /// Unpacks a member of a GEO set, as of Redis's time `now_us`.
 pub(super) fn unpack(member: &[u8], now_us: i64, stale_after_us: i64) -> Option<Rider> {
     let (mut head, tail) = member.split_at_checked(FIX_BYTES + PROFILE_HEAD_BYTES)?;
-    let tail = str::from_utf8(tail).ok()?;
-    // On a text this short, a plain loop is quicker than `split_once`.
-    let newline = tail.bytes().position(|byte| byte == b'\n')?;
-    let (traits, id) = (&tail[..newline], &tail[newline + 1..]);
+    let (traits, id) = str::from_utf8(tail).ok()?.split_once('\n')?;
     let (recorded_us, seen_us) = (head.get_f64_le() as i64, head.get_f64_le() as i64);
     let position = Position::from_e7([head.get_i32_le(), head.get_i32_le()]);
     let [accuracy_m, speed_mps, heading_deg] = [(); 3].map(|()| head.get_f32_le());
