@@ -64,12 +64,13 @@ async fn place_order(api: &Api, number: usize) {
 async fn deliver(api: &Api, order: &str) {
     let act = async |action: &str, body: Value| api.post(&format!("dispatches/{order}/{action}"), body).await.ok();
     act("ready", json!({})).await;
-    act("pickup", json!({})).await;
+    let picked_up = act("pickup", json!({})).await;
+    let rider = api.as_rider(picked_up["rider_id"].as_str().unwrap());
     if order.ends_with('0') {
         act("fail", json!({"cause": "nobody_there"})).await;
         act("retry", json!({})).await;
     }
-    api.put_bytes(&format!("dispatches/{order}/proof/photo"), png(PHOTO_SIDE)).await.ok();
+    rider.put_bytes(&format!("dispatches/{order}/proof/photo"), png(PHOTO_SIDE)).await.ok();
     act("complete", json!({"cash_collected": 1250})).await;
 }
 
