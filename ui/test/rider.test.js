@@ -141,6 +141,27 @@ test("a ride with no signal is in the order's trail afterwards", async (t) => {
   assert.deepEqual(await trail(), (await trail()).toSorted());
 });
 
+test("the fixes of a gap are sent even if the shift ends before another gets through", async (t) => {
+  const { page, inFleet, give } = await goOnDuty(rig, t, "last", { ...LOCATED, serviceWorkers: "block" });
+  await give("1");
+  await sees(page, "#tracking", "Position shared");
+  const latitude = 41.3911;
+  let isShiftOver = false;
+  await page.route("**/location", (route) => (isShiftOver ? route.continue() : route.abort()));
+  const failure = page.waitForEvent("requestfailed", (request) => request.postData()?.includes(`${latitude},`) ?? false);
+  await page.context().setGeolocation({ latitude, longitude: 2.17 });
+  await failure;
+
+  await inFleet("PATCH", "riders/ann", { status: "unavailable" });
+  await inFleet("POST", "dispatches/1/pickup", {});
+  await page.context().setGeolocation({ latitude: 41.3913, longitude: 2.17 });
+  await page.waitForEvent("requestfailed", (request) => request.postData()?.includes("41.3913,") ?? false);
+  isShiftOver = true;
+  await inFleet("POST", "dispatches/1/complete", {});
+  const trail = async () => (await inFleet("GET", "dispatches/1/trail")).fixes;
+  await until("the fix of the gap", async () => (await trail()).some((fix) => fix.lat === latitude));
+});
+
 test("what is pressed just before another app opens is still sent", async (t) => {
   const { page, inFleet } = await goOnDuty(rig, t, "away", LOCATED);
   await inFleet("PUT", "dispatches/1", { ...ORDER, auto_accept: true });

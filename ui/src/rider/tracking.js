@@ -23,6 +23,8 @@ const PRESS_ACCURACY_M = 100;
  * @property {boolean} [isUnreachable] Whether that is the service's fault or the signal's, and not the phone's.
  */
 
+/** @typedef {(fix: object) => Promise<{outcome: string}>} SendFix */
+
 /** @type {TrackingStatus} */
 const OFF = { state: "off", trouble: "" };
 
@@ -37,6 +39,9 @@ export function addTracking(api, path, onChange) {
   /** @type {ReturnType<typeof track>} */
   let sensor;
   let status = OFF;
+  /** @type {SendFix} */
+  const send = (fix) => api.send("POST", `${path}/location`, { ...fix, sent_at: Date.now() });
+  const unsent = addUnsentFixes(send);
   const stop = () => {
     running?.abort();
     running = sensor = undefined;
@@ -47,9 +52,13 @@ export function addTracking(api, path, onChange) {
     /** @param {boolean} isOn */
     setOn(isOn) {
       if (isOn === Boolean(running) || api.signal.aborted) return;
-      if (!isOn) return stop();
+      if (!isOn) {
+        // The end of the last order can be heard of before the ride to it has been sent.
+        unsent.sendAll();
+        return stop();
+      }
       running = new AbortController();
-      sensor = track(api, path, running.signal, (latest) => {
+      sensor = track(send, unsent, running.signal, (latest) => {
         status = latest;
         onChange();
       });
@@ -60,12 +69,12 @@ export function addTracking(api, path, onChange) {
 }
 
 /**
- * @param {Api} api
- * @param {string} path
+ * @param {SendFix} send
+ * @param {ReturnType<typeof addUnsentFixes>} unsent
  * @param {AbortSignal} signal
  * @param {(status: TrackingStatus) => void} tell
  */
-function track(api, path, signal, tell) {
+function track(send, unsent, signal, tell) {
   if (!isSecureContext) {
     tell({ state: "failing", trouble: t("position.needsHttps") });
     return undefined;
@@ -78,10 +87,6 @@ function track(api, path, signal, tell) {
     const trouble = sentAt ? t("position.unsentSince", { time: timeText(sentAt) }) : t("position.unsent");
     tell({ state: "failing", trouble, isUnreachable: true });
   }
-
-  /** @param {object} fix */
-  const send = (fix) => api.send("POST", `${path}/location`, { ...fix, sent_at: Date.now() });
-  const unsent = addUnsentFixes(send);
 
   tell({ state: "finding", trouble: "" });
   const sensor = watchPosition(signal, () => refresh());
