@@ -137,6 +137,14 @@ async fn a_database_that_is_ruined_or_gone_can_be_restored() {
 }
 
 #[tokio::test]
+async fn a_restore_over_a_new_empty_database_says_that_revocations_are_lost() {
+    let site = backed_up_and_stopped_by(Signal::INT).await;
+    fs::remove_dir_all(site.path("nearhand-data")).unwrap();
+    assert!(site.served_names().await.is_empty());
+    assert!(site.run(&["restore", "backup.db"]).await.unwrap().contains("revoke them again"));
+}
+
+#[tokio::test]
 async fn a_token_that_was_revoked_after_the_backup_stays_revoked() {
     let site = Site::new();
     let service = site.serve().await;

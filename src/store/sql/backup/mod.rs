@@ -63,7 +63,7 @@ pub async fn back_up(database: &Path, backup: &Path) -> anyhow::Result<()> {
 pub struct Restored {
     /// Where the database that was there is kept.
     pub replaced: Option<PathBuf>,
-    /// Whether that one could be read, so that the tokens which it had revoked stay revoked.
+    /// Whether that one was readable and came after the backup, so that tokens revoked meanwhile stay revoked.
     pub has_later_revocations: bool,
 }
 
@@ -86,7 +86,7 @@ pub async fn restore(database: &Path, backup: &Path) -> anyhow::Result<Restored>
         ensure_unused(&target).await?;
         if let Ok(revocations) = revocations::read(&target).await {
             revocations::add(&draft, revocations).await?;
-            has_later_revocations = true;
+            has_later_revocations = revocations::are_of_one_deployment(&target, &draft).await;
         }
         copy_ownership(&target, &draft)?;
     }

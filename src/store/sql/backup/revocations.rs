@@ -9,6 +9,18 @@ use super::{BUSY_TIMEOUT, connect};
 /// The two columns that name a subject, and the time up to which its tokens are refused.
 type Revocation = (String, String, i64);
 
+/// Whether one file is a later state of the other. One that a start made after the first was lost is not.
+pub async fn are_of_one_deployment(one: &Path, other: &Path) -> bool {
+    matches!((deployment_id(one).await, deployment_id(other).await), (Ok(one), Ok(other)) if one == other)
+}
+
+async fn deployment_id(database: &Path) -> sqlx::Result<String> {
+    let mut connection = connect(database, BUSY_TIMEOUT).await?;
+    let id = sqlx::query_scalar("SELECT id FROM deployment").fetch_one(&mut connection).await;
+    connection.close().await?;
+    id
+}
+
 pub async fn read(database: &Path) -> sqlx::Result<Vec<Revocation>> {
     let mut connection = connect(database, BUSY_TIMEOUT).await?;
     let rows = sqlx::query_as("SELECT fleet, rider_id, until_ms FROM revocations").fetch_all(&mut connection).await;
