@@ -189,10 +189,15 @@ async fn an_order_that_has_been_kept_long_enough_leaves_the_stream_too() {
     give(&api, "old", "ann", DOOR_M).await;
     assert_kept_in(&stack, north(DOOR_M), &["F:events:data"]).await;
     act(&api, "old", &["complete"]).await;
-    until("only its last event is left", async || stack.redis.call::<usize>("XLEN nearhand:v1:{default}:events") == 1)
+    until("only its last entry is left", async || stack.redis.call::<usize>("XLEN nearhand:v1:{default}:events") == 1)
         .await;
+    until("its data has gone", async || !stack.redis.call::<bool>("EXISTS nearhand:v1:{default}:events:data")).await;
 
     give(&api, "new", "ann", 5000.0).await;
-    let heard = api.events("events?types=dispatch", "0-0").await.take(3).await;
-    assert_eq!(heard[1..], ["dispatch.completed old ann", "dispatch.searching new"]);
+    let mut events = api.events("events?types=dispatch", "0-0").await;
+    let mut heard = events.take(1).await;
+    while heard == ["stream.gap"] {
+        heard = events.take(1).await;
+    }
+    assert_eq!(heard, ["dispatch.searching new"]);
 }
