@@ -28,7 +28,7 @@ use crate::{
 };
 
 /// A quick round waits out the rest of this, so that orders gather into shared transactions.
-const SHORTEST_ROUND: Duration = Duration::from_millis(10);
+const SHORTEST_ROUND: Duration = Duration::from_millis(5);
 /// Between passes through a backlog for which there are no riders.
 const BACKLOG_PAUSE: Duration = Duration::from_millis(200);
 /// Between looks in Redis for a rider, while no waiting order has any in its radius.
