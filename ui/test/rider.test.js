@@ -118,6 +118,15 @@ test("in a tunnel the page says so and reloads, and what was pressed arrives aft
   assert.ok(await page.locator("#notices").isHidden());
 });
 
+/** Moves the phone while the link is cut, and waits until the page has tried to send each position. */
+async function rideWithNoSignal(page, latitudes) {
+  for (const latitude of latitudes) {
+    const failure = page.waitForEvent("requestfailed", (request) => request.postData()?.includes(`${latitude},`) ?? false);
+    await page.context().setGeolocation({ latitude, longitude: 2.17 });
+    await failure;
+  }
+}
+
 test("a ride with no signal is in the order's trail afterwards", async (t) => {
   const proxy = await throughProxy(rig, t);
   const { page, inFleet, give } = await goOnDuty(rig, t, "gap", { ...LOCATED, url: proxy.url });
@@ -125,11 +134,7 @@ test("a ride with no signal is in the order's trail afterwards", async (t) => {
   await sees(page, "#tracking", "Position shared");
   proxy.cut();
   const latitudes = [41.3911, 41.3912];
-  for (const latitude of latitudes) {
-    const failure = page.waitForEvent("requestfailed", (request) => request.postData()?.includes(`${latitude},`) ?? false);
-    await page.context().setGeolocation({ latitude, longitude: 2.17 });
-    await failure;
-  }
+  await rideWithNoSignal(page, latitudes);
   await page.context().setGeolocation({ latitude: 41.3913, longitude: 2.17 });
 
   proxy.mend();
@@ -160,6 +165,30 @@ test("the fixes of a gap are sent even if the shift ends before another gets thr
   await inFleet("POST", "dispatches/1/complete", {});
   const trail = async () => (await inFleet("GET", "dispatches/1/trail")).fixes;
   await until("the fix of the gap", async () => (await trail()).some((fix) => fix.lat === latitude));
+});
+
+test("a ride with no signal outlasts a reload and the end of the shift, and then leaves the phone", async (t) => {
+  const proxy = await throughProxy(rig, t);
+  const { page, inFleet, give } = await goOnDuty(rig, t, "gap-reload", { ...LOCATED, url: proxy.url });
+  await give("1");
+  await sees(page, "#tracking", "Position shared");
+  await page.evaluate(() => navigator.serviceWorker.ready);
+  proxy.cut();
+  await rideWithNoSignal(page, [41.3911, 41.3912, 41.3913]);
+  await page.reload();
+  await rideWithNoSignal(page, [41.3914, 41.3915]);
+  const address = page.url();
+  await page.goto("about:blank");
+  await inFleet("POST", "dispatches/1/cancel");
+  await inFleet("PATCH", "riders/ann", { status: "unavailable" });
+
+  proxy.mend();
+  await page.goto(address);
+  await until("the fixes from before and after the reload", async () => {
+    const stored = (await inFleet("GET", "dispatches/1/trail")).fixes.map((fix) => fix.lat);
+    return [41.3911, 41.3912, 41.3913, 41.3914].every((latitude) => stored.includes(latitude));
+  });
+  await until("no fix to stay", () => page.evaluate(() => !JSON.stringify(localStorage).includes("latitude")));
 });
 
 test("what is pressed just before another app opens is still sent", async (t) => {

@@ -41,7 +41,7 @@ export function addTracking(api, path, onChange) {
   let status = OFF;
   /** @type {SendFix} */
   const send = (fix) => api.send("POST", `${path}/location`, { ...fix, sent_at: Date.now() });
-  const unsent = addUnsentFixes(send);
+  const unsent = addUnsentFixes(send, `fixes:${path}`, api.signal);
   const stop = () => {
     running?.abort();
     running = sensor = undefined;
@@ -52,11 +52,7 @@ export function addTracking(api, path, onChange) {
     /** @param {boolean} isOn */
     setOn(isOn) {
       if (isOn === Boolean(running) || api.signal.aborted) return;
-      if (!isOn) {
-        // The end of the last order can be heard of before the ride to it has been sent.
-        unsent.sendAll();
-        return stop();
-      }
+      if (!isOn) return stop();
       running = new AbortController();
       sensor = track(send, unsent, running.signal, (latest) => {
         status = latest;
@@ -99,7 +95,6 @@ function track(send, unsent, signal, tell) {
       if (!isRefusal(error)) unsent.keep(fix);
       throw error;
     });
-    unsent.sendAll();
     if (outcome === "too_coarse") throw new Error(t("position.coarse", { distance: distanceText(accuracy) }));
     sentAt = Date.now();
     if (!signal.aborted) tell({ state: "sending", trouble: "" });
