@@ -41,13 +41,17 @@ pub fn merge(tracks: &[Vec<Point>]) -> Vec<Point> {
 /// whether it is the leader's, which seems to pass each place first, or the follower's. `None` if they are not one ride.
 pub fn merge_mixed_up(tracks: &[Vec<Point>; 2]) -> Option<Vec<Point>> {
     let skew_s = size_of_skew_s(tracks)?;
+    let measured_s = span_s(tracks);
     let on_leaders_clock = |point: &Point| {
         let best_fit = |later_s| tracks.iter().filter_map(|track| fit(point, track, later_s)).reduce(f64::max);
         let [as_follower, as_leader] = [-skew_s, skew_s].map(|later_s| best_fit(later_s).unwrap_or(0.0));
         let could_be_either = as_follower.min(as_leader) > 0.0 && (as_follower - as_leader).abs() < CLEARLY_BETTER_FIT;
-        (!could_be_either).then(|| if as_follower > as_leader { point.later_by(-skew_s) } else { *point })
+        // Nothing was measured that could vouch for moving one of the first points, and the move would drop it.
+        let is_unproven_at_start = as_follower <= 0.0 && point.at_s - skew_s < *measured_s.start();
+        let is_followers = as_follower > as_leader && !is_unproven_at_start;
+        (!could_be_either).then(|| if is_followers { point.later_by(-skew_s) } else { *point })
     };
-    Some(in_order_within(tracks.iter().flatten().filter_map(on_leaders_clock).collect(), &span_s(tracks)))
+    Some(in_order_within(tracks.iter().flatten().filter_map(on_leaders_clock).collect(), &measured_s))
 }
 
 fn span_s(tracks: &[Vec<Point>]) -> RangeInclusive<f64> {

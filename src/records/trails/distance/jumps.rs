@@ -13,6 +13,9 @@ const SHORTEST_RUN: usize = 3;
 /// A lone fix that lies this far out, and was reached and left this fast, is wrong though a car could have done it.
 const SPIKE_M: f64 = 100.0;
 const SPIKE_MPS: f64 = 15.0;
+/// Jumps are frequent from this share of the fixes, and from more than one stray fix makes.
+const FREQUENT_SHARE: f64 = 0.1;
+const FEWEST_FREQUENT: usize = 4;
 
 pub fn is_possible(from: &Point, to: &Point) -> bool {
     from.surely_apart_m(to) <= FASTEST_MPS * from.seconds_until(to).max(CLOCKS_DIFFER_S) + FIX_ERROR_M
@@ -20,6 +23,13 @@ pub fn is_possible(from: &Point, to: &Point) -> bool {
 
 pub fn is_fast(from: &Point, to: &Point) -> bool {
     from.apart_m(to) > SPIKE_MPS * from.seconds_until(to)
+}
+
+/// Two devices on one bike jump this often if their clocks differ, and one reports just after the other. Steps that
+/// are merely fast would not show it: a car with sparse fixes makes those.
+pub fn are_frequent(points: &[Point]) -> bool {
+    let jumps = points.windows(2).filter(|step| !is_possible(&step[0], &step[1])).count();
+    jumps >= FEWEST_FREQUENT && jumps as f64 >= FREQUENT_SHARE * points.len() as f64
 }
 
 pub fn without_outliers(points: &[Point]) -> Vec<Point> {

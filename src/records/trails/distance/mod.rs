@@ -35,9 +35,8 @@ pub fn distance_m(fixes: &[TrailFix]) -> f64 {
 /// One source's points, which may be from two devices too, and their distance.
 fn measure_on_one_clock(points: Vec<Point>) -> (Vec<Point>, f64) {
     let (alone, alternations) = devices::separate(&points);
-    if !alternations.is_empty()
-        && let Some(merged) = clocks::merge_mixed_up(&devices::as_two_tracks(&points))
-    {
+    let may_be_two_devices = !alternations.is_empty() || jumps::are_frequent(&points);
+    if may_be_two_devices && let Some(merged) = clocks::merge_mixed_up(&devices::as_two_tracks(&points)) {
         let ridden_m = mixed_ride_m(&merged);
         return (merged, ridden_m);
     }

@@ -262,3 +262,17 @@ fn a_lone_fix_far_off_the_road_is_left_out_though_a_car_could_have_reached_it() 
     ride.displace(10..11, 900.0);
     assert!((distance_m(&ride.fixes) - 3000.0).abs() < 1.0);
 }
+
+#[test]
+fn two_devices_with_one_source_on_one_bike_count_once_though_every_other_step_is_a_jump() {
+    for (period_s, speed_mps, later_s) in [(30, 11.0, 33), (30, 8.0, 35), (30, 11.0, 22), (15, 11.5, 18)] {
+        let (mut ride, mut other) = (Ride::new(0, 1, 3.0), Ride::new(1, 1, 6.0));
+        ride.go(90.0, speed_mps, 600);
+        other.go(90.0, speed_mps, 600);
+        // By the times that they give, the one that seems to be behind reports a second before the other.
+        ride.fixes.retain(|fix| fix.at_ms / 1000 % period_s == 0);
+        other.fixes.retain(|fix| (fix.at_ms / 1000 + later_s + 1) % period_s == 0);
+        let share = ride.distance_with(&other, FixSource::default(), later_s * 1000) / (600.0 * speed_mps);
+        assert!((0.98..1.02).contains(&share), "{share} at {period_s} s, {later_s} s apart");
+    }
+}
