@@ -16,8 +16,9 @@ const LONGEST_SILENCE_STEPS: usize = 64;
 /// A rider who goes somewhere and comes back the same way looks like two switches.
 const FEWEST_SWITCHES: usize = 4;
 const LEAST_SHARE_SAVED: f64 = 1.0 / 3.0;
-/// Between fixes that are further apart in time, a rider may well have gone to and fro.
-const ABRUPT_S: f64 = 35.0;
+/// Between fixes that are further apart in time, a rider may well have gone to and fro. It is under the common period of
+/// 30 s, since two devices that take turns leave shorter gaps than either does alone.
+const ABRUPT_S: f64 = 25.0;
 const FEWEST_ABRUPT_SWITCHES: usize = 2;
 
 /// A stretch in which two devices take turns, until one of them is left.

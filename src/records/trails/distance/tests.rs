@@ -276,3 +276,15 @@ fn two_devices_with_one_source_on_one_bike_count_once_though_every_other_step_is
         assert!((0.98..1.02).contains(&share), "{share} at {period_s} s, {later_s} s apart");
     }
 }
+
+#[test]
+fn one_device_that_doubles_back_between_fixes_half_a_minute_apart_is_not_taken_for_two() {
+    for (leg_s, speed_mps) in [(30, 5.0), (30, 12.0), (60, 5.0), (60, 12.0)] {
+        let mut ride = Ride::new(0, 30, 0.0);
+        for bearing_deg in [0.0, 180.0].repeat(5) {
+            ride.go(bearing_deg, speed_mps, leg_s);
+        }
+        let share = distance_m(&ride.fixes) / (10.0 * leg_s as f64 * speed_mps);
+        assert!((0.99..1.01).contains(&share), "{share} with legs of {leg_s} s at {speed_mps} m/s");
+    }
+}
